@@ -1,0 +1,33 @@
+"""Generate, direct, repair and retarget humanoid motion.
+
+Names load on first use, so commands that need no network never import torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .body.motion import Motion
+    from .directing.blocks import Block
+    from .directing.paths import Route
+    from .directing.pins import KeyPose, Pin
+    from .engine import Engine
+    from .errors import MotionwrightError
+
+__all__ = ["Block", "Engine", "KeyPose", "Motion", "MotionwrightError", "Pin", "Route"]
+
+_MODULES = {
+    "Block": ".directing.blocks",
+    "Engine": ".engine",
+    "KeyPose": ".directing.pins",
+    "Motion": ".body.motion",
+    "MotionwrightError": ".errors",
+    "Pin": ".directing.pins",
+    "Route": ".directing.paths",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name], __name__), name)

@@ -1,0 +1,104 @@
+"""`Motion`: the one type in which clips travel between the models, the solve, rigs and files."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+from ..errors import InputError
+from . import quaternions
+from .arrays import length
+from .kinematics import joint_positions, world_rotations
+from .skeleton import FPS, LINEAGE, OFFSETS
+
+MAX_FPS = 1000
+
+
+def check_fps(fps: float) -> None:
+    if not 1 <= fps <= MAX_FPS:
+        raise InputError(f"The frame rate must be between 1 and {MAX_FPS}, not {fps}.")
+
+
+@dataclass(frozen=True)
+class Miss:
+    """A pin that the body could not meet, at its worst frame."""
+
+    pin: str
+    frame: int
+    metres: float
+    degrees: float
+
+    def __str__(self) -> str:
+        amounts = [f"{self.metres * 100:.1f} cm"] * (self.metres > 0) + [f"{self.degrees:.1f}°"] * (
+            self.degrees > 0
+        )
+        return f"{self.pin} is missed by {' and '.join(amounts)} at frame {self.frame}"
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """A clip of the 22-joint body; one frame is a pose. Treat its arrays as read-only.
+
+    With every rotation at identity the body stands in a T-pose facing +Z. `offsets` gives its proportions;
+    they vary from frame to frame where a rig bends between two of the 22 joints. NaN marks a gap to repair.
+    """
+
+    root: Float[np.ndarray, "frames 3"]
+    rotations: Float[np.ndarray, "frames 22 4"]
+    """Local, each joint in its parent's frame."""
+    fps: float = FPS
+    contacts: Bool[np.ndarray, "frames 4"] | None = None
+    """Which of `skeleton.CONTACT_JOINTS` are planted, where that is known."""
+    offsets: Float[np.ndarray, "*frames 22 3"] = field(default_factory=lambda: OFFSETS)
+    misses: tuple[Miss, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the user should know about how the clip was made."""
+
+    def __post_init__(self) -> None:
+        root, rotations, offsets = (np.asarray(a, float) for a in (self.root, self.rotations, self.offsets))
+        if root.ndim != 2 or root.shape[1] != 3 or not len(root) or rotations.shape != (len(root), 22, 4):
+            raise InputError(
+                "A motion needs a root of shape (frames, 3) and rotations of shape (frames, 22, 4) "
+                f"with at least one frame, not {root.shape} and {rotations.shape}."
+            )
+        if offsets.shape not in ((22, 3), (len(root), 22, 3)):
+            raise InputError(f"Offsets must have shape (22, 3) or (frames, 22, 3), not {offsets.shape}.")
+        check_fps(self.fps)
+        size = length(rotations)
+        with np.errstate(invalid="ignore"):
+            rotations = rotations / np.where(size > 1e-6, size, np.nan)
+        for name, value in (("root", root), ("rotations", rotations), ("offsets", offsets)):
+            object.__setattr__(self, name, value)
+
+    def __len__(self) -> int:
+        return len(self.root)
+
+    def __getitem__(self, frames: slice | np.ndarray) -> Self:
+        return type(self)(
+            self.root[frames],
+            self.rotations[frames],
+            self.fps,
+            None if self.contacts is None else self.contacts[frames],
+            self.offsets[frames] if self.offsets.ndim == 3 else self.offsets,
+        )
+
+    @cached_property
+    def world_rotations(self) -> Float[np.ndarray, "frames 22 4"]:
+        return world_rotations(self.rotations)
+
+    @cached_property
+    def positions(self) -> Float[np.ndarray, "frames 22 3"]:
+        return joint_positions(self.root, self.world_rotations, self.offsets)
+
+    @property
+    def rest_positions(self) -> Float[np.ndarray, "22 3"]:
+        """The joints of this body standing on the floor in its T-pose."""
+        return LINEAGE @ (self.offsets if self.offsets.ndim == 2 else self.offsets[0])
+
+    def moved(self, turn: float = 0.0, shift: Float[np.ndarray, "*frames 3"] | float = 0.0) -> Self:
+        """Turned about the vertical axis through the origin, in radians, then shifted."""
+        spin, rotations = quaternions.yaw(np.float64(turn)), self.rotations.copy()
+        rotations[:, 0] = quaternions.multiply(spin, rotations[:, 0])
+        return replace(self, root=quaternions.rotate(spin, self.root) + shift, rotations=rotations)

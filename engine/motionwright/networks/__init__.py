@@ -1,0 +1,1 @@
+"""The neural networks, their files and the devices that run them."""

@@ -1,0 +1,36 @@
+"""When the network is asked, and how hard the prompt pulls."""
+
+import math
+from dataclasses import dataclass
+
+from ..errors import InputError
+
+SOLVERS = ("euler", "heun")
+MAX_STEPS, MAX_GUIDANCE = 1000, 30
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int = 10
+    guidance: float = 2.5
+    """x_1 = plain + guidance * (prompted - plain). At 1 the plain pass is not needed."""
+    solver: str = "euler"
+    guided_until: float = 1.0
+    """The flow time from which guidance is dropped, halving the cost of a step."""
+    bias: float = 1.0
+    """Step k starts at (k / steps) ** bias: above 1, steps crowd towards the source."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.steps, int) or not 1 <= self.steps <= MAX_STEPS:
+            raise InputError(f"Steps must be a whole number from 1 to {MAX_STEPS}, not {self.steps}.")
+        if not (math.isfinite(self.guidance) and 0 <= self.guidance <= MAX_GUIDANCE):
+            raise InputError(f"Guidance must be between 0 and {MAX_GUIDANCE}, not {self.guidance}.")
+        if self.solver not in SOLVERS:
+            raise InputError(f"The solver must be {' or '.join(SOLVERS)}, not {self.solver!r}.")
+
+    @property
+    def times(self) -> list[float]:
+        return [(step / self.steps) ** self.bias for step in range(self.steps + 1)]
+
+    def guidance_at(self, t: float) -> float:
+        return self.guidance if t < self.guided_until else 1.0

@@ -1,0 +1,1 @@
+"""Motion spaces: what differs between one flow-matching model and another."""

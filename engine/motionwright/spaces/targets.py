@@ -1,0 +1,22 @@
+"""Pins as a network sees them: dense targets on the model's skeleton, with masks saying which count."""
+
+from typing import NamedTuple, Self
+
+import torch
+from jaxtyping import Bool, Float
+from torch import Tensor
+
+
+class Targets(NamedTuple):
+    position: Float[Tensor, "b frames 22 3"]
+    rotation: Float[Tensor, "b frames 22 4"]
+    """In world axes."""
+    heading: Float[Tensor, "b frames"]
+    floor_mask: Bool[Tensor, "b frames 22"]
+    """x and z."""
+    height_mask: Bool[Tensor, "b frames 22"]
+    rotation_mask: Bool[Tensor, "b frames 22"]
+    heading_mask: Bool[Tensor, "b frames"]
+
+    def to(self, device: torch.device) -> Self:
+        return self._make(tensor.to(device) for tensor in self)
