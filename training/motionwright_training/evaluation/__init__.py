@@ -1,0 +1,1 @@
+"""Measuring a model: prompts, retrieval, feet, pins, repair and poses."""
