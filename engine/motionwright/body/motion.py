@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 
 from ..errors import InputError
 from . import quaternions
@@ -52,6 +52,8 @@ class Motion:
     contacts: Bool[np.ndarray, "frames 4"] | None = None
     """Which of `skeleton.CONTACT_JOINTS` are planted, where that is known."""
     offsets: Float[np.ndarray, "*frames 22 3"] = field(default_factory=lambda: OFFSETS)
+    stride: Float[np.ndarray, " 3"] | None = None
+    """For a loop, the root's travel in one cycle: the frame after the last is the first, moved by this."""
     misses: tuple[Miss, ...] = ()
     notes: tuple[str, ...] = ()
     """What the user should know about how the clip was made."""
@@ -101,4 +103,13 @@ class Motion:
         """Turned about the vertical axis through the origin, in radians, then shifted."""
         spin, rotations = quaternions.yaw(np.float64(turn)), self.rotations.copy()
         rotations[:, 0] = quaternions.multiply(spin, rotations[:, 0])
-        return replace(self, root=quaternions.rotate(spin, self.root) + shift, rotations=rotations)
+        stride = None if self.stride is None else quaternions.rotate(spin, self.stride)
+        return replace(
+            self, root=quaternions.rotate(spin, self.root) + shift, rotations=rotations, stride=stride
+        )
+
+    def cycled(self, frames: Int[np.ndarray, " count"]) -> Self:
+        """These frames of a loop that plays for ever, before frame 0 as well."""
+        assert self.stride is not None
+        cycles, within = np.divmod(frames, len(self))
+        return self[within].moved(shift=cycles[:, None] * self.stride)

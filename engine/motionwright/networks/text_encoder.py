@@ -101,13 +101,17 @@ class TextEncoder:
 
     def __call__(self, prompts: list[str]) -> tuple[Float[Tensor, "b words width"], Bool[Tensor, "b words"]]:
         rows = [torch.tensor(self.tokens(prompt)) for prompt in prompts]
-        ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1).to(self.device)
+        return self.features(nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1))
+
+    def features(self, ids: Int[Tensor, "b words"]) -> tuple[Tensor, Tensor]:
+        """For token ids padded with -1."""
+        ids = ids.to(self.device)
         mask = ids >= 0
         features = self.network(ids.clamp(min=0), mask) * mask[..., None]
         if self.config.pooling == "none":
             return features, mask
         count = mask.sum(1)
-        last = features[torch.arange(len(prompts)), count - 1]
+        last = features[torch.arange(len(ids)), count - 1]
         return (last if self.config.pooling == "last" else features.sum(1) / count[:, None])[:, None], mask[
             :, :1
         ]

@@ -1,0 +1,1 @@
+"""Speed and accuracy measurements. `python -m benchmarks` times every feature."""

@@ -1,0 +1,5 @@
+"""`python -m motionwright`."""
+
+from .cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `motionwright` command, one module a subcommand."""

@@ -1,0 +1,187 @@
+"""A whole request, from blocks and pins to finished motion on the character at the output rate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..body import quaternions
+from ..body.motion import Motion, check_fps
+from ..body.resampling import resample
+from ..body.skeleton import FPS
+from ..errors import InputError
+from ..progress import Progress, part
+from ..solve.feet import Floor
+from ..solve.goals import Goals
+from ..solve.solver import check_within, solve_goals
+from ..solve.travel import within_top_speed
+from . import loops
+from .blocks import MAX_SECONDS, Block, plan_blocks, total_seconds
+from .body import Body
+from .paths import Route, floor_of
+from .pins import KeyPose, Pin
+from .terrain import levelled, raised
+from .timeline import LEAD_IN, Performer, Window, windows
+
+MAX_FRAMES = 500_000
+_AFTER_LAST_PIN_SECONDS, _WALKING_PACE, _STILL_PACE = 1.0, 1.2, 0.25
+
+Direction = Pin | KeyPose | Route
+
+
+@dataclass(frozen=True)
+class Shot:
+    prompt: str | Sequence[Block | str]
+    seconds: float | None
+    fps: float
+    pins: Sequence[Direction]
+    body: Body
+    loop: bool = False
+    after: Motion | None = None
+    plant: bool = True
+
+    def __post_init__(self) -> None:
+        check_fps(self.fps)
+        check_directions(self.pins)
+        if self.loop and self.after:
+            raise InputError("A loop cannot continue from another motion. Ask for one or the other.")
+
+
+def check_directions(pins: Sequence[Direction]) -> None:
+    if not all(isinstance(pin, Direction) for pin in pins):
+        raise InputError("Every pin must be a Pin, a KeyPose or a Route.")
+
+
+def goals_of(directions: Sequence[Direction], frames: int, fps: float) -> tuple[Goals, Floor]:
+    routes = [item for item in directions if isinstance(item, Route)]
+    pins = [pin for route in routes for pin in route.pins(frames, fps)]
+    pins_and_keys = [item for item in directions if not isinstance(item, Route)] + pins
+    check_within(pins_and_keys, frames)
+    return Goals.of(pins_and_keys), floor_of(routes)
+
+
+def _last_frame(item: Direction) -> int:
+    if isinstance(item, Route):
+        return int(max(item.frames)) if item.frames is not None else item.end or 0
+    return item.last
+
+
+def _blocks(shot: Shot, performer: Performer) -> list[Block]:
+    """With no length given, the shot is as long as its actions, its route and its pins need."""
+    blocks = plan_blocks(shot.prompt, shot.seconds)
+    timed = isinstance(shot.prompt, list | tuple) and all(
+        isinstance(b, Block) and b.seconds for b in shot.prompt
+    )
+    if shot.seconds is not None or timed:
+        return blocks
+    seconds = total_seconds(blocks)
+    for route in (r for r in shot.pins if isinstance(r, Route) and r.frames is None and r.end is None):
+        pace = float(np.linalg.norm(performer.velocity(blocks[0].prompt)))
+        seconds = route.start / shot.fps + route.metres / (pace if pace > _STILL_PACE else _WALKING_PACE)
+    last = max(map(_last_frame, shot.pins), default=0) / shot.fps
+    if last >= seconds - 0.5 / shot.fps:
+        seconds = last + _AFTER_LAST_PIN_SECONDS
+    return plan_blocks(shot.prompt, min(seconds, MAX_SECONDS))
+
+
+def _first_heading(shot: Shot, prompt: str, goals: Goals, performer: Performer) -> float:
+    """A body that starts on a curve faces so that the prompt's own way of travelling takes it along."""
+    for route in (r for r in shot.pins if isinstance(r, Route) and r.frames is None and r.start == 0):
+        x, _, z = np.diff(goals.position[goals.label == route.name][:2], axis=0)[0]
+        velocity = performer.velocity(prompt)
+        quarter_turns = np.round(np.arctan2(*velocity) / (np.pi / 2)) * (
+            np.linalg.norm(velocity) > _STILL_PACE
+        )
+        return float(np.arctan2(x, z) - quarter_turns * np.pi / 2)
+    return 0.0
+
+
+def _lead_in(shot: Shot) -> Motion | None:
+    if shot.after is None:
+        return None
+    tail = shot.after[-max(1, round(LEAD_IN / FPS * shot.after.fps)) :]
+    return shot.body.dress(resample(tail[::-1], shot.fps)[::-1])
+
+
+def _looped(
+    performer: Performer,
+    blocks: list[Block],
+    frames: int,
+    seeds: Sequence[int],
+    goals: Goals,
+    heading: float,
+    progress: Progress,
+) -> list[Motion]:
+    """With one action and no pins the cycle may be cut anywhere; otherwise the timing is the user's."""
+    free = len(blocks) == 1 and not len(goals)
+    plan = windows(blocks, loops.frames_to_search(frames) if free else frames, seeds)
+    if not free:
+        plan[-1] = replace(plan[-1], stop=frames + loops.OVERLAP)
+        goals = Goals.joined([goals, _recurring(goals, frames)])
+    takes = performer.perform(plan, goals, heading, progress)
+    takes = [loops.best_cycle(take, frames) if free else take for take in takes]
+    takes = [
+        loops.bridged(t, performer, blocks[-1].prompt, seed, goals)
+        for t, seed in zip(takes, seeds, strict=True)
+    ]
+    return [loops.closed(take, tidy=not len(goals)) for take in takes]
+
+
+def _recurring(goals: Goals, frames: int) -> Goals:
+    """The first frames' goals again in the overlap, wherever on the floor the cycle has got to."""
+    early = goals.during(0, loops.OVERLAP).delayed(frames)
+    return replace(early, position_axes=early.position_axes & [False, True, False])
+
+
+def _after(plan: list[Window], lead: int) -> list[Window]:
+    """The windows made later by a lead-in, which the first of them holds."""
+    later = [replace(window, start=window.start + lead, stop=window.stop + lead) for window in plan]
+    return [replace(later[0], start=0), *later[1:]]
+
+
+def direct(shot: Shot, performer: Performer, seeds: Sequence[int], progress: Progress) -> list[Motion]:
+    """One motion for each seed."""
+    blocks = _blocks(shot, performer)
+    frames = round(total_seconds(blocks) * shot.fps)
+    if not 1 <= frames * len(seeds) <= MAX_FRAMES:
+        raise InputError(
+            f"{total_seconds(blocks):g} seconds at {shot.fps:g} fps must make 1 to {MAX_FRAMES} frames in all."
+        )
+    asked, floor = goals_of(shot.pins, frames, shot.fps)
+    lead_in = _lead_in(shot)
+    lead, goals = len(lead_in) if lead_in else 0, asked
+    if lead_in:
+        goals = Goals.joined([Goals.of([KeyPose(0, lead_in)]), asked.delayed(lead)])
+    goals = within_top_speed(goals, shot.fps, np.zeros(2))
+
+    model_frames, model_lead = max(2, round(total_seconds(blocks) * FPS)), int(np.ceil(lead * FPS / shot.fps))
+    ratio = model_frames / frames if shot.loop else FPS / shot.fps
+    steering = levelled(goals, floor).retimed(ratio, model_frames + model_lead)
+    heading, sampling = _first_heading(shot, blocks[0].prompt, asked, performer), part(progress, 0, 0.9)
+    if shot.loop:
+        cycles = _looped(performer, blocks, model_frames, seeds, steering, heading, sampling)
+        takes = [loops.resample_loop(cycle, frames, shot.fps) for cycle in cycles]
+    else:
+        plan = _after(windows(blocks, model_frames, seeds), model_lead)
+        takes = [
+            _at_start(take, steering, heading)
+            for take in performer.perform(plan, steering, heading, sampling)
+        ]
+        takes = [resample(take, shot.fps, lead + frames) for take in takes]
+
+    results = []
+    for number, take in enumerate(takes):
+        progress(0.9 + 0.1 * number / len(takes))
+        solved = solve_goals(raised(shot.body.dress(take), floor), goals, plant=shot.plant, floor=floor)
+        solved = solved[lead:] if lead else solved
+        results.append(replace(solved, misses=asked.misses(solved)))
+    return results
+
+
+def _at_start(take: Motion, goals: Goals, heading: float) -> Motion:
+    """With no pins to keep to, the clip is made to start exactly at the origin, facing exactly +Z."""
+    if len(goals):
+        return take
+    return take.moved(shift=-take.root[0] * (1, 0, 1)).moved(
+        heading - float(quaternions.heading(take.rotations[0, 0]))
+    )

@@ -1,0 +1,182 @@
+"""Any length from a model that knows ten seconds: windows, each led in by the end of the one before.
+
+Everything here is at the model's frame rate and on the model's body; only the goals are on the character's.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from jaxtyping import Float
+
+from ..body import quaternions
+from ..body.motion import Motion
+from ..body.proportions import fitted
+from ..body.skeleton import FPS, OFFSETS
+from ..errors import InputError
+from ..progress import Progress, part, silent
+from ..sampling.conversion import to_motions
+from ..sampling.model import TextModel
+from ..sampling.sampler import sample
+from ..sampling.schedule import Schedule
+from ..sampling.steering import PinSteering
+from ..sampling.training_free import sample_training_free
+from ..solve.goals import Goals
+from .blocks import Block, total_seconds
+from .splicing import chained, crossfaded
+
+SAMPLERS = ("told", "training-free")
+LONGEST, SHORTEST, LEAD_IN = 200, 20, 8
+_CUT_LENGTH, _LOOK_AHEAD = 150, 30
+"""A long block is cut into windows of this length. Clips often end by stopping, so each is made longer."""
+
+
+@dataclass(frozen=True)
+class Window:
+    prompt: str
+    start: int
+    stop: int
+    seeds: tuple[int, ...]
+    look_ahead: int = 0
+    """Frames made past `stop` and thrown away."""
+
+
+def _seed(*parts: int) -> int:
+    return parts[0] if not any(parts[1:]) else int(np.random.SeedSequence(parts).generate_state(1)[0])
+
+
+def windows(blocks: Sequence[Block], frames: int, seeds: Sequence[int]) -> list[Window]:
+    """The blocks stretched over `frames`. A block's own seed moves with the variation, like the shot's."""
+    ends = np.cumsum([0, *(block.seconds or 0 for block in blocks)]) / total_seconds(blocks) * frames
+    result, edges = [], ends.round().astype(int).tolist()
+    for number, (block, start, stop) in enumerate(zip(blocks, edges, edges[1:], strict=False)):
+        count = 1 if stop - start <= LONGEST else -(-(stop - start) // _CUT_LENGTH)
+        cuts = np.linspace(start, stop, count + 1).round().astype(int).tolist()
+        for piece in range(count if stop > start else 0):
+            own = [
+                _seed(seed, number, piece) if block.seed is None else _seed(block.seed + n, piece)
+                for n, seed in enumerate(seeds)
+            ]
+            result.append(
+                Window(
+                    block.prompt, cuts[piece], cuts[piece + 1], tuple(own), _LOOK_AHEAD * (piece < count - 1)
+                )
+            )
+    return result
+
+
+def _start_of(goals: Goals, heading: float) -> tuple[float, Float[np.ndarray, " 3"]]:
+    """The heading and place of the first frame: as the pelvis is pinned there, or else as given at the origin."""
+    first = goals[(goals.frame == 0) & (goals.joint == 0)]
+    turns, places = first.rotation[first.rotation_axes[:, 1]], first.position[first.on_floor] * (1, 0, 1)
+    return float(quaternions.heading(turns[-1])) if len(turns) else heading, places[-1] if len(
+        places
+    ) else np.zeros(3)
+
+
+def _toward_next_pin(goals: Goals, start: int, stop: int, place: np.ndarray) -> Goals:
+    """A waypoint at the window's end, on the straight way to a pin that lies beyond it."""
+    placed = goals[goals.on_floor]
+    beyond, before = placed[placed.frame >= stop], placed[(placed.frame >= start) & (placed.frame < stop)]
+    if not len(beyond) or (before.frame >= stop - FPS).any():
+        return beyond[:0]
+    target = beyond[beyond.frame.argmin() :][:1]
+    frame, place = (
+        (before.frame.max(), before.position[before.frame.argmax()]) if len(before) else (start, place)
+    )
+    position = place + (target.position - place) * (stop - 1 - frame) / (target.frame - frame)
+    axes = np.array([[True, False, True]])
+    return replace(
+        target,
+        frame=np.array([stop - 1]),
+        joint=np.array([0]),
+        position=position,
+        position_axes=axes,
+        rotation_axes=axes & False,
+        offset=0 * position,
+    )
+
+
+@dataclass(frozen=True)
+class Performer:
+    """A model with its settings, and the body whose pins it meets."""
+
+    model: TextModel
+    schedule: Schedule
+    sampler: str = "told"
+    body: Float[np.ndarray, "22 3"] = field(default_factory=lambda: OFFSETS)
+
+    def __post_init__(self) -> None:
+        if self.sampler not in SAMPLERS:
+            raise InputError(f"The sampler must be {' or '.join(SAMPLERS)}, not {self.sampler!r}.")
+
+    def velocity(self, prompt: str) -> Float[np.ndarray, " 2"]:
+        """The x and z at which the prompt travels on average, in metres a second: one step gives the mean clip."""
+        mean = sample(self.model, [prompt], 2 * FPS + 1, [0], replace(self.schedule, steps=1))
+        return mean.root[0, -1, ::2].numpy() / 2
+
+    def clips(
+        self,
+        prompt: str,
+        frames: int,
+        seeds: Sequence[int],
+        goals: Sequence[Goals],
+        heading: float = 0.0,
+        progress: Progress = silent,
+    ) -> list[Motion]:
+        """One window for each seed and its goals, starting wherever those put the pelvis."""
+        starts, count = [_start_of(table, heading) for table in goals], max(frames, SHORTEST)
+        local = [
+            table.moved(shift=-place).moved(-turn) for table, (turn, place) in zip(goals, starts, strict=True)
+        ]
+        steering = PinSteering(self.model, local, count, self.body) if len(local[0]) else None
+        request = self.model, [prompt] * len(seeds), count, seeds, self.schedule
+        if steering and self.sampler == "training-free":
+            made = sample_training_free(*request, steering, progress)
+        else:
+            made = sample(*request, steering, progress)
+        return [clip[:frames].moved(*start) for clip, start in zip(to_motions(made), starts, strict=True)]
+
+    def kept(self, clip: Motion, placed: bool = True) -> Goals:
+        """Goals that repeat a clip of the model's own."""
+        root = np.tile([placed, True, placed], (len(clip), 1))
+        return Goals.of_motion(fitted(clip, self.body), np.ones((len(clip), 22), bool), root)
+
+    def perform(
+        self, plan: Sequence[Window], goals: Goals, heading: float = 0.0, progress: Progress = silent
+    ) -> list[Motion]:
+        """The windows in turn, for all their seeds at once."""
+        for window in plan:
+            self.model.encoder.tokens(window.prompt)
+        total = plan[-1].stop
+        done: list[list[Motion]] = [[] for _ in plan[0].seeds]
+        for window in plan:
+            lead = min(LEAD_IN, window.start)
+            first, stop = window.start - lead, min(window.stop + window.look_ahead, total)
+            own = goals[goals.frame >= window.start].during(first, stop)
+            tails = [_pop_tail(pieces, lead) for pieces in done] if lead else []
+            origins = [tail.root[0] for tail in tails] or [_start_of(goals, heading)[1]] * len(done)
+            tables = [
+                Goals.joined([own, _toward_next_pin(goals, first, stop, o).delayed(-first)]) for o in origins
+            ]
+            if lead:
+                tables = [
+                    Goals.joined([self.kept(tail), table]) for tail, table in zip(tails, tables, strict=True)
+                ]
+            stage = part(progress, window.start / total, window.stop / total)
+            for number, clip in enumerate(
+                self.clips(window.prompt, stop - first, window.seeds, tables, heading, stage)
+            ):
+                done[number] += [crossfaded(tails[number], clip[:lead])] if lead else []
+                done[number].append(clip[lead : window.stop - first])
+        return [chained(pieces) for pieces in done]
+
+
+def _pop_tail(pieces: list[Motion], frames: int) -> Motion:
+    """Takes the last frames off a list of clips."""
+    tail = pieces.pop()
+    while len(tail) < frames:
+        tail = chained([pieces.pop(), tail])
+    if len(tail) > frames:
+        pieces.append(tail[:-frames])
+    return tail[-frames:]

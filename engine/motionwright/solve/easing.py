@@ -1,0 +1,103 @@
+"""Spreading corrections over time, so that a change at one frame eases in and out of its neighbours."""
+
+import numpy as np
+from jaxtyping import Bool, Float
+from scipy import linalg, ndimage
+
+from ..body import quaternions
+
+EXACT, FIRM = 1e8, 1e5
+"""Weights for `smoothest`. Where the two disagree, EXACT wins."""
+
+
+def smoothest(
+    ease_frames: float,
+    values: Float[np.ndarray, "*curves frames n"],
+    weights: Float[np.ndarray, "*curves frames"],
+    steps: Float[np.ndarray, "*curves frames-1 n"] | None = None,
+    step_weights: Float[np.ndarray, "*curves frames-1"] | None = None,
+) -> Float[np.ndarray, "*curves frames n"]:
+    """The curves d that best take these values and frame-to-frame steps, and otherwise fade to zero.
+
+    Minimises the weighted misses plus d^2 / e^4 + 2 d'^2 / e^2 + d''^2, where e is `ease_frames`: one
+    pentadiagonal system, linear in the number of frames.
+    """
+    bands, rhs = np.zeros((3, *weights.shape)), values * weights[..., None]
+    bands[0] = weights + ease_frames**-4
+    links = np.full_like(bands[0, ..., 1:], 2 / ease_frames**2)
+    if steps is not None and step_weights is not None:
+        links += step_weights
+        rhs[..., 1:, :] += steps * step_weights[..., None]
+        rhs[..., :-1, :] -= steps * step_weights[..., None]
+    bands[0, ..., 1:] += links
+    bands[0, ..., :-1] += links
+    bands[1, ..., :-1] -= links
+    first, middle, last = slice(None, -2), slice(1, -1), slice(2, None)
+    for band, span, value in (
+        (0, first, 1),
+        (0, middle, 4),
+        (0, last, 1),
+        (1, first, -2),
+        (1, middle, -2),
+        (2, first, 1),
+    ):
+        bands[band, ..., span] += value
+    flat = linalg.solveh_banded(
+        bands.reshape(3, -1), rhs.reshape(weights.size, -1), lower=True, check_finite=False
+    )
+    return flat.reshape(values.shape)
+
+
+def eased_onto(
+    rotations: Float[np.ndarray, "frames joints 4"],
+    wanted: Float[np.ndarray, "frames joints 4"],
+    mask: Bool[np.ndarray, "frames joints"],
+    ease_frames: float,
+) -> Float[np.ndarray, "frames joints 4"]:
+    """`wanted` where the mask is set, and `rotations` eased towards it nearby."""
+    moved = mask.any(0)
+    if not moved.any():
+        return rotations
+    now, goal, known = rotations[:, moved], wanted[:, moved], mask[:, moved]
+    misses = np.zeros((*known.shape, 3))
+    misses[known] = quaternions.difference(now[known], goal[known])
+    eased = quaternions.turned(
+        now, smoothest(ease_frames, misses.swapaxes(0, 1), EXACT * known.T).swapaxes(0, 1)
+    )
+    result = rotations.copy()
+    result[:, moved] = np.where(known[..., None], goal, eased)
+    return result
+
+
+def smoothstep(share: np.ndarray) -> np.ndarray:
+    share = share.clip(0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def freedom(fixed: Bool[np.ndarray, "frames n"], ramp_frames: float) -> Float[np.ndarray, "frames n"]:
+    """0 at fixed frames, rising smoothly to 1 away from them."""
+    index = np.arange(len(fixed))[:, None]
+    before = np.maximum.accumulate(np.where(fixed, index, -np.inf))
+    after = np.minimum.accumulate(np.where(fixed, index, np.inf)[::-1])[::-1]
+    return smoothstep((index - before) / ramp_frames) * smoothstep((after - index) / ramp_frames)
+
+
+def bump(share: np.ndarray) -> np.ndarray:
+    """Wendland's kernel: 1 at 0, smoothly 0 from 1 on, and positive definite."""
+    return (1 - share).clip(0) ** 4 * (4 * share + 1)
+
+
+def upper_envelope(
+    values: Float[np.ndarray, " frames"], radius_frames: float
+) -> Float[np.ndarray, " frames"]:
+    """A smooth curve that is nowhere below `values`."""
+    radius = max(1, round(radius_frames))
+    window = np.hanning(2 * radius + 3)[1:-1]
+    peaks = ndimage.maximum_filter1d(values, 2 * radius + 1, mode="nearest")
+    return ndimage.convolve1d(peaks, window / window.sum(), mode="nearest")
+
+
+def runs(flags: Bool[np.ndarray, " frames"]) -> list[slice]:
+    """The stretches over which `flags` is set."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
