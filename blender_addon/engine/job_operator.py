@@ -1,0 +1,93 @@
+"""The base of operators that run a job: blocking from a script, modal with progress and Esc from the UI."""
+
+import bpy
+
+from . import status
+from .environment import NOT_SET_UP, engine_python
+from .jobs import TICK_SECONDS, Job, Request, Steps, redraw_sidebars
+
+__all__ = ["JobOperator", "Request", "Steps"]
+
+
+class JobOperator(bpy.types.Operator):
+    """Subclasses write `steps`, and may add an `invoke` that opens a dialog or the file browser.
+
+    Read the context before the first yield, and change the scene only after the last thing that can fail.
+    """
+
+    # Without REGISTER there is no redo panel, which would run the job again and block.
+    bl_options = {"UNDO"}
+
+    needs_armature = True
+    keeps_partial_work = False
+    """Whether a job that is stopped half-way leaves changes, which then need an undo step."""
+
+    _current: Job | None = None
+
+    def steps(self, context: bpy.types.Context) -> Steps:
+        raise NotImplementedError
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        """Why the operator cannot run now, beyond what `poll` checks for all."""
+        return None
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        active = context.active_object
+        if not engine_python():
+            why: str | None = NOT_SET_UP
+        elif JobOperator._current and not JobOperator._current.done:
+            why = "Wait for the running job, or press Esc to cancel it."
+        elif cls.needs_armature and not (active and active.type == "ARMATURE"):
+            why = 'Select a character\'s armature, or press "Add character".'
+        elif cls.needs_armature and active.mode == "EDIT":
+            why = "Leave Edit Mode first."
+        else:
+            why = cls.obstacle(context)
+        if why:
+            cls.poll_message_set(why)
+        return not why
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        subject = context.active_object if self.needs_armature else None
+        self._job = JobOperator._current = Job(self.steps(context), self.bl_label, subject)
+        status.show_error(None)
+        if bpy.app.background or not self.options.is_invoke:
+            self._job.wait()
+        else:
+            self._job.advance()
+        if self._job.done:
+            return self._conclude()
+        self._timer = context.window_manager.event_timer_add(TICK_SECONDS, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        try:
+            if event.type == "ESC" and event.value == "PRESS":
+                self._job.cancel()
+            elif event.type == "TIMER":
+                self._job.advance()
+            else:
+                return {"PASS_THROUGH"}
+        finally:
+            redraw_sidebars()
+            if self._job.done and event.type in ("ESC", "TIMER"):
+                self.cancel(context)
+        return self._conclude() if self._job.done else {"PASS_THROUGH"}
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        """Blender calls this itself when the window closes or another file opens."""
+        self._job.cancel()
+        context.window_manager.event_timer_remove(self._timer)
+
+    def _conclude(self) -> set[str]:
+        job = self._job
+        if job.error:
+            status.show_error(job.error)
+            self.report({"ERROR"}, job.error)
+        elif job.cancelled or job.outcome:
+            self.report({"INFO"}, job.outcome or "Cancelled.")
+        stopped = job.error or job.cancelled
+        return {"CANCELLED"} if stopped and not self.keeps_partial_work else {"FINISHED"}

@@ -1,0 +1,24 @@
+"""`motionwright serve`: keep a warm engine behind a loopback socket."""
+
+import os
+import secrets
+from typing import Annotated
+
+import typer
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
+) -> None:
+    """Serve jobs to programs on this computer that know the secret.
+
+    The secret is MOTIONWRIGHT_SECRET if that is set; otherwise a new one is made and printed.
+    """
+    from ..server import protocol, server
+
+    secret = os.environ.get(protocol.SECRET_VARIABLE)
+    if not secret:
+        secret = secrets.token_hex()
+        print(f"Secret: {secret}")
+    server.serve(secret, port, device)

@@ -1,0 +1,26 @@
+"""What the server can be asked to do. The job "rigs.retarget" is `JOBS["retarget"]` in the module `rigs`."""
+
+import pkgutil
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ...errors import InputError
+from ...progress import Progress
+from ..protocol import Message
+
+if TYPE_CHECKING:
+    from ...engine import Engine
+
+Job = Callable[["Engine", Message, Progress], Message]
+
+MODULES = tuple(module.name for module in pkgutil.iter_modules(__path__))
+
+
+def find_job(address: str) -> Job:
+    """Imports the job's module on first use, so a job that needs no network never waits for torch."""
+    module, _, name = address.partition(".")
+    jobs = import_module(f".{module}", __name__).JOBS if module in MODULES else {}
+    if name not in jobs:
+        raise InputError(f"There is no job called {address[:80]!r}.")
+    return jobs[name]

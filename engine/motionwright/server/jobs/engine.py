@@ -1,0 +1,21 @@
+"""Jobs about the engine itself."""
+
+from ...engine import Engine
+from ...progress import Progress
+from ..protocol import Message
+from . import Job
+
+
+def echo(engine: Engine, request: Message, progress: Progress) -> Message:
+    """Checks a connection."""
+    return request
+
+
+def warm(engine: Engine, request: Message, progress: Progress) -> Message:
+    """Makes a short clip and drops it, so that the first real one pays for no import, load or kernel."""
+    model = request.get("model", "direct")
+    engine.generate("walk", seconds=1, model=model, progress=progress)
+    return {"device": engine.model(model).device.type}
+
+
+JOBS: dict[str, Job] = {"echo": echo, "warm": warm}

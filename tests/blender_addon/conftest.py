@@ -1,0 +1,47 @@
+"""Real Blender with the add-on enabled from the checkout, one warm engine and an empty scene each test."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+# Set before bpy loads, so that no test reads or writes the developer's own Blender settings.
+USER_FOLDER = tempfile.TemporaryDirectory(prefix="motionwright-blender-")
+os.environ["BLENDER_USER_RESOURCES"] = USER_FOLDER.name
+os.environ.setdefault(
+    "MOTIONWRIGHT_PYTHON", str(ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+)
+
+import bpy  # noqa: E402
+
+import addon_utils  # noqa: E402  # isort: skip
+
+
+def fail(error):
+    raise error
+
+
+@pytest.fixture(scope="session", autouse=True)
+def addon():
+    """Left registered at exit, an add-on crashes or hangs the bpy module."""
+    yield addon_utils.enable("blender_addon", default_set=True, handle_error=fail)
+    for name in ("blender_addon", "rigify"):
+        if name in bpy.context.preferences.addons:
+            addon_utils.disable(name, default_set=True, handle_error=fail)
+    USER_FOLDER.cleanup()
+
+
+@pytest.fixture(autouse=True)
+def scene(addon):
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return bpy.context.scene
+
+
+@pytest.fixture
+def mannequin(scene):
+    """The armature of "Add character", active."""
+    bpy.ops.motionwright.add_character()
+    return bpy.context.active_object
