@@ -4,14 +4,14 @@ from importlib import import_module
 from pathlib import Path
 
 from . import preferences
-from .engine import jobs, status
+from .engine import jobs, panel, setup
 
 _FEATURES = [
     import_module(f".{name}", __name__)
     for name in ("character", "directing", "rigs", "batch", "repair")
     if Path(__file__).with_name(name).joinpath("__init__.py").exists()
 ]
-_PARTS = (preferences, jobs, status, *(part for part in _FEATURES if hasattr(part, "register")))
+_PARTS = (preferences, jobs, setup, panel, *(part for part in _FEATURES if hasattr(part, "register")))
 
 
 def register() -> None:

@@ -3,6 +3,12 @@
 import bpy
 
 
+def _restart_engine(self: bpy.types.AddonPreferences, context: bpy.types.Context) -> None:
+    from .engine.status import restart
+
+    restart()
+
+
 class MotionwrightPreferences(bpy.types.AddonPreferences):
     bl_idname = __package__
 
@@ -13,10 +19,19 @@ class MotionwrightPreferences(bpy.types.AddonPreferences):
             ("auto", "Fastest", "An NVIDIA or Apple GPU where there is one, otherwise the processor"),
             ("cpu", "Processor", "Leave the graphics card to Blender"),
         ],
+        update=_restart_engine,
+    )
+    wheels: bpy.props.StringProperty(  # type: ignore[valid-type]
+        name="Folder of wheels",
+        description="Set up from the .whl files in this folder, with no internet. Leave empty to download",
+        subtype="DIR_PATH",
     )
 
     def draw(self, context: bpy.types.Context) -> None:
+        from .engine.panel import draw_engine_preferences  # The engine's modules import this one.
+
         self.layout.prop(self, "device")
+        draw_engine_preferences(self.layout, context)
 
 
 def preferences() -> MotionwrightPreferences:

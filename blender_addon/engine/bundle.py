@@ -2,6 +2,7 @@
 
 import sys
 import tomllib
+from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
@@ -14,6 +15,7 @@ ENGINE = ROOT / "engine"
 Message = dict[str, Any]
 
 
+@cache
 def requirements() -> list[str]:
     return tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
 

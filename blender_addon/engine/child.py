@@ -44,6 +44,6 @@ class Child:
     def last_words(self) -> str:
         return self.output().strip().rpartition("\n")[2].strip()
 
-    def stop(self) -> None:
+    def close(self) -> None:
         with self.process:
             self.process.kill()

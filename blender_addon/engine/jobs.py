@@ -12,13 +12,23 @@ from typing import Any
 import bpy
 
 from ..errors import EngineError, UserError
+from ..preferences import preferences
 from .bundle import Message
 from .client import Client, Ticket
-from .environment import launch
+from .environment import NOT_SET_UP, engine_python
+from .process import EngineProcess
 
 TICK_SECONDS = 0.01
 
-client = Client(launch)
+
+def _launch() -> EngineProcess:
+    python = engine_python()
+    if not python:
+        raise EngineError(NOT_SET_UP)
+    return EngineProcess(python, preferences().device)
+
+
+client = Client(_launch)
 
 
 @dataclass(frozen=True)

@@ -8,20 +8,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import EngineError
-from .bundle import ENGINE, Message, protocol
+from .bundle import Message, protocol
 from .child import Child
 from .connection import Connection
-
-# The bundled engine goes first on the path, ahead of any other release that the interpreter has.
-_LAUNCH = "import runpy, sys; sys.path[0] = sys.argv.pop(1); runpy.run_module('motionwright.server')"
+from .environment import Python
 
 
 class EngineProcess:
-    def __init__(self, python: Path, device: str) -> None:
+    def __init__(self, python: Python, device: str) -> None:
         self.secret = secrets.token_hex()
         self._folder = tempfile.TemporaryDirectory(prefix="motionwright-", ignore_cleanup_errors=True)
         self.child = Child(
-            [python, "-c", _LAUNCH, ENGINE, device],
+            python.command("motionwright.server", device),
             Path(self._folder.name, "engine.log"),
             {protocol.SECRET_VARIABLE: self.secret},
         )
@@ -63,5 +61,5 @@ class EngineProcess:
     def stop(self) -> None:
         if self.connection:
             self.connection.close()
-        self.child.stop()
+        self.child.close()
         self._folder.cleanup()

@@ -1,0 +1,71 @@
+"""The top of the sidebar: set-up until that is done, then the engine's state, progress and the last error."""
+
+from functools import cache
+
+import bpy
+
+from ..sidebar import SidebarPanel, paragraph
+from .environment import engine_python, ready_packages
+from .jobs import client, running
+from .setup import draw_set_up
+from .status import shown, warm_up
+
+_DEVICES = {"cpu": "CPU", "cuda": "NVIDIA GPU", "mps": "Apple GPU"}
+
+
+class MOTIONWRIGHT_OT_cancel(bpy.types.Operator):
+    """Stop what Motionwright is doing"""
+
+    bl_idname = "motionwright.cancel"
+    bl_label = "Cancel"
+    bl_options = {"INTERNAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        for job in list(running):
+            job.cancel()
+        return {"FINISHED"}
+
+
+def draw_engine(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    if running:
+        row = layout.row(align=True)
+        row.progress(factor=running[-1].progress, text=running[-1].label)
+        row.operator("motionwright.cancel", text="", icon="X")
+    elif not engine_python():
+        paragraph(layout, context, "Set-up downloads PyTorch, once. After that Motionwright works offline.")
+        draw_set_up(layout, context)
+    elif client.process and client.process.child.running:
+        where = f" ({_DEVICES[shown.device]})" if shown.device else ""
+        layout.label(text=f"Engine ready{where}", icon="CHECKMARK")
+    else:
+        layout.label(text="Engine starts when needed", icon="INFO")
+    if shown.error:
+        paragraph(layout.box(), context, shown.error, icon="ERROR")
+
+
+def draw_engine_preferences(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    draw_engine(layout, context)
+    if ready_packages() and not running:
+        draw_set_up(layout, context, again=True)
+
+
+class MOTIONWRIGHT_PT_engine(SidebarPanel, bpy.types.Panel):
+    bl_label = "Engine"
+    bl_options = {"HIDE_HEADER"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        draw_engine(self.layout, context)
+        _warm_once()
+
+
+def _warm() -> None:
+    warm_up()
+
+
+@cache
+def _warm_once() -> None:
+    """Opening the tab is the sign that the engine is wanted. A draw may not start it, so a timer does."""
+    bpy.app.timers.register(_warm)
+
+
+register, unregister = bpy.utils.register_classes_factory((MOTIONWRIGHT_OT_cancel, MOTIONWRIGHT_PT_engine))
