@@ -16,13 +16,13 @@ from ..body.skeleton import FPS, HIPS, KNEES, LINEAGE
 from ..errors import InputError
 from ..progress import Progress, part
 from ..solve.easing import EXACT, eased_onto, runs, smoothest
-from ..solve.feet import Floor, level_floor
+from ..solve.feet import Floor, Ground, level_floor
 from ..solve.goals import Goals
 from ..solve.posing import EASE_SECONDS
 from ..solve.solver import solve_goals
 from ..solve.travel import travelled, within_top_speed
 from .blocks import Block, plan_blocks
-from .shot import Direction, goals_of
+from .shot import TOE_CLEARANCE, Direction, goals_of
 from .terrain import levelled, raised
 from .timeline import Performer, windows
 
@@ -145,6 +145,7 @@ def regenerate(
     )
     takes = inpaint(opened, hidden, prompt, performer, seeds, part(progress, 0, 0.9), steering, True, floor)
     solved = [
-        solve_goals(replace(take, stride=motion.stride), goals, frozen=~hidden, floor=floor) for take in takes
+        solve_goals(replace(take, stride=motion.stride), goals, Ground(floor, TOE_CLEARANCE), ~hidden)
+        for take in takes
     ]
     return [replace(take, misses=asked.misses(take)) for take in solved]

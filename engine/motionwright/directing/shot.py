@@ -11,7 +11,7 @@ from ..body.resampling import resample
 from ..body.skeleton import FPS
 from ..errors import InputError
 from ..progress import Progress, part
-from ..solve.feet import Floor
+from ..solve.feet import Floor, Ground
 from ..solve.goals import Goals
 from ..solve.solver import check_within, solve_goals
 from ..solve.travel import within_top_speed
@@ -21,9 +21,12 @@ from .body import Body
 from .paths import Route, floor_of
 from .pins import KeyPose, Pin
 from .terrain import levelled, raised
-from .timeline import LEAD_IN, Performer, Window, windows
+from .tidying import gripping
+from .timeline import LEAD_IN, Performer, Window, usual_velocity, windows
 
 MAX_FRAMES = 500_000
+TOE_CLEARANCE = 0.033
+"""Models drag their toes, so generated steps are lifted. Captured ones are left as they were."""
 _AFTER_LAST_PIN_SECONDS, _WALKING_PACE, _STILL_PACE = 1.0, 1.2, 0.25
 
 Direction = Pin | KeyPose | Route
@@ -76,7 +79,7 @@ def _blocks(shot: Shot, performer: Performer) -> list[Block]:
         return blocks
     seconds = total_seconds(blocks)
     for route in (r for r in shot.pins if isinstance(r, Route) and r.frames is None and r.end is None):
-        pace = float(np.linalg.norm(performer.velocity(blocks[0].prompt)))
+        pace = float(np.linalg.norm(usual_velocity(performer.model, blocks[0].prompt)))
         seconds = route.start / shot.fps + route.metres / (pace if pace > _STILL_PACE else _WALKING_PACE)
     last = max(map(_last_frame, shot.pins), default=0) / shot.fps
     if last >= seconds - 0.5 / shot.fps:
@@ -88,7 +91,7 @@ def _first_heading(shot: Shot, prompt: str, goals: Goals, performer: Performer) 
     """A body that starts on a curve faces so that the prompt's own way of travelling takes it along."""
     for route in (r for r in shot.pins if isinstance(r, Route) and r.frames is None and r.start == 0):
         x, _, z = np.diff(goals.position[goals.label == route.name][:2], axis=0)[0]
-        velocity = performer.velocity(prompt)
+        velocity = usual_velocity(performer.model, prompt)
         quarter_turns = np.round(np.arctan2(*velocity) / (np.pi / 2)) * (
             np.linalg.norm(velocity) > _STILL_PACE
         )
@@ -124,7 +127,11 @@ def _looped(
         loops.bridged(t, performer, blocks[-1].prompt, seed, goals)
         for t, seed in zip(takes, seeds, strict=True)
     ]
-    return [loops.closed(take, tidy=not len(goals)) for take in takes]
+    return [loops.closed(_gripping(take, goals), tidy=not len(goals)) for take in takes]
+
+
+def _gripping(take: Motion, goals: Goals) -> Motion:
+    return take if goals.position_axes[:, ::2].any() else gripping(take)
 
 
 def _recurring(goals: Goals, frames: int) -> Goals:
@@ -167,12 +174,14 @@ def direct(shot: Shot, performer: Performer, seeds: Sequence[int], progress: Pro
             _at_start(take, steering, heading)
             for take in performer.perform(plan, steering, heading, sampling)
         ]
-        takes = [resample(take, shot.fps, lead + frames) for take in takes]
+        takes = [resample(_gripping(take, steering), shot.fps, lead + frames) for take in takes]
 
     results = []
     for number, take in enumerate(takes):
         progress(0.9 + 0.1 * number / len(takes))
-        solved = solve_goals(raised(shot.body.dress(take), floor), goals, plant=shot.plant, floor=floor)
+        solved = solve_goals(
+            raised(shot.body.dress(take), floor), goals, Ground(floor, TOE_CLEARANCE) if shot.plant else None
+        )
         solved = solved[lead:] if lead else solved
         results.append(replace(solved, misses=asked.misses(solved)))
     return results

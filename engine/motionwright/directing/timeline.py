@@ -5,6 +5,7 @@ Everything here is at the model's frame rate and on the model's body; only the g
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 from jaxtyping import Float
@@ -24,6 +25,7 @@ from ..sampling.training_free import sample_training_free
 from ..solve.goals import Goals
 from .blocks import Block, total_seconds
 from .splicing import chained, crossfaded
+from .tidying import steadied
 
 SAMPLERS = ("told", "training-free")
 LONGEST, SHORTEST, LEAD_IN = 200, 20, 8
@@ -97,6 +99,12 @@ def _toward_next_pin(goals: Goals, start: int, stop: int, place: np.ndarray) -> 
     )
 
 
+@lru_cache(8)
+def usual_velocity(model: TextModel, prompt: str) -> Float[np.ndarray, " 2"]:
+    """The x and z at which a prompt travels when left to itself, in metres a second."""
+    return sample(model, [prompt], 3 * FPS + 1, [0]).root[0, -1, ::2].numpy() / 3
+
+
 @dataclass(frozen=True)
 class Performer:
     """A model with its settings, and the body whose pins it meets."""
@@ -109,11 +117,6 @@ class Performer:
     def __post_init__(self) -> None:
         if self.sampler not in SAMPLERS:
             raise InputError(f"The sampler must be {' or '.join(SAMPLERS)}, not {self.sampler!r}.")
-
-    def velocity(self, prompt: str) -> Float[np.ndarray, " 2"]:
-        """The x and z at which the prompt travels on average, in metres a second: one step gives the mean clip."""
-        mean = sample(self.model, [prompt], 2 * FPS + 1, [0], replace(self.schedule, steps=1))
-        return mean.root[0, -1, ::2].numpy() / 2
 
     def clips(
         self,
@@ -135,7 +138,10 @@ class Performer:
             made = sample_training_free(*request, steering, progress)
         else:
             made = sample(*request, steering, progress)
-        return [clip[:frames].moved(*start) for clip, start in zip(to_motions(made), starts, strict=True)]
+        return [
+            steadied(clip)[:frames].moved(*start)
+            for clip, start in zip(to_motions(made), starts, strict=True)
+        ]
 
     def kept(self, clip: Motion, placed: bool = True) -> Goals:
         """Goals that repeat a clip of the model's own."""

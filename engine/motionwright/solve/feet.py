@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -10,7 +11,7 @@ from ..body import quaternions
 from ..body.arrays import cross, unit
 from ..body.motion import Motion
 from ..body.skeleton import ANKLES, TOES
-from .easing import EXACT, FIRM, eased_onto, runs, smoothest
+from .easing import EXACT, FIRM, eased_onto, freedom, runs, smoothest, smoothstep
 from .goals import Goals
 
 Floor = Callable[[Float[np.ndarray, "*b 3"]], Float[np.ndarray, "*b"]]
@@ -20,11 +21,20 @@ UP, FORWARD = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])
 _EASE_SECONDS, _TURN_EASE_SECONDS, _LIFT_EASE_SECONDS = 0.15, 0.07, 0.06
 _HEEL_BEHIND, _HEEL_SINK = 0.055, 0.008
 _HEEL_STRIKE_SECONDS, _HEEL_STRIKE_PITCH = 0.3, np.radians(9.5)
-_LEVEL_WITHIN, _STEEPEST_RAMP = np.radians(25), np.radians(25)
+_ROLLING_SPEED, _LEVELLING_SPEED = np.radians(28), np.radians(60)
+_DRAG_SPEEDS, _LIFT_OFF_SECONDS = (0.15, 0.6), 0.05
+_FLAT_WITHIN, _LEVEL_WITHIN, _STEEPEST_RAMP = np.radians([1, 25, 25])
 
 
 def level_floor(points: Float[np.ndarray, "*b 3"]) -> Float[np.ndarray, "*b"]:
     return np.zeros(points.shape[:-1])
+
+
+@dataclass(frozen=True)
+class Ground:
+    floor: Floor = level_floor
+    clearance: float = 0.0
+    """How far above its rest height a swinging toe is kept."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +73,7 @@ class _Foot:
     heel: Bool[np.ndarray, " frames"]
     toe: Bool[np.ndarray, " frames"]
     goals: Goals
-    floor: Floor
+    ground: Ground
 
     @property
     def ankle(self) -> Float[np.ndarray, "frames 3"]:
@@ -74,42 +84,52 @@ class _Foot:
         """From the ankle to the toe joint, at rest."""
         return self.motion.offsets[..., TOES[self.side], :]
 
-    def _slope(self) -> Float[np.ndarray, " frames"]:
+    @cached_property
+    def slope(self) -> Float[np.ndarray, " frames"]:
         """The floor's, along the foot. The edge of a step is no ramp."""
         toe = self.motion.positions[:, TOES[self.side]]
         slope = np.arctan2(
-            self.floor(toe) - self.floor(self.ankle), np.linalg.norm(self.ball[..., ::2], axis=-1)
+            self.ground.floor(toe) - self.ground.floor(self.ankle),
+            np.linalg.norm(self.ball[..., ::2], axis=-1),
         )
         return slope * (abs(slope) < _STEEPEST_RAMP)
 
+    def _flat_stances(
+        self, source: Float[np.ndarray, "frames 4"], stances: list[slice]
+    ) -> Float[np.ndarray, "stances 4"]:
+        """The mean rotation of each, levelled unless that is too large a turn for so short a time."""
+        sums = np.r_[np.zeros((1, 4)), quaternions.continuous(source[:, None])[:, 0].cumsum(0)]
+        starts, stops = np.array([(run.start, run.stop) for run in stances], int).reshape(-1, 2).T
+        means = unit(sums[stops] - sums[starts])
+        tops = quaternions.rotate(means, UP)
+        level = quaternions.multiply(quaternions.between(tops, UP + 0 * tops), means)
+        allowed = np.minimum(_LEVEL_WITHIN, _LEVELLING_SPEED * (stops - starts + 1) / self.motion.fps)
+        return np.where((tops[:, 1] > np.cos(allowed))[:, None], level, means)
+
     def rotations(self) -> Float[np.ndarray, "frames 4"]:
         """Still and level while heel and toe are both down; pitched about the one that is down otherwise."""
-        source, slope = self.motion.world_rotations[:, ANKLES[self.side]], self._slope()
+        source, slope = self.motion.world_rotations[:, ANKLES[self.side]], self.slope
         goals = self.goals[(self.goals.joint == ANKLES[self.side]) & self.goals.rotation_axes.any(1)]
-        asked, pinned = source.copy(), np.zeros(len(source), bool)
+        wanted, pinned, flat = source.copy(), np.zeros(len(source), bool), self.heel & self.toe
         if len(goals):
-            asked[goals.frame], pinned[goals.frame] = goals.turned(self.motion), True
+            wanted[goals.frame], pinned[goals.frame] = goals.turned(self.motion), True
+        stances = runs(flat)
+        slopes = slope[[(run.start + run.stop) // 2 for run in stances]]
+        for run, still in zip(stances, pitched(self._flat_stances(source, stances), slopes), strict=True):
+            wanted[run] = _through(wanted[run], pinned[run]) if pinned[run].any() else still
+        rotations = self._eased(source, wanted, flat | pinned)
 
-        now = pitch(source)
+        now = pitch(rotations) - slope
         angle = np.where(self.toe, np.minimum(now, 0), np.maximum(now, 0))
         for run in runs(self.heel & ~self.toe):
             if run.stop - run.start < _HEEL_STRIKE_SECONDS * self.motion.fps:
                 angle[run] = np.minimum(angle[run], _HEEL_STRIKE_PITCH)
-        wanted = pitched(source, angle + slope - now)
+        wanted = pitched(rotations, (angle - now) * ~(flat | pinned))
+        return self._eased(rotations, wanted, self.heel | self.toe | pinned)
 
-        flat = runs(self.heel & self.toe)
-        if flat:
-            sums = np.r_[np.zeros((1, 4)), quaternions.continuous(source[:, None])[:, 0].cumsum(0)]
-            starts, stops = np.array([(run.start, run.stop) for run in flat]).T
-            means = unit(sums[stops] - sums[starts])
-            tops = quaternions.rotate(means, UP)
-            level = quaternions.multiply(quaternions.between(tops, UP + 0 * tops), means)
-            means = np.where(tops[:, 1:2] > np.cos(_LEVEL_WITHIN), level, means)
-            for run, mean in zip(flat, pitched(means, slope[(starts + stops) // 2]), strict=True):
-                wanted[run] = _through(asked[run], pinned[run]) if pinned[run].any() else mean
-        wanted[pinned] = asked[pinned]
-        known = (self.heel | self.toe | pinned)[:, None]
-        return eased_onto(source[:, None], wanted[:, None], known, _TURN_EASE_SECONDS * self.motion.fps)[:, 0]
+    def _eased(self, rotations: np.ndarray, wanted: np.ndarray, known: np.ndarray) -> np.ndarray:
+        ease = _TURN_EASE_SECONDS * self.motion.fps
+        return eased_onto(rotations[:, None], wanted[:, None], known[:, None], ease)[:, 0]
 
     def ankles(self, rotations: Float[np.ndarray, "frames 4"]) -> Float[np.ndarray, "frames 3"]:
         """The ankle's path, shifted as smoothly as can be so that the part of the foot that is down stands still."""
@@ -137,6 +157,13 @@ class _Foot:
         ankle[:, 1] += self._lifts(ankle, rotations, ball, values[1], weights[1] > 0, undo[:, 1], locks)
         return ankle
 
+    def _swinging(self, toe: Float[np.ndarray, "frames 3"]) -> Float[np.ndarray, " frames"]:
+        """From 0 for a toe that is planted or slow to 1 for one that would drag."""
+        fps, (slow, fast) = self.motion.fps, _DRAG_SPEEDS
+        speed = np.pad(np.linalg.norm(np.diff(toe[:, ::2], axis=0), axis=1) * fps, 1)
+        airborne = freedom((self.heel | self.toe)[:, None], _LIFT_OFF_SECONDS * fps)[:, 0]
+        return smoothstep((np.maximum(speed[1:], speed[:-1]) - slow) / (fast - slow)) * airborne
+
     def _lifts(
         self,
         ankle: np.ndarray,
@@ -150,10 +177,10 @@ class _Foot:
         """The change in the ankle's height: down onto the floor while planted, and never through it."""
         ankle_rest, toe_rest = self.motion.rest_positions[[ANKLES[self.side], TOES[self.side]], 1]
         heel = quaternions.rotate(rotations, np.array([0, -ankle_rest, -_HEEL_BEHIND]))[:, 1]
-        under_ankle, under_toe = self.floor(ankle), self.floor(ankle + ball)
+        under_ankle, under_toe = self.ground.floor(ankle), self.ground.floor(ankle + ball)
         upright = quaternions.rotate(rotations, UP)[:, 1].clip(0.6, 1)
         for_heel = under_ankle + np.maximum(-heel - _HEEL_SINK, ankle_rest * np.where(self.heel, 1, upright))
-        for_toe = under_toe + toe_rest - ball[:, 1]
+        for_toe = under_toe + toe_rest - ball[:, 1] + self.ground.clearance * self._swinging(ankle + ball)
         lowest = np.maximum(for_heel, for_toe) - ankle[:, 1]
 
         resting, locks = self.heel | self.toe, locks.copy()
@@ -181,19 +208,43 @@ def _through(rotations: Float[np.ndarray, "frames 4"], known: Bool[np.ndarray, "
     )
 
 
+def rolling(motion: Motion, contacts: Bool[np.ndarray, "frames 4"]) -> Bool[np.ndarray, "frames 4"]:
+    """The contacts, with the heel let go as soon as it starts to rise and the toe held only once it is down.
+
+    Holding a foot flat while the body rolls over it would stretch the knee straight and pull the hips down.
+    """
+    contacts, angles = contacts.copy(), pitch(motion.world_rotations[:, ANKLES])
+    moving = abs(np.diff(angles, axis=0)) * motion.fps > _ROLLING_SPEED
+    for side in (0, 1):
+        heel, toe = contacts[:, 2 * side], contacts[:, 2 * side + 1]
+        for run in runs(heel & toe):
+            still = run.start + np.flatnonzero(~moving[run.start : run.stop - 1, side])
+            flattest = run.start + abs(angles[run, side]).argmin()
+            first, last = (still[0], still[-1] + 1) if len(still) else (flattest, flattest)
+            for edge, flat in ((slice(run.start, first), first), (slice(last + 1, run.stop), last)):
+                tilt = angles[edge, side] - angles[flat, side]
+                heel[edge], toe[edge] = tilt >= 0, tilt <= 0
+    return contacts
+
+
 def plan_feet(
     motion: Motion,
     contacts: Bool[np.ndarray, "frames 4"],
     goals: Goals,
-    floor: Floor,
+    ground: Ground,
     reach: Float[np.ndarray, "frames 2"],
 ) -> Footing:
     """`goals` are those on ankles and toes."""
-    ankles, rotations, pinned = [], [], np.zeros((len(motion), 2), bool)
+    contacts = rolling(motion, contacts)
+    ankles, rotations, touching, pinned = [], [], [], np.zeros((len(motion), 2), bool)
     for side in (0, 1):
         own = goals[np.isin(goals.joint, (ANKLES[side], TOES[side]))]
-        foot = _Foot(motion, side, contacts[:, 2 * side], contacts[:, 2 * side + 1], own, floor)
+        foot = _Foot(motion, side, contacts[:, 2 * side], contacts[:, 2 * side + 1], own, ground)
         rotations.append(foot.rotations())
         ankles.append(foot.ankles(rotations[-1]))
+        tilt = pitch(rotations[-1]) - foot.slope
+        touching.append(
+            np.column_stack([foot.heel & (tilt > -_FLAT_WITHIN), foot.toe & (tilt < _FLAT_WITHIN)])
+        )
         pinned[own.frame[own.position_axes.any(1)], side] = True
-    return Footing(np.stack(ankles, 1), np.stack(rotations, 1), contacts.reshape(-1, 2, 2), pinned, reach)
+    return Footing(np.stack(ankles, 1), np.stack(rotations, 1), np.stack(touching, 1), pinned, reach)

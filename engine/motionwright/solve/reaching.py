@@ -17,7 +17,7 @@ from .newton import Rows, goal_rows, newton_step
 _EXACT = np.repeat([1e-4, 1e-3], 3)
 _LEG_SLACK, _LIMIT_SLACK = 2e-4, 0.02
 _STEPS, _FINISHING_STEPS = 30, 8
-_WORTH_FINISHING = np.repeat([0.03, 0.15], 3)
+_WORTH_FINISHING = np.repeat([0.07, 0.15], 3)
 """A pin this close is met even if that takes a heel off the floor or a joint a little past its limit."""
 
 

@@ -17,7 +17,7 @@ from ..body.skeleton import ANKLES, HIPS, KNEES, TOES
 from ..directing.pins import KeyPose, Pin
 from ..errors import InputError
 from .easing import EXACT, eased_onto, freedom, smoothest
-from .feet import Floor, level_floor, plan_feet
+from .feet import Ground, plan_feet
 from .goals import Goals
 from .legs import crouched, easy_reach, footed
 from .newton import GIVE
@@ -42,28 +42,23 @@ def solve(
     *,
     plant: bool = True,
     frozen: Bool[np.ndarray, "frames 22"] | None = None,
-    floor: Floor = level_floor,
 ) -> Motion:
     """`frozen` marks local rotations to leave alone; with the pelvis, the root's position is left too."""
     check_within(pins, len(motion))
     goals = Goals.of(pins)
-    solved = solve_goals(motion, goals, plant=plant, frozen=frozen, floor=floor)
+    solved = solve_goals(motion, goals, Ground() if plant else None, frozen)
     return replace(solved, misses=goals.misses(solved))
 
 
 def solve_goals(
-    motion: Motion,
-    goals: Goals,
-    *,
-    plant: bool = True,
-    frozen: np.ndarray | None = None,
-    floor: Floor = level_floor,
+    motion: Motion, goals: Goals, ground: Ground | None, frozen: np.ndarray | None = None
 ) -> Motion:
+    """With no ground, the feet are not planted."""
     if not (np.isfinite(motion.root).all() and np.isfinite(motion.rotations).all()):
         raise InputError("The motion has gaps (numbers that are not finite). Repair it first.")
     frozen = np.zeros((len(motion), 22), bool) if frozen is None else frozen
     if motion.stride is None:
-        return _solve_open(motion, goals, plant, frozen, floor)
+        return _solve_open(motion, goals, ground, frozen)
 
     # A loop is solved as the middle of several cycles, so that its seam is a frame like any other.
     frames, cycles = len(motion), int(np.ceil(_LOOP_MARGIN_SECONDS * motion.fps / len(motion)))
@@ -72,12 +67,12 @@ def solve_goals(
         [goals.moved(shift=n * motion.stride).delayed((n + cycles) * frames) for n in around]
     )
     index = np.arange(-cycles * frames, (cycles + 1) * frames)
-    solved = _solve_open(motion.cycled(index), repeated, plant, frozen[index % frames], floor, travel=False)
+    solved = _solve_open(motion.cycled(index), repeated, ground, frozen[index % frames], travel=False)
     return replace(solved[cycles * frames : (cycles + 1) * frames], stride=motion.stride, notes=motion.notes)
 
 
 def _solve_open(
-    motion: Motion, goals: Goals, plant: bool, frozen: np.ndarray, floor: Floor, travel: bool = True
+    motion: Motion, goals: Goals, ground: Ground | None, frozen: np.ndarray, travel: bool = True
 ) -> Motion:
     original = motion
     if travel:
@@ -87,15 +82,14 @@ def _solve_open(
     motion, goals, fixed = posed(motion, goals)
     fixed |= frozen[:, [*range(22), 0]]
     motion = _restored(motion, original, frozen)
-    give = (
-        GIVE * freedom(fixed, _FREEING_SECONDS * motion.fps)[..., None]
-        if fixed.any()
-        else np.tile(GIVE, (len(motion), 1, 1))
-    )
-    if plant:
+    give = GIVE * freedom(fixed, _FREEING_SECONDS * motion.fps)[..., None]
+    if ground:
         contacts = detect_contacts(original) if original.contacts is None else original.contacts
         motion = _restored(
-            _planted(motion, contacts, goals, fixed, give, floor), motion, fixed[:, :22], fixed[:, ROOT_SHIFT]
+            _planted(motion, contacts, goals, fixed, give, ground),
+            motion,
+            fixed[:, :22],
+            fixed[:, ROOT_SHIFT],
         )
     elif len(goals):
         motion = reached(motion, goals, give, None)
@@ -128,7 +122,7 @@ def _feet_as_they_are(
 
 
 def _planted(
-    motion: Motion, contacts: np.ndarray, goals: Goals, fixed: np.ndarray, give: np.ndarray, floor: Floor
+    motion: Motion, contacts: np.ndarray, goals: Goals, fixed: np.ndarray, give: np.ndarray, ground: Ground
 ) -> Motion:
     on_feet, on_legs = np.isin(goals.joint, ANKLES + TOES), np.isin(goals.joint, HIPS + KNEES)
     kneeling = np.zeros((len(motion), 2), bool)
@@ -138,7 +132,7 @@ def _planted(
         kneeling[goals.frame[on_legs], np.isin(goals.joint[on_legs], (HIPS[1], KNEES[1])).astype(int)] = True
     stiff = fixed[:, HIPS] & fixed[:, KNEES]
     given = _feet_as_they_are(motion, stiff | kneeling, fixed[:, ANKLES] & stiff)
-    footing = plan_feet(motion, contacts, Goals.joined([given, goals[on_feet]]), floor, easy_reach(motion))
+    footing = plan_feet(motion, contacts, Goals.joined([given, goals[on_feet]]), ground, easy_reach(motion))
 
     motion = crouched(motion, footing, give[:, ROOT_SHIFT, 1] / GIVE[ROOT_SHIFT, 1])
     body_goals = goals[~on_feet]
@@ -149,7 +143,7 @@ def _planted(
         strays = (motion.positions[:, ANKLES] - footing.ankles).swapaxes(0, 1)
         strays = smoothest(EASE_SECONDS * motion.fps, strays, EXACT * kneeling.T).swapaxes(0, 1)
         footing = replace(footing, ankles=footing.ankles + strays)
-    return _with_toe_goals(footed(motion, footing, floor), goals[on_feet])
+    return _with_toe_goals(footed(motion, footing, ground.floor), goals[on_feet])
 
 
 def _with_toe_goals(motion: Motion, goals: Goals) -> Motion:

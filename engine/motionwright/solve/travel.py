@@ -9,7 +9,7 @@ from scipy import linalg
 from ..body.motion import Motion
 from .goals import Goals
 
-TOP_SPEED = 8.0
+TOP_SPEED = 7.0
 """Metres a second. Pins that ask for more are approached at this speed, and reported as missed."""
 _LIMB_REACH = 1.0
 _GIVE = np.array([0.01, 0.02, 0.02, 0.03, 0.1, 0.1, 0.04, 0.1, 0.1, 0.05, 0.1, 0.1, 0.08, 0.08, 0.08, 0.1, 0.1, 0.1, 0.2, 0.2, 0.25, 0.25])  # fmt: skip

@@ -1,0 +1,36 @@
+"""Two small faults of the models' raw output: a buzz from frame to frame, and a root that outruns the feet."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage
+
+from ..body import quaternions
+from ..body.contacts import detect_contacts
+from ..body.motion import Motion
+from ..body.skeleton import CONTACT_JOINTS
+
+_SMOOTHING_SECONDS = 0.25
+_LOW_PASS = np.array([-1, 4, 10, 4, -1]) / 16
+"""At 20 fps this passes 96% at 3 Hz, the pace of a sprint's steps, and nothing at 10 Hz."""
+
+
+def _filtered(values: np.ndarray) -> np.ndarray:
+    padded = np.pad(values, [(2, 2)] + [(0, 0)] * (values.ndim - 1), "reflect", reflect_type="odd")
+    return ndimage.convolve1d(padded, _LOW_PASS, 0)[2:-2]
+
+
+def steadied(motion: Motion) -> Motion:
+    rotations = _filtered(quaternions.continuous(motion.rotations))
+    return replace(motion, root=_filtered(motion.root), rotations=rotations)
+
+
+def gripping(motion: Motion) -> Motion:
+    """The root's path less the mean slide of the planted feet, which leaves the legs little to make up."""
+    contacts = detect_contacts(motion) if motion.contacts is None else motion.contacts
+    held = (contacts[1:] & contacts[:-1])[..., None].astype(float)
+    slides = np.diff(motion.positions[:, CONTACT_JOINTS], axis=0) * (1, 0, 1) * held
+    total, count = (
+        ndimage.gaussian_filter1d(x.sum(1), _SMOOTHING_SECONDS * motion.fps, 0) for x in (slides, held)
+    )
+    return motion.moved(shift=-np.pad(total / (count + 0.05), ((1, 0), (0, 0))).cumsum(0))
