@@ -1,0 +1,1 @@
+"""Reading poses from a rig and writing keys to its actions."""

@@ -1,0 +1,1 @@
+"""Many takes or prompts onto one or many rigs."""

@@ -1,0 +1,46 @@
+"""How motion is keyed, whether it was generated or retargeted."""
+
+import bpy
+
+from ..engine.bundle import Message
+
+FORMAT = 1
+
+ROOT_MOTIONS = (
+    ("hips", "Hips", "The hips travel; the root bone and the object stay where they are"),
+    ("root", "Root Bone", "The root bone travels and turns along the floor, as game engines expect"),
+    ("object", "Object", "The armature object travels and turns along the floor"),
+    ("in_place", "In Place", "The character does not travel, as on a treadmill"),
+)
+
+
+class KeySettings(bpy.types.PropertyGroup):
+    format: bpy.props.IntProperty(default=FORMAT, options={"HIDDEN"})  # type: ignore[valid-type]
+    root_motion: bpy.props.EnumProperty(  # type: ignore[valid-type]
+        name="Root Motion", description="What carries the character's travel", items=ROOT_MOTIONS
+    )
+    relax_hands: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Relaxed Hands", description="Curl the fingers a little wherever the motion has none of its own"
+    )
+    reduce_keys: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Fewer Keys",
+        description="Fit Bézier curves that are easier to edit, in place of a key on every frame",
+    )
+    tolerance: bpy.props.FloatProperty(  # type: ignore[valid-type]
+        name="Within (mm)",
+        description="How far hands, feet and head may stray, in millimetres on a character of human size",
+        default=5.0,
+        min=0.1,
+        max=100.0,
+        precision=1,
+    )
+
+
+def curve_options(context: bpy.types.Context) -> Message:
+    settings = context.scene.motionwright_keys
+    settings.format = FORMAT  # Blender saves only what has been set
+    return {
+        "root_motion": settings.root_motion,
+        "relax_hands": settings.relax_hands,
+        "tolerance": settings.tolerance / 1000 if settings.reduce_keys else None,
+    }

@@ -1,0 +1,171 @@
+"""BVH files as motion: any humanoid skeleton in, and either that skeleton or the body's own out."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from jaxtyping import Float
+
+from ..body import quaternions
+from ..body.motion import Motion
+from ..body.skeleton import JOINTS, PARENTS
+from ..errors import InputError
+from ..rigs.armature import Armature
+from ..rigs.channels import LOCATION, SCALE, from_euler, to_euler
+from ..rigs.character import Character
+from ..rigs.mapping import map_bones
+from ..rigs.matrices import Y, compose
+from ..rigs.physique import Poses
+from ..rigs.retarget import Clip, floor_level, upright_world
+from .bvh import Bvh, Joint
+from .saving import whole_file
+
+_POSITIONS, _ROTATIONS = ["Xposition", "Yposition", "Zposition"], ["Zrotation", "Xrotation", "Yrotation"]
+_ENDS = {"head": (0, 0.18, 0), "foot": (0, 0, 0.06), "left_wrist": (0.16, 0, 0), "right_wrist": (-0.16, 0, 0)}
+
+
+def _columns(bvh: Bvh, kind: str) -> list[dict[int, int]]:
+    """For each joint, the column of each axis, in the file's order."""
+    starts = accumulate((len(joint.channels) for joint in bvh.joints), initial=0)
+    return [
+        {
+            "XYZ".index(name[0]): start + column
+            for column, name in enumerate(joint.channels)
+            if name[1:] == kind
+        }
+        for joint, start in zip(bvh.joints, starts, strict=False)
+    ]
+
+
+def _order(columns: dict[int, int]) -> str:
+    """A file lists rotations from the last applied to the first."""
+    return "".join("XYZ"[axis] for axis in dict.fromkeys([*columns, 0, 1, 2]))[::-1]
+
+
+def _local(bvh: Bvh) -> tuple[Float[np.ndarray, "frames joints 3"], Float[np.ndarray, "frames joints 4"]]:
+    """Position channels replace a joint's offset, unless they are all zero."""
+    places = np.tile([joint.offset for joint in bvh.joints], (len(bvh.values), 1, 1))
+    angles, turns = np.zeros_like(places), np.zeros((*places.shape[:2], 4))
+    rotations = _columns(bvh, "rotation")
+    for joint, (moved, turned) in enumerate(zip(_columns(bvh, "position"), rotations, strict=True)):
+        if (positions := bvh.values[:, list(moved.values())]).any():
+            places[:, joint, list(moved)] = positions
+        angles[:, joint, list(turned)] = np.radians(bvh.values[:, list(turned.values())])
+    orders = np.array([_order(turned) for turned in rotations])
+    for order in set(orders):
+        turns[:, orders == order] = from_euler(angles[:, orders == order], order)
+    return places, turns
+
+
+def _chained(parents: list[int], local: Poses) -> Poses:
+    poses = local.copy()
+    for joint, parent in enumerate(parents):
+        if parent >= 0:
+            poses[:, joint] = poses[:, parent] @ local[:, joint]
+    return poses
+
+
+@dataclass(frozen=True, eq=False)
+class BvhTake:
+    bvh: Bvh
+    character: Character
+    poses: Poses
+    motion: Motion
+    """At human scale and standing on the floor, but otherwise where the file has it."""
+    floor: float
+
+    @classmethod
+    def read(cls, path: Path, bone_map: dict[str, str] | None = None) -> Self:
+        bvh = Bvh.read(path)
+        parents, (places, turns) = [joint.parent for joint in bvh.joints], _local(bvh)
+        poses = _chained(parents, compose(quaternions.to_matrix(turns), places))
+        offsets = np.median(places[:: 1 + len(places) // 50], 0)
+        offsets[0] = bvh.joints[0].offset
+        rest = _chained(parents, compose(np.eye(3), offsets)[None])[0]
+        ends = np.array([np.zeros(3) if joint.end is None else joint.end for joint in bvh.joints])
+        armature = Armature(
+            path.name, [joint.name for joint in bvh.joints], parents, rest, rest[:, :3, 3] + ends
+        )
+        bones = map_bones(armature, Y, bone_map, poses[0])
+        bones.pop("root", None)
+        character = Character(
+            armature, upright_world(armature, bones, poses), poses, bones=bones, placed=False
+        )
+        motion = character.motion_of(poses, bvh.fps)
+        floor = floor_level(motion)
+        return cls(bvh, character, poses, motion.moved(shift=-floor * Y), floor)
+
+    @property
+    def clip(self) -> Clip:
+        return Clip(self.motion, self.character.hands_of(self.poses))
+
+    def write(self, motion: Motion, path: Path, overwrite: bool = False) -> None:
+        """An edit of `self.motion`, on the file's own skeleton. Joints that the body lacks keep their animation."""
+        if len(motion) != len(self.motion):
+            raise InputError(
+                f"The motion has {len(motion)} frames, and the take that it edits {len(self.motion)}."
+            )
+        places, turns = _local(self.bvh)
+        bases = compose(
+            quaternions.to_matrix(turns), places - self.character.armature.rest_in_parent[:, :3, 3]
+        )
+        world = self.character.stage.world[None]
+        over = {"world": world, "matrices": self.poses, "bases": bases, "fps": self.bvh.fps}
+        curves = self.character.curves(motion.moved(shift=self.floor * Y), over=over)
+        with whole_file(path, overwrite) as scratch:
+            self._keyed(curves, self.bvh.values.copy(), motion.fps).write(scratch)
+
+    def write_clip(self, curves: dict, fps: float, path: Path, overwrite: bool = False) -> None:
+        """Other motion on the file's skeleton, from the `curves` of its character."""
+        values = np.zeros((curves["frames"], self.bvh.values.shape[1]))
+        for joint, columns in enumerate(_columns(self.bvh, "position")):
+            values[:, list(columns.values())] = self.character.armature.rest_in_parent[
+                joint, list(columns), 3
+            ]
+        values[:, [column for columns in _columns(self.bvh, "scale") for column in columns.values()]] = 1
+        with whole_file(path, overwrite) as scratch:
+            self._keyed(curves, values, fps).write(scratch)
+
+    def _keyed(self, curves: dict, values: Float[np.ndarray, "frames channels"], fps: float) -> Bvh:
+        armature, positions, rotations = (
+            self.character.armature,
+            *(_columns(self.bvh, k) for k in ("position", "rotation")),
+        )
+        for channel in curves["channels"]:
+            joint = armature.index(channel["bone"])
+            if channel["path"] == LOCATION:
+                columns, rows = positions[joint], channel["values"] + armature.rest_in_parent[joint, :3, 3]
+            elif channel["path"] != SCALE:
+                columns, rows = (
+                    rotations[joint],
+                    np.degrees(to_euler(channel["values"], _order(rotations[joint]))),
+                )
+            else:
+                continue
+            values[:, list(columns.values())] = rows[:, list(columns)]
+        return Bvh(self.bvh.joints, values, fps)
+
+
+def write_bvh(motion: Motion, path: Path) -> None:
+    """The body's own skeleton, in metres, resting in its T-pose."""
+    bends = motion.offsets.ndim == 3
+    offsets = motion.offsets[0] if bends else motion.offsets
+    joints: list[Joint] = []
+    columns = []
+
+    def add(joint: int, parent: int) -> None:
+        name, index = JOINTS[joint], len(joints)
+        end = _ENDS.get(name) or _ENDS.get(name.partition("_")[2])
+        moves = bends or not joint
+        channels = _POSITIONS * moves + _ROTATIONS
+        joints.append(Joint(name, parent, offsets[joint] * bool(joint), channels, end and np.array(end)))
+        if moves:
+            columns.append(motion.offsets[:, joint] if joint else motion.root)
+        columns.append(np.degrees(to_euler(motion.rotations[:, joint], "YXZ"))[:, [2, 0, 1]])
+        for child in np.flatnonzero(np.equal(PARENTS, joint)):
+            add(int(child), index)
+
+    add(0, -1)
+    Bvh(joints, np.hstack(columns), motion.fps).write(path)

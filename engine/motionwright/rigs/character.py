@@ -1,0 +1,222 @@
+"""`Character`: a mapped rig standing in Blender's world. Motions and pins go between it and the engine here."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self, get_args
+
+import numpy as np
+from jaxtyping import Float
+from numpy.typing import ArrayLike
+
+from ..body import quaternions
+from ..body.kinematics import local_rotations
+from ..body.motion import Motion
+from ..body.proportions import fitted
+from ..body.skeleton import JOINTS, PARENTS, TOES, WRISTS
+from ..directing.pins import Pin, checked_numbers
+from ..errors import InputError
+from .armature import Armature
+from .channels import Channel
+from .controls import Controls, find_controls
+from .fingers import HandPoses, relaxed_hands
+from .keying import Keyer
+from .mapping import map_bones
+from .matrices import Matrix, Vector, carry, rotation_of, transposed
+from .physique import Physique, Poses
+from .reduction import reduced
+from .root_motion import RootMotion, in_place
+from .stage import Stage, up_in
+from .t_pose import BoneMap, joint_points
+
+Message = dict[str, Any]
+
+_ENGINE_AXES = str.maketrans("yz", "zy")
+
+
+class Character:
+    def __init__(
+        self,
+        armature: Armature,
+        world: Matrix,
+        poses: Poses,
+        *,
+        bones: BoneMap | None = None,
+        placed: bool = True,
+        rig: Message | None = None,
+    ) -> None:
+        """`poses` are some that the rig was seen in; if `placed`, it stands where the first does."""
+        up = up_in(world, armature.name)
+        self.armature = armature
+        bones = bones or map_bones(armature, up, rig and rig["bone_map"], poses[0])
+        self.physique = Physique.of(armature, bones, poses, up)
+        self.stage = Stage.of(self.physique, world, poses[0], placed)
+        self._rig = rig or {"modes": ["QUATERNION"] * len(armature), "animated": []}
+
+    @classmethod
+    def from_message(cls, rig: Message, pose: Message | None = None) -> Self:
+        """From the add-on's description. A sampled `pose` helps to understand a rig whose rest is not a pose."""
+        world, poses = rig["world"].astype(float), rig["pose"][None].astype(float)
+        if pose is not None:
+            poses = np.concatenate([poses, _in_space_of(world, pose)])
+        return cls(Armature.from_message(rig), world, poses, rig=rig)
+
+    @property
+    def offsets(self) -> Float[np.ndarray, "22 3"]:
+        return self.stage.offsets
+
+    @property
+    def scale(self) -> float:
+        """Blender units to one of the engine's metres."""
+        return float(np.linalg.norm(self.stage.to_world[:3, 1]))
+
+    @property
+    def bones(self) -> dict[str, str]:
+        return {slot: self.armature.names[bone] for slot, bone in self.physique.bones.items()}
+
+    @cached_property
+    def _controls(self) -> Controls:
+        return find_controls(self.physique)
+
+    def to_world(self, points: ArrayLike) -> Vector:
+        return carry(self.stage.to_world, np.asarray(points, float))
+
+    def to_engine(self, points: ArrayLike) -> Vector:
+        return carry(np.linalg.inv(self.stage.to_world), np.asarray(points, float))
+
+    def dress(self, motion: Motion) -> Motion:
+        return fitted(motion, self.offsets)
+
+    def joint_of(self, bone: str) -> int:
+        """The joint that a bone is, controls or hangs from."""
+        index = self.armature.index(bone)
+        poles = {pole.control: pole.lower for pole in self._controls.poles}
+        joint = poles.get(index, self._controls.part_of(index))
+        if not 0 <= joint < len(JOINTS):
+            raise InputError(
+                f"{bone} is not part of the body. Choose a bone of the trunk, the head or a limb."
+            )
+        return joint
+
+    def pin(
+        self,
+        bone: str,
+        frame: int,
+        location: ArrayLike | None = None,
+        rotation: ArrayLike | None = None,
+        axes: str = "xyz",
+        until: int | None = None,
+        name: str = "",
+        rotation_axes: str = "xyz",
+    ) -> Pin:
+        """The bone's head and its quaternion, both in Blender's world. A pole pins its elbow or knee."""
+        joint, index, physique = self.joint_of(bone), self.armature.index(bone), self.physique
+        if any(pole.control == index for pole in self._controls.poles):
+            index = physique.joint_bones[joint]
+        stance, turn = physique.stance[index], physique.t_pose.turns[joint]
+        if location is not None:
+            location = self.to_engine(checked_numbers(location, (3,), f"The location of the pin on {bone}"))
+        if rotation is not None:
+            rows = checked_numbers(rotation, (4,), f"The rotation of the pin on {bone}")
+            before, after = (self.stage.world_axes @ self.stage.axes).T, (turn @ rotation_of(stance)).T
+            rows = quaternions.multiply(quaternions.from_matrix(before), rows)
+            rotation = quaternions.multiply(rows, quaternions.from_matrix(after))
+        return Pin(
+            JOINTS[joint],
+            frame,
+            location,
+            rotation,
+            until,
+            axes.translate(_ENGINE_AXES),
+            name,
+            rotation_axes.translate(_ENGINE_AXES),
+            self.stage.world_heading,
+            turn @ (stance[:3, 3] - physique.points[joint]) / physique.size,
+        )
+
+    def read(self, pose: Message) -> Motion:
+        """Evaluated bones, as the add-on samples them, on this body's own proportions."""
+        return self.motion_of(_in_space_of(self.stage.world, pose), pose["fps"])
+
+    def motion_of(self, poses: Poses, fps: float) -> Motion:
+        physique, mapped = self.physique, self.physique.joint_bones
+        turns = self.stage.axes.T @ physique.turns_in(poses, list(mapped.values()))
+        world = np.zeros((len(poses), 22, 4))
+        world[:, list(mapped)] = quaternions.from_matrix(
+            turns @ transposed(physique.t_pose.turns[list(mapped)])
+        )
+        for joint in sorted(set(range(22)) - mapped.keys()):
+            world[:, joint] = world[:, PARENTS[joint]]
+        points = carry(np.linalg.inv(self.stage.engine), joint_points(poses[..., :3, 3], physique.bones))
+        parents = [0, *PARENTS[1:]]
+        offsets = quaternions.rotate(quaternions.inverse(world[:, parents]), points - points[:, parents])
+        fixed = [0, *(toe for toe in TOES if toe not in mapped)]
+        offsets[:, fixed] = self.offsets[fixed]
+        if not abs(offsets - self.offsets).max() > 1e-4:
+            offsets = self.offsets
+        return Motion(points[:, 0], quaternions.continuous(local_rotations(world)), fps, offsets=offsets)
+
+    def hands_of(self, poses: Poses) -> HandPoses | None:
+        """NaN for the phalanges that the rig lacks; None if it has none."""
+        physique, t_pose = self.physique, self.physique.t_pose
+        if physique.fingers.max() < 0:
+            return None
+        wrists = physique.turns_in(poses, [physique.joint_bones[wrist] for wrist in WRISTS])
+        into_hand = (t_pose.turns[WRISTS] @ transposed(wrists))[:, :, None, None]
+        turns = into_hand @ physique.turns_in(poses, physique.fingers) @ transposed(t_pose.finger_turns)
+        return np.where(physique.fingers[..., None] >= 0, quaternions.from_matrix(turns), np.nan)
+
+    def keyer(self, hands: HandPoses | None = None) -> Keyer:
+        controls = (
+            self._controls if hands is None else find_controls(self.physique, np.isfinite(hands[0, ..., 0]))
+        )
+        return Keyer(controls, self.stage, self._rig)
+
+    def curves(
+        self,
+        motion: Motion,
+        root_motion: RootMotion = "hips",
+        relax_hands: bool = False,
+        tolerance: float | None = None,
+        joints: Collection[int] | None = None,
+        over: Message | None = None,
+        hands: HandPoses | None = None,
+    ) -> Message:
+        """The channels that play a motion which is already on this body's proportions.
+
+        With `over`, a sample of the same frames, only what changes `joints` is keyed, and on every frame.
+        Otherwise `tolerance`, in metres at human scale, reduces the keys.
+        """
+        if root_motion not in get_args(RootMotion):
+            raise InputError(
+                f"Root motion must be one of {', '.join(get_args(RootMotion))}, not {root_motion!r}."
+            )
+        if tolerance is not None and not tolerance > 0:
+            raise InputError(f"The tolerance must be above zero, not {tolerance}.")
+        if not (np.isfinite(motion.root).all() and np.isfinite(motion.rotations).all()):
+            raise InputError("The motion has gaps (numbers that are not finite). Repair it first.")
+        if over is not None:
+            channels = self.keyer().part(
+                motion, self.read(over), range(22) if joints is None else set(joints), over
+            )
+            return self._message(channels, len(motion), False, [])
+        motion, cyclic = in_place(motion) if root_motion == "in_place" else motion, motion.stride is not None
+        if cyclic:
+            motion = replace(motion.cycled(np.arange(len(motion) + 1)), stride=None)
+        if relax_hands:
+            hands = relaxed_hands() if hands is None else np.where(np.isnan(hands), relaxed_hands(), hands)
+        keyer = self.keyer(hands)
+        channels = keyer.whole(motion, hands, root_motion)
+        channels = reduced(keyer, channels, tolerance) if tolerance else channels
+        return self._message(channels, len(motion), cyclic, keyer.controls.notes)
+
+    def _message(self, channels: list[Channel], frames: int, cyclic: bool, notes: list[str]) -> Message:
+        entries = [
+            vars(channel) | {"bone": self.armature.names[channel.bone] if channel.bone >= 0 else None}
+            for channel in channels
+        ]
+        return {"channels": entries, "frames": frames, "cyclic": cyclic, "notes": notes}
+
+
+def _in_space_of(world: Matrix, pose: Message) -> Poses:
+    return np.linalg.solve(world, pose["world"].astype(float))[:, None] @ pose["matrices"]

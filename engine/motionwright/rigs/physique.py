@@ -1,0 +1,88 @@
+"""A rig understood as a body: its map, the pose that counts as neutral, and its T-pose."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from jaxtyping import Float
+
+from ..body import quaternions
+from ..body.arrays import unit
+from ..body.proportions import leg_length
+from ..body.skeleton import ANKLES, JOINTS, OFFSETS, PARENTS, WRISTS
+from ..errors import InputError
+from .armature import Armature
+from .fingers import FingerBones, find_fingers
+from .matrices import Vector, apply, carry, compose, inverted, quaternion_of, rotation_of, transposed
+from .t_pose import BoneMap, TPose, calibrate, is_a_pose, joint_points
+
+Poses = Float[np.ndarray, "frames bones 4 4"]
+
+
+@dataclass(frozen=True, eq=False)
+class Physique:
+    armature: Armature
+    bones: BoneMap
+    fingers: FingerBones
+    stance: Float[np.ndarray, "bones 4 4"]
+    """The rest pose; or, where that is no pose at all, the average of the poses that the rig was seen in."""
+    t_pose: TPose
+
+    @classmethod
+    def of(cls, armature: Armature, bones: BoneMap, poses: Poses, up: Vector) -> Self:
+        fingers = find_fingers(armature, [bones[JOINTS[wrist]] for wrist in WRISTS])
+        points = joint_points(armature.heads, bones)
+        limbs = np.linalg.norm(points - points[list(PARENTS)], axis=1)[[4, 5, 7, 8, 18, 19, 20, 21]]
+        if not limbs.min() > 1e-3 * limbs.max():
+            raise InputError(f"{armature.name} has a limb with no length. Check its bone map.")
+        stance, soles_up = armature.rest, None
+        if not is_a_pose(points):
+            poses = poses[:: 1 + len(poses) // 500]
+            stance = _average_pose(armature, poses, bones["pelvis"])
+            soles_up = _soles_up(poses, stance, [bones[JOINTS[ankle]] for ankle in ANKLES], up)
+        tails = carry(stance @ inverted(armature.rest), armature.tails)
+        return cls(
+            armature, bones, fingers, stance, calibrate(stance[:, :3, 3], tails, bones, fingers, up, soles_up)
+        )
+
+    @cached_property
+    def joint_bones(self) -> dict[int, int]:
+        return {joint: self.bones[name] for joint, name in enumerate(JOINTS) if name in self.bones}
+
+    @cached_property
+    def points(self) -> Float[np.ndarray, "22 3"]:
+        return joint_points(self.stance[:, :3, 3], self.bones)
+
+    @cached_property
+    def size(self) -> float:
+        """Armature units to a metre of the default body."""
+        return leg_length(self.t_pose.offsets) / leg_length(OFFSETS)
+
+    def turns_in(self, poses: Poses, bones: np.ndarray | list[int]) -> Float[np.ndarray, "frames *count 3 3"]:
+        """How far these bones have turned from the stance."""
+        return rotation_of(poses[:, bones]) @ transposed(rotation_of(self.stance[bones]))
+
+
+def _average_pose(armature: Armature, poses: Poses, hips: int) -> Float[np.ndarray, "bones 4 4"]:
+    """Each bone under the hips at its mean rotation in its parent. The hips stay as they rest."""
+    local = quaternion_of(inverted(poses[:, armature.parents]) @ poses)
+    means = np.linalg.eigh(np.einsum("fbi,fbj->bij", local, local))[1][..., -1]
+    in_parent, stance = (
+        compose(quaternions.to_matrix(means), armature.rest_in_parent[:, :3, 3]),
+        armature.rest.copy(),
+    )
+    for bone in armature.below(hips):
+        stance[bone] = stance[armature.parents[bone]] @ in_parent[bone]
+    return stance
+
+
+def _soles_up(
+    poses: Poses, stance: Float[np.ndarray, "bones 4 4"], feet: list[int], up: Vector
+) -> Float[np.ndarray, "2 3"]:
+    """A foot is taken to be flat while its ankle is lowest and stillest."""
+    ankles = poses[:, feet][..., :3, 3]
+    speed = np.linalg.norm(np.diff(ankles, axis=0, append=ankles[-2:][:1]), axis=-1)
+    flattest = np.argsort(ankles @ up + 2 * speed, axis=0)[: 1 + len(poses) // 8]
+    seen = apply(transposed(rotation_of(poses[flattest, feet])), up)
+    return apply(rotation_of(stance[feet]), unit(np.median(seen, 0)))

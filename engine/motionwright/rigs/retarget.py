@@ -1,0 +1,101 @@
+"""Motion from one skeleton onto another: find its floor, start it at the origin, fit it, plant its feet."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..body import quaternions
+from ..body.arrays import unit
+from ..body.contacts import detect_contacts
+from ..body.motion import Motion
+from ..body.resampling import resample
+from ..body.skeleton import ANKLES, CONTACT_JOINTS, HIPS, KNEES, SHOULDERS
+from ..errors import InputError
+from ..solve.solver import solve
+from .armature import Armature
+from .character import Character
+from .fingers import HandPoses
+from .matrices import Matrix, Y
+from .physique import Poses
+from .stage import Y_UP_TO_Z_UP
+from .t_pose import BoneMap, joint_points
+
+MAX_FRAMES = 200_000
+_STILL_SPEED, _FLOOR_SLACK = 0.3, 0.015
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    motion: Motion
+    hands: HandPoses | None = None
+
+
+def upright_world(armature: Armature, bones: BoneMap, poses: Poses) -> Matrix:
+    """From a file's axes to Blender's. Its up is Y or Z: the one that the body stands along, on a level floor."""
+    points = joint_points(poses[:: 1 + len(poses) // 200, :, :3, 3], bones)
+    leg = np.linalg.norm(points[0, HIPS] - points[0, KNEES], axis=1).sum() + 1e-12
+    standing, resting = (
+        unit(body[..., SHOULDERS, :].mean(-2) - body[..., ANKLES, :].mean(-2))
+        for body in (points, joint_points(armature.heads, bones))
+    )
+    lowest = points.min(1) / leg
+    score = (
+        standing.mean(0) + 0.3 * resting - abs(np.median(lowest, 0)).clip(0, 0.8) - lowest.std(0).clip(0, 0.5)
+    )
+    return np.eye(4) if score[2] > score[1] else Y_UP_TO_Z_UP
+
+
+def floor_level(motion: Motion) -> float:
+    """The level on which feet come to rest; zero if that is about right, or they never do."""
+    feet = motion.positions[:, CONTACT_JOINTS]
+    soles = feet[..., 1] - motion.rest_positions[CONTACT_JOINTS, 1]
+    still = np.linalg.norm(np.diff(feet, axis=0, append=feet[-2:][:1]), axis=-1) * motion.fps < _STILL_SPEED
+    lowest_part = soles <= np.minimum(soles.min(1), motion.positions[..., 1].min(1) + 0.15)[:, None]
+    resting = soles[still & lowest_part]
+    level = float(np.percentile(resting, 25)) if len(resting) else 0.0
+    return level if abs(level) > _FLOOR_SLACK else 0.0
+
+
+def sampled_clip(rig: dict[str, Any], pose: dict[str, Any]) -> Clip:
+    """An action as the add-on samples it."""
+    character = Character.from_message(rig, pose)
+    motion = character.read(pose)
+    return Clip(
+        motion.moved(shift=-floor_level(motion) * Y), character.hands_of(pose["matrices"].astype(float))
+    )
+
+
+def at_rate(clip: Clip, fps: float) -> Clip:
+    """Contacts are found first, at the source's own rate and on its own legs."""
+    motion, hands = clip.motion, clip.hands
+    if not (np.isfinite(motion.root).all() and np.isfinite(motion.rotations).all()):
+        raise InputError("The motion has gaps (numbers that are not finite). Repair it first.")
+    if len(motion) * fps / motion.fps > MAX_FRAMES:
+        raise InputError(
+            f"The take would have more than {MAX_FRAMES:,} frames at {fps:g} a second. Split it."
+        )
+    if motion.contacts is None:
+        motion = replace(motion, contacts=detect_contacts(motion))
+    if motion.stride is None:
+        result = resample(motion, fps)
+    else:
+        frames = max(1, round(len(motion) * fps / motion.fps))
+        closed = resample(
+            motion.cycled(np.arange(len(motion) + 1)), motion.fps * frames / len(motion), frames
+        )
+        result = replace(closed, fps=fps, stride=motion.stride)
+    if hands is not None:
+        whole, share = np.divmod(np.arange(len(result)) * motion.fps / fps, 1)
+        before, after = (hands[(whole + step).astype(int).clip(0, len(hands) - 1)] for step in (0, 1))
+        hands = quaternions.slerp(before, after, share[:, None, None, None, None])
+    return Clip(result, hands)
+
+
+def retarget(motion: Motion, character: Character, plant: bool = True, keep_place: bool = False) -> Motion:
+    """On the character's proportions. It starts where they stand and face, unless it is to keep its place."""
+    motion = character.dress(motion)
+    if not keep_place:
+        motion = motion.moved(shift=-motion.root[0] * (1, 0, 1))
+        motion = motion.moved(turn=-float(quaternions.heading(motion.rotations[0, 0])))
+    return solve(motion) if plant else motion
