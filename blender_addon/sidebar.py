@@ -1,6 +1,6 @@
 """What the panels of the "Motionwright" tab share. List a base before `bpy.types.Panel`.
 
-`bl_order` runs: character 10, generate 20, rig 30, batch 40, repair 50.
+`bl_order` runs: engine 0, generate 20, rig 30, batch 40, repair 50.
 """
 
 import textwrap

@@ -23,7 +23,7 @@ class MOTIONWRIGHT_OT_add_character(bpy.types.Operator):
 class MOTIONWRIGHT_PT_character(SidebarPanel, bpy.types.Panel):
     bl_label = "Character"
     bl_options = {"HIDE_HEADER"}
-    bl_order = 10
+    bl_parent_id = "MOTIONWRIGHT_PT_engine"
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.operator("motionwright.add_character", icon="OUTLINER_OB_ARMATURE")

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from .loft import Surface, ball, loft
 
 
@@ -19,13 +21,17 @@ FINISHES = (
 SHELL, CORE, ACCENT = range(3)
 
 
+def _front_notch(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.exp(-((x / 0.075) ** 2)) * np.clip(0.4 - y / 0.13, 0, 1)
+
+
 def _trunk() -> list[Surface]:
     pelvis = [
         (0, 0.008, 0.835, 0.025, 0.05),
         (0, 0.012, 0.89, 0.075, 0.096),
         (0, 0.012, 0.955, 0.156, 0.108),
         (0, 0.005, 1.0, 0.15, 0.098),
-        (0, 0.003, 1.04, 0.132, 0.09),
+        (0, 0.003, 1.045, 0.13, 0.09),
     ]
     waist = [
         (0, 0.003, 0.99, 0.125, 0.084),
@@ -35,12 +41,13 @@ def _trunk() -> list[Surface]:
         (0, 0.004, 1.24, 0.132, 0.092),
     ]
     chest = [
-        (0, 0.002, 1.165, 0.128, 0.094),
-        (0, 0.002, 1.21, 0.142, 0.104),
+        (0, 0.002, 1.14, 0.124, 0.094),
+        (0, 0.001, 1.2, 0.138, 0.106),
         (0, 0.0, 1.29, 0.156, 0.122),
         (0, 0.006, 1.36, 0.168, 0.112),
-        (0, 0.018, 1.425, 0.16, 0.082),
-        (0, 0.026, 1.462, 0.07, 0.058),
+        (0, 0.018, 1.425, 0.17, 0.082),
+        (0, 0.026, 1.452, 0.105, 0.064),
+        (0, 0.028, 1.472, 0.058, 0.052),
     ]
     neck = [
         (0, 0.024, 1.42, 0.058, 0.052),
@@ -48,10 +55,13 @@ def _trunk() -> list[Surface]:
         (0, 0.008, 1.52, 0.04, 0.043),
         (0, 0.006, 1.58, 0.046, 0.048),
     ]
+    ribs = loft("z", chest, {"chest": 1.19, "upper_chest": 1.32}, SHELL, 2.4, 36)
     return [
-        loft("z", pelvis, "hips", SHELL, 2.3, 28),
+        loft("z", pelvis, "hips", SHELL, 2.3, 28).trimmed(
+            1.045, 0.93, lambda x, y: -0.03 * _front_notch(x, y)
+        ),
         loft("z", waist, {"hips": 1.02, "spine": 1.1, "chest": 1.19}, CORE, 2.3, 28),
-        loft("z", chest, {"chest": 1.19, "upper_chest": 1.32}, SHELL, 2.5, 28),
+        ribs.trimmed(1.14, 1.33, lambda x, y: 0.065 * _front_notch(x, y)),
         loft("z", neck, {"upper_chest": 1.43, "neck": 1.48, "head": 1.56}, CORE),
     ]
 
@@ -76,8 +86,8 @@ def _head() -> list[Surface]:
 
 def _arm() -> list[Surface]:
     upper = [
-        (0.182, 0.02, 1.397, 0.05, 0.05),
-        (0.215, 0.02, 1.398, 0.062, 0.061),
+        (0.168, 0.02, 1.402, 0.05, 0.048),
+        (0.21, 0.02, 1.399, 0.063, 0.062),
         (0.28, 0.02, 1.392, 0.048, 0.048),
         (0.345, 0.018, 1.39, 0.049, 0.044),
         (0.41, 0.02, 1.39, 0.039, 0.036),
@@ -91,7 +101,7 @@ def _arm() -> list[Surface]:
         (0.695, 0.02, 1.39, 0.028, 0.022),
     ]
     return [
-        ball((0.175, 0.02, 1.39), 0.052, "upper_arm.L", CORE),
+        ball((0.175, 0.02, 1.39), 0.05, "upper_arm.L", CORE),
         loft("x", upper, "upper_arm.L", SHELL),
         ball((0.455, 0.02, 1.39), 0.033, "forearm.L", CORE),
         loft("x", lower, "forearm.L", SHELL),
@@ -133,7 +143,7 @@ def _leg() -> list[Surface]:
         (0.09, -0.003, 0.56, 0.054, 0.058),
         (0.092, -0.008, 0.68, 0.072, 0.08),
         (0.094, -0.004, 0.8, 0.083, 0.089),
-        (0.096, 0.002, 0.885, 0.076, 0.082),
+        (0.093, 0.002, 0.895, 0.076, 0.081),
     ]
     shin = [
         (0.09, 0.002, 0.098, 0.032, 0.036),
@@ -153,7 +163,7 @@ def _leg() -> list[Surface]:
     ]
     return [
         ball((0.09, 0.002, 0.9), 0.074, "thigh.L", CORE),
-        loft("z", thigh, "thigh.L", SHELL),
+        loft("z", thigh, "thigh.L", SHELL).trimmed(0.895, 0.7, lambda x, y: 0.5 * (x - 0.1)),
         ball((0.09, 0, 0.49), 0.046, "shin.L", CORE),
         loft("z", shin, "shin.L", SHELL),
         ball((0.09, 0, 0.08), 0.032, "foot.L", CORE),

@@ -1,6 +1,6 @@
 """Smooth closed surfaces, each skinned over a row of rings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -18,6 +18,12 @@ class Surface:
     faces: list[list[int]]
     weights: Mapping[str, np.ndarray]
     material: int
+
+    def trimmed(self, edge: float, fade: float, lift: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Self:
+        """The end at height `edge` raised by `lift(x, y)`, less and less towards height `fade`."""
+        x, y, z = self.vertices.T
+        share = np.clip((z - fade) / (edge - fade), 0, 1)
+        return replace(self, vertices=np.stack([x, y, z + share**2 * lift(x, y)], axis=-1))
 
     def mirrored(self) -> Self:
         return replace(

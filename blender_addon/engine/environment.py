@@ -63,7 +63,7 @@ def ready_packages() -> Path | None:
     try:
         record = json.loads((home() / "ready.json").read_text())
         packages = home() / record["folder"]
-    except (OSError, ValueError, KeyError):
+    except (OSError, ValueError, KeyError, TypeError):
         return None
     return packages if record == _record(packages) and packages.is_dir() else None
 

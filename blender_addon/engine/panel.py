@@ -50,8 +50,8 @@ def draw_engine_preferences(layout: bpy.types.UILayout, context: bpy.types.Conte
 
 
 class MOTIONWRIGHT_PT_engine(SidebarPanel, bpy.types.Panel):
-    bl_label = "Engine"
-    bl_options = {"HIDE_HEADER"}
+    # It keeps its header: Blender would put a tab that opens without one ahead of its own Item tab.
+    bl_label = "Motionwright"
 
     def draw(self, context: bpy.types.Context) -> None:
         draw_engine(self.layout, context)

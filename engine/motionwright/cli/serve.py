@@ -20,5 +20,5 @@ def serve(
     secret = os.environ.get(protocol.SECRET_VARIABLE)
     if not secret:
         secret = secrets.token_hex()
-        print(f"Secret: {secret}")
+        print(f"Secret: {secret}", flush=True)
     server.serve(secret, port, device)
