@@ -8,6 +8,9 @@ from jaxtyping import Bool, Float32
 
 from motionwright.body.motion import Motion
 
+CONTINUATION = "continuation"
+"""The origin of captions that hold only when the first frames are given: "wave", for someone who sits."""
+
 
 @dataclass(frozen=True)
 class Span:
@@ -17,7 +20,7 @@ class Span:
     end: int
     texts: tuple[str, ...]
     origin: str = "user"
-    """Who wrote the texts: `humanml3d`, `model-labelled`, `rule` or `user`."""
+    """Who wrote the texts: `humanml3d`, `model-labelled`, `user`, `rule`, or the recipe that made the clip."""
     steady: bool = False
     """Any crop of the span fits its texts."""
 
@@ -25,7 +28,7 @@ class Span:
 @dataclass(frozen=True, eq=False)
 class Clip:
     name: str
-    """`source/take` for a recording. A clip made from others has a further prefix, as in `loop/source/take`."""
+    """`source/take` for a recording. A clip made from others has one more part: `loop/source/take`."""
     root: Float32[np.ndarray, "frames 3"]
     rotations: Float32[np.ndarray, "frames 22 4"]
     contacts: Bool[np.ndarray, "frames 4"]

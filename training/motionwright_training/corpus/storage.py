@@ -81,10 +81,14 @@ def _fixed_point(clip: Clip) -> np.ndarray:
     return np.rint(np.hstack([clip.root, rotvecs]) * _UNITS).astype(np.int32)
 
 
-def write_corpus(folder: Path, clips: Sequence[Clip]) -> None:
-    """The folder must be new or empty. It appears whole or not at all."""
+def check_empty(folder: Path) -> None:
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"The folder {folder} is not empty. Choose a new one.")
+
+
+def write_corpus(folder: Path, clips: Sequence[Clip]) -> None:
+    """The folder must be new or empty. It appears whole or not at all."""
+    check_empty(folder)
     change = np.diff(
         np.concatenate([_fixed_point(clip) for clip in clips]).T, 2, prepend=np.zeros((69, 2), np.int32)
     )

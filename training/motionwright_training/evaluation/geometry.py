@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from jaxtyping import Bool, Float
 
+from motionwright.body.arrays import unit
 from motionwright.body.skeleton import ANKLES, FPS, HIPS, KNEES, SHOULDERS, WRISTS, joint_index
 
 LEFT, RIGHT = 0, 1
@@ -76,6 +77,11 @@ class Body:
         x, y, z = np.moveaxis(vectors, -1, 0)
         return np.stack([cos * x - sin * z, y, sin * x + cos * z], -1)
 
+    @property
+    def own_travel(self) -> Float[np.ndarray, " 3"]:
+        """In the axes that the body starts with."""
+        return self.own_axes((self.pelvis[-1] - self.pelvis)[:, None])[0, 0]
+
     @cached_property
     def hands(self) -> Pair:
         """Each wrist from its shoulder: outwards, up and ahead."""
@@ -100,6 +106,45 @@ class Body:
     @property
     def standing(self) -> Flags:
         return self.head[:, Y] > 1.35
+
+    @property
+    def tilt(self) -> Float[np.ndarray, "frames 3"]:
+        """The head from the pelvis: to the left, up and ahead."""
+        return self.own_axes((self.head - self.pelvis)[:, None])[:, 0]
+
+    @property
+    def chest(self) -> Float[np.ndarray, "frames 3"]:
+        """The direction that the chest faces."""
+        left, right = (self.positions[:, shoulder] for shoulder in SHOULDERS)
+        return unit(np.cross(left - right, (left + right) / 2 - self.pelvis))
+
+    @property
+    def seated(self) -> Flags:
+        """At a chair's height, with level thighs, and the feet out from under the pelvis."""
+        height, knees = self.pelvis[:, Y], self.knees[..., Y].min(1)
+        feet_ahead = self.own_axes(self.ankles - self.pelvis[:, None])[..., Z].mean(1)
+        return (
+            (height > 0.42) & (height < 0.76) & (knees > height - 0.27) & (knees > 0.3) & (feet_ahead > 0.24)
+        )
+
+    @property
+    def on_floor(self) -> Flags:
+        """Sitting on it."""
+        return (self.pelvis[:, Y] < 0.28) & (self.head[:, Y] > 0.5)
+
+    @property
+    def kneeling(self) -> Flags:
+        return (self.knees[..., Y].min(1) < 0.15) & (self.pelvis[:, Y] > 0.28) & (self.tilt[:, Y] > 0.33)
+
+    @property
+    def hand_speed(self) -> Float[np.ndarray, "frames 2"]:
+        """From the shoulder, in m/s."""
+        return np.linalg.norm(np.gradient(self.hands, axis=0), axis=-1) * FPS
+
+    @property
+    def stays(self) -> bool:
+        """The pelvis keeps within half a metre of where it began."""
+        return bool(np.linalg.norm((self.pelvis - self.pelvis[0])[:, ::2], axis=-1).max() < 0.5)
 
     def hand_up(self, side: int, above: float = 0.0) -> bool:
         """For over a tenth of the clip the wrist is this far above the shoulder."""

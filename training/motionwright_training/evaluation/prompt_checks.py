@@ -1,4 +1,4 @@
-"""Prompts whose meaning geometry can check. Each runs with four seeds; the score is the share of clips that pass."""
+"""Prompts whose meaning geometry can check. The score is the share of clips that pass, over four seeds."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,0 +1,69 @@
+"""What MotionSpaceFlow's own two forms share: standardised features that decode to joint positions."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from ..body.arrays import like
+from ..body.skeleton import FPS, OFFSETS
+from ..errors import InputError
+from .space import Clips, Space, State, Time
+
+PREDICTIONS = ("x", "v")
+_FIT_NOISE = 0.004
+
+
+@dataclass(frozen=True)
+class StandardisedSpace(Space):
+    prediction: str = "x"
+    """Whether the network gives the clean motion, or the velocity x_1 - x_0."""
+    mean: tuple[float, ...] = (0.0,)
+    deviation: tuple[float, ...] = (1.0,)
+
+    def __post_init__(self) -> None:
+        if self.prediction not in PREDICTIONS:
+            raise InputError(f"The prediction must be {' or '.join(PREDICTIONS)}, not {self.prediction!r}.")
+        for name in ("mean", "deviation"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+
+    @abstractmethod
+    def raw(self, clips: Clips) -> State:
+        """The features in their own units."""
+
+    @abstractmethod
+    def positions(self, raw: State) -> Float[Tensor, "b frames 22 3"]: ...
+
+    @abstractmethod
+    def moments(self, frames: Float[Tensor, "n features"]) -> tuple[Tensor, Tensor]:
+        """The mean and deviation by which each feature is standardised."""
+
+    def measured_on(self, frames: Float[Tensor, "n features"]) -> Self:
+        mean, deviation = self.moments(frames)
+        return replace(self, mean=tuple(mean.tolist()), deviation=tuple(deviation.clamp(min=1e-3).tolist()))
+
+    def encode(self, clips: Clips) -> State:
+        raw = self.raw(clips)
+        return (raw - like(self.mean, raw)) / like(self.deviation, raw)
+
+    def decode(self, x: State) -> Clips:
+        """Rotations come from the engine's fit to the positions."""
+        from ..repair.fit import fit_skeleton
+        from ..repair.prior import load_prior
+
+        positions = self.positions(x * like(self.deviation, x) + like(self.mean, x)).double().cpu().numpy()
+        fits = [
+            fit_skeleton(load_prior().moments, clip, FPS, body=OFFSETS, noise=_FIT_NOISE)
+            for clip in positions
+        ]
+        root, rotations = np.stack([fit.root for fit in fits]), np.stack([fit.rotations for fit in fits])
+        return Clips(like(root, x), like(rotations, x), None)
+
+    def end_point(self, output: Tensor, x_t: State, t: Time) -> State:
+        if self.prediction == "x":
+            return output
+        return torch.addcmul(x_t, (1 - t)[:, None, None], self.source_scale * output)

@@ -1,0 +1,55 @@
+"""Captions that claim what their motion does not show."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..corpus.clip import Clip, Span
+from ..evaluation.geometry import Body, Y, Z
+
+
+def _turns(body: Body, sign: int) -> bool:
+    return bool((sign * np.degrees(body.heading - body.heading[0])).max() > 12)
+
+
+def _backs(body: Body) -> bool:
+    steps = body.own_axes(np.gradient(body.pelvis, axis=0)[:, None])[:, 0, Z]
+    return bool(-steps.clip(max=0).sum() > 0.15)
+
+
+_UPRIGHT = r"^(?!.*(crouch|sit|seat|knee|fight|sword|ready|guard|squat|bend|\bup\b))"
+_CLAIMS: tuple[tuple[str, Callable[[Body, Span], object]], ...] = (
+    (
+        _UPRIGHT + r".*\b(idl(e|es|ing)|stand(s|ing)? still)\b",
+        lambda b, _: (b.head[:, Y] > 1.42).mean() > 0.4,
+    ),
+    (r"\b(lie|lies|lay|lays) down\b", lambda b, span: b.lying.any() and not b.lying[0] and not span.steady),
+    (r"^(a person )?(gets?|stands?) up\b", lambda b, span: not b.standing.all() and not span.steady),
+    (r"^(jog|run|sprint)( in a (straight line|circle))?$", lambda b, span: b.pace > 1.3 or not span.steady),
+    (r"\bclap", lambda b, _: b.hand_gap.min() < 0.25),
+    (r"\bwalk(s|ing)? backwards?\b", lambda b, _: _backs(b)),
+    (r"^(?!.*\bright\b).*\b(turn|veer)\w* (to (the|his|her|their) )?left\b", lambda b, _: _turns(b, 1)),
+    (r"^(?!.*\bleft\b).*\b(turn|veer)\w* (to (the|his|her|their) )?right\b", lambda b, _: _turns(b, -1)),
+)
+"""What a caption says, and what must then hold. A change of posture is not true of any crop, so it cannot be steady."""
+
+
+def corrected(clip: Clip, body: Body) -> tuple[Clip, list[str]]:
+    """The clip without its false captions, and those. The texts of a title paraphrase it, so they fall together."""
+    spans, dropped = [], []
+    for span in clip.spans:
+        shown = Body(body.positions[span.start : span.end])
+        false = [
+            text
+            for text in span.texts
+            if len(shown.positions) > 1
+            and any(re.search(claim, text.lower()) and not holds(shown, span) for claim, holds in _CLAIMS)
+        ]
+        if span.origin in ("model-labelled", "rule") and span.texts[0] in false:
+            false = list(span.texts)
+        dropped += false
+        if kept := tuple(text for text in span.texts if text not in false):
+            spans.append(replace(span, texts=kept))
+    return replace(clip, spans=tuple(spans)), dropped

@@ -1,0 +1,131 @@
+"""Jumps, kicks, punches and reaches: which limb, which way, how high and how many times.
+
+Geometry alone would call a dancer's raised leg a kick, so a take must also mention the action somewhere.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from motionwright.body.skeleton import FPS
+
+from ..corpus.clip import Clip
+from ..evaluation.geometry import LEFT, RIGHT, Body, Flags, X, Y, Z
+from .finding import Finding, mentions, stretches
+from .patterns import times
+from .travel import direction_of
+
+_SIDES = ("left", "right")
+
+Describe = Callable[[Body, Body], tuple[str, str] | None]
+"""From the event itself and its surroundings to its kind and pattern."""
+
+
+def _jump(event: Body, around: Body) -> tuple[str, str] | None:
+    lowest = around.positions[..., Y].min(1)
+    height = event.positions[..., Y].min(1).max()
+    if (
+        height < 0.11
+        or np.ptp(event.pelvis[:, Y]) < 0.04
+        or max(lowest[0], lowest[-1]) > 0.1
+        or around.inverted.any()
+    ):
+        return None
+    flight = event.own_travel
+    if Body(around.positions[:9]).pace > 1.3:
+        return ("running jump", "$running_jump") if height > 0.2 else None
+    if abs(around.turn) > 130:
+        return "jump turn", f"$jump and {'$spin' if abs(around.turn) > 280 else '$turn_around'}"
+    if abs(around.turn) > 45:
+        return None
+    for side in (LEFT, RIGHT):
+        if (around.ankles[:, 1 - side, Y] > around.ankles[:, side, Y] + 0.08).mean() > 0.7:
+            return "hop", f"(hop|hop|jump|bounce) on (the {_SIDES[side]}|the {_SIDES[side]}|one) (foot|leg)"
+    if np.linalg.norm(flight[::2]) < 0.15:
+        if height < 0.17:
+            return "small jump", "(hop|bounce|do a small jump|do a little hop|jump lightly) $upward"
+        return "jump up", "$jump (high|up high|$upward|$upward)" if height > 0.3 else "$jump $upward"
+    direction = direction_of(flight)
+    words = "(forward|forward|forwards|ahead|over something)" if direction == "forward" else f"${direction}"
+    return (f"jump {direction}", f"$jump {words}") if direction and height > 0.14 else None
+
+
+def _kick(event: Body, around: Body) -> tuple[str, str] | None:
+    frame, side = np.unravel_index(event.ankles[..., Y].argmax(), (len(event.ankles), 2))
+    speed = np.linalg.norm(np.diff(around.ankles[:, side], axis=0), axis=-1).max() * FPS
+    reach = np.linalg.norm(event.ankles[:, side] - event.pelvis, axis=-1).max()
+    if speed < 3.5 or reach < 0.8 or around.inverted.any() or around.pace > 1:
+        return None
+    height = event.ankles[frame, side, Y]
+    level = "high" if height > 1.15 else "low" if height < 0.75 else ""
+    limb = f"(|with the {_SIDES[side]} leg|with the {_SIDES[side]} leg|with the {_SIDES[side]} foot)"
+    return f"{level} kick".strip(), f"($kick|$kick|do a {level} kick|kick {level}) {limb}"
+
+
+def _punch(event: Body, around: Body) -> tuple[str, str] | None:
+    side = int(np.linalg.norm(event.hands[..., ::2], axis=-1).max(0).argmax())
+    if around.hand_speed[:, side].max() < 2 or around.ankles[..., Y].max() > 0.35:
+        return None
+    name = _SIDES[side]
+    return "punch", f"($punch (|with the {name} (hand|fist|arm)|with the {name} hand)|throw a {name} punch)"
+
+
+def _pick_up(event: Body, around: Body) -> tuple[str, str] | None:
+    if not (around.standing[0] and around.standing[-1]) or around.path > 1.8 or around.lying.any():
+        return None
+    left, right = event.wrists[..., Y].min(0)
+    limb = "$with_hands" if abs(left - right) < 0.08 else f"with the {_SIDES[int(right < left)]} hand"
+    return "pick up", f"$pick_up (|{limb})"
+
+
+def _hand_up(event: Body, around: Body) -> tuple[str, str] | None:
+    highest = around.hands[..., Y].max(0)
+    if not around.standing.all() or around.path > 0.6 or len(event.positions) < 10 or abs(around.turn) > 30:
+        return None
+    if (event.hands[..., Y] > 0.3).all(1).mean() > 0.5:
+        return "raise both", "$raise $arms $overhead"
+    side = _SIDES[int(highest.argmax())]
+    return ("raise one", f"$raise the {side} (arm|hand) $overhead") if highest.min() < -0.2 else None
+
+
+def _extended(body: Body) -> Flags:
+    return ((np.hypot(body.hands[..., X], body.hands[..., Z]) > 0.44) & (body.hands[..., Y] > -0.2)).any(1)
+
+
+_RULES: tuple[tuple[str, Callable[[Body], Flags], int, Describe], ...] = (
+    (
+        r"^(?!.*(kick|heel|jack|ballet|skate|catch)).*(jump|\bhop|leap)",
+        lambda body: body.positions[..., Y].min(1) > 0.06,
+        20,
+        _jump,
+    ),
+    ("^(?!.*(flip|jump|hand)).*kick", lambda body: body.ankles[..., Y].max(1) > 0.5, 18, _kick),
+    (r"punch|\bjab|(left|right) (body )?cross|boxing", _extended, 14, _punch),
+    ("pick|lift", lambda body: body.wrists[..., Y].min(1) < 0.38, 30, _pick_up),
+    ("raise|lift|reach", lambda body: body.hands[..., Y].max(1) > 0.35, 20, _hand_up),
+)
+"""What a take must mention, when the event is under way, the frames around it that belong to it, and its words."""
+
+
+def events(clip: Clip, body: Body) -> Iterator[Finding]:
+    """Each event alone, and each series of up to five of a kind with its count."""
+    for mention, under_way, margin, describe in _RULES:
+        if not mentions(clip, 0, len(clip), mention):
+            continue
+        found, series = stretches(under_way(body), 2), []
+        for i, (first, last) in enumerate(found):
+            start = max(first - margin, (found[i - 1][1] + first) // 2 if i else 0)
+            end = min(last + margin, (last + found[i + 1][0]) // 2 if i + 1 < len(found) else len(clip))
+            event, around = Body(body.positions[first:last]), Body(body.positions[start:end])
+            described = describe(event, around) if mentions(clip, first, last, mention) else None
+            series = [
+                (at, kind) for at, kind in series if described and kind == described[0] and end - at < 9 * FPS
+            ]
+            if not described:
+                continue
+            series.append((start, described[0]))
+            for count, (at, kind) in enumerate(reversed(series[-5:]), 1):
+                if end - at >= 24 and (count == 1 or kind not in ("pick up", "running jump")):
+                    yield Finding(
+                        clip, at, end, kind + " repeated" * (count > 1), f"({described[1]}) {times(count)}"
+                    )

@@ -1,0 +1,36 @@
+"""What the rules find in a clip."""
+
+import re
+from dataclasses import dataclass
+
+from motionwright.solve.easing import runs
+
+from ..corpus.clip import Clip
+from ..evaluation.geometry import Flags
+
+
+@dataclass(frozen=True)
+class Finding:
+    clip: Clip
+    start: int
+    end: int
+    kind: str
+    """Findings of one kind are interchangeable. Training draws kinds evenly, however rare."""
+    pattern: str
+    steady: bool = False
+
+
+def title(clip: Clip) -> str:
+    """The first caption that covers the take as a whole."""
+    return next((span.texts[0] for span in clip.spans if span.origin in ("model-labelled", "user")), "")
+
+
+def mentions(clip: Clip, start: int, end: int, words: str) -> bool:
+    """Whether the take's title matches a regular expression or, if it has none, a caption of these frames does."""
+    around = [text for span in clip.spans if span.start < end and start < span.end for text in span.texts]
+    return any(re.search(words, text.lower()) for text in ([title(clip)] if title(clip) else around))
+
+
+def stretches(flags: Flags, shortest: int) -> list[tuple[int, int]]:
+    """The starts and exclusive ends of the stretches in which a condition holds."""
+    return [(int(run.start), int(run.stop)) for run in runs(flags) if run.stop - run.start >= shortest]

@@ -1,0 +1,122 @@
+"""How a body gets about in a crop: the gait, how fast, which way, turning, starting and stopping."""
+
+import re
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+
+from motionwright.body.skeleton import FPS
+
+from ..corpus.clip import Clip
+from ..evaluation.geometry import Body, X, Y, Z
+from .finding import Finding, title
+
+_PLAIN_WORDS = """a all and around back backward backwards brisk casual change circle cut different direction
+directions eight fast figure forth forward forwards in jog jogging large left neutral normal pace pivot place quick
+relaxed return right run running sharp short side sidestep sideways slow small smooth sprint stand start step stop
+stride then there tight to turn turning turns veer veering very walk walking wander wide with"""
+_PLAIN = frozenset(_PLAIN_WORDS.split())
+_WALKS = ((0.85, "slow_walk"), (1.6, "walk"), (np.inf, "fast_walk"))
+_RUNS = ((2.5, "jog"), (3.4, "easy_run"), (4.2, "run"), (np.inf, "sprint"))
+"""Each up to its pace in m/s."""
+
+
+def is_plain(clip: Clip) -> bool:
+    """Whether a take shows ordinary walking, running or turning. Rules would strip others of their style."""
+    words = re.findall(r"\w+", title(clip).lower())
+    return bool(words) and _PLAIN.issuperset(words)
+
+
+def _side(turn: float) -> str:
+    return "left" if turn > 0 else "right"
+
+
+def direction_of(step: np.ndarray) -> str | None:
+    """Of a vector in the body's own axes, if it lies near one of them."""
+    if abs(step[Z]) > 2 * abs(step[X]):
+        return "forward" if step[Z] > 0 else "backward"
+    return _side(step[X]) if abs(step[X]) > 2 * abs(step[Z]) else None
+
+
+def _on_the_spot(body: Body) -> tuple[str, str] | None:
+    turn, side = abs(body.turn), _side(body.turn)
+    direction = direction_of(body.own_travel)
+    distance = np.linalg.norm(body.travel[::2])
+    if turn < 25 and direction and distance > 0.3 and distance > 0.7 * body.path:
+        return f"step {direction}", f"(step|take a step|take one step|make a step) ${direction}"
+    if distance > 0.6:
+        return None
+    if 65 < turn < 115:
+        return "turn", f"($turn|face|rotate|pivot) {side} (||$here)|make a quarter turn {side}"
+    if 150 < turn < 210:
+        return "turn around", f"$turn_around (||$here|to the {side})"
+    way = "counterclockwise" if side == "left" else "clockwise"
+    return ("spin", f"$spin (||$here|to the {side}|{way})") if turn > 300 else None
+
+
+def _course(body: Body, direction: str) -> tuple[str, str] | None:
+    """The kind of path and the words for it."""
+    turn, side = abs(body.turn), _side(body.turn)
+    swept = np.degrees(body.heading - body.heading[0])
+    if np.ptp(swept) > turn + 35:
+        return None
+    if turn < 20:
+        return "straight", f"${direction}"
+    if direction != "forward":
+        return None
+    if 25 < turn < 55:
+        return "veer", f"(|forward) and $veer {side}"
+    if 65 < turn < 120:
+        return "turn", f"(|forward|ahead) (and|and|then) ($turn {side}|go {side}|make a {side} turn)"
+    fastest = np.abs(swept[FPS:] - swept[:-FPS]).max()
+    if 150 < turn < 210 and fastest > 90:
+        return "turn around", "(|forward) (and|then|,) $turn_around (||and come back)"
+    way = "counterclockwise" if side == "left" else "clockwise"
+    circle = f"$circle (||{way}|to the {side})|in a {way} circle|{way}"
+    return ("circle", f"({circle})") if turn > 270 and fastest < 2 * turn * FPS / len(swept) else None
+
+
+def describe_travel(body: Body) -> tuple[str, str] | None:
+    """The kind and caption pattern of a crop, or None where no simple sentence is true of it."""
+    if not (body.head[:, Y] > 1.3).all() or (body.hands[..., Y] > 0).any():
+        return None
+    velocity = (
+        Body(body.positions[3:-3]).own_axes((body.pelvis[6:] - body.pelvis[:-6])[:, None])[:, 0] * FPS / 6
+    )
+    speed = np.linalg.norm(velocity[:, ::2], axis=-1)
+    starts, stops = speed[0] < 0.15, speed[-1] < 0.15
+    if body.path < 1.3 and max(speed[0], speed[-1]) < 0.25:
+        return _on_the_spot(body)
+    moving = speed > 0.2
+    if moving.mean() < 0.55 or not (direction := direction_of(velocity[moving].mean(0))):
+        return None
+    pace = float(np.median(speed[moving]))
+    if np.linalg.norm(velocity[moving].mean(0)) < 0.85 * speed[moving].mean() or not (
+        course := _course(body, direction)
+    ):
+        return None
+    running = pace > 2.3 or (pace > 1.2 and body.hands[..., Y].mean() > -0.4)
+    gait = next(name for fastest, name in (_RUNS if running else _WALKS) if pace < fastest)
+    verb = f"${gait}"
+    if direction in ("left", "right"):
+        verb = "$sidestep" if "walk" in gait else "($sidestep quickly|run sideways|strafe)"
+    pattern = f"{verb} {course[1]}"
+    if direction == "backward" and "walk" in gait:
+        pattern = f"({pattern}|walk $backward|$retreat {'slowly' * (gait == 'slow_walk')})"
+    if stops:
+        return f"{gait} {direction} stop", f"{pattern} (and|and|, then) $stop"
+    if starts:
+        return f"{gait} {direction} start", f"(start to|begin to|||) {pattern}"
+    if (course[0], direction) == ("straight", "forward"):
+        pattern = f"({pattern}|{pattern}|{pattern}|{gait.removeprefix('easy_').replace('_', ' ')} $cycle)"
+    return f"{gait} {direction} {course[0]}", pattern
+
+
+def journeys(clip: Clip, body: Body, rng: Random) -> Iterator[Finding]:
+    """Random crops of a plain take, two for each second of it."""
+    for _ in range(max(len(clip) // 10, 6) if is_plain(clip) and len(clip) > 24 else 0):
+        frames = min(len(clip), round(26 * 7.5 ** rng.random()))
+        start = rng.randint(0, len(clip) - frames)
+        if described := describe_travel(Body(body.positions[start : start + frames])):
+            yield Finding(clip, start, start + frames, *described)

@@ -1,0 +1,111 @@
+"""The whole evaluation of some models, as one table."""
+
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from motionwright import Engine
+from motionwright.body.motion import Motion
+from motionwright.body.skeleton import FPS
+from motionwright.errors import InputError
+from motionwright.sampling.conversion import to_motions
+from motionwright.sampling.sampler import sample
+
+from ..corpus.clip import Clip
+from .more_prompts import HELD_OUT, TUNING
+from .pin_scores import pin_scores
+from .prompt_checks import BASIC, SEEDS, Check
+from .retrieval import BUNDLED_RETRIEVAL, load_retrieval
+from .text_scores import generated, held_out_examples, text_scores
+
+PARTS = ("text", "prompts", "pins", "repair", "pose")
+_TEXT_SEEDS, _PIN_CLIPS, _REPAIR_CLIPS = 2, 48, 24
+
+Scores = dict[str, float]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A model with changes to its schedule."""
+
+    engine: Engine
+    model: str
+    sampling: dict[str, Any]
+
+    @property
+    def schedule(self) -> Any:
+        return replace(self.engine.model(self.model).schedule, **self.sampling)
+
+    def raw(self, prompts: list[str], frames: int, seeds: list[int]) -> list[Motion]:
+        """Straight from the sampler, with no clean-up."""
+        return to_motions(sample(self.engine.model(self.model), prompts, frames, seeds, self.schedule))
+
+    def passes(self, check: Check, named: bool) -> float:
+        """Through the engine, as users get it."""
+        motions = self.engine.variations(
+            check.prompt, len(SEEDS), check.seconds, model=self.model, fps=FPS, **self.sampling
+        )
+        share = float(np.mean([check.passes(motion.positions) for motion in motions]))
+        if named and share < 1:
+            log.info("%s passes %r with %.0f%% of seeds.", self.model, check.prompt, 100 * share)
+        return share
+
+
+def prompt_scores(candidate: Candidate, limit: int | None) -> Scores:
+    """Held-out prompts that fail are not named, so that nothing is tuned to them."""
+    sets = {"basic": BASIC, "tuning": TUNING, "held-out": HELD_OUT}
+    return {
+        f"Prompt checks, {len(checks[:limit])} {name}, %": 100
+        * float(np.mean([candidate.passes(check, checks is not HELD_OUT) for check in checks[:limit]]))
+        for name, checks in sets.items()
+    }
+
+
+def evaluate(
+    candidates: Sequence[Candidate],
+    clips: Sequence[Clip],
+    parts: Collection[str] = PARTS,
+    retrieval_file: Path = BUNDLED_RETRIEVAL,
+    limit: int | None = None,
+) -> dict[str, Scores]:
+    """Columns by name. `limit` caps every count, for a quick look."""
+    if unknown := set(parts) - set(PARTS):
+        raise InputError(f"There is no part {unknown.pop()!r}. The parts are: {', '.join(PARTS)}.")
+    held_out = [clip for clip in clips if clip.split == "val"]
+    examples = held_out_examples(held_out, limit)
+    if len(examples) < 2 and set(parts) != {"prompts"}:
+        raise InputError(
+            "The corpus has too few captioned clips in its val split. Only the prompts can be checked."
+        )
+    columns: dict[str, Scores] = {}
+    if "text" in parts:
+        retrieval = load_retrieval(retrieval_file, candidates[0].engine.device)
+        columns["real motion"] = text_scores(examples, [[example.motion for example in examples]], retrieval)
+    for candidate in candidates:
+        scores = columns[candidate.model] = {}
+        if "text" in parts:
+            takes = [generated(examples, candidate.raw, seed) for seed in range(_TEXT_SEEDS)]
+            scores |= text_scores(examples, takes, retrieval)
+        if "prompts" in parts:
+            scores |= prompt_scores(candidate, limit)
+        if "pins" in parts:
+            scores |= pin_scores(
+                candidate.engine.model(candidate.model), candidate.schedule, examples, limit or _PIN_CLIPS
+            )
+    return columns
+
+
+def markdown(columns: dict[str, Scores]) -> str:
+    rows = dict.fromkeys(name for scores in columns.values() for name in scores)
+    lines = [["", *columns], ["---"] * (len(columns) + 1)]
+    lines += [
+        [name, *(f"{scores[name]:.3g}" if name in scores else "" for scores in columns.values())]
+        for name in rows
+    ]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

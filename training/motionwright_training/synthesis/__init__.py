@@ -1,0 +1,1 @@
+"""Motion that the recordings lack, made by key-framing, layering, looping and joining."""

@@ -1,0 +1,83 @@
+"""Joining two pieces of motion: a cross-fade where they are most alike, in which standing feet step across."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from motionwright.body import quaternions
+from motionwright.body.contacts import detect_contacts
+from motionwright.body.motion import Motion
+from motionwright.body.skeleton import ANKLES
+from motionwright.solve.easing import smoothstep
+
+from ..evaluation.geometry import Body
+from .limbs import with_feet
+
+OVERLAP = 12
+_STEP_HEIGHT = 0.07
+
+
+def pose_features(motion: Motion) -> np.ndarray:
+    """For each frame, the joints around the root and their velocities, in the body's own axes."""
+    body = Body(motion.positions)
+    around = body.positions - body.pelvis[:, None] * (1, 0, 1)
+    both = np.concatenate([around, 3 * np.gradient(body.positions, axis=0)], 1)
+    return body.own_axes(both).reshape(len(motion), -1)
+
+
+def best_seam(a: Motion, b: Motion, slack_a: int, slack_b: int) -> tuple[float, int, int]:
+    """The distance and the first frames of the best overlap, cutting at most so many frames from each."""
+    first = max(len(a) - OVERLAP - slack_a, 0)
+    distances = cdist(pose_features(a[first:]), pose_features(b[: OVERLAP + slack_b]))
+    middle = distances[
+        OVERLAP // 2 : len(distances) - OVERLAP // 2 + 1, OVERLAP // 2 : distances.shape[1] - OVERLAP // 2 + 1
+    ]
+    i, j = np.unravel_index(middle.argmin(), middle.shape)
+    return float(middle[i, j]), first + int(i), int(j)
+
+
+def _stepped(blend: Motion, a: Motion, b: Motion) -> Motion:
+    """One foot moves to its new place in the first half, and the other in the second, each lifted on its way."""
+    start, end = a.positions[:, ANKLES], b.positions[:, ANKLES]
+    first = int(start[: OVERLAP // 2, :, 1].mean(0).argmax())
+    share = smoothstep(np.linspace(0, 2, OVERLAP + 2)[1:-1, None] - np.roll([0, 1], first))[..., None]
+    lift = np.minimum(np.linalg.norm(end - start, axis=-1, keepdims=True) / 2, _STEP_HEIGHT) * np.sin(
+        np.pi * share
+    )
+    feet = quaternions.slerp(a.world_rotations[:, ANKLES], b.world_rotations[:, ANKLES], share)
+    return with_feet(blend, start + share * (end - start) + lift * (0, 1, 0), feet)
+
+
+def joined(a: Motion, b: Motion, i: int, j: int) -> Motion:
+    """`a` up to frame `i`, the overlap, and the rest of `b`, whose frame `j` is moved to match."""
+    middle, b = OVERLAP // 2, b[j:]
+    b = b.moved(
+        float(quaternions.heading(a.rotations[i + middle, 0]) - quaternions.heading(b.rotations[middle, 0]))
+    )
+    b = b.moved(shift=(a.root[i + middle] - b.root[middle]) * (1, 0, 1))
+    leaving, arriving, share = (
+        a[i : i + OVERLAP],
+        b[:OVERLAP],
+        smoothstep(np.linspace(0, 1, OVERLAP + 2)[1:-1, None]),
+    )
+    steps = (1 - share) * np.gradient(leaving.root, axis=0) + share * np.gradient(arriving.root, axis=0)
+    root = leaving.root[0] + np.cumsum(steps, 0) - (steps + steps[0]) / 2
+    root[:, 1] = leaving.root[:, 1] + share[:, 0] * (arriving.root[:, 1] - leaving.root[:, 1])
+    b = b.moved(shift=(root[-1] - arriving.root[-1]) * (1, 0, 1))
+    blend = Motion(root, quaternions.slerp(leaving.rotations, arriving.rotations, share[..., None]))
+    if root[:, 1].min() > 0.7:
+        blend = _stepped(blend, leaving, b[:OVERLAP])
+    return concatenated(
+        a[:i] if i else None,
+        replace(blend, contacts=detect_contacts(blend)),
+        b[OVERLAP:] if len(b) > OVERLAP else None,
+    )
+
+
+def concatenated(*pieces: Motion | None) -> Motion:
+    root, rotations, contacts = (
+        np.concatenate([getattr(piece, field) for piece in pieces if piece])
+        for field in ("root", "rotations", "contacts")
+    )
+    return Motion(root, rotations, contacts=contacts)

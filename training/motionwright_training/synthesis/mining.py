@@ -1,0 +1,76 @@
+"""The library of actions that rules find in a corpus's training takes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from motionwright.body.motion import Motion
+from motionwright.body.skeleton import FPS
+
+from ..captions.events import events
+from ..captions.finding import title
+from ..captions.patterns import any_of
+from ..captions.postures import change_pattern, changes, holds
+from ..captions.travel import is_plain, journeys
+from ..corpus.clip import Clip
+from ..evaluation.geometry import Body, Y
+from .action import Action
+from .strides import find_stride
+from .timing import at_rest
+
+_STYLED_GAIT = r"^(?!.*\b(and|then|to|with|on|up|over|start|stop|turn|left|right)\b).*(walk|run|march|sneak|creep|limp|skip|tiptoe)"
+
+
+def _titled(clip: Clip, motion: Motion) -> Iterator[Action]:
+    """Takes that keep their own words: one short action, a gait with a style, or business with the hands."""
+    for span in (span for span in clip.spans if span.origin in ("model-labelled", "user")):
+        part, pattern = motion[span.start : span.end], any_of(span.texts)
+        body = Body(part.positions)
+        if not span.steady and FPS < len(part) < 6 * FPS and at_rest(part, 0) and at_rest(part, -1):
+            yield Action("titled" if body.standing[[0, -1]].all() else "titled low", pattern, part)
+        elif span.steady and len(part) > 3 * FPS and body.stays and body.standing.all():
+            busy = body.hand_speed.max(1).mean() > 0.25 and np.median(body.hands[..., Y].max(1)) > -0.35
+            if busy and not re.search("idle|stand|wait|danc|like|impression", span.texts[0]):
+                yield Action("handiwork", any_of(span.texts[:2]), part, steady=True)
+
+
+def _styled_stride(clip: Clip, motion: Motion) -> Iterator[Action]:
+    name = title(clip).lower()
+    crawling = re.fullmatch("crawl( forward)?", name)
+    if (
+        (crawling or re.search(_STYLED_GAIT, name))
+        and not is_plain(clip)
+        and (stride := find_stride(motion[: 30 * FPS]))
+    ):
+        words = any_of(next(span.texts[:2] for span in clip.spans if span.texts[0] == title(clip)))
+        kind = (
+            "crawl" if crawling else "crouch_walk" if re.fullmatch("crouch(ed)? (walk|tiptoe)", name) else ""
+        )
+        yield Action(
+            f"styled {kind}".strip(), f"(${kind}|${kind}|{words})" if kind else words, stride, steady=True
+        )
+
+
+def actions_in(clip: Clip, motion: Motion, rng: Random) -> Iterator[Action]:
+    body, strode = Body(motion.positions), set()
+    for found in journeys(clip, body, rng):
+        part = motion[found.start : found.end]
+        yield Action(found.kind, found.pattern, part)
+        if found.kind.endswith("straight") and found.kind not in strode and (stride := find_stride(part)):
+            strode.add(found.kind)
+            yield Action(f"stride {found.kind.removesuffix(' straight')}", found.pattern, stride, steady=True)
+    if not clip.recorded:
+        return
+    for found in (*holds(clip, body), *events(clip, body), *changes(clip, body)):
+        action = Action(found.kind, found.pattern, motion[found.start : found.end], found.steady)
+        yield action
+        # Played backwards, getting up is a fair way of getting down.
+        if " to " in found.kind:
+            after, before = found.kind.split(" to ")
+            pattern = change_pattern(before, after)
+            yield replace(action, kind=f"{before} to {after}", pattern=pattern, motion=action.motion[::-1])
+    yield from _titled(clip, motion)
+    yield from _styled_stride(clip, motion)

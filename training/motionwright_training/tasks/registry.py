@@ -1,0 +1,22 @@
+"""The tasks that a config can name."""
+
+from motionwright.errors import InputError
+
+from .distil import DistilTask
+from .flow import FlowTask
+from .pose import PoseTask
+from .retrieval import RetrievalTask
+from .task import Setting, Task
+
+TASKS: dict[str, type[Task]] = {
+    "flow": FlowTask,
+    "distil": DistilTask,
+    "pose": PoseTask,
+    "retrieval": RetrievalTask,
+}
+
+
+def task_for(setting: Setting) -> Task:
+    if setting.config.task not in TASKS:
+        raise InputError(f"The task must be one of {', '.join(TASKS)}, not {setting.config.task!r}.")
+    return TASKS[setting.config.task](setting)

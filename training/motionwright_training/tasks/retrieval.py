@@ -1,0 +1,40 @@
+"""Training the retrieval model, by InfoNCE between the clips and captions of a batch."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from motionwright.networks.checkpoint import write_checkpoint
+from motionwright.networks.text_encoder import TextConfig
+from motionwright.sampling.model import shared_encoder
+
+from ..batches.stream import Batch, Stream
+from ..evaluation.retrieval import Retrieval, motion_features
+from .task import Losses, Network, Setting, Task, mixed_precision
+
+_TEMPERATURE, _MOTION_NOISE = 0.1, 0.05
+
+
+class RetrievalTask(Task):
+    def __init__(self, setting: Setting) -> None:
+        self.sizes, self.device = setting.config.network, setting.device
+        self.network = Retrieval(**self.sizes).to(self.device)
+        self.stream = Stream(
+            setting.clips, setting.config.data, shared_encoder(TextConfig(), self.device), setting.seed
+        )
+
+    def batches(self, first_step: int) -> Iterator[Batch]:
+        return self.stream.batches(motion_features, first_step)
+
+    def loss(self, network: Network, batch: Batch) -> Losses:
+        features = batch.clean + _MOTION_NOISE * torch.randn_like(batch.clean)
+        with mixed_precision(self.device):
+            motions, texts = network(features, batch.valid, batch.text, batch.text_mask)
+        logits, own = motions @ texts.T / _TEMPERATURE, torch.arange(len(texts), device=self.device)
+        return {"contrast": (F.cross_entropy(logits, own) + F.cross_entropy(logits.T, own)) / 2}
+
+    def save(self, path: Path, weights: Mapping[str, Tensor]) -> None:
+        write_checkpoint(path, weights, config=self.sizes)
