@@ -1,1 +1,8 @@
-"""Reading poses from a rig and writing keys to its actions."""
+"""Reading poses from a rig and writing keys to its actions.
+
+The converter uses this package without the add-on's engine client, so it imports nothing from there.
+"""
+
+from typing import Any
+
+Message = dict[str, Any]

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable
 import bpy
 import numpy as np
 
-from ..engine.bundle import Message
+from . import Message
 
 
 def matrices(bones: bpy.types.bpy_prop_collection, attribute: str) -> np.ndarray:

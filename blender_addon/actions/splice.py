@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from ..engine.bundle import Message
+from . import Message
 from .slots import action_of, assign, curves_in, slot_name
 from .write import channel_fcurves, check_animatable, key_points, play
 

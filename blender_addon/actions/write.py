@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..engine.bundle import Message
 from ..errors import UserError
+from . import Message
 from .slots import action_of, assign, curves_in
 
 _ALIGNED = bpy.types.Keyframe.bl_rna.properties["handle_left_type"].enum_items["ALIGNED"].value

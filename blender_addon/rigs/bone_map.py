@@ -45,6 +45,18 @@ class BoneMap(bpy.types.PropertyGroup):
     }
 
 
+def register() -> None:
+    bpy.utils.register_class(BoneMap)
+    bpy.types.Object.motionwright_bones = bpy.props.PointerProperty(
+        type=BoneMap, override={"LIBRARY_OVERRIDABLE"}
+    )
+
+
+def unregister() -> None:
+    del bpy.types.Object.motionwright_bones
+    bpy.utils.unregister_class(BoneMap)
+
+
 def _check_format(version: object, owner: str) -> None:
     if version != FORMAT:
         raise UserError(
@@ -53,9 +65,7 @@ def _check_format(version: object, owner: str) -> None:
 
 
 def stored_map(armature: bpy.types.Object) -> dict[str, str]:
-    stored = getattr(armature, "motionwright_bones", None)  # absent where Blender only converts a file
-    if stored is None:
-        return {}
+    stored = armature.motionwright_bones
     _check_format(stored.format, armature.name)
     return {slot: getattr(stored, slot) for slot in SLOTS if getattr(stored, slot)}
 

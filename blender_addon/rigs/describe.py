@@ -1,14 +1,14 @@
 """A rig as the engine needs to know it. Nothing on the rig is changed."""
 
-import re
 from collections.abc import Iterator
 
 import bpy
 import numpy as np
 
+from ..actions import Message
+from ..actions.audition import bones_moved
 from ..actions.sample import current_pose, matrices
 from ..actions.slots import fcurves_of
-from ..engine.bundle import Message
 from ..errors import UserError
 from .bone_map import stored_map
 
@@ -20,7 +20,6 @@ _FLAGS = {
     "own_rotation": ("use_inherit_rotation", False),
     "parent_axes": ("use_local_location", False),
 }
-_BONE_PATH = re.compile(r'pose\.bones\["(.*)"\]\.(?:location|rotation_\w+|scale)')
 _LOCAL_SPACES = ("LOCAL", "LOCAL_OWNER_ORIENT", "LOCAL_WITH_PARENT")
 
 
@@ -57,7 +56,12 @@ def _constraints(
                 yield [owner, settings | {"local": local, "head_tail": getattr(link, "head_tail", 0.0)}]
             elif tip := bone if link.use_tail else bone.parent:
                 pole = {"pole": index(link.pole_target, link.pole_subtarget), "pole_angle": link.pole_angle}
-                yield [indices[tip.name], settings | pole | {"chain": link.chain_count, "hinge": _hinge(tip)}]
+                limb = {
+                    "chain": link.chain_count,
+                    "hinge": _hinge(tip),
+                    "stretch": tip.ik_stretch * link.use_stretch,
+                }
+                yield [indices[tip.name], settings | pole | limb]
 
 
 def _object(armature: bpy.types.Object, paths: set[str]) -> Message:
@@ -73,7 +77,7 @@ def _object(armature: bpy.types.Object, paths: set[str]) -> Message:
     }
 
 
-def describe_rig(armature: bpy.types.Object) -> Message:
+def describe_rig(armature: bpy.types.Object, with_map: bool = True) -> Message:
     pose = current_pose(armature)
     posed, bones = armature.pose.bones, armature.data.bones
     if not 0 < len(bones) <= MAX_BONES:
@@ -90,9 +94,6 @@ def describe_rig(armature: bpy.types.Object) -> Message:
         return values[order]
 
     paths = {curve.data_path for curve in fcurves_of(armature)}
-    animated = {
-        bpy.utils.unescape_identifier(found[1]) for path in paths if (found := _BONE_PATH.fullmatch(path))
-    }
     return {
         "name": armature.name,
         "names": names,
@@ -104,9 +105,9 @@ def describe_rig(armature: bpy.types.Object) -> Message:
         "constraints": [
             link for bone in posed if bone.constraints for link in _constraints(armature, bone, indices)
         ],
-        "animated": sorted(indices[name] for name in animated if name in indices),
+        "animated": sorted(indices[name] for name in bones_moved(paths) if name in indices),
         "world": pose["world"][0],
         "pose": pose["matrices"][0],
         "object": _object(armature, paths),
-        "bone_map": stored_map(armature),
+        "bone_map": stored_map(armature) if with_map else {},
     }

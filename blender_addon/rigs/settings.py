@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..engine.bundle import Message
+from ..actions import Message
 
 FORMAT = 1
 

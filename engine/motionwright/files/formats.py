@@ -62,3 +62,13 @@ def write_motion(motion: Motion, path: Path | str, overwrite: bool = False) -> N
         raise InputError("BVH cannot hold a motion with gaps. Repair it first, or write an NPZ.")
     with whole_file(path, overwrite) as scratch:
         _WRITERS[suffix](motion, scratch)
+
+
+def motion_files(folder: Path) -> list[Path]:
+    """Hidden files, such as those that macOS leaves on other disks, are passed over."""
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}.")
+    files = [p for p in folder.iterdir() if p.suffix.lower() in READABLE and not p.name.startswith(".")]
+    if not files:
+        raise InputError(f"{folder} holds no motion files ({', '.join(READABLE)}).")
+    return sorted(files)

@@ -27,6 +27,7 @@ class Constraint:
     chain: int = 0
     hinge: int = -1
     """For IK, the only axis about which the bone may bend, if it has just one."""
+    stretch: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)

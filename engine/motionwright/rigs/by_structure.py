@@ -54,7 +54,7 @@ def _pairs(armature: Armature) -> list[_Pair]:
         ]
         for (one, first), (other, second) in combinations(sorted(branches)[-_MOST_BRANCHES:], 2):
             steps = [[_distance(armature, a, b) for a, b in pairwise(chain[:3])] for chain in (first, second)]
-            if one > 0.8 * other > 0 and np.abs(np.subtract(*steps)).max() < 0.08 * other:
+            if one > 0.8 * other > 0 and np.ptp(steps, axis=0).max() < 0.08 * other:
                 pairs.append(_Pair(fork, (first, second), one))
     return sorted(pairs, key=lambda pair: -pair.reach)[:_MOST_PAIRS]
 

@@ -40,14 +40,22 @@ class Pole:
     angle: float
 
 
+@dataclass(frozen=True)
+class Hinge:
+    axis: np.ndarray
+    stretch: float
+    starter: int
+    """The upper bone, where it alone sets the pose that IK starts from; otherwise -1."""
+
+
 @dataclass
 class Controls:
     physique: Physique
     riders: dict[int, Rider] = field(default_factory=dict)
     """Controls, and also bones that follow them and take no keys."""
     poles: list[Pole] = field(default_factory=list)
-    hinges: dict[int, np.ndarray] = field(default_factory=dict)
-    """For each elbow or knee that IK bends about one axis only, that axis."""
+    hinges: dict[int, Hinge] = field(default_factory=dict)
+    """For each elbow or knee that IK bends about one axis only."""
     tweaks: set[int] = field(default_factory=set)
     """Controls that act after IK, and so can give back what a hinge cannot do."""
     twists: dict[int, int] = field(default_factory=dict)
@@ -140,7 +148,8 @@ class Controls:
         ):
             self.poles.append(Pole(pole, top, part, link.pole_angle))
         if ends_limb and link.hinge >= 0:
-            self.hinges[part] = rotation_of(self._stance[bone])[:, link.hinge]
+            axis = rotation_of(self._stance[bone])[:, link.hinge]
+            self.hinges[part] = Hinge(axis, link.stretch, -1 if self.is_control(bone) else top)
 
     def _seat_carrier(self) -> None:
         """The bone that takes the whole body along: above both legs and spine, and free to move."""

@@ -1,28 +1,26 @@
 """Where every riding bone must be, given how each part of the body has moved from the stance."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from jaxtyping import Float
 
 from ..body import quaternions
-from ..body.arrays import cross, dot, length, unit
-from ..body.skeleton import ELBOWS, PARENTS, WRISTS
+from ..body.arrays import length, unit
+from ..body.skeleton import PARENTS, WRISTS
 from .controls import END_OF, FIRST_FINGER, Controls, Pole
 from .fingers import HandPoses
+from .hinges import hinged
 from .matrices import (
     Matrix,
-    Rotation,
     Vector,
-    Z,
+    about,
     across,
-    angle_about,
-    apply,
     carry,
-    compose,
     quaternion_of,
     ramp,
     rotation_of,
     spin,
-    swing,
     transposed,
 )
 from .physique import Physique
@@ -31,9 +29,13 @@ Moves = dict[int, Float[np.ndarray, "frames 4 4"]]
 """By part, or by bone."""
 
 
-def about(linear: Rotation, pivot: Vector, place: Vector) -> Matrix:
-    """Turns about `pivot`, and takes it to `place`."""
-    return compose(linear, place - apply(linear, pivot))
+@dataclass(frozen=True)
+class Goals:
+    matrices: Moves
+    """Of the riders, once IK has run."""
+    starts: Moves
+    """Of the controls that IK moves on from."""
+    poles: dict[int, Vector]
 
 
 def finger_moves(physique: Physique, moves: Moves, hands: HandPoses) -> Moves:
@@ -48,36 +50,6 @@ def finger_moves(physique: Physique, moves: Moves, hands: HandPoses) -> Moves:
         FIRST_FINGER + number: moves[WRISTS[side]] @ in_hand[phalanx + 1][:, side, finger]
         for number, (side, finger, phalanx) in enumerate(np.ndindex(2, 5, 3))
     }
-
-
-def _hinged(physique: Physique, moves: Moves, lower: int, axis: Vector) -> Moves:
-    """The limb bent about `axis` alone, with its ends where they were.
-
-    The upper bone twists to keep the middle joint in place too, except where the limb is so nearly straight
-    that the twist would be erratic.
-    """
-    upper, rest = PARENTS[lower], physique.points[[PARENTS[lower], lower, END_OF[lower]]]
-    first, second = np.diff(rest, axis=0)
-    top, middle, end = (
-        carry(moves[part], point) for part, point in zip((upper, lower, lower), rest, strict=True)
-    )
-    linear = moves[upper][:, :3, :3]
-    growth = length(linear[..., 0])
-    flexion = physique.t_pose.turns[upper].T @ (Z if lower in ELBOWS else -Z)
-    axis = axis * np.sign(cross(first, flexion) @ axis or 1)
-
-    flat_first, flat_second = across(first, axis), across(second, axis)
-    alignment = (dot(end - top, end - top) / growth**2 - first @ first - second @ second) / 2
-    cosine = (alignment - (first @ axis) * (second @ axis)) / (length(flat_first) * length(flat_second))
-    bend = spin(axis * (np.arccos(cosine.clip(-1, 1)) - angle_about(axis, first, second)))
-
-    line = unit(end - top)
-    linear = swing(apply(linear, first + apply(bend, second)), line) @ linear
-    bulge, wanted = across(apply(linear, first), line), across(middle - top, line)
-    clear = ramp(dot(wanted, unit(bulge)) / length(middle - top), 0, 0.09)
-    linear = spin(line * angle_about(line, bulge, wanted) * clear) @ linear
-    moved = about(linear, rest[0], top)
-    return {upper: moved, lower: moved @ about(bend, rest[1], rest[1])}
 
 
 def _twisted(physique: Physique, moves: Moves, bone: int, lower: int) -> Matrix:
@@ -101,16 +73,19 @@ def _pole_position(physique: Physique, moves: Moves, top: Matrix, pole: Pole) ->
     return (start + end) / 2 + unit(across(facing, unit(end - start))) * reach
 
 
-def bone_goals(controls: Controls, moves: Moves) -> tuple[Moves, dict[int, Vector]]:
-    """The matrices of the riders, and the positions of the poles."""
-    physique, hinged = controls.physique, dict(moves)
-    for lower, axis in controls.hinges.items():
-        hinged |= _hinged(physique, moves, lower, axis)
-    goals = {
-        bone: (moves if bone in controls.tweaks else hinged)[rider.part] @ rider.matrix
+def bone_goals(controls: Controls, moves: Moves) -> Goals:
+    physique, bent, starts = controls.physique, dict(moves), {}
+    for lower, hinge in controls.hinges.items():
+        limb = hinged(physique, moves[PARENTS[lower]], moves[lower], lower, hinge)
+        bent |= {PARENTS[lower]: limb.upper, lower: limb.lower}
+        if hinge.starter in controls.riders:
+            starts[hinge.starter] = limb.start @ controls.riders[hinge.starter].matrix
+    matrices = {
+        bone: (moves if bone in controls.tweaks else bent)[rider.part] @ rider.matrix
         for bone, rider in controls.riders.items()
     }
-    goals |= {bone: _twisted(physique, hinged, bone, lower) for bone, lower in controls.twists.items()}
-    return goals, {
-        pole.control: _pole_position(physique, hinged, goals[pole.top], pole) for pole in controls.poles
+    matrices |= {bone: _twisted(physique, bent, bone, lower) for bone, lower in controls.twists.items()}
+    poles = {
+        pole.control: _pole_position(physique, bent, matrices[pole.top], pole) for pole in controls.poles
     }
+    return Goals(matrices, starts, poles)

@@ -14,8 +14,20 @@ from ..errors import InputError
 from .channels import LOCATION, SCALE, Channel, rotation_channel, steadied, turns_of
 from .controls import END_OF, ROOT, Controls
 from .fingers import HandPoses
-from .goals import Moves, about, bone_goals, finger_moves
-from .matrices import Matrix, X, Y, angle_about, carry, compose, inverted, quaternion_of, scale_of, spin
+from .goals import Moves, bone_goals, finger_moves
+from .matrices import (
+    Matrix,
+    X,
+    Y,
+    about,
+    angle_about,
+    carry,
+    compose,
+    inverted,
+    quaternion_of,
+    scale_of,
+    spin,
+)
 from .posing import Poser
 from .root_motion import RootMotion, ground_track
 from .stage import Stage
@@ -65,7 +77,8 @@ class Keyer:
     ) -> Moves:
         """The channels of the `keyed` controls, all of them by default. With `over`, other bones play as they did."""
         controls, armature = self.controls, self.controls.physique.armature
-        goals, poles = bone_goals(controls, moves)
+        wanted = bone_goals(controls, moves)
+        goals, poles = wanted.matrices, wanted.poles
         keyed = [bone for bone in (*goals, *poles) if controls.is_control(bone)] if keyed is None else keyed
         solved = {
             bone for bone in goals if any(link.kind == "IK" for link in armature.constraints.get(bone, ()))
@@ -81,7 +94,7 @@ class Keyer:
             poser = Poser(armature, known, lambda bone: over["bases"][:, bone].astype(float))
         for bone in poles.keys() & set(keyed):
             known[bone] = compose(poser.matrix(bone)[..., :3, :3], poles[bone])
-        return {bone: poser.basis_for(bone, known[bone]) for bone in keyed}
+        return {bone: poser.basis_for(bone, wanted.starts.get(bone, known[bone])) for bone in keyed}
 
     def whole(self, motion: Motion, hands: HandPoses | None, root_motion: RootMotion) -> list[Channel]:
         """Keys for every bone that bears on the body, so that the pose before does not show through."""
@@ -127,15 +140,16 @@ class Keyer:
             return []
         physique, channels = self.controls.physique, []
         matrices = np.stack(np.broadcast_arrays(*bases.values()), 1)
-        turns, scales = quaternions.continuous(quaternion_of(matrices)), scale_of(matrices[:1]).round(4)
+        turns, scales = quaternions.continuous(quaternion_of(matrices)), scale_of(matrices)
         for column, bone in enumerate(bases):
             if not physique.armature.has("connected", bone):
                 channels.append(
                     Channel(bone, LOCATION, steadied(matrices[:, column, :3, 3], 1e-5 * physique.size))
                 )
             channels.append(rotation_channel(bone, turns[:, column], self.rig["modes"][bone]))
-            if with_scale and self.controls.part_of(bone) not in _TIPS:
-                channels.append(Channel(bone, SCALE, scales[:, column]))
+            scale = steadied(scales[:, column], 1e-4)
+            if len(scale) > 1 or (with_scale and self.controls.part_of(bone) not in _TIPS):
+                channels.append(Channel(bone, SCALE, scale))
         return channels
 
     def _object_channels(self, travel: Matrix | None) -> list[Channel]:

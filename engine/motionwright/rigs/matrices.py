@@ -27,6 +27,11 @@ def carry(matrix: Matrix, point: Vector) -> Vector:
     return apply(matrix[..., :3, :3], point) + matrix[..., :3, 3]
 
 
+def about(linear: Rotation, pivot: Vector, place: Vector) -> Matrix:
+    """Turns about `pivot`, and takes it to `place`."""
+    return compose(linear, place - apply(linear, pivot))
+
+
 def transposed(linear: Rotation) -> Rotation:
     return linear.swapaxes(-1, -2)
 

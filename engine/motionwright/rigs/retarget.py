@@ -8,9 +8,10 @@ import numpy as np
 from ..body import quaternions
 from ..body.arrays import unit
 from ..body.contacts import detect_contacts
-from ..body.motion import Motion
+from ..body.motion import Motion, check_fps
+from ..body.proportions import fitted
 from ..body.resampling import resample
-from ..body.skeleton import ANKLES, CONTACT_JOINTS, HIPS, KNEES, SHOULDERS
+from ..body.skeleton import ANKLES, CONTACT_JOINTS, HIPS, KNEES, OFFSETS, SHOULDERS
 from ..errors import InputError
 from ..solve.solver import solve
 from .armature import Armature
@@ -68,6 +69,7 @@ def sampled_clip(rig: dict[str, Any], pose: dict[str, Any]) -> Clip:
 
 def at_rate(clip: Clip, fps: float) -> Clip:
     """Contacts are found first, at the source's own rate and on its own legs."""
+    check_fps(fps)
     motion, hands = clip.motion, clip.hands
     if not (np.isfinite(motion.root).all() and np.isfinite(motion.rotations).all()):
         raise InputError("The motion has gaps (numbers that are not finite). Repair it first.")
@@ -92,9 +94,11 @@ def at_rate(clip: Clip, fps: float) -> Clip:
     return Clip(result, hands)
 
 
-def retarget(motion: Motion, character: Character, plant: bool = True, keep_place: bool = False) -> Motion:
-    """On the character's proportions. It starts where they stand and face, unless it is to keep its place."""
-    motion = character.dress(motion)
+def retarget(
+    motion: Motion, character: Character | None, plant: bool = True, keep_place: bool = False
+) -> Motion:
+    """On the character, or the default body. It starts at the origin facing +Z unless it keeps its place."""
+    motion = fitted(motion, character.offsets if character else OFFSETS)
     if not keep_place:
         motion = motion.moved(shift=-motion.root[0] * (1, 0, 1))
         motion = motion.moved(turn=-float(quaternions.heading(motion.rotations[0, 0])))

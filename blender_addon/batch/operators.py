@@ -1,0 +1,200 @@
+"""The three kinds of batch: files, actions in the scene, and prompts."""
+
+from collections.abc import Generator
+from functools import partial
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    StringProperty,
+)
+
+from ..actions import Message
+from ..actions.audition import actions_for, auditioning, frames_of
+from ..actions.sample import sample_pose
+from ..actions.slots import action_of
+from ..engine.job_operator import JobOperator, Request, Steps
+from ..errors import UserError
+from ..rigs.describe import describe_rig
+from ..rigs.settings import curve_options
+from .run import Batch, Source, problems
+
+_FORGOTTEN = {"SKIP_SAVE"}
+_EXPORTS = (
+    ("NONE", "None", "Only make actions"),
+    ("FBX", "FBX", "One FBX file for each action, with the character's meshes"),
+    ("GLB", "glTF", "One binary glTF file for each action, with the character's meshes"),
+)
+_FRAMES_AT_ONCE = 100
+
+
+class _BatchOptions:
+    all_selected: BoolProperty(  # type: ignore[valid-type]
+        name="All Selected Rigs", description="Onto every selected armature, and not only the active one"
+    )
+    plant: BoolProperty(  # type: ignore[valid-type]
+        name="Plant Feet", description="Keep planted feet still and on the floor", default=True
+    )
+    keep_place: BoolProperty(  # type: ignore[valid-type]
+        name="Keep Place",
+        description="Keep each take's own start and heading, measured from the character, so that takes captured together stay in step",
+    )
+    nla: BoolProperty(  # type: ignore[valid-type]
+        name="NLA Tracks", description="Also put each action on a muted NLA track of its own"
+    )
+    export: EnumProperty(  # type: ignore[valid-type]
+        name="Export", description="Also save each action as a file", items=_EXPORTS
+    )
+    export_folder: StringProperty(  # type: ignore[valid-type]
+        name="To Folder", description="Where the exported files go"
+    )
+    overwrite: BoolProperty(  # type: ignore[valid-type]
+        name="Overwrite", description="Replace files that exist", options=_FORGOTTEN
+    )
+
+
+class _BatchOperator(JobOperator):
+    keeps_partial_work = True
+    own_fields: tuple[str, ...] = ()
+
+    def sources(self, context: bpy.types.Context) -> Generator[Request, Message, list[Source]]:
+        raise NotImplementedError
+
+    def _batch(self, context: bpy.types.Context) -> Batch:
+        others = [
+            thing for thing in context.selected_objects if self.all_selected and thing.type == "ARMATURE"
+        ]
+        source = bpy.data.objects.get(getattr(self, "source", ""))
+        armatures = list(
+            dict.fromkeys([context.active_object, *(other for other in others if other != source)])
+        )
+        batch = Batch(armatures, curve_options(context), self.plant, self.keep_place, self.nla)
+        if self.export != "NONE":
+            batch.suffix, batch.overwrite = f".{self.export.lower()}", self.overwrite
+            batch.folder = Path(bpy.path.abspath(self.export_folder))
+            if not self.export_folder or (self.export_folder.startswith("//") and not bpy.data.filepath):
+                raise UserError("Give the full path of a folder to export to.")
+        return batch
+
+    def steps(self, context: bpy.types.Context) -> Steps:
+        batch = self._batch(context)
+        outcome = yield from batch.steps((yield from self.sources(context)))
+        for problem in problems:
+            self.report({"WARNING"}, problem)
+        return outcome
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        exporting = ("export_folder", "overwrite") if self.export != "NONE" else ()
+        for name in (*self.own_fields, "all_selected", "plant", "nla", "export", *exporting):
+            if name in ("source", "text"):
+                self.layout.prop_search(self, name, bpy.data, "objects" if name == "source" else "texts")
+            else:
+                self.layout.prop(self, name)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self, width=340)
+
+
+class Retarget(_BatchOptions, _BatchOperator):
+    """Put BVH, FBX, glTF, NPZ or SMPL takes on the character, one action each. Choose no file to take the whole folder"""  # noqa: E501
+
+    bl_idname, bl_label = "motionwright.retarget", "Retarget Files"
+    own_fields = ("keep_place",)
+    directory: StringProperty(subtype="DIR_PATH")  # type: ignore[valid-type]
+    files: CollectionProperty(  # type: ignore[valid-type]
+        type=bpy.types.OperatorFileListElement, options={"HIDDEN", *_FORGOTTEN}
+    )
+    filter_glob: StringProperty(  # type: ignore[valid-type]
+        default="*.bvh;*.fbx;*.glb;*.gltf;*.npz", options={"HIDDEN"}
+    )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if self.properties.is_property_set("directory", ghost=False):
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def sources(self, context: bpy.types.Context) -> Generator[Request, Message, list[Source]]:
+        if not self.directory:
+            raise UserError("Choose a folder of takes, or some files in it.")
+        folder = Path(bpy.path.abspath(self.directory)).absolute()
+        paths = [str(folder / file.name) for file in self.files if file.name]
+        paths = paths or (yield Request("rigs.list", {"folder": str(folder)}, (0, 0)))["paths"]
+        return [Source(Path(path).name, "rigs.retarget", {"path": path}) for path in paths]
+
+
+def _sampled(
+    armature: bpy.types.Object, rig: Message, action: bpy.types.Action
+) -> Generator[str, None, Message]:
+    """A few frames at a time, so that the scene is as the user left it whenever they can see it."""
+    frames, parts = frames_of(action), []
+    for start in range(0, len(frames), _FRAMES_AT_ONCE):
+        yield f"Reading {action.name}"
+        with auditioning(armature, action):
+            parts.append(sample_pose(armature, frames[start : start + _FRAMES_AT_ONCE]))
+    pose = {key: np.concatenate([part[key] for part in parts]) for key in ("world", "matrices")}
+    return {"name": action.name, "rig": rig, "pose": pose | {"fps": parts[0]["fps"]}}
+
+
+class RetargetActions(_BatchOptions, _BatchOperator):
+    """Put the actions of another armature in this file on the character"""
+
+    bl_idname, bl_label = "motionwright.retarget_actions", "Retarget Actions"
+    own_fields = ("source", "all_actions", "keep_place")
+    source: StringProperty(  # type: ignore[valid-type]
+        name="From", description="The armature that the actions were made for"
+    )
+    all_actions: BoolProperty(  # type: ignore[valid-type]
+        name="All Its Actions", description="Every action that moves its bones, and not only the one it plays"
+    )
+
+    def sources(self, context: bpy.types.Context) -> Generator[Request, Message, list[Source]]:
+        source = context.view_layer.objects.get(self.source)
+        if not source or source.type != "ARMATURE" or source.hide_viewport:
+            raise UserError(
+                "Choose an armature of this scene, not disabled in viewports, to take actions from."
+            )
+        actions = actions_for(source) if self.all_actions else list(filter(None, [action_of(source)]))
+        if not actions:
+            raise UserError(f"{source.name} has no action. Give it one, or choose another armature.")
+        rig = describe_rig(source)
+        yield Request("rigs.check", {"rigs": [rig]}, (0, 0))
+        return [
+            Source(action.name, "rigs.retarget", partial(_sampled, source, rig, action)) for action in actions
+        ]
+
+
+class GenerateList(_BatchOptions, _BatchOperator):
+    """Generate an action for each line of a text"""
+
+    bl_idname, bl_label = "motionwright.generate_list", "Generate a List"
+    own_fields = ("text", "seconds", "seed")
+    text: StringProperty(  # type: ignore[valid-type]
+        name="Prompts", description="A text from the Text Editor, one prompt on each line"
+    )
+    prompts: StringProperty(  # type: ignore[valid-type]
+        description="For scripts: the lines themselves", options={"HIDDEN", *_FORGOTTEN}
+    )
+    seconds: FloatProperty(  # type: ignore[valid-type]
+        name="Seconds", description="The length of each; 0 suits each prompt", min=0
+    )
+    seed: IntProperty(  # type: ignore[valid-type]
+        name="Seed", description="The same seed gives the same clips", min=0
+    )
+
+    def sources(self, context: bpy.types.Context) -> Generator[Request, Message, list[Source]]:
+        text = bpy.data.texts.get(self.text)
+        lines = [line.strip() for line in (self.prompts or (text.as_string() if text else "")).splitlines()]
+        prompts = [line for line in lines if line and not line.startswith("#")]
+        if not prompts:
+            raise UserError("Write one prompt on each line of a text in the Text Editor, and choose it here.")
+        yield from ()
+        settings = {"seconds": self.seconds or None, "seed": self.seed}
+        return [Source(prompt, "rigs.prompt", settings | {"prompt": prompt}) for prompt in prompts]

@@ -1,0 +1,113 @@
+"""One batch: each source goes to the engine, and comes back as an action for each rig."""
+
+import re
+import sys
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..actions import Message
+from ..actions.sample import scene_rate
+from ..actions.slots import bind
+from ..actions.write import build_action, check_animatable, play
+from ..engine.job_operator import Request, Steps
+from ..errors import EngineError, UserError
+from ..rigs.describe import describe_rig
+from .export import export
+
+problems: list[str] = []
+"""What went wrong in the last batch, for the sidebar."""
+
+
+@dataclass(frozen=True)
+class Source:
+    label: str
+    job: str
+    message: Message | Callable[[], Generator[Any, Any, Message]]
+    """Or the steps that make it, which run when its turn comes."""
+
+
+@dataclass
+class Batch:
+    armatures: list[bpy.types.Object]
+    options: Message
+    plant: bool = True
+    keep_place: bool = False
+    nla: bool = False
+    suffix: str = ""
+    """Of the files to export, if any."""
+    folder: Path = Path()
+    overwrite: bool = False
+    _latest: dict[bpy.types.Object, bpy.types.Action] = field(default_factory=dict)
+    _made: int = 0
+
+    def steps(self, sources: list[Source]) -> Steps:
+        """Every take starts where its rig stands now, at the current frame. The last is left playing."""
+        scene = bpy.context.scene
+        for armature in self.armatures:
+            check_animatable(armature)
+        first_frame, settings = (
+            scene.frame_current,
+            {
+                "rigs": [describe_rig(armature) for armature in self.armatures],
+                "options": self.options,
+                "fps": scene_rate(scene),
+                "plant": self.plant,
+                "keep_place": self.keep_place,
+                "blender": bpy.app.binary_path or sys.executable,
+            },
+        )
+        problems.clear()
+        yield Request("rigs.check", settings, (0, 0))
+        for done, source in enumerate(sources):
+            yield f"{source.label} ({done + 1} of {len(sources)})"
+            span = done / len(sources), (done + 1) / len(sources)
+            try:
+                message = (yield from source.message()) if callable(source.message) else source.message
+                reply = yield Request(source.job, settings | {"source": message}, span)
+            except EngineError as error:
+                self._report(source.label, error)
+                continue
+            for take in reply["takes"]:
+                for armature, curves in zip(self.armatures, take["curves"], strict=True):
+                    self._keep(armature, take["name"], curves, first_frame)
+                    yield span[1]
+        if not self._made:
+            raise UserError(" ".join(problems[:3]))
+        for armature, action in self._latest.items():
+            play(armature, action)
+        made = f"Made {self._made} action{'s' * (self._made > 1)}"
+        return f"{made}; the Batch panel lists what went wrong." if problems else f"{made}."
+
+    def _report(self, label: str, problem: object) -> None:
+        text = str(problem) if label in str(problem) else f"{label}: {problem}"
+        if text not in problems:
+            problems.append(text)
+
+    def _keep(self, armature: bpy.types.Object, name: str, curves: Message, first_frame: int) -> None:
+        several = len(self.armatures) > 1
+        action = build_action(armature, f"{name} ({armature.name})" if several else name, curves, first_frame)
+        self._latest[armature] = action
+        self._made += 1
+        for note in curves["notes"]:
+            self._report(armature.name, note)
+        if self.nla:
+            _stash(armature, action, first_frame)
+        if self.suffix:
+            file_name = re.sub(
+                r'[\x00-\x1f<>:"/\\|?*]', "_", f"{name[:80]} ({armature.name})" if several else name[:80]
+            )
+            try:
+                export(armature, action, self.folder / (file_name + self.suffix), self.overwrite)
+            except (UserError, OSError) as error:
+                self._report(name, error)
+
+
+def _stash(armature: bpy.types.Object, action: bpy.types.Action, first_frame: int) -> None:
+    """Muted, so that the tracks that the rig already has play as before."""
+    track = (armature.animation_data or armature.animation_data_create()).nla_tracks.new()
+    track.name, track.mute = action.name, True
+    bind(track.strips.new(action.name, first_frame, action), armature)
