@@ -1,0 +1,148 @@
+"""Live update: let go of a pin and the last shot is made again. A newer change drops the request under way."""
+
+import zlib
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ..actions.slots import action_of, fcurves_of
+from ..engine import status
+from ..engine.jobs import Job, Steps, running
+from .pins import pins_of
+from .shots import Made, Shot
+
+_POLL_SECONDS = 0.1
+
+
+@dataclass
+class _Following:
+    """Names and numbers only, so that undo cannot leave it pointing at freed data."""
+
+    armature: str
+    shot: Shot
+    action: str
+    keys: int
+    pins: list[object]
+    job: Job | None = None
+
+
+_following: list[_Following] = []
+
+
+def _fingerprint(armature: bpy.types.Object, action: bpy.types.Action) -> int:
+    total = 0
+    for curve in fcurves_of(armature, action):
+        points = np.empty(2 * len(curve.keyframe_points), np.float32)
+        curve.keyframe_points.foreach_get("co", points)
+        total = zlib.crc32(points.data, total)
+    return total
+
+
+def _state_of(pin_object: bpy.types.Object) -> object:
+    """What the user can change. Playback must not count, so nothing animated is read at the current frame."""
+    pin, places, thing = pin_object.motionwright_pin, [], pin_object
+    while thing:
+        action = action_of(thing)
+        places.append(_fingerprint(thing, action) if action else thing.matrix_basis.copy())
+        thing = thing.parent
+    for spline in pin_object.data.splines if pin_object.type == "CURVE" else ():
+        places += [(*point.co, *point.handle_left, *point.handle_right) for point in spline.bezier_points]
+        places += [tuple(point.co) for point in spline.points]
+    axes = (*pin.position_axes, *pin.rotation_axes)
+    return (
+        places,
+        axes,
+        pin.enabled,
+        pin.bone,
+        pin.frame,
+        pin.use_range,
+        pin.until,
+        pin.placed,
+        pin.use_heading,
+    )
+
+
+def _pin_states(armature: bpy.types.Object) -> list[object]:
+    return [_state_of(pin_object) for pin_object in pins_of(bpy.context.scene, armature)]
+
+
+def remember(armature: bpy.types.Object, shot: Shot, made: Made) -> None:
+    """Only a single new action is followed."""
+    _following.clear()
+    if len(made.actions) == 1 and not shot.continues:
+        (action,) = made.actions
+        _following.append(
+            _Following(
+                armature.name, shot, action.name, _fingerprint(armature, action), _pin_states(armature)
+            )
+        )
+
+
+def followed(context: bpy.types.Context) -> bpy.types.Object | None:
+    """The character whose last shot is still the action that it plays."""
+    armature = context.scene.objects.get(_following[0].armature) if _following else None
+    action = action_of(armature) if armature else None
+    return armature if action and action.name == _following[0].action else None
+
+
+def _remade(armature: bpy.types.Object, following: _Following) -> Steps:
+    """The action that it replaces is deleted only if nobody has edited it or used it elsewhere."""
+    (action,) = (yield from following.shot.make(armature)).actions
+    old = bpy.data.actions.get(following.action)
+    if old and old.users <= old.use_fake_user and _fingerprint(armature, old) == following.keys:
+        bpy.data.actions.remove(old)
+        action.name = following.action
+    following.action, following.keys = action.name, _fingerprint(armature, action)
+    return None
+
+
+def _dragging(context: bpy.types.Context) -> bool:
+    operators = (operator for window in context.window_manager.windows for operator in window.modal_operators)
+    return any(operator.bl_idname.startswith(("TRANSFORM_OT", "GIZMOGROUP_OT")) for operator in operators)
+
+
+def _finished(job: Job) -> None:
+    status.show_error(job.error)
+    if not (job.error or job.cancelled):
+        bpy.ops.ed.undo_push(message="Live Update")
+
+
+def follow() -> Job | None:
+    """Starts a job if the pins have changed and are at rest."""
+    context = bpy.context
+    armature = followed(context)
+    if armature is None or armature.mode == "EDIT" or _dragging(context):
+        return None
+    following, states = _following[0], _pin_states(armature)
+    if states == following.pins or any(job is not following.job for job in running):
+        return None
+    if following.job:
+        following.job.cancel()
+    following.pins, following.job = states, Job(_remade(armature, following), "Following the pins", armature)
+    return following.job
+
+
+def _tick() -> float:
+    if bpy.context.window_manager.motionwright_live and (job := follow()):
+        job.in_background(_finished)
+    return _POLL_SECONDS
+
+
+@bpy.app.handlers.persistent
+def _forget(*_: object) -> None:
+    _following.clear()
+
+
+def register() -> None:
+    bpy.types.WindowManager.motionwright_live = bpy.props.BoolProperty(
+        name="Live Update", description="Make the last shot again whenever you let go of a pin"
+    )
+    bpy.app.handlers.load_pre.append(_forget)
+    bpy.app.timers.register(_tick, persistent=True)
+
+
+def unregister() -> None:
+    bpy.app.timers.unregister(_tick)
+    bpy.app.handlers.load_pre.remove(_forget)
+    del bpy.types.WindowManager.motionwright_live

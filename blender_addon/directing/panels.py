@@ -1,0 +1,123 @@
+"""The Generate panel and its sub-panels for options, blocks and regenerating."""
+
+import bpy
+
+from ..sidebar import ClosedPanel, SidebarPanel, paragraph
+from .blocks import chosen_block
+from .examples import Examples
+from .pins import character_of
+
+
+class GeneratePanel(SidebarPanel, bpy.types.Panel):
+    bl_idname, bl_label, bl_order = "MOTIONWRIGHT_PT_generate", "Generate", 20
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings, choice = (
+            self.layout,
+            context.scene.motionwright_shot,
+            context.scene.motionwright_choice,
+        )
+        row = layout.row(align=True)
+        row.prop(settings, "prompt", text="", placeholder="a person waves")
+        row.menu(Examples.bl_idname, text="", icon="DOWNARROW_HLT")
+        row = layout.row(align=True)
+        row.prop(settings, "seconds", text="Seconds" if settings.seconds else "Auto length")
+        row.prop(settings, "seed")
+        row = layout.row()
+        row.prop(settings, "model", text="")
+        row.prop(settings, "loop")
+        if settings.model == "custom":
+            layout.prop(settings, "model_file")
+        row = layout.row()
+        row.scale_y = 1.5
+        row.operator("motionwright.generate", icon="PLAY")
+        if choice.takes and choice.armature == character_of(context):
+            box = layout.box()
+            row = box.row(align=True)
+            row.operator("motionwright.flip_variation", text="", icon="TRIA_LEFT").step = -1
+            row.label(text=f"  Variation {choice.shown} of {len(choice.takes)}")
+            row.operator("motionwright.flip_variation", text="", icon="TRIA_RIGHT").step = 1
+            row = box.row(align=True)
+            row.operator("motionwright.accept_variation", icon="CHECKMARK")
+            row.operator("motionwright.reject_variations", icon="X")
+        for line in settings.warnings.splitlines()[:6]:
+            paragraph(layout, context, line, "ERROR")
+
+
+class GenerateSubPanel(ClosedPanel):
+    bl_parent_id = GeneratePanel.bl_idname
+
+
+class OptionsPanel(GenerateSubPanel, bpy.types.Panel):
+    bl_idname, bl_label = "MOTIONWRIGHT_PT_options", "Options"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        column = self.layout.column()
+        column.use_property_split, column.use_property_decorate = True, False
+        for name in ("start", "variations", "flow_steps", "guidance", "sampler"):
+            column.prop(context.scene.motionwright_shot, name)
+
+
+class BlockList(bpy.types.UIList):
+    bl_idname = "MOTIONWRIGHT_UL_blocks"
+
+    def draw_item(
+        self,
+        context: bpy.types.Context,
+        layout: bpy.types.UILayout,
+        data: object,
+        block: bpy.types.PropertyGroup,
+        icon: int,
+        active_data: object,
+        active_property: str,
+    ) -> None:
+        split = layout.split(factor=0.65)
+        split.prop(block, "prompt", text="", emboss=False)
+        split.label(text=f"{block.frame_start}–{block.frame_end}")
+
+
+class BlocksPanel(GenerateSubPanel, bpy.types.Panel):
+    bl_idname, bl_label = "MOTIONWRIGHT_PT_blocks", "Timeline Blocks"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, armature, block = self.layout, character_of(context), chosen_block(context)
+        layout.operator("motionwright.split_prompt")
+        if armature is None:
+            return
+        row = layout.row()
+        row.template_list(
+            BlockList.bl_idname,
+            "",
+            armature,
+            "motionwright_blocks",
+            context.scene.motionwright_shot,
+            "block_index",
+            rows=3,
+        )
+        buttons = row.column(align=True)
+        buttons.operator("motionwright.add_block", text="", icon="ADD")
+        buttons.operator("motionwright.remove_block", text="", icon="REMOVE")
+        if block:
+            column = layout.column(align=True)
+            column.prop(block, "prompt", text="")
+            row = column.row(align=True)
+            row.prop(block, "frame_start")
+            row.prop(block, "frame_end")
+            row = column.row(align=True)
+            row.prop(block, "seed")
+            alone = row.operator("motionwright.regenerate", text="This Block", icon="FILE_REFRESH")
+            alone.part = "ALL"
+            for name in ("prompt", "seed", "frame_start", "frame_end"):
+                setattr(alone, name, getattr(block, name))
+        layout.operator("motionwright.generate_blocks", icon="PLAY")
+
+
+class RegeneratePanel(GenerateSubPanel, bpy.types.Panel):
+    bl_idname, bl_label = "MOTIONWRIGHT_PT_regenerate", "Change Part of the Action"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, row = context.scene.motionwright_range, self.layout.row(align=True)
+        row.prop(settings, "frame_start")
+        row.prop(settings, "frame_end")
+        self.layout.prop(settings, "part", text="")
+        self.layout.operator("motionwright.regenerate", icon="FILE_REFRESH")

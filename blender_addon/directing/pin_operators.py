@@ -1,0 +1,244 @@
+"""Adding and removing pins."""
+
+import math
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Quaternion
+
+from ..actions.sample import current_pose, sample_pose
+from ..actions.slots import fcurves_of
+from .key_poses import stick_figure
+from .pins import character_of, make_pin
+
+MAX_KEY_POSES = 100
+
+
+def _height(armature: bpy.types.Object) -> float:
+    return max(armature.dimensions) or 1.0
+
+
+class _OnCharacter(bpy.types.Operator):
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Select a character's armature, in Object or Pose Mode.")
+        return character_of(context) is not None and context.mode in ("OBJECT", "POSE")
+
+    def given(self, name: str, otherwise: object) -> object:
+        return getattr(self, name) if self.properties.is_property_set(name) else otherwise
+
+    def when(self, context: bpy.types.Context) -> int:
+        return self.frame if self.properties.is_property_set("frame") else context.scene.frame_current
+
+    def refuse(self, message: str) -> set[str]:
+        self.report({"ERROR"}, message)
+        return {"CANCELLED"}
+
+
+def _frame_property() -> object:
+    return bpy.props.IntProperty(
+        name="Frame", description="The current frame if left out", options={"SKIP_SAVE"}
+    )
+
+
+def _location_property(default: str) -> object:
+    return bpy.props.FloatVectorProperty(
+        name="Location",
+        description=f"In the world; {default} if left out",
+        subtype="TRANSLATION",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+
+
+class AddPin(_OnCharacter):
+    """Pin the active bone at the current frame. Drag the pin to where the bone should be"""
+
+    bl_idname, bl_label = "motionwright.add_pin", "Pin Bone"
+    __annotations__ = {
+        "bone": bpy.props.StringProperty(
+            name="Bone", description="The active bone if left out", options={"SKIP_SAVE"}
+        ),
+        "frame": _frame_property(),
+        "location": _location_property("where the bone's head is"),
+        "rotation": bpy.props.FloatVectorProperty(
+            name="Rotation",
+            description="The bone's quaternion in the world; free if left out",
+            size=4,
+            options={"SKIP_SAVE", "HIDDEN"},
+        ),
+        "until": bpy.props.IntProperty(
+            name="Until", description="Hold the pin up to this frame", options={"SKIP_SAVE", "HIDDEN"}
+        ),
+    }
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if context.mode == "POSE" and context.active_pose_bone:
+            return self.execute(context)
+        return context.window_manager.invoke_props_dialog(self)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.prop_search(self, "bone", character_of(context).data, "bones")
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        armature, is_set = character_of(context), self.properties.is_property_set
+        name = self.bone or getattr(armature.data.bones.active, "name", "")
+        if name not in armature.pose.bones:
+            return self.refuse(
+                f'{armature.name} has no bone called "{name}".' if name else "Choose the bone to pin."
+            )
+        if is_set("rotation") and not any(self.rotation):
+            return self.refuse("The rotation is all zeros. No rotation is (1, 0, 0, 0).")
+        context.view_layer.update()
+        location, rotation, _ = (armature.matrix_world @ armature.pose.bones[name].matrix).decompose()
+        empty = bpy.data.objects.new(f"Pin {name}", None)
+        empty.empty_display_type, empty.empty_display_size = "SPHERE", 0.03 * _height(armature)
+        turn = Quaternion(self.given("rotation", rotation)).normalized()
+        empty.matrix_world = Matrix.LocRotScale(self.given("location", location), turn, None)
+        pin = make_pin(context, empty, armature, "BONE", self.when(context))
+        pin.bone, pin.use_range, pin.until = name, is_set("until"), self.given("until", pin.until)
+        pin.position_axes, pin.rotation_axes = (
+            [is_set("location") or not is_set("rotation")] * 3,
+            [is_set("rotation")] * 3,
+        )
+        return {"FINISHED"}
+
+
+class PinPose(_OnCharacter):
+    """Pin the pose on screen at the current frame. Move or turn the stick figure to place it"""
+
+    bl_idname, bl_label = "motionwright.pin_pose", "Pin Pose"
+    __annotations__ = {"frame": _frame_property()}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        armature = character_of(context)
+        figure = stick_figure("Key Pose", armature, current_pose(armature), 0)
+        make_pin(context, figure, armature, "POSE", self.when(context))
+        return {"FINISHED"}
+
+
+class PinKeys(_OnCharacter):
+    """Pin a key pose at each keyframe of the current action, so that Generate makes the in-betweens"""
+
+    bl_idname, bl_label = "motionwright.pin_keys", "Pin Action's Keys"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        armature = character_of(context)
+        frames = sorted({round(key.co.x) for curve in fcurves_of(armature) for key in curve.keyframe_points})
+        if not 0 < len(frames) <= MAX_KEY_POSES:
+            return self.refuse(
+                f"The action has keys on {len(frames)} frames, and 1 to {MAX_KEY_POSES} can be pinned. "
+                'Key a few poses, or pin them one by one with "Pin Pose".'
+            )
+        pose = sample_pose(armature, frames)
+        for row, frame in enumerate(frames):
+            make_pin(context, stick_figure("Key Pose", armature, pose, row), armature, "POSE", frame)
+        context.scene.frame_set(frames[0])
+        return {"FINISHED"}
+
+
+class AddWaypoint(_OnCharacter):
+    """Add a place on the floor, at the 3D cursor, for the character to pass at the current frame"""
+
+    bl_idname, bl_label = "motionwright.add_waypoint", "Add Waypoint"
+    __annotations__ = {
+        "frame": _frame_property(),
+        "location": _location_property("the 3D cursor"),
+        "heading": bpy.props.FloatProperty(
+            name="Heading",
+            description="The turn about Z from facing -Y; free if left out",
+            subtype="ANGLE",
+            options={"SKIP_SAVE", "HIDDEN"},
+        ),
+    }
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        armature, empty = character_of(context), bpy.data.objects.new("Waypoint", None)
+        empty.empty_display_type, empty.empty_display_size = "SINGLE_ARROW", 0.3 * _height(armature)
+        empty.location = self.given("location", context.scene.cursor.location)
+        empty.rotation_euler = math.pi / 2, 0, self.heading
+        pin = make_pin(context, empty, armature, "WAYPOINT", self.when(context))
+        pin.use_heading = self.properties.is_property_set("heading")
+        return {"FINISHED"}
+
+
+def _new_curve(armature: bpy.types.Object) -> bpy.types.Object:
+    """A gentle bend from the character's feet towards -Y, to be edited."""
+    data = bpy.data.curves.new("Path", "CURVE")
+    data.dimensions, spline = "3D", data.splines.new("BEZIER")
+    spline.bezier_points.add(2)
+    for point, place in zip(
+        spline.bezier_points, np.array([(0, 0, 0), (0, -1.3, 0), (1, -2.4, 0)]), strict=True
+    ):
+        point.co, point.handle_left_type, point.handle_right_type = place * _height(armature), "AUTO", "AUTO"
+    curve = bpy.data.objects.new("Path", data)
+    curve.location = armature.matrix_world.translation.xy.to_3d()
+    return curve
+
+
+class AddPath(_OnCharacter):
+    """Follow the selected curve from the current frame, or add a curve to edit. Its heights make ramps and steps"""
+
+    bl_idname, bl_label = "motionwright.add_path", "Add Path"
+    __annotations__ = {
+        "curve": bpy.props.StringProperty(
+            name="Curve", description="A curve object's name", options={"SKIP_SAVE", "HIDDEN"}
+        ),
+        "frame": _frame_property(),
+    }
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        armature = character_of(context)
+        candidates = [context.scene.objects.get(self.curve)] if self.curve else context.selected_objects
+        curve = next((o for o in candidates if o and o.type == "CURVE"), None)
+        if self.curve and not curve:
+            return self.refuse(f'The scene has no curve called "{self.curve}".')
+        make_pin(context, curve or _new_curve(armature), armature, "PATH", self.when(context))
+        return {"FINISHED"}
+
+
+class _OnPin(bpy.types.Operator):
+    bl_options = {"UNDO", "INTERNAL"}
+    __annotations__ = {"pin": bpy.props.StringProperty(description="The pin object's name")}
+
+
+class SelectPin(_OnPin):
+    """Select this pin in the viewport, ready to move"""
+
+    bl_idname, bl_label = "motionwright.select_pin", "Select Pin"
+    __annotations__ = _OnPin.__annotations__
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        pin_object = context.view_layer.objects.get(self.pin)
+        if pin_object is None:
+            self.report({"ERROR"}, "The pin's collection is excluded. Tick it in the Outliner.")
+            return {"CANCELLED"}
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        for other in context.selected_objects:
+            other.select_set(False)
+        pin_object.select_set(True)
+        context.view_layer.objects.active = pin_object
+        return {"FINISHED"}
+
+
+class RemovePin(_OnPin):
+    """Delete this pin. A curve stays in the scene"""
+
+    bl_idname, bl_label = "motionwright.remove_pin", "Remove Pin"
+    __annotations__ = _OnPin.__annotations__
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        pin_object = context.scene.objects[self.pin]
+        if context.active_object == pin_object:
+            context.view_layer.objects.active = pin_object.motionwright_pin.armature
+        if pin_object.motionwright_pin.kind == "PATH":
+            pin_object.motionwright_pin.armature = None
+        else:
+            data = pin_object.data
+            bpy.data.batch_remove([pin_object, *([data] if data and data.users == 1 else [])])
+        return {"FINISHED"}
+
+
+CLASSES = (AddPin, PinPose, PinKeys, AddWaypoint, AddPath, SelectPin, RemovePin)

@@ -1,0 +1,95 @@
+"""Making a range of frames, or some body parts, of the current action again, into a copy of it."""
+
+import bpy
+
+from ..actions.sample import sampling, scene_rate
+from ..actions.selection import selected_bones
+from ..actions.slots import action_of
+from ..actions.splice import write_into_copy
+from ..actions.write import check_animatable
+from ..engine.job_operator import Request, Steps
+from ..errors import UserError
+from ..rigs.describe import describe_rig
+from .generate import DirectingOperator
+from .pin_messages import pin_messages
+from .pins import character_of
+from .results import show_warnings
+from .settings import chosen_settings, overridden, sampling_options, shot_properties
+from .variations import close_choice
+
+MAX_FRAMES = 100_000
+_CONTEXT_SECONDS = 0.6
+
+PARTS = (
+    ("ALL", "Whole Body", "Every joint, and the path over the floor"),
+    ("upper_body", "Upper Body", "The spine, the head and the arms"),
+    ("lower_body", "Lower Body", "The hips, the legs and the path over the floor"),
+    ("arms", "Arms", "Both arms"),
+    ("left_arm", "Left Arm", "From the clavicle to the hand"),
+    ("right_arm", "Right Arm", "From the clavicle to the hand"),
+    ("neck_and_head", "Head", "The neck and the head"),
+    ("SELECTED", "Selected Bones", "The joints of the bones selected in Pose Mode"),
+)
+
+
+def range_properties() -> dict[str, object]:
+    return {
+        "frame_start": bpy.props.IntProperty(
+            name="From", description="The first frame to make again", default=1
+        ),
+        "frame_end": bpy.props.IntProperty(name="To", description="The last frame to make again", default=48),
+        "part": bpy.props.EnumProperty(
+            name="Part", description="What is made again; the rest keeps its keys", items=PARTS
+        ),
+    }
+
+
+class RangeSettings(bpy.types.PropertyGroup):
+    __annotations__ = range_properties()
+
+
+class Regenerate(DirectingOperator):
+    """Make these frames again with the prompt, seed and pins, in a copy of the action. The rest is untouched"""
+
+    bl_idname, bl_label = "motionwright.regenerate", "Regenerate"
+    __annotations__ = range_properties() | {
+        name: shot_properties()[name] for name in ("prompt", "seed", "model")
+    }
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return (
+            None
+            if action_of(character_of(context))
+            else "The character has no action yet. Generate one first."
+        )
+
+    def steps(self, context: bpy.types.Context) -> Steps:
+        armature, scene = character_of(context), context.scene
+        settings, action = chosen_settings(scene, self), action_of(armature)
+        first, last, part = overridden(scene.motionwright_range, self).values()
+        if not 0 <= last - first < MAX_FRAMES:
+            raise UserError(f"The range must end after it starts and be under {MAX_FRAMES:,} frames long.")
+        bones = selected_bones(armature) if part == "SELECTED" else []
+        if part == "SELECTED" and not bones:
+            raise UserError("Select the bones to make again in Pose Mode, or choose a body part.")
+        check_animatable(armature)
+
+        assert action is not None
+        margin, (begins, ends) = round(_CONTEXT_SECONDS * scene_rate(scene)), map(round, action.frame_range)
+        frames = range(min(first, max(first - margin, begins)), max(last, min(last + margin, ends)) + 1)
+        message = {"rig": describe_rig(armature), "prompt": settings["prompt"], "bones": bones}
+        message["parts"] = [] if part in ("ALL", "SELECTED") else [part]
+        message["options"] = sampling_options(settings) | {
+            "start": first - frames[0],
+            "end": last - frames[0],
+        }
+        message["pose"] = yield from sampling(armature, frames)
+        message["pins"], _ = yield from pin_messages(armature, first, last, frames[0])
+        (take,) = (yield Request("generate.again", message))["takes"]
+        if action_of(armature) != action:
+            raise UserError("The character's action was changed meanwhile. Press Regenerate again.")
+        close_choice()
+        copy = write_into_copy(armature, action.name, take["curves"], first)
+        self.warn(show_warnings(armature, [take], frames[0], []))
+        return f'Made frames {first} to {last} again in "{copy.name}".'

@@ -1,0 +1,115 @@
+"""One shot, from the scene to the engine and back as actions."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import bpy
+
+from ..actions.sample import current_pose, sampling, scene_rate
+from ..actions.slots import action_of, assign
+from ..actions.splice import write_into_copy
+from ..actions.write import build_action, check_animatable, play
+from ..engine.bundle import Message
+from ..engine.jobs import Request
+from ..errors import UserError
+from ..rigs.describe import describe_rig
+from ..rigs.settings import curve_options
+from .pin_messages import pin_messages
+from .results import action_name, show_warnings
+from .settings import MAX_SEED, sampling_options
+from .variations import close_choice, open_choice
+
+_LEAD_IN_SECONDS = 0.4
+
+
+@dataclass(frozen=True)
+class Made:
+    actions: list[bpy.types.Action]
+    frames: int
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Shot:
+    """All of a request but the pins, as it was when asked for. It holds no Blender data, so it can be made again."""
+
+    name: str
+    first_frame: int
+    message: Message
+
+    @classmethod
+    def of(
+        cls, armature: bpy.types.Object, settings: Message, blocks: list[Message] | None = None
+    ) -> Generator[float, None, Self]:
+        check_animatable(armature)
+        scene, start = bpy.context.scene, settings["start"]
+        first = scene.frame_current
+        seconds = sum(block["seconds"] for block in blocks) if blocks else settings["seconds"] or None
+        options = {
+            "count": settings["variations"],
+            "seconds": seconds,
+            "fps": scene_rate(scene),
+            "loop": settings["loop"],
+        }
+        message = {
+            "rig": describe_rig(armature),
+            "prompt": blocks or settings["prompt"],
+            "options": options | sampling_options(settings),
+            "keys": curve_options(bpy.context),
+            "pins": [],
+        }
+        name = action_name(", ".join(block["prompt"] for block in blocks) if blocks else settings["prompt"])
+        if start == "POSE":
+            key = {"kind": "pose", "pose": current_pose(armature), "frame": 0, "frames": 1, "placed": True}
+            message["pins"] = [key | {"name": "The starting pose"}]
+        elif start == "ACTION":
+            action = action_of(armature)
+            if action is None:
+                raise UserError(f'{armature.name} has no action to continue. Set Start to "Where It Stands".')
+            begins, ends = (round(frame) for frame in action.frame_range)
+            lead_in = range(max(begins, ends + 1 - round(_LEAD_IN_SECONDS * scene_rate(scene))), ends + 1)
+            message["after"] = yield from sampling(armature, lead_in)
+            name, first = action_name(f"{action.name}, {name}"), ends + 1
+        return cls(name, first, message)
+
+    @property
+    def continues(self) -> bool:
+        return "after" in self.message
+
+    def make(self, armature: bpy.types.Object) -> Generator[Request | float | None, Any, Made]:
+        options = self.message["options"]
+        frames = round(min(max(options["seconds"] or 0, 0), 1e6) * options["fps"])
+        pins, outside = yield from pin_messages(
+            armature, self.first_frame, self.first_frame + frames - 1 if frames else None
+        )
+        if not (self.message["prompt"] or pins or self.message["pins"] or self.continues):
+            raise UserError("Type what the character should do, or add pins within the clip's frames.")
+        takes = (
+            yield Request("generate.shot", self.message | {"pins": self.message["pins"] + pins}, (0, 0.95))
+        )["takes"]
+
+        close_choice()
+        choice = open_choice(armature) if len(takes) > 1 else None
+        actions = self._write(armature, takes)
+        for number, action in enumerate(actions if choice else ()):
+            take = choice.takes.add()  # type: ignore[union-attr]
+            take.action, take.seed = action, min(options["seed"] + number, MAX_SEED)
+        if choice:
+            choice.shown = 1
+        return Made(
+            actions, takes[0]["curves"]["frames"], show_warnings(armature, takes, self.first_frame, outside)
+        )
+
+    def _write(self, armature: bpy.types.Object, takes: list[Message]) -> list[bpy.types.Action]:
+        earlier, actions = action_of(armature), []
+        for take in takes:
+            if self.continues:
+                assign(armature, earlier)
+                actions.append(write_into_copy(armature, self.name, take["curves"], self.first_frame))
+                if actions[-1].use_frame_range:
+                    actions[-1].frame_end = self.first_frame + take["curves"]["frames"] - 1
+            else:
+                actions.append(build_action(armature, self.name, take["curves"], self.first_frame))
+        play(armature, actions[0])
+        return actions

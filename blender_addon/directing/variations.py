@@ -1,0 +1,139 @@
+"""Takes waiting for a choice. Accepting keeps one; rejecting leaves the character as it was before them."""
+
+import bpy
+import numpy as np
+
+from ..actions.slots import action_of, assign, slot_name
+from .pins import character_of
+
+_CHANNELS = {
+    "location": 3,
+    "rotation_quaternion": 4,
+    "rotation_euler": 3,
+    "rotation_axis_angle": 4,
+    "scale": 3,
+}
+
+
+class Take(bpy.types.PropertyGroup):
+    __annotations__ = {
+        "action": bpy.props.PointerProperty(type=bpy.types.Action),
+        "seed": bpy.props.IntProperty(),
+    }
+
+
+def _show(choice: "Choice", context: bpy.types.Context) -> None:
+    if choice.takes and (action := choice.takes[(choice.shown - 1) % len(choice.takes)].action):
+        assign(choice.armature, action)
+
+
+class Choice(bpy.types.PropertyGroup):
+    __annotations__ = {
+        "armature": bpy.props.PointerProperty(type=bpy.types.Object),
+        "takes": bpy.props.CollectionProperty(type=Take),
+        "shown": bpy.props.IntProperty(
+            name="Variation", description="The take that the character plays", update=_show
+        ),
+        "earlier": bpy.props.PointerProperty(type=bpy.types.Action),
+        "earlier_slot": bpy.props.StringProperty(),
+    }
+
+
+def open_choice(armature: bpy.types.Object) -> Choice:
+    """Call it before the takes are played. Takes of an earlier choice stay as ordinary actions."""
+    choice, earlier = bpy.context.scene.motionwright_choice, action_of(armature)
+    close_choice()
+    choice.armature, choice.earlier = armature, earlier
+    choice.earlier_slot = slot_name(armature) or "" if earlier else ""
+    pose = {"names": armature.pose.bones.keys(), "object": np.ravel(armature.matrix_basis).tolist()}
+    for channel, width in _CHANNELS.items():
+        pose[channel] = [0.0] * (width * len(armature.pose.bones))
+        armature.pose.bones.foreach_get(channel, pose[channel])
+    choice["before"] = {
+        "pose": pose,
+        "fake_user": bool(earlier and earlier.use_fake_user),
+        "animated": bool(armature.animation_data),
+    }
+    return choice
+
+
+def close_choice() -> None:
+    choice = bpy.context.scene.motionwright_choice
+    choice.takes.clear()
+    choice.armature = choice.earlier = None
+    choice.pop("before", None)
+
+
+def _restore(choice: Choice) -> None:
+    armature, before = choice.armature, choice["before"]
+    assign(armature, choice.earlier, choice.earlier_slot)
+    if choice.earlier and not choice.earlier.library:
+        choice.earlier.use_fake_user = bool(before["fake_user"])
+    data = armature.animation_data
+    if not (before["animated"] or data.nla_tracks or data.drivers):
+        armature.animation_data_clear()
+    if list(before["pose"]["names"]) == armature.pose.bones.keys():
+        for channel in _CHANNELS:
+            armature.pose.bones.foreach_set(channel, list(before["pose"][channel]))
+    if not np.allclose(np.ravel(armature.matrix_basis), before["pose"]["object"]):
+        armature.matrix_basis = np.reshape(before["pose"]["object"], (4, 4)).T.tolist()
+    armature.update_tag()
+
+
+class _OnChoice(bpy.types.Operator):
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        choice = context.scene.motionwright_choice
+        cls.poll_message_set("Generate several variations for this character first.")
+        return bool(choice.takes) and choice.armature is not None and choice.armature == character_of(context)
+
+
+class FlipVariation(_OnChoice):
+    """Play the next or the previous variation"""
+
+    bl_idname, bl_label = "motionwright.flip_variation", "Flip Variation"
+    __annotations__ = {"step": bpy.props.IntProperty(description="How many to move on by", default=1)}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        choice = context.scene.motionwright_choice
+        choice.shown = (choice.shown - 1 + self.step) % len(choice.takes) + 1
+        return {"FINISHED"}
+
+
+class AcceptVariation(_OnChoice):
+    """Keep the variation that is playing, put its seed in the panel and delete the others"""
+
+    bl_idname, bl_label = "motionwright.accept_variation", "Accept"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        choice = context.scene.motionwright_choice
+        kept = choice.takes[choice.shown - 1]
+        context.scene.motionwright_shot.seed = kept.seed
+        others = [
+            take.action
+            for take in choice.takes
+            if take.action not in (None, kept.action, action_of(choice.armature))
+        ]
+        close_choice()
+        bpy.data.batch_remove(others)
+        return {"FINISHED"}
+
+
+class RejectVariations(_OnChoice):
+    """Delete all the variations and go back to the action and pose from before"""
+
+    bl_idname, bl_label = "motionwright.reject_variations", "Reject"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        choice = context.scene.motionwright_choice
+        actions = [take.action for take in choice.takes if take.action]
+        _restore(choice)
+        close_choice()
+        bpy.data.batch_remove(actions)
+        context.scene.motionwright_shot.warnings = ""
+        return {"FINISHED"}
+
+
+CLASSES = (Take, Choice, FlipVariation, AcceptVariation, RejectVariations)

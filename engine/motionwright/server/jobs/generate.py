@@ -1,0 +1,94 @@
+"""Shots for a rig in Blender. Requests are in its world and count frames from the clip's first."""
+
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from ...body.motion import Motion
+from ...body.skeleton import JOINTS
+from ...directing.blocks import Block, plan_blocks
+from ...directing.paths import Route
+from ...directing.pins import KeyPose, Pin, joint_mask
+from ...engine import Engine, Prompt
+from ...progress import Progress
+from ...rigs.character import Character
+from ..protocol import Message
+from . import Job
+
+
+def _route(character: Character, entry: Message) -> Route:
+    """Heights within a millimetre of the floor are the floor."""
+    points, headings = character.to_engine(entry["points"]), []
+    points[:, 1] *= abs(points[:, 1]) > 1e-3
+    for facing in entry.get("facings", ()):
+        x, _, z = character.to_engine(facing or (0, 0, 0)) - character.to_engine((0, 0, 0))
+        headings.append(float(np.degrees(np.arctan2(x, z))) if facing else None)
+    return Route(
+        points, entry.get("frames"), headings or None, entry.get("start", 0), entry.get("end"), entry["name"]
+    )
+
+
+def _direction(character: Character, entry: Message) -> Pin | KeyPose | Route:
+    if entry["kind"] == "route":
+        return _route(character, entry)
+    if entry["kind"] == "pose":
+        pose = character.read(entry["pose"])[np.zeros(entry["frames"], int)]
+        return KeyPose(entry["frame"], pose, entry["placed"], name=entry["name"])
+    return character.pin(**{key: value for key, value in entry.items() if key != "kind"})
+
+
+def directions(character: Character, entries: list[Message]) -> list[Pin | KeyPose | Route]:
+    return [_direction(character, entry) for entry in entries]
+
+
+def _prompt(request: Message) -> Prompt:
+    prompt = request["prompt"]
+    return prompt if isinstance(prompt, str) else [Block(**block) for block in prompt]
+
+
+def _take(character: Character, motion: Motion, curves: Message) -> Message:
+    misses = [asdict(replace(miss, metres=miss.metres * character.scale)) for miss in motion.misses]
+    return {"curves": curves, "misses": misses, "notes": [*motion.notes, *curves["notes"]]}
+
+
+def shot(engine: Engine, request: Message, progress: Progress) -> Message:
+    """With `after`, the sampled end of an action, the curves are made to be spliced onto it."""
+    character, after = Character.from_message(request["rig"]), request.get("after")
+    motions = engine.variations(
+        _prompt(request),
+        **request["options"],
+        pins=directions(character, request.get("pins", [])),
+        after=character.read(after) if after else None,
+        body=character,
+        progress=progress,
+    )
+    keys = request["keys"]
+    if after:
+        last = np.full(len(motions[0]), -1)
+        keys = {"over": after | {name: after[name][last] for name in ("world", "matrices", "bases")}}
+    return {"takes": [_take(character, motion, character.curves(motion, **keys)) for motion in motions]}
+
+
+def again(engine: Engine, request: Message, progress: Progress) -> Message:
+    """Frames `start` to `end` of a sampled pose, for a body part or for the joints of some bones."""
+    character, pose = Character.from_message(request["rig"]), request["pose"]
+    joints = request["parts"] or [JOINTS[character.joint_of(bone)] for bone in request["bones"]] or None
+    motion = engine.regenerate(
+        character.read(pose),
+        _prompt(request),
+        **request["options"],
+        joints=joints,
+        pins=directions(character, request["pins"]),
+        progress=progress,
+    )
+    frames = slice(request["options"]["start"], request["options"]["end"] + 1)
+    over = pose | {name: pose[name][frames] for name in ("world", "matrices", "bases")}
+    curves = character.curves(motion[frames], joints=np.flatnonzero(joint_mask(joints)).tolist(), over=over)
+    return {"takes": [_take(character, motion, curves)]}
+
+
+def plan(engine: Engine, request: Message, progress: Progress) -> Message:
+    return {"blocks": [asdict(block) for block in plan_blocks(request["prompt"], request["seconds"])]}
+
+
+JOBS: dict[str, Job] = {"shot": shot, "again": again, "plan": plan}
