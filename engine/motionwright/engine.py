@@ -15,7 +15,7 @@ from .body.motion import Motion
 from .body.skeleton import FPS
 from .directing.blocks import Block, check_seed
 from .directing.body import Body, as_body
-from .directing.pins import joint_mask
+from .directing.pins import Pin, joint_mask
 from .errors import InputError
 from .progress import Progress, silent
 
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
     from .directing.shot import Direction
     from .directing.timeline import Performer
+    from .repair.camera import Camera
+    from .repair.detection import Faults
+    from .repair.prior import PosePrior
     from .sampling.model import TextModel
 
 MAX_VARIATIONS = 256
@@ -56,8 +59,8 @@ def seed_range(seed: int, count: int) -> list[int]:
 class Engine:
     """Holds the loaded models. Make one and keep it; use it from one thread at a time."""
 
-    def __init__(self, device: str = "auto") -> None:
-        self._device_name = device
+    def __init__(self, device: str = "auto", pose_model: str | Path | None = None) -> None:
+        self._device_name, self._pose_model = device, pose_model
         self._loaded = lru_cache(_MODELS_KEPT)(self._load)
 
     @cached_property
@@ -190,3 +193,54 @@ class Engine:
         return self._run(
             lambda performer: inpaint(motion, hidden, prompt, performer, seeds, progress), body, sampling
         )
+
+    @property
+    def pose_prior(self) -> PosePrior:
+        from .repair.prior import load_prior
+
+        return load_prior(self._pose_model)
+
+    def detect(self, motion: Motion) -> Faults:
+        """The frames and joints with spikes, flips, frozen stretches, gaps or impossible angles."""
+        from .repair.detection import detect
+
+        return detect(motion)
+
+    def repair(
+        self, motion: Motion, hidden: np.ndarray | None = None, seed: int = 0, **options: Any
+    ) -> Motion:
+        """New rotations where `hidden` (frames, 22) is set, or else wherever `detect` finds a fault."""
+        from .repair.ranges import repair
+
+        return repair(self, motion, hidden, seed, **options)
+
+    def fit(self, positions: np.ndarray, fps: float = FPS, **options: Any) -> Motion:
+        """Smooth motion on a rigid skeleton from noisy joint positions (frames, 22, 3), NaN where unseen."""
+        from .repair.cleaning import fit
+
+        return fit(self, positions, fps, **options)
+
+    def denoise(self, motion: Motion, **options: Any) -> Motion:
+        from .repair.cleaning import denoise
+
+        return denoise(self, motion, **options)
+
+    def complete(
+        self, pose: Motion, hidden: np.ndarray, count: int = 5, seed: int = 0, **options: Any
+    ) -> list[Motion]:
+        """Plausible poses that differ from this one only in the hidden joints."""
+        from .repair.completion import complete
+
+        return complete(self.pose_prior, pose, hidden, count, seed, **options)
+
+    def reach(self, pins: Sequence[Pin], count: int = 1, seed: int = 0, **options: Any) -> list[Motion]:
+        """Natural whole-body poses that meet a few targets."""
+        from .repair.natural_ik import reach
+
+        return reach(self.pose_prior, pins, count, seed, **options)
+
+    def fit_keypoints(self, keypoints: np.ndarray, camera: Camera, fps: float = 30, **options: Any) -> Motion:
+        """The motion, root included, behind 2D keypoints with confidences."""
+        from .repair.lifting import fit_keypoints
+
+        return fit_keypoints(self.pose_prior, keypoints, camera, fps, **options)

@@ -74,6 +74,9 @@ class Motion:
         for name, value in (("root", root), ("rotations", rotations), ("offsets", offsets)):
             object.__setattr__(self, name, value)
 
+    def __repr__(self) -> str:
+        return f"<Motion of {len(self)} frames at {self.fps:g} fps>"
+
     def __len__(self) -> int:
         return len(self.root)
 

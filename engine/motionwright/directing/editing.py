@@ -22,7 +22,7 @@ from ..solve.posing import EASE_SECONDS
 from ..solve.solver import solve_goals
 from ..solve.travel import travelled, within_top_speed
 from .blocks import Block, plan_blocks
-from .shot import TOE_CLEARANCE, Direction, goals_of
+from .shot import TOE_CLEARANCE, Direction, check_directions, goals_of
 from .terrain import levelled, raised
 from .timeline import Performer, windows
 
@@ -133,7 +133,8 @@ def regenerate(
     progress: Progress,
 ) -> list[Motion]:
     """Inpainting and then the solve. Where the pelvis is hidden the root's path is new too, from its first frame on."""
-    asked, floor = goals_of(pins, len(motion), motion.fps)
+    check_directions(pins)
+    asked, floor = goals_of(pins, len(motion), motion.fps, performer.body)
     goals = within_top_speed(asked, motion.fps, motion.root[0, ::2])
     steering = goals
     if hidden[0, 0]:

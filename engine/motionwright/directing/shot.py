@@ -7,8 +7,9 @@ import numpy as np
 
 from ..body import quaternions
 from ..body.motion import Motion, check_fps
+from ..body.proportions import fitted
 from ..body.resampling import resample
-from ..body.skeleton import FPS
+from ..body.skeleton import ANKLES, FPS, HIPS, KNEES
 from ..errors import InputError
 from ..progress import Progress, part
 from ..solve.feet import Floor, Ground
@@ -55,7 +56,17 @@ def check_directions(pins: Sequence[Direction]) -> None:
         raise InputError("Every pin must be a Pin, a KeyPose or a Route.")
 
 
-def goals_of(directions: Sequence[Direction], frames: int, fps: float) -> tuple[Goals, Floor]:
+def _on_body(key: KeyPose, offsets: np.ndarray) -> KeyPose:
+    """A pose read from the character itself is left exactly as it is."""
+    limbs = [0, *HIPS, *KNEES, *ANKLES]
+    same = np.allclose(key.pose.offsets[..., limbs, :], offsets[limbs], atol=0.01)
+    return key if same else replace(key, pose=fitted(key.pose, offsets))
+
+
+def goals_of(
+    directions: Sequence[Direction], frames: int, fps: float, offsets: np.ndarray
+) -> tuple[Goals, Floor]:
+    directions = [_on_body(item, offsets) if isinstance(item, KeyPose) else item for item in directions]
     routes = [item for item in directions if isinstance(item, Route)]
     pins = [pin for route in routes for pin in route.pins(frames, fps)]
     pins_and_keys = [item for item in directions if not isinstance(item, Route)] + pins
@@ -154,7 +165,7 @@ def direct(shot: Shot, performer: Performer, seeds: Sequence[int], progress: Pro
         raise InputError(
             f"{total_seconds(blocks):g} seconds at {shot.fps:g} fps must make 1 to {MAX_FRAMES} frames in all."
         )
-    asked, floor = goals_of(shot.pins, frames, shot.fps)
+    asked, floor = goals_of(shot.pins, frames, shot.fps, performer.body)
     lead_in = _lead_in(shot)
     lead, goals = len(lead_in) if lead_in else 0, asked
     if lead_in:

@@ -21,8 +21,12 @@ def _filtered(values: np.ndarray) -> np.ndarray:
 
 
 def steadied(motion: Motion) -> Motion:
+    """Without the buzz, and planted wherever the model says so or the foot is seen to be still."""
     rotations = _filtered(quaternions.continuous(motion.rotations))
-    return replace(motion, root=_filtered(motion.root), rotations=rotations)
+    motion = replace(motion, root=_filtered(motion.root), rotations=rotations)
+    return replace(
+        motion, contacts=detect_contacts(motion) | (False if motion.contacts is None else motion.contacts)
+    )
 
 
 def gripping(motion: Motion) -> Motion:

@@ -38,17 +38,17 @@ def sample(
     steering: Steering | None = None,
     progress: Progress = silent,
 ) -> Clips:
-    """One clip for each prompt and seed, on the CPU. The last projection onto the pins is left to the solve."""
+    """One clip for each prompt and seed, on the CPU."""
     space, schedule = model.space, schedule or model.schedule
 
-    def clean(x_t: State, t: float, last: bool = False) -> State:
+    def clean(x_t: State, t: float) -> State:
         x_1 = model.predict(x_t, t, prompts, schedule.guidance_at(t), steering.hints(t) if steering else None)
-        return steering.project(x_1, t) if steering and not last else x_1
+        return steering.project(x_1, t) if steering else x_1
 
     x, times = draw_source(model, frames, seeds), schedule.times
     for step, (t, later) in enumerate(zip(times, times[1:], strict=False)):
         progress(step / schedule.steps)
-        x_1 = clean(x, t, last=later == 1)
+        x_1 = clean(x, t)
         ahead = space.step(x, x_1, t, later)
         if schedule.solver == "heun" and later < 1:
             slopes = space.log(x, x_1) / (1 - t) + space.log(ahead, clean(ahead, later)) / (1 - later)

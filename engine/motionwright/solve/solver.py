@@ -25,7 +25,7 @@ from .posing import EASE_SECONDS, ROOT_SHIFT, posed
 from .reaching import reached
 from .travel import travelled
 
-_FREEING_SECONDS, _LOOP_MARGIN_SECONDS = 0.3, 2.0
+_FREEING_SECONDS, _LOOP_MARGIN_SECONDS = 0.3, (2.0, 20.0)
 
 
 def check_within(pins: Sequence[Pin | KeyPose], frames: int) -> None:
@@ -61,14 +61,14 @@ def solve_goals(
         return _solve_open(motion, goals, ground, frozen)
 
     # A loop is solved as the middle of several cycles, so that its seam is a frame like any other.
-    frames, cycles = len(motion), int(np.ceil(_LOOP_MARGIN_SECONDS * motion.fps / len(motion)))
-    around = range(-cycles, cycles + 1)
-    repeated = Goals.joined(
-        [goals.moved(shift=n * motion.stride).delayed((n + cycles) * frames) for n in around]
-    )
-    index = np.arange(-cycles * frames, (cycles + 1) * frames)
+    frames = len(motion)
+    margin = round(np.clip(2 * frames / motion.fps, *_LOOP_MARGIN_SECONDS) * motion.fps)
+    index = np.arange(-margin, frames + margin)
+    cycles = np.unique(index // frames) if len(goals) else []
+    repeated = Goals.joined([goals.moved(shift=n * motion.stride).delayed(n * frames) for n in cycles])
+    repeated = repeated.during(-margin, frames + margin)
     solved = _solve_open(motion.cycled(index), repeated, ground, frozen[index % frames], travel=False)
-    return replace(solved[cycles * frames : (cycles + 1) * frames], stride=motion.stride, notes=motion.notes)
+    return replace(solved[margin:-margin], stride=motion.stride, notes=motion.notes)
 
 
 def _solve_open(
