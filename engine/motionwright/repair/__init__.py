@@ -1,0 +1,1 @@
+"""Repair with a pose prior (PoseD-Flow): completing, reaching, fitting, denoising and finding faults."""

@@ -1,0 +1,120 @@
+"""Repairing any joints over any frames of a clip, and leaving every other value as it was.
+
+Each stretch goes to what measured best: a curve for a moment, the `direct` model for anything longer, and the
+pose prior for a clip too short to say anything about time.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from jaxtyping import Bool
+
+from ..body.motion import Motion
+from ..body.skeleton import BODY_PARTS
+from ..directing.blocks import check_seed
+from ..errors import InputError
+from ..progress import Progress, part, silent
+from ..solve.easing import runs
+from ..solve.solver import solve
+from .detection import detect
+from .floor import floor_height
+from .interpolation import curved, interpolated, run_lengths
+from .masks import Selection, as_mask, gaps, within_limits
+
+if TYPE_CHECKING:
+    from ..engine import Engine, Sampling
+
+_MOMENT_SECONDS, _SHORTEST_CLIP_SECONDS = 0.15, 0.25
+_LIKELIEST: Sampling = {"steps": 2, "temperature": 0.1}
+"""With no prompt the aim is the motion that was lost, and a source near zero comes closest to it."""
+
+
+def _root_adrift(motion: Motion, pelvis_hidden: Bool[np.ndarray, " frames"]) -> Bool[np.ndarray, " frames"]:
+    """Where the root is NaN, and each stretch of hidden pelvis over which it is broken or only a straight line."""
+    adrift = ~np.isfinite(motion.root).all(1)
+    broken = detect(motion).root if pelvis_hidden.any() else adrift
+    for run in runs(pelvis_hidden):
+        bends = np.diff(motion.root[run], 2, axis=0)
+        if broken[run].any() or (
+            len(bends) and run.stop - run.start < len(motion) and abs(bends).max() < 1e-6
+        ):
+            adrift[run] = True
+    return adrift
+
+
+def _by_pose_prior(
+    engine: Engine, motion: Motion, hidden: np.ndarray, adrift: np.ndarray, seed: int
+) -> Motion:
+    """Joints that are never seen get one completion, of the middle frame."""
+    from .completion import complete
+
+    filled, unseen = interpolated(motion, hidden, adrift), hidden.all(0)
+    if not unseen[1:].any():
+        return filled
+    middle = len(motion) // 2
+    pose = complete(engine.pose_prior, filled[middle : middle + 1], unseen, 1, seed)[0]
+    return replace(filled, rotations=np.where(unseen[:, None], pose.rotations, filled.rotations))
+
+
+def _by_motion_model(
+    engine: Engine, motion: Motion, prompt: str, seed: int, plant: bool, progress: Progress
+) -> Motion:
+    """Fills the NaNs. Planting changes only what was filled."""
+    hidden, adrift = gaps(motion), np.isnan(motion.root[:, 0])
+    lift = np.array([0, floor_height(motion), 0])
+    sampling: Sampling = {} if prompt else _LIKELIEST
+    take = engine.inpaint(
+        motion.moved(shift=-lift), hidden, prompt, [seed], part(progress, 0, 0.9), **sampling
+    )[0]
+    take = replace(take, rotations=np.hstack([take.rotations[:, :1], within_limits(take.rotations[:, 1:])]))
+    take = _kept(take, motion.moved(shift=-lift), hidden, adrift)
+    if plant and hidden[:, BODY_PARTS["legs"]].any():
+        frozen = ~hidden
+        frozen[:, 0] |= ~adrift
+        take = solve(take, frozen=frozen)
+    return take.moved(shift=lift)
+
+
+def _kept(new: Motion, old: Motion, hidden: np.ndarray, adrift: np.ndarray) -> Motion:
+    root, rotations = (
+        np.where(adrift[:, None], new.root, old.root),
+        np.where(hidden[..., None], new.rotations, old.rotations),
+    )
+    return replace(new, root=root, rotations=rotations)
+
+
+def repair(
+    engine: Engine,
+    motion: Motion,
+    hidden: Selection | None = None,
+    seed: int = 0,
+    *,
+    prompt: str = "",
+    plant: bool = True,
+    progress: Progress = silent,
+) -> Motion:
+    """New rotations where `hidden` is set or they are NaN; without `hidden`, wherever `detect` finds a fault."""
+    check_seed(seed)
+    mask = detect(motion).mask if hidden is None else as_mask(hidden, len(motion)) | gaps(motion)
+    adrift = _root_adrift(motion, mask[:, 0])
+    if mask.all() and not prompt:
+        raise InputError(
+            "Every joint is hidden in every frame, so there is nothing to go by. Leave some, or give a prompt."
+        )
+    if len(motion) < _SHORTEST_CLIP_SECONDS * motion.fps or len(motion) == 1:
+        filled = _by_pose_prior(engine, motion, mask, adrift, seed)
+    else:
+        filled = curved(motion, mask, adrift)
+        lasting = run_lengths(np.column_stack([mask, adrift])) > (
+            0 if prompt else max(1, _MOMENT_SECONDS * motion.fps)
+        )
+        if lasting.any():
+            root = np.where(lasting[:, 22:], np.nan, filled.root)
+            opened = replace(
+                filled, root=root, rotations=np.where(lasting[:, :22, None], np.nan, filled.rotations)
+            )
+            filled = _by_motion_model(engine, opened, prompt, seed, plant, progress)
+    return _kept(filled, motion, mask, adrift)

@@ -1,0 +1,106 @@
+"""Repairs for a rig in Blender. Frames count from the first that was sampled."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from jaxtyping import Bool
+
+from ...body.motion import Motion
+from ...directing.pins import Pin, joint_mask
+from ...engine import Engine
+from ...errors import InputError
+from ...files.observations import fit_file
+from ...progress import Progress
+from ...repair.camera import Camera
+from ...rigs.character import Character
+from ...rigs.retarget import Clip, at_rate, floor_level, retarget
+from ...solve.easing import runs
+from ..protocol import Message
+from . import Job
+from .generate import directions
+
+
+def _read(request: Message) -> tuple[Character, Motion]:
+    character = Character.from_message(request["rig"])
+    return character, character.read(request["pose"])
+
+
+def _mask(character: Character, ranges: list[Message], frames: int) -> Bool[np.ndarray, "frames 22"]:
+    """A range names joints, or bones. Bones that are no part of the body, such as the root, are passed over."""
+    mask = np.zeros((frames, 22), bool)
+    for entry in ranges:
+        joints = joint_mask(entry.get("joints", ()))
+        for bone in entry.get("bones", ()):
+            with suppress(InputError):
+                joints[character.joint_of(bone)] = True
+        mask[entry["start"] : entry["end"] + 1] |= joints
+    return mask
+
+
+def _splices(character: Character, motion: Motion, mask: np.ndarray, pose: Message) -> Message:
+    """Curves for each stretch of frames that changed, and only for its joints."""
+    splices = []
+    for frames in runs(mask.any(1)):
+        over = pose | {name: pose[name][frames] for name in ("world", "matrices", "bases")}
+        joints = np.flatnonzero(mask[frames].any(0)).tolist()
+        splices.append(
+            {"start": frames.start, "curves": character.curves(motion[frames], joints=joints, over=over)}
+        )
+    return {"splices": splices}
+
+
+def detect(engine: Engine, request: Message, progress: Progress) -> Message:
+    character, motion = _read(request)
+    bones = character.bones
+    faults = [vars(f) | {"bones": [bones[j] for j in f.joints if j in bones]} for f in engine.detect(motion)]
+    return {"faults": faults}
+
+
+def mend(engine: Engine, request: Message, progress: Progress) -> Message:
+    """With `whole_bones`, hidden hips lose their location too."""
+    character, motion = _read(request)
+    mask = _mask(character, request["ranges"], len(motion))
+    if request["whole_bones"] and not mask[:, 0].all():
+        motion = replace(motion, root=np.where(mask[:, :1], np.nan, motion.root))
+    repaired = engine.repair(motion, mask, **request["options"], progress=progress)
+    return _splices(character, repaired, mask, request["pose"])
+
+
+def denoise(engine: Engine, request: Message, progress: Progress) -> Message:
+    character, motion = _read(request)
+    mask = _mask(character, request["ranges"], len(motion))
+    smooth = engine.denoise(motion, where=mask, **request["options"], progress=progress)
+    return _splices(character, smooth, mask, request["pose"])
+
+
+def complete(engine: Engine, request: Message, progress: Progress) -> Message:
+    character, pose = _read(request)
+    mask = _mask(character, request["ranges"], 1)
+    poses = engine.complete(pose, mask, **request["options"], progress=progress)
+    joints = [joint for joint in np.flatnonzero(mask[0]).tolist() if joint]
+    return {"poses": [character.curves(one, joints=joints, over=request["pose"]) for one in poses]}
+
+
+def reach(engine: Engine, request: Message, progress: Progress) -> Message:
+    character, pose = _read(request)
+    pins = [pin for pin in directions(character, request["pins"]) if isinstance(pin, Pin)]
+    poses = engine.reach(pins, near=pose, **request["options"], progress=progress)
+    return {
+        "poses": [character.curves(one, over=request["pose"]) for one in poses],
+        "missed": [miss.pin for miss in poses[0].misses],
+    }
+
+
+def fit(engine: Engine, request: Message, progress: Progress) -> Message:
+    """Positions and keypoints are fitted with the performer's body, and then retargeted like any take."""
+    character = Character.from_message(request["rig"])
+    camera = Camera(**request["camera"])
+    motion = fit_file(engine, Path(request["path"]), request["file_fps"], camera, progress=progress)
+    grounded = Clip(motion.moved(shift=np.array([0, -floor_level(motion), 0])))
+    worn = retarget(at_rate(grounded, request["fps"]).motion, character)
+    return {"curves": character.curves(worn, **request["keys"])}
+
+
+JOBS: dict[str, Job] = {job.__name__: job for job in (detect, mend, denoise, complete, reach, fit)}
