@@ -1,9 +1,19 @@
 """Which bones are selected. Blender 5 moved that from the bone to the pose bone."""
 
+from collections.abc import Collection
+
 import bpy
 
 
+def _selectable(bone: bpy.types.PoseBone) -> bpy.types.PoseBone | bpy.types.Bone:
+    return bone if bpy.app.version >= (5, 0) else bone.bone
+
+
 def selected_bones(armature: bpy.types.Object) -> list[str]:
-    return [
-        bone.name for bone in armature.pose.bones if (bone if bpy.app.version >= (5, 0) else bone.bone).select
-    ]
+    return [bone.name for bone in armature.pose.bones if _selectable(bone).select]
+
+
+def select_bones(armature: bpy.types.Object, names: Collection[str]) -> None:
+    """These and no others."""
+    for bone in armature.pose.bones:
+        _selectable(bone).select = bone.name in names

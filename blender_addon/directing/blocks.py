@@ -58,7 +58,7 @@ def _append(armature: bpy.types.Object, prompt: str, seconds: float) -> Block:
 
 
 def block_messages(armature: bpy.types.Object, fps: float) -> tuple[int, list[Message]]:
-    """The first frame, and the blocks in order. One goes on until the next begins, so gaps and overlaps are no fault."""
+    """The first frame, and the blocks in order. Each goes on until the next begins."""
     blocks = sorted(armature.motionwright_blocks, key=lambda block: block.frame_start)
     messages = []
     for block, stop in zip(

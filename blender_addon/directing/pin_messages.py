@@ -46,7 +46,8 @@ def _bone(pin_object: bpy.types.Object, places: np.ndarray, frames: range) -> Me
     pin = pin_object.motionwright_pin
     if pin.bone not in pin.armature.pose.bones:
         raise UserError(
-            f'The pin "{pin_object.name}" names the bone "{pin.bone}", which {pin.armature.name} does not have. Choose its bone again.'
+            f'The pin "{pin_object.name}" names the bone "{pin.bone}", '
+            f"which {pin.armature.name} does not have. Choose its bone again."
         )
     axes, rotation_axes = (
         "".join(compress("xyz", chosen)) for chosen in (pin.position_axes, pin.rotation_axes)
@@ -116,7 +117,7 @@ _ENTRIES = {"BONE": _bone, "POSE": _pose, "PATH": _path}
 def pin_messages(
     armature: bpy.types.Object, first: int, last: int | None, origin: int | None = None
 ) -> Generator[None, None, tuple[list[Message], list[str]]]:
-    """The pins from frame `first` to `last`, counted from `origin` or `first`, and the names of any not wholly inside."""
+    """The pins from frame `first` to `last`, counted from `origin` or `first`, and those not wholly inside."""
     scene, spans, outside = bpy.context.scene, {}, []
     for pin_object in (o for o in pins_of(scene, armature) if o.motionwright_pin.enabled):
         pin = pin_object.motionwright_pin

@@ -1,4 +1,4 @@
-"""What makes an object a pin. The settings are on the object, so deleting or duplicating it does the same to the pin."""
+"""What makes an object a pin. Its settings are on the object, so they are deleted and duplicated with it."""
 
 import bpy
 

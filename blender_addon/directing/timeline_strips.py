@@ -13,7 +13,7 @@ _BOTTOM, _HEIGHT, _PIN_HEIGHT, _FONT = 14, 18, 5, 0
 _handles: list[object] = []
 
 
-def _box(left: float, right: float, bottom: float, top: float, colour: tuple[float, ...]) -> None:
+def box(left: float, right: float, bottom: float, top: float, colour: tuple[float, ...]) -> None:
     shader = gpu.shader.from_builtin("UNIFORM_COLOR")
     shader.uniform_float("color", colour)
     gpu.state.blend_set("ALPHA")
@@ -35,13 +35,13 @@ def _draw() -> None:
     blf.color(_FONT, 1, 1, 1, 1)
     for number, block in enumerate(armature.motionwright_blocks):
         left, right, text = x(block.frame_start), x(block.frame_end + 1) - 1, block.prompt[:80]
-        _box(left, right, bottom, top, _COLOURS[number % 2])
+        box(left, right, bottom, top, _COLOURS[number % 2])
         while text and blf.dimensions(_FONT, text)[0] > right - left - 8 * scale:
             text = text[:-1]
         blf.position(_FONT, left + 4 * scale, bottom + 5 * scale, 0)
         blf.draw(_FONT, text)
     for pin in (o.motionwright_pin for o in pins_of(context.scene, armature) if o.motionwright_pin.enabled):
-        _box(
+        box(
             x(pin.frame) - 2 * scale,
             x(last_frame(pin)) + 2 * scale,
             top,

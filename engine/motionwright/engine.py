@@ -45,6 +45,7 @@ class Sampling(TypedDict, total=False):
     guidance: float | None
     solver: str | None
     """`euler` or `heun`."""
+    temperature: float | None
     sampler: str
     """How pins steer: `told`, or MotionSpaceFlow's `training-free`."""
 
@@ -91,7 +92,9 @@ class Engine:
         model, sampler = self.model(settings.get("model", "direct"), device), settings.get("sampler", "told")
         changes: dict[str, Any] = {"steps": STEPS} if sampler == "training-free" else {}
         changes |= {
-            key: value for key in ("steps", "guidance", "solver") if (value := settings.get(key)) is not None
+            key: value
+            for key in ("steps", "guidance", "solver", "temperature")
+            if (value := settings.get(key)) is not None
         }
         return Performer(model, replace(model.schedule, **changes), sampler, body.offsets)
 

@@ -34,6 +34,16 @@ def _rms(x: Tensor) -> Tensor:
     return F.rms_norm(x, x.shape[-1:], eps=1e-6)
 
 
+def _attend(q: Tensor, k: Tensor, v: Tensor, visible: Tensor) -> Tensor:
+    """At these lengths, plain bfloat16 products take a CPU half the time of torch's fused kernel."""
+    if q.device.type != "cpu" or q.dtype != torch.bfloat16 or q.requires_grad:
+        return F.scaled_dot_product_attention(q, k, v, visible)
+    scores = ((q * q.shape[-1] ** -0.5) @ k.mT).float()
+    if not visible.all():
+        scores += torch.where(visible, 0, -torch.inf)
+    return scores.softmax(-1).to(v.dtype) @ v
+
+
 class Stream(nn.Module):
     """One modality's weights in a block: attention projections and a SwiGLU, both modulated by time."""
 
@@ -78,7 +88,7 @@ class Block(nn.Module):
         projected = [stream.project(x, modulation) for stream, x in zip(streams, xs, strict=True)]
         q, k, v = projected[0] if len(xs) == 1 else (torch.cat(p, 2) for p in zip(*projected, strict=True))
         q, k = (torch.addcmul(u * cos, u.roll(u.shape[-1] // 2, -1), sin).to(v.dtype) for u in (q, k))
-        attended = F.scaled_dot_product_attention(q, k, v, visible).transpose(1, 2).flatten(2)
+        attended = _attend(q, k, v, visible).transpose(1, 2).flatten(2)
         parts = attended.split([x.shape[1] for x in xs], 1)
         return [s.update(x, part, modulation) for s, x, part in zip(streams, xs, parts, strict=True)]
 

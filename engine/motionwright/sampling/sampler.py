@@ -1,6 +1,7 @@
 """The flow sampler: Euler steps, or Heun steps with a final Euler step, in any space."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Protocol
 
 import torch
@@ -45,8 +46,8 @@ def sample(
         x_1 = model.predict(x_t, t, prompts, schedule.guidance_at(t), steering.hints(t) if steering else None)
         return steering.project(x_1, t) if steering else x_1
 
-    x, times = draw_source(model, frames, seeds), schedule.times
-    for step, (t, later) in enumerate(zip(times, times[1:], strict=False)):
+    x, times = space.nearest(schedule.temperature * draw_source(model, frames, seeds)), schedule.times
+    for step, (t, later) in enumerate(pairwise(times)):
         progress(step / schedule.steps)
         x_1 = clean(x, t)
         ahead = space.step(x, x_1, t, later)

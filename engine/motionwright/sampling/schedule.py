@@ -19,12 +19,16 @@ class Schedule:
     """The flow time from which guidance is dropped, halving the cost of a step."""
     bias: float = 1.0
     """Step k starts at (k / steps) ** bias: above 1, steps crowd towards the source."""
+    temperature: float = 1.0
+    """Scales the source along flat axes. Near 0 the result is the likeliest motion, whatever the seed."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.steps, int) or not 1 <= self.steps <= MAX_STEPS:
             raise InputError(f"Steps must be a whole number from 1 to {MAX_STEPS}, not {self.steps}.")
         if not (math.isfinite(self.guidance) and 0 <= self.guidance <= MAX_GUIDANCE):
             raise InputError(f"Guidance must be between 0 and {MAX_GUIDANCE}, not {self.guidance}.")
+        if not 0 < self.temperature <= 2:
+            raise InputError(f"The temperature must be above 0 and at most 2, not {self.temperature}.")
         if self.solver not in SOLVERS:
             raise InputError(f"The solver must be {' or '.join(SOLVERS)}, not {self.solver!r}.")
 

@@ -6,6 +6,7 @@ targets around them, and refreshes part of the noise. The state holds rotations 
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -30,7 +31,8 @@ _INCIDENCE = np.eye(22)[1:] - np.eye(22)[list(PARENTS[1:])]
 METRIC = 10 * _INCIDENCE.T @ _INCIDENCE + np.eye(22)
 """R = 10 L + I, with L the skeleton's graph Laplacian."""
 _COVARIANCE = np.linalg.inv(METRIC)
-_AIMS = {0: 3, 1: 4, 2: 5, 3: 6, 4: 7, 5: 8, 6: 9, 7: 10, 8: 11, 9: 12, 12: 15, 13: 16, 14: 17, 16: 18, 17: 19, 18: 20, 19: 21}  # fmt: skip
+_AIMS = {PARENTS[joint]: joint for joint in range(21, 0, -1)} | {0: 3}
+"""The child at which each joint points: its first, and the spine for the pelvis."""
 
 Positions = Float[np.ndarray, "frames 22 3"]
 
@@ -94,7 +96,7 @@ def sample_training_free(
     x, times = draw_source(model, frames, seeds), schedule.times
     generators = [torch.Generator().manual_seed(seed + 1) for seed in seeds]
     refresh = 4 if len(np.unique(steering.goals[0].frame)) > 1 else 1
-    for step, (t, later) in enumerate(zip(times, times[1:], strict=False)):
+    for step, (t, later) in enumerate(pairwise(times)):
         progress(step / schedule.steps)
         x_1 = model.predict(x, t, prompts, schedule.guidance_at(t), None)
         x_0 = (x - t * x_1) / (1 - t)

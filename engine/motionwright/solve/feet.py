@@ -34,7 +34,7 @@ def level_floor(points: Float[np.ndarray, "*b 3"]) -> Float[np.ndarray, "*b"]:
 class Ground:
     floor: Floor = level_floor
     clearance: float = 0.0
-    """How far above its rest height a swinging toe is kept."""
+    """How far above its rest height a swinging toe is kept. The heel is kept a third as high."""
 
 
 @dataclass(frozen=True)
@@ -180,8 +180,11 @@ class _Foot:
         under_ankle, under_toe = self.ground.floor(ankle), self.ground.floor(ankle + ball)
         upright = quaternions.rotate(rotations, UP)[:, 1].clip(0.6, 1)
         for_heel = under_ankle + np.maximum(-heel - _HEEL_SINK, ankle_rest * np.where(self.heel, 1, upright))
-        for_toe = under_toe + toe_rest - ball[:, 1] + self.ground.clearance * self._swinging(ankle + ball)
-        lowest = np.maximum(for_heel, for_toe) - ankle[:, 1]
+        for_toe, clear = (
+            under_toe + toe_rest - ball[:, 1],
+            self.ground.clearance * self._swinging(ankle + ball),
+        )
+        lowest = np.maximum(for_heel + clear / 3, for_toe + clear) - ankle[:, 1]
 
         resting, locks = self.heel | self.toe, locks.copy()
         for run in runs(resting):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
-from numpy.lib.stride_tricks import as_strided
+from numpy.lib.stride_tricks import as_strided, sliding_window_view
 from scipy import linalg, ndimage
 
 from ..body import quaternions
@@ -22,7 +22,7 @@ from .goals import Goals
 from .posing import ROOT_SHIFT
 
 SPREAD_SECONDS = 0.8
-_LARGEST_TURN, _CHUNK = 0.6, 256
+_LARGEST_TURN, _CHUNK = 0.6, 64
 _RADIAN_IN_METRES = 0.2
 
 # Radians about the parent's x, y and z. Knees and elbows are hinges; a wrist's x is the forearm's twist.
@@ -78,29 +78,32 @@ def goal_rows(motion: Motion, goals: Goals, errors: Float[np.ndarray, "n 6"]) ->
 
 
 def _jacobian(motion: Motion, rows: Rows) -> Float[np.ndarray, "n 23 3"]:
-    moments = (
-        cross(rows.point[:, None] - motion.positions[rows.frame], rows.force[:, None]) + rows.torque[:, None]
+    row, joint = np.nonzero(rows.chain)
+    frame, jacobian = rows.frame[row], np.zeros((len(rows.frame), *GIVE.shape))
+    moments = cross(rows.point[row] - motion.positions[frame, joint], rows.force[row]) + rows.torque[row]
+    parents = np.where(
+        joint[:, None] > 0, motion.world_rotations[frame, np.take(PARENTS, joint)], quaternions.IDENTITY
     )
-    parents = quaternions.inverse(motion.world_rotations[rows.frame][:, PARENTS[1:]])
-    moments[:, 1:] = quaternions.rotate(parents, moments[:, 1:])
-    return np.concatenate([moments * rows.chain[..., None], rows.force[:, None]], 1)
+    jacobian[row, joint], jacobian[:, ROOT_SHIFT] = (
+        quaternions.rotate(quaternions.inverse(parents), moments),
+        rows.force,
+    )
+    return jacobian
 
 
-def _banded_system(jacobian: Float[np.ndarray, "n 69"], times: Float[np.ndarray, " n"]) -> np.ndarray:
-    """The lower bands of J K J' for rows in time order, where K ends one unit of time away."""
-    count = len(times)
-    width = int((np.searchsorted(times, times + 1) - np.arange(count)).max())
-    jacobian, times = np.pad(jacobian, ((0, width), (0, 0))), np.pad(times, (0, width), "edge")
-    bands = np.empty((width, count))
+def _banded_system(
+    jacobian: Float[np.ndarray, "n m"], frames: Int[np.ndarray, " n"], kernel: np.ndarray
+) -> np.ndarray:
+    """The lower bands of J K J' for rows in frame order. `kernel[d]` is K for rows d frames apart, and ends in 0."""
+    count = len(frames)
+    width = int((np.searchsorted(frames, frames + len(kernel) - 1) - np.arange(count)).max())
+    jacobian, products = np.pad(jacobian, ((0, width), (0, 0))), np.empty((count, width))
     for start in range(0, count, _CHUNK):
-        here = slice(start, min(start + _CHUNK, count))
-        near = slice(start, here.stop + width)
-        products, gaps = (
-            as_strided(block, (len(block), width), (sum(block.strides), block.strides[1]))
-            for block in (jacobian[here] @ jacobian[near].T, times[near] - times[here, None])
-        )
-        bands[:, here] = (products * bump(gaps)).T
-    return bands
+        stop = min(start + _CHUNK, count)
+        block = jacobian[start:stop] @ jacobian[start : stop + width].T
+        products[start:stop] = as_strided(block, (len(block), width), (sum(block.strides), block.strides[1]))
+    gaps = sliding_window_view(np.pad(frames, (0, width - 1), "edge"), width) - frames[:, None]
+    return (products * kernel.take(gaps, mode="clip")).T
 
 
 def newton_step(
@@ -110,19 +113,20 @@ def newton_step(
     rows = Rows(*map(np.concatenate, zip(*conditions, strict=True)))
     order = np.argsort(rows.frame, kind="stable")
     rows, give = Rows(*(column[order] for column in rows)), np.broadcast_to(give, (len(motion), *GIVE.shape))
-    jacobian, reach = (
-        (_jacobian(motion, rows) * give[rows.frame]).reshape(len(order), -1),
-        SPREAD_SECONDS * motion.fps,
-    )
-    bands = _banded_system(jacobian, rows.frame / reach)
+    jacobian = (_jacobian(motion, rows) * give[rows.frame]).reshape(len(order), -1)
+    used = jacobian.any(0)
+    reach = SPREAD_SECONDS * motion.fps
+    jacobian, kernel = jacobian[:, used], bump(np.arange(np.ceil(reach) + 1) / reach)
+    bands = _banded_system(jacobian, rows.frame, kernel)
     bands[0] += rows.softness
     push = linalg.cho_solve_banded((linalg.cholesky_banded(bands, lower=True), True), rows.residual)
 
     frames, starts = np.unique(rows.frame, return_index=True)
     impulses = np.zeros((len(motion), jacobian.shape[1]))
     impulses[frames] = np.add.reduceat(jacobian * push[:, None], starts)
-    kernel = bump(abs(np.arange(-int(reach), int(reach) + 1)) / reach)
-    step = ndimage.convolve1d(impulses, kernel, 0, mode="constant").reshape(give.shape) * give
+    step = np.zeros((len(motion), GIVE.size))
+    step[:, used] = ndimage.convolve1d(impulses, np.r_[kernel[:0:-1], kernel], 0, mode="constant")
+    step = step.reshape(give.shape) * give
     step *= _LARGEST_TURN / max(abs(step).max(), _LARGEST_TURN)
     moved = replace(
         motion,

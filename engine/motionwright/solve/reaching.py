@@ -15,7 +15,7 @@ from .limits import LOWER, UPPER
 from .newton import Rows, goal_rows, newton_step
 
 _EXACT = np.repeat([1e-4, 1e-3], 3)
-_LEG_SLACK, _LIMIT_SLACK = 2e-4, 0.02
+_LEG_SLACK, _LIMIT_SLACK = 1e-3, 0.02
 _STEPS, _FINISHING_STEPS = 30, 8
 _WORTH_FINISHING = np.repeat([0.07, 0.15], 3)
 """A pin this close is met even if that takes a heel off the floor or a joint a little past its limit."""
@@ -67,10 +67,12 @@ def _within_bounds(motion: Motion, goals: Goals, give: np.ndarray, footing: Foot
             stretched = (overreach > _LEG_SLACK) & footing.held & give[:, -1].any(-1, keepdims=True)
             legs |= stretched
             conditions.append(_leg_rows(hips, footing, overreach, legs))
-        if (abs(errors) < _EXACT).all() and not broken.any() and not stretched.any():
+        if (abs(errors) < 10 * _EXACT).all() and not broken.any() and not stretched.any():
             break
         history.append(sum(abs(rows.residual).sum() for rows in conditions))
-        if abs(history[-1] - history[-3]) < 0.02 * history[-1] or history[-1] > max(history[-4:-1]):
+        nearly = (abs(errors) < _WORTH_FINISHING / 2).all() and not broken.any()
+        gain = abs(history[-2] / history[-1] - 1)
+        if gain < (0.25 if nearly and len(history) > 6 else 0.01) or history[-1] > max(history[-4:-1]):
             break
         motion, pushes = newton_step(motion, conditions, give)
         limits[limits] = (pushes[1] < 0) == high[limits]

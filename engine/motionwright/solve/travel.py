@@ -7,13 +7,14 @@ from jaxtyping import Float
 from scipy import linalg
 
 from ..body.motion import Motion
+from ..body.skeleton import LINEAGE
 from .goals import Goals
 
 TOP_SPEED = 7.0
 """Metres a second. Pins that ask for more are approached at this speed, and reported as missed."""
 _LIMB_REACH = 1.0
-_GIVE = np.array([0.01, 0.02, 0.02, 0.03, 0.1, 0.1, 0.04, 0.1, 0.1, 0.05, 0.1, 0.1, 0.08, 0.08, 0.08, 0.1, 0.1, 0.1, 0.2, 0.2, 0.25, 0.25])  # fmt: skip
-"""The miss, in metres, that each joint takes up easily without the root."""
+_GIVE = 0.01 + 0.22 * (LINEAGE[:, 1:].sum(1) / 7) ** 1.5
+"""The miss, in metres, that each joint takes up easily without the root: more, the further out it is."""
 
 
 def within_top_speed(goals: Goals, fps: float, start: Float[np.ndarray, " 2"]) -> Goals:

@@ -1,0 +1,33 @@
+"""Times every feature: each module of this folder that has `cases()`, in a process of its own for its memory."""
+
+import ast
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .timing import report
+
+
+def _topics() -> list[str]:
+    """Found without importing, because importing `bpy` or torch would count towards every topic's memory."""
+    return [
+        path.stem
+        for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))
+        if any(getattr(node, "name", "") == "cases" for node in ast.parse(path.read_bytes()).body)
+    ]
+
+
+def main(topic: Annotated[str | None, typer.Argument(help=f"One of {', '.join(_topics())}.")] = None) -> None:
+    if topic:
+        report(import_module(f".{topic}", __package__).cases())
+        return
+    for name in _topics():
+        print(f"\n{name}", flush=True)
+        subprocess.run([sys.executable, "-m", __package__, name], check=True)
+
+
+typer.run(main)
