@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from . import preferences
-from .engine import jobs, panel, setup
+from .engine import job_operator, jobs, panel, setup
 
 _FEATURES = [
     import_module(f".{name}", __name__)
@@ -22,3 +22,4 @@ def register() -> None:
 def unregister() -> None:
     for part in reversed(_PARTS):
         part.unregister()
+    job_operator.unregister()

@@ -1,9 +1,9 @@
-"""The "Add character" button."""
+"""The buttons that get the user a character to animate."""
 
 import bpy
 
 from ..sidebar import SidebarPanel
-from .mannequin import add_mannequin
+from .mannequin import add_mannequin, select_only
 
 
 class MOTIONWRIGHT_OT_add_character(bpy.types.Operator):
@@ -20,15 +20,39 @@ class MOTIONWRIGHT_OT_add_character(bpy.types.Operator):
         return {"FINISHED"}
 
 
+def _armature_of_mesh(context: bpy.types.Context) -> bpy.types.Object | None:
+    armature = context.active_object and context.mode == "OBJECT" and context.active_object.find_armature()
+    return armature if armature and armature.name in context.view_layer.objects else None
+
+
+class MOTIONWRIGHT_OT_select_armature(bpy.types.Operator):
+    """Motionwright animates armatures. Select the one that moves this mesh"""
+
+    bl_idname = "motionwright.select_armature"
+    bl_label = "Select armature"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(_armature_of_mesh(context))
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        select_only(context, _armature_of_mesh(context))
+        return {"FINISHED"}
+
+
 class MOTIONWRIGHT_PT_character(SidebarPanel, bpy.types.Panel):
     bl_label = "Character"
     bl_options = {"HIDE_HEADER"}
     bl_parent_id = "MOTIONWRIGHT_PT_engine"
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.operator("motionwright.add_character", icon="OUTLINER_OB_ARMATURE")
+        row = self.layout.row()
+        row.operator("motionwright.add_character", icon="OUTLINER_OB_ARMATURE")
+        if _armature_of_mesh(context):
+            row.operator("motionwright.select_armature")
 
 
 register, unregister = bpy.utils.register_classes_factory(
-    (MOTIONWRIGHT_OT_add_character, MOTIONWRIGHT_PT_character)
+    (MOTIONWRIGHT_OT_add_character, MOTIONWRIGHT_OT_select_armature, MOTIONWRIGHT_PT_character)
 )

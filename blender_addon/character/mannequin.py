@@ -21,14 +21,18 @@ def _material(finish: Finish) -> bpy.types.Material:
     return material
 
 
-def _armature(context: bpy.types.Context) -> bpy.types.Object:
-    armature = bpy.data.objects.new("Mannequin", bpy.data.armatures.new("Mannequin"))
-    armature.show_in_front, armature.data.display_type = True, "STICK"
-    context.collection.objects.link(armature)
+def select_only(context: bpy.types.Context, armature: bpy.types.Object) -> None:
     for other in context.selected_objects:
         other.select_set(False)
     armature.select_set(True)
     context.view_layer.objects.active = armature
+
+
+def _armature(context: bpy.types.Context) -> bpy.types.Object:
+    armature = bpy.data.objects.new("Mannequin", bpy.data.armatures.new("Mannequin"))
+    armature.show_in_front, armature.data.display_type = True, "STICK"
+    context.collection.objects.link(armature)
+    select_only(context, armature)
 
     bpy.ops.object.mode_set(mode="EDIT")
     edit_bones = armature.data.edit_bones

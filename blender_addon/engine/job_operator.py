@@ -8,6 +8,8 @@ from .jobs import TICK_SECONDS, Job, Request, Steps, redraw_sidebars
 
 __all__ = ["JobOperator", "Request", "Steps"]
 
+_timers: list[bpy.types.Timer] = []
+
 
 class JobOperator(bpy.types.Operator):
     """Subclasses write `steps`, and may add an `invoke` that opens a dialog or the file browser.
@@ -28,20 +30,25 @@ class JobOperator(bpy.types.Operator):
         raise NotImplementedError
 
     @classmethod
+    def subject(cls, context: bpy.types.Context) -> bpy.types.Object | None:
+        """The armature that the operator acts on."""
+        return context.active_object
+
+    @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
         """Why the operator cannot run now, beyond what `poll` checks for all."""
         return None
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        active = context.active_object
+        subject = cls.subject(context)
         if not engine_python():
             why: str | None = NOT_SET_UP
         elif JobOperator._current and not JobOperator._current.done:
             why = "Wait for the running job, or press Esc to cancel it."
-        elif cls.needs_armature and not (active and active.type == "ARMATURE"):
+        elif cls.needs_armature and not (subject and subject.type == "ARMATURE"):
             why = 'Select a character\'s armature, or press "Add character".'
-        elif cls.needs_armature and active.mode == "EDIT":
+        elif cls.needs_armature and subject and subject.mode == "EDIT":
             why = "Leave Edit Mode first."
         else:
             why = cls.obstacle(context)
@@ -50,7 +57,7 @@ class JobOperator(bpy.types.Operator):
         return not why
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        subject = context.active_object if self.needs_armature else None
+        subject = self.subject(context) if self.needs_armature else None
         self._job = JobOperator._current = Job(self.steps(context), self.bl_label, subject)
         status.show_error(None)
         if bpy.app.background or not self.options.is_invoke:
@@ -60,26 +67,27 @@ class JobOperator(bpy.types.Operator):
         if self._job.done:
             return self._conclude()
         self._timer = context.window_manager.event_timer_add(TICK_SECONDS, window=context.window)
+        _timers.append(self._timer)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if event.type != "TIMER" and (event.type, event.value) != ("ESC", "PRESS"):
+            return {"PASS_THROUGH"}
         try:
-            if event.type == "ESC" and event.value == "PRESS":
+            if event.type == "ESC":
                 self._job.cancel()
-            elif event.type == "TIMER":
-                self._job.advance()
-            else:
-                return {"PASS_THROUGH"}
+            self._job.advance()
         finally:
             redraw_sidebars()
-            if self._job.done and event.type in ("ESC", "TIMER"):
+            if self._job.done:
                 self.cancel(context)
         return self._conclude() if self._job.done else {"PASS_THROUGH"}
 
     def cancel(self, context: bpy.types.Context) -> None:
         """Blender calls this itself when the window closes or another file opens."""
         self._job.cancel()
+        _timers.remove(self._timer)
         context.window_manager.event_timer_remove(self._timer)
 
     def _conclude(self) -> set[str]:
@@ -91,3 +99,9 @@ class JobOperator(bpy.types.Operator):
             self.report({"INFO"}, job.outcome or "Cancelled.")
         stopped = job.error or job.cancelled
         return {"CANCELLED"} if stopped and not self.keeps_partial_work else {"FINISHED"}
+
+
+def unregister() -> None:
+    """Blender drops a running operator whose class goes without calling its `cancel`."""
+    while _timers:
+        bpy.context.window_manager.event_timer_remove(_timers.pop())

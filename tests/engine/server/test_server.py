@@ -145,5 +145,7 @@ messages = st.dictionaries(st.sampled_from(["id", "job", "request", "cancel", "s
 @given(st.booleans(), st.lists(messages | st.binary(max_size=30), max_size=5), st.integers(0, 9))
 def test_no_stream_of_nonsense_stops_the_server(server, greet, pieces, cut):
     data = b"".join(pieces)
-    Peer(server, greet).socket.sendall(data[: len(data) - cut])
+    peer = Peer(server, greet)
+    with peer.socket:
+        peer.socket.sendall(data[: len(data) - cut])
     assert_still_serves(server)

@@ -1,0 +1,61 @@
+"""The Generate button itself, with a fault at each stage. Each leaves the scene as it was."""
+
+import bpy
+import pytest
+
+from blender_addon.engine.jobs import client, running
+
+
+def generate(**settings):
+    return bpy.ops.motionwright.generate(**{"prompt": "walk", "seconds": 1, **settings})
+
+
+def snapshot():
+    scene = bpy.context.scene
+    poses = [bone.matrix_basis.copy() for bone in bpy.data.objects["Mannequin"].pose.bones]
+    return bpy.data.actions.keys(), bpy.data.objects.keys(), scene.frame_current, scene.frame_end, poses
+
+
+@pytest.fixture(autouse=True)
+def nothing_lost(mannequin):
+    generate(prompt="bow")
+    before = snapshot()
+    yield
+    assert snapshot() == before
+    assert mannequin.animation_data.action.name == before[0][0]
+    assert generate() == {"FINISHED"}
+
+
+@pytest.fixture
+def during(monkeypatch):
+    """Does something once, while the operator waits and the engine has got at least this far."""
+
+    def arrange(progress, action):
+        def wait(seconds):
+            if running[0].progress >= progress:
+                monkeypatch.undo()
+                action()
+            type(client).wait(client, seconds)
+
+        monkeypatch.setattr(client, "wait", wait)
+
+    return arrange
+
+
+@pytest.mark.parametrize("progress", [0, 0.3])
+def test_cancelling(during, progress):
+    during(progress, bpy.ops.motionwright.cancel)
+    assert generate(seconds=8) == {"CANCELLED"}
+
+
+def test_a_killed_engine(during):
+    during(0.1, client.process.child.process.kill)
+    with pytest.raises(RuntimeError, match="stopped unexpectedly"):
+        generate(seconds=8)
+
+
+def test_unusable_requests():
+    with pytest.raises(RuntimeError, match="too long"):
+        generate(prompt="very " * 60 + "slowly")
+    with pytest.raises(RuntimeError, match="seconds"):
+        generate(seconds=0.001)
