@@ -41,9 +41,10 @@ def _add_sticks(armature: bpy.types.Object, thickness: float) -> None:
 
 def set_stage(armature: bpy.types.Object, character: Character) -> None:
     scene = bpy.context.scene
+    skins = [thing for thing in scene.objects if character.bones["left_knee"] in thing.vertex_groups]
     for thing in scene.objects:
-        thing.hide_render = thing.find_armature() != armature or thing.hide_render
-    if not any(thing.find_armature() == armature for thing in scene.objects):
+        thing.hide_render |= not (skins and thing.find_armature() == armature)
+    if not skins:
         _add_sticks(armature, 0.03 * character.physique.size)
     bpy.ops.mesh.primitive_plane_add(size=60 * character.scale, location=character.to_world((0, 0, 0)))
     bpy.context.object.color = (0.45, 0.55, 0.7, 1)
@@ -69,7 +70,7 @@ def shoot(
     armature: bpy.types.Object, character: Character, frame: int, side: float, path: Path
 ) -> Image.Image:
     """From `side` radians round from the character's front."""
-    scene, height = bpy.context.scene, 0.3 + character.offsets[[0, 3, 6, 9, 12, 15], 1].sum() * 1.2
+    scene, height = bpy.context.scene, 0.3 + character.offsets[[0, 3, 6, 9, 12, 15], 1].sum() ** 1.6 * 0.75
     scene.frame_set(frame)
     hips = armature.matrix_world @ armature.pose.bones[character.bones["pelvis"]].head
     centre = character.to_engine(hips) * (1, 0, 1) + (0, 0.47 * height, 0)

@@ -8,63 +8,76 @@ from .slots import action_of, assign, curves_in, slot_name
 from .write import channel_fcurves, check_animatable, key_points, play
 
 
-def _splice(curve: bpy.types.FCurve, points: np.ndarray, resting: float) -> None:
-    """Replaces the keys among these frames. Those outside keep their values and their handles."""
+def _freeze_handles(curve: bpy.types.FCurve) -> None:
+    """Automatic handles all shift when any key changes, and the curve between sparse keys with them."""
+    for key in curve.keyframe_points:
+        if key.handle_left_type.startswith("AUTO"):
+            key.handle_left_type = key.handle_right_type = "ALIGNED"
+
+
+def _replace_keys(
+    curve: bpy.types.FCurve, points: np.ndarray, resting: float, span: tuple[float, float]
+) -> None:
+    """A key just outside each end holds the curve as it was over the rest of the action's `span`."""
     keys, first, last = curve.keyframe_points, points[0], points[-2]
-    old = np.empty(2 * len(keys), np.float32)
-    keys.foreach_get("co", old)
-    times = old[::2]
-    # A key just outside each end holds the curve where it was, unless the action ends there.
-    edges = [(first - 1, (times < first).any()), (last + 1, (times > last).any())]
-    for frame, value in [
-        (frame, curve.evaluate(frame)) for frame, beyond in edges if beyond and frame not in times
-    ]:
-        keys.insert(frame, value, options={"FAST"})
-    if len(times) < 2:
-        held = old[1] if len(times) else resting
-        for frame in (first - 1, last + 1):
-            keys.insert(frame, held, options={"FAST"})
-    for key in reversed([key for key in keys if first <= key.co.x <= last]):
-        keys.remove(key, fast=True)
-    kept = np.empty(2 * len(keys), np.float32)
-    keys.foreach_get("co", kept)
+    times = _points(curve)[::2]
+    if (np.diff(times) > 1).any():
+        _freeze_handles(curve)
+    edges = [frame for frame in (first - 1, last + 1) if span[0] <= frame <= span[1] and frame not in times]
+    for frame, value in [(frame, curve.evaluate(frame) if len(times) else resting) for frame in edges]:
+        keys.insert(frame, value)
+    times = _points(curve)[::2]
+    for index in np.flatnonzero((times >= first) & (times <= last))[::-1].tolist():
+        keys.remove(keys[index], fast=True)
+    kept = _points(curve)
     keys.add(len(points) // 2)
     keys.foreach_set("co", np.concatenate([kept, points]))
     curve.update()
 
 
+def _points(curve: bpy.types.FCurve) -> np.ndarray:
+    points = np.empty(2 * len(curve.keyframe_points), np.float32)
+    curve.keyframe_points.foreach_get("co", points)
+    return points
+
+
+def splice(armature: bpy.types.Object, curves: Message, first_frame: int) -> None:
+    """Replaces these channels, over these frames, in the action that the armature plays."""
+    action = armature.animation_data.action
+    holder, times = curves_in(action, armature, create=True), first_frame + np.arange(curves["frames"])
+    span = tuple(action.curve_frame_range) if len(holder.fcurves) else (np.inf, -np.inf)
+    assign(armature, action, slot_name(armature))
+    for channel in curves["channels"]:
+        bone, fcurves = armature.pose.bones[channel["bone"]], list(channel_fcurves(holder, channel))
+        resting = tuple(getattr(bone, channel["path"]))
+        was = np.tile(resting, (len(times), 1))
+        for column, curve in enumerate(fcurves):
+            if curve.keyframe_points:
+                was[:, column] = [curve.evaluate(time) for time in times.tolist()]
+        values = _nearest(
+            np.broadcast_to(channel["values"], was.shape), was, channel["path"], bone.rotation_mode
+        )
+        for column, (curve, points) in enumerate(zip(fcurves, key_points(times, values), strict=True)):
+            if abs(values - was)[:, column].max() > 1e-5 or (
+                len(curve.keyframe_points) > 1 and times[-1] > span[1]
+            ):
+                _replace_keys(curve, points, resting[column], span)
+            elif not curve.keyframe_points:
+                holder.fcurves.remove(curve)
+    armature.update_tag(refresh={"TIME"})
+    bpy.context.view_layer.update()
+
+
 def write_into_copy(
     armature: bpy.types.Object, name: str, curves: Message, first_frame: int
 ) -> bpy.types.Action:
-    """A copy of the armature's action in which only these channels, over these frames, are replaced."""
+    """Plays a copy of the armature's action, and splices the curves into that."""
     check_animatable(armature)
     original = action_of(armature)
     action = original.copy() if original else bpy.data.actions.new(name)
     action.name, action.use_fake_user = name, True
     play(armature, action, slot_name(armature))
-    holder = curves_in(action, armature, create=True)
-    assign(armature, action, slot_name(armature))
-    times = first_frame + np.arange(curves["frames"])
-    for channel in curves["channels"]:
-        values = np.broadcast_to(channel["values"], (len(times), channel["values"].shape[1]))
-        resting = np.array(getattr(armature.pose.bones[channel["bone"]], channel["path"]))
-        fcurves = list(channel_fcurves(holder, channel))
-        was = np.array(
-            [
-                [c.evaluate(t) for t in times] if c.keyframe_points else [r] * len(times)
-                for c, r in zip(fcurves, resting, strict=True)
-            ]
-        ).T
-        values = _nearest(values, was, channel["path"], armature.pose.bones[channel["bone"]].rotation_mode)
-        for curve, points, rest, change in zip(
-            fcurves, key_points(times, values), resting, abs(values - was).max(0), strict=True
-        ):
-            if change > 1e-5:
-                _splice(curve, points, rest)
-            elif not curve.keyframe_points:
-                holder.fcurves.remove(curve)
-    armature.update_tag(refresh={"TIME"})
-    bpy.context.view_layer.update()
+    splice(armature, curves, first_frame)
     return action
 
 

@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 from ..body import quaternions
 from ..body.kinematics import local_rotations
 from ..body.motion import Motion
-from ..body.proportions import fitted
 from ..body.skeleton import JOINTS, PARENTS, TOES, WRISTS
 from ..directing.pins import Pin, checked_numbers
 from ..errors import InputError
 from .armature import Armature
 from .channels import Channel
 from .controls import Controls, find_controls
+from .dressing import dressed
 from .fingers import HandPoses, relaxed_hands
 from .keying import Keyer
 from .mapping import map_bones
@@ -85,7 +85,7 @@ class Character:
         return carry(np.linalg.inv(self.stage.to_world), np.asarray(points, float))
 
     def dress(self, motion: Motion) -> Motion:
-        return fitted(motion, self.offsets)
+        return dressed(motion, self.offsets)
 
     def joint_of(self, bone: str) -> int:
         """The joint that a bone is, controls or hangs from."""
@@ -219,4 +219,4 @@ class Character:
 
 
 def _in_space_of(world: Matrix, pose: Message) -> Poses:
-    return np.linalg.solve(world, pose["world"].astype(float))[:, None] @ pose["matrices"]
+    return (np.linalg.inv(world) @ pose["world"])[:, None] @ pose["matrices"]

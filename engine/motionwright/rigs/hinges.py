@@ -10,6 +10,8 @@ from .controls import END_OF, Hinge
 from .matrices import Matrix, Z, about, across, angle_about, apply, carry, ramp, spin, swing
 from .physique import Physique
 
+_SLACK = np.radians(2.4)
+"""How far a nearly straight limb may point from where it should, to spare it a twist."""
 _BENDS = np.radians([0, 2, 4, 7, 10, 15, 20, 30, 40, 50, 60, 70, 80, 90, 120, 150])
 _SHRINKAGE = np.array(
     [0, 0.16, 0.5, 0.94, 1.24, 1.63, 1.94, 2.43, 2.84, 3.24, 3.94, 4.42, 4.7, 4.89, 5.17, 5.29]
@@ -54,8 +56,9 @@ def hinged(
     line = unit(end - top)
     linear = swing(apply(linear, first + apply(bend, second)), line) @ linear
     bulge, wanted = across(apply(linear, first), line), across(middle - top, line)
-    clear = ramp(dot(wanted, unit(bulge)) / length(middle - top), 0, 0.18)
-    linear = spin(line * angle_about(line, bulge, wanted) * clear) @ linear
+    twist, thigh = angle_about(line, bulge, wanted), length(middle - top)
+    needed = (1 - _SLACK * thigh / length(wanted) / (abs(twist) + 1e-9)).clip(0) * ramp(abs(twist), 2.8, 1.8)
+    linear = spin(line * twist * np.maximum(needed, ramp(dot(wanted, unit(bulge)) / thigh, 0, 0.18))) @ linear
     upper = about(linear, rest[0], top)
 
     shrinkage = np.interp(angle, _BENDS, _SHRINKAGE) - np.interp(rest_angle, _BENDS, _SHRINKAGE)

@@ -120,7 +120,7 @@ class Keyer:
     ) -> list[Channel]:
         """Keys for the controls of `joints`, and any that must follow them, over the animation that was sampled."""
         controls = self.controls
-        into_frames = np.linalg.solve(over["world"], self.stage.world)
+        into_frames = np.linalg.inv(over["world"]) @ self.stage.world
         new, old = (
             {part: into_frames @ move for part, move in self.moves(m).items()} for m in (motion, before)
         )
@@ -173,7 +173,10 @@ class Keyer:
             if bone not in turns:
                 return self._neutral(bone)
             mode = own["mode"] if own and bone < 0 else self.rig["modes"][bone]
-            linear = quaternions.to_matrix(turns_of(turns[bone], mode)) * values.get((bone, SCALE), 1)
+            linear = (
+                quaternions.to_matrix(turns_of(turns[bone], mode))
+                * values.get((bone, SCALE), np.ones(3))[..., None, :]
+            )
             return compose(linear, values.get((bone, LOCATION), np.zeros(3)))
 
         world = (

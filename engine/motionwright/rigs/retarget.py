@@ -9,20 +9,22 @@ from ..body import quaternions
 from ..body.arrays import unit
 from ..body.contacts import detect_contacts
 from ..body.motion import Motion, check_fps
-from ..body.proportions import fitted
 from ..body.resampling import resample
-from ..body.skeleton import ANKLES, CONTACT_JOINTS, HIPS, KNEES, OFFSETS, SHOULDERS
+from ..body.skeleton import ANKLES, CONTACT_JOINTS, HIPS, KNEES, OFFSETS, PARENTS, SHOULDERS
+from ..directing.loops import resample_loop
 from ..errors import InputError
 from ..solve.solver import solve
 from .armature import Armature
 from .character import Character
+from .dressing import dressed
 from .fingers import HandPoses
-from .matrices import Matrix, Y
+from .matrices import Matrix, X, Y
 from .physique import Poses
 from .stage import Y_UP_TO_Z_UP
 from .t_pose import BoneMap, joint_points
 
 MAX_FRAMES = 200_000
+_DEEPEST_DROOP = np.radians(12)
 _STILL_SPEED, _FLOOR_SLACK = 0.3, 0.015
 
 
@@ -52,7 +54,7 @@ def floor_level(motion: Motion) -> float:
     feet = motion.positions[:, CONTACT_JOINTS]
     soles = feet[..., 1] - motion.rest_positions[CONTACT_JOINTS, 1]
     still = np.linalg.norm(np.diff(feet, axis=0, append=feet[-2:][:1]), axis=-1) * motion.fps < _STILL_SPEED
-    lowest_part = soles <= np.minimum(soles.min(1), motion.positions[..., 1].min(1) + 0.15)[:, None]
+    lowest_part = soles <= np.fmin.reduce(np.hstack([soles, motion.positions[..., 1] + 0.15]), 1)[:, None]
     resting = soles[still & lowest_part]
     level = float(np.percentile(resting, 25)) if len(resting) else 0.0
     return level if abs(level) > _FLOOR_SLACK else 0.0
@@ -82,11 +84,7 @@ def at_rate(clip: Clip, fps: float) -> Clip:
     if motion.stride is None:
         result = resample(motion, fps)
     else:
-        frames = max(1, round(len(motion) * fps / motion.fps))
-        closed = resample(
-            motion.cycled(np.arange(len(motion) + 1)), motion.fps * frames / len(motion), frames
-        )
-        result = replace(closed, fps=fps, stride=motion.stride)
+        result = resample_loop(motion, max(1, round(len(motion) * fps / motion.fps)), fps)
     if hands is not None:
         whole, share = np.divmod(np.arange(len(result)) * motion.fps / fps, 1)
         before, after = (hands[(whole + step).astype(int).clip(0, len(hands) - 1)] for step in (0, 1))
@@ -94,11 +92,23 @@ def at_rate(clip: Clip, fps: float) -> Clip:
     return Clip(result, hands)
 
 
+def _with_level_shoulders(motion: Motion) -> Motion:
+    """Clavicles that hang lower throughout than a person's can come from the capture's calibration."""
+    rotations, collars = motion.rotations.copy(), [PARENTS[shoulder] for shoulder in SHOULDERS]
+    outward = np.array([X, -X])
+    droop = -np.median(np.arcsin(quaternions.rotate(rotations[:, collars], outward)[..., 1].clip(-1, 1)), 0)
+    lift = (droop - _DEEPEST_DROOP).clip(0)[:, None] * outward[:, ::-1]
+    arms = quaternions.multiply(rotations[:, collars], rotations[:, SHOULDERS])
+    rotations[:, collars] = quaternions.turned(rotations[:, collars], lift)
+    rotations[:, SHOULDERS] = quaternions.multiply(quaternions.inverse(rotations[:, collars]), arms)
+    return replace(motion, rotations=rotations)
+
+
 def retarget(
     motion: Motion, character: Character | None, plant: bool = True, keep_place: bool = False
 ) -> Motion:
     """On the character, or the default body. It starts at the origin facing +Z unless it keeps its place."""
-    motion = fitted(motion, character.offsets if character else OFFSETS)
+    motion = dressed(_with_level_shoulders(motion), character.offsets if character else OFFSETS)
     if not keep_place:
         motion = motion.moved(shift=-motion.root[0] * (1, 0, 1))
         motion = motion.moved(turn=-float(quaternions.heading(motion.rotations[0, 0])))

@@ -59,18 +59,10 @@ def _retarget(engine: "Engine", request: Message, progress: Progress) -> Message
     return {"takes": takes}
 
 
-def _prompt(engine: "Engine", request: Message, progress: Progress) -> Message:
-    """One prompt, generated once, onto every rig."""
-    motion = engine.generate(**request["source"], fps=request["fps"], plant=False, progress=progress)
-    characters = [Character.from_message(rig) for rig in request["rigs"]]
-    curves = [c.curves(retarget(motion, c, request["plant"], True), **request["options"]) for c in characters]
-    return {"takes": [{"name": request["source"]["prompt"], "curves": curves}]}
-
-
 JOBS: dict[str, Job] = {
     "detect": _detect,
     "check": _check,
     "list": _list,
     "retarget": _retarget,
-    "prompt": _prompt,
+    ,
 }
