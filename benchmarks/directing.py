@@ -6,7 +6,7 @@ Each clip's first five seconds give a caption and pins on one joint at evenly sp
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import typer
@@ -64,7 +64,7 @@ def planted_speed(motions: list[Motion]) -> float:
 
 
 def rows(
-    engine: Engine, clips: list[tuple[str, Motion]], counts: list[int], **settings: str
+    engine: Engine, clips: list[tuple[str, Motion]], counts: list[int], **settings: Any
 ) -> Iterator[list[str]]:
     real = np.stack([motion.positions for _, motion in clips])
     yield ["real clips", "", "", "", f"{skate(real):.1f}", "", f"{jerk(real):.0f}", ""]

@@ -101,7 +101,7 @@ def ceiling_share() -> str:
         counter.get_total_flops() / seconds,
         2 * 3072**3 / measure(Case("", "", lambda: square @ square)).seconds,
     )
-    return f"A clip runs at {rate / 1e9:.0f} GFLOP/s, {rate / ceiling:.0%} of the {ceiling / 1e9:.0f} that {dtype} reaches."
+    return f"A clip runs at {rate / 1e9:.0f} GFLOP/s, {rate / ceiling:.0%} of {ceiling / 1e9:.0f} in {dtype}."
 
 
 if __name__ == "__main__":

@@ -57,8 +57,8 @@ class PinSettings(bpy.types.PropertyGroup):
     }
 
 
-def character_of(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The active armature, or the one that the active pin or mesh belongs to."""
+def character_of(context: bpy.types.Context) -> bpy.types.Object:
+    """The active armature, or the one that the active pin or mesh belongs to. None if there is none."""
     active = context.active_object
     if active is None or active.type == "ARMATURE":
         return active

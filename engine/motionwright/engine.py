@@ -100,7 +100,9 @@ class Engine:
 
     def _run(self, job: Callable[[Performer], list[Motion]], body: Body, settings: Sampling) -> list[Motion]:
         from .networks.device import CPU, is_out_of_memory
+        from .solve.threads import one_blas_thread
 
+        job = one_blas_thread()(job)
         try:
             return job(self._performer(self.device, body, settings))
         except RuntimeError as error:

@@ -17,7 +17,7 @@ def like(values: Array, x: Array) -> Array:
     """`values` with the library, type and device of `x`."""
     if isinstance(x, np.ndarray):
         return np.asarray(values, x.dtype)
-    return library(x).as_tensor(values, dtype=x.dtype, device=x.device)
+    return library(x).as_tensor(values, dtype=x.dtype).to(x.device, non_blocking=x.is_cuda)
 
 
 def split(x: Array) -> list[Array]:

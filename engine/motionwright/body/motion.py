@@ -80,7 +80,7 @@ class Motion:
     def __len__(self) -> int:
         return len(self.root)
 
-    def __getitem__(self, frames: slice | np.ndarray) -> Self:
+    def __getitem__(self, frames: slice | list[int] | np.ndarray) -> Self:
         return type(self)(
             self.root[frames],
             self.rotations[frames],

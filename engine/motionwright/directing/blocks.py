@@ -86,7 +86,7 @@ def plan_blocks(prompt: str | Sequence[Block | str], seconds: float | None) -> l
     """One block for each action, each with its length."""
     if seconds is not None:
         check_seconds(seconds)
-    listed = prompt if isinstance(prompt, list | tuple) else [prompt]
+    listed = prompt if isinstance(prompt, Sequence) and not isinstance(prompt, str) else [prompt]
     given = [item if isinstance(item, Block) else Block(item) for item in listed or [""]]
     blocks = []
     for block in given:

@@ -102,7 +102,7 @@ class Route:
         given = [n for n, degrees in enumerate(headings) if degrees is not None]
         facing = [None] * len(at)
         if given:
-            turns = np.unwrap([headings[n] for n in given], period=360)
+            turns = np.unwrap(np.array(headings, float)[given], period=360)
             facing = list(np.interp(np.interp(reached, lengths, along), self._distances[given], turns))
         return [
             self._pin(frame, place, degrees, self.name)

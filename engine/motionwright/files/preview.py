@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from jaxtyping import Float
+from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
 from ..body import quaternions
@@ -35,7 +36,7 @@ def _capsules(motion: Motion, frame: int) -> list[Capsule]:
         capsules.append(
             (joints[PARENTS[joint]], joints[joint], radius, _COLOURS.get(name.split("_")[0] * limb, _TRUNK))
         )
-    ends = [
+    ends: list[tuple[int, ArrayLike, ArrayLike, float, str]] = [
         (_HEAD, (0, 0.07, 0.02), (0, 0.11, 0.02), 0.09, _TRUNK),
         (_HEAD, (0, 0.07, 0.1), (0, 0.07, 0.12), 0.02, _TRUNK),
     ]

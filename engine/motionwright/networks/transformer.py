@@ -35,10 +35,10 @@ def _rms(x: Tensor) -> Tensor:
 
 
 def _attend(q: Tensor, k: Tensor, v: Tensor, visible: Tensor) -> Tensor:
-    """At these lengths, plain bfloat16 products take a CPU half the time of torch's fused kernel."""
-    if q.device.type != "cpu" or q.dtype != torch.bfloat16 or q.requires_grad:
-        return F.scaled_dot_product_attention(q, k, v, visible)
-    scores = ((q * q.shape[-1] ** -0.5) @ k.mT).float()
+    """On a bfloat16 CPU, plain products beat the fused kernel. Scores rounded to bfloat16 would shake the body."""
+    if v.device.type != "cpu" or v.dtype != torch.bfloat16 or v.requires_grad:
+        return F.scaled_dot_product_attention(q.to(v.dtype), k.to(v.dtype), v, visible)
+    scores = (q * q.shape[-1] ** -0.5) @ k.mT
     if not visible.all():
         scores += torch.where(visible, 0, -torch.inf)
     return scores.softmax(-1).to(v.dtype) @ v
@@ -87,7 +87,7 @@ class Block(nn.Module):
         streams: list[Stream] = list(self.streams)  # type: ignore[arg-type]
         projected = [stream.project(x, modulation) for stream, x in zip(streams, xs, strict=True)]
         q, k, v = projected[0] if len(xs) == 1 else (torch.cat(p, 2) for p in zip(*projected, strict=True))
-        q, k = (torch.addcmul(u * cos, u.roll(u.shape[-1] // 2, -1), sin).to(v.dtype) for u in (q, k))
+        q, k = (torch.addcmul(u * cos, u.roll(u.shape[-1] // 2, -1), sin) for u in (q, k))
         attended = _attend(q, k, v, visible).transpose(1, 2).flatten(2)
         parts = attended.split([x.shape[1] for x in xs], 1)
         return [s.update(x, part, modulation) for s, x, part in zip(streams, xs, parts, strict=True)]

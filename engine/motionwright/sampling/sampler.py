@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
@@ -30,7 +30,7 @@ def draw_source(model: TextModel, frames: int, seeds: Sequence[int]) -> State:
 
 
 @torch.inference_mode()
-def sample(
+def integrate(
     model: TextModel,
     prompts: list[str],
     frames: int,
@@ -38,8 +38,8 @@ def sample(
     schedule: Schedule | None = None,
     steering: Steering | None = None,
     progress: Progress = silent,
-) -> Clips:
-    """One clip for each prompt and seed, on the CPU."""
+) -> State:
+    """The end of the flow for each prompt and seed, on the CPU."""
     space, schedule = model.space, schedule or model.schedule
 
     def clean(x_t: State, t: float) -> State:
@@ -55,4 +55,9 @@ def sample(
             slopes = space.log(x, x_1) / (1 - t) + space.log(ahead, clean(ahead, later)) / (1 - later)
             ahead = space.exp(x, (later - t) / 2 * slopes)
         x = ahead
-    return space.decode(x.cpu())
+    return x.cpu()
+
+
+def sample(model: TextModel, *arguments: Any, **options: Any) -> Clips:
+    """`integrate`, decoded."""
+    return model.space.decode(integrate(model, *arguments, **options))

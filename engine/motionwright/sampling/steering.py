@@ -69,9 +69,9 @@ def dense_targets(goals: Goals, frames: int, estimate: Motion | None = None) -> 
     keys = turned.all(1)  # the network learned whole poses with every joint's position given
     if keys.any():
         body = joint_positions(position[keys, 0], rotation[keys])
-        for mask, axes in ((floor, [1, 0, 1]), (height, [0, 1, 0])):
+        for mask, which in ((floor, [1, 0, 1]), (height, [0, 1, 0])):
             filled = mask[keys, :1]
-            position[keys] = np.where(filled[..., None] & np.array(axes, bool), body, position[keys])
+            position[keys] = np.where(filled[..., None] & np.array(which, bool), body, position[keys])
             mask[keys] |= filled
     return [position, rotation, heading, floor, height, turned, headed]
 

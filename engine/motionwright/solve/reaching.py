@@ -12,7 +12,8 @@ from ..body.skeleton import HIPS, LINEAGE, PARENTS
 from .feet import Footing
 from .goals import Goals
 from .limits import LOWER, UPPER
-from .newton import Rows, goal_rows, newton_step
+from .newton import GIVE, Rows, goal_rows, newton_step
+from .posing import ROOT_SHIFT
 
 _EXACT = np.repeat([1e-4, 1e-3], 3)
 _LEG_SLACK, _LIMIT_SLACK = 1e-3, 0.02
@@ -53,6 +54,7 @@ def _within_bounds(motion: Motion, goals: Goals, give: np.ndarray, footing: Foot
     lower, upper = np.minimum(LOWER, rotvecs), np.maximum(UPPER, rotvecs)
     limits: Bool[np.ndarray, "frames 22 3"] = np.zeros(rotvecs.shape, bool)
     legs: Bool[np.ndarray, "frames 2"] = np.zeros((len(motion), 2), bool)
+    shiftable = give[:, ROOT_SHIFT, :1] > 0.7 * GIVE[ROOT_SHIFT, 0]  # beside a fixed frame, a pull would jolt
     history = [np.inf] * 3
     for _ in range(_STEPS):
         errors, high = goals.errors(motion), 2 * rotvecs > lower + upper
@@ -64,7 +66,7 @@ def _within_bounds(motion: Motion, goals: Goals, give: np.ndarray, footing: Foot
         if footing:
             hips = motion.positions[:, HIPS]
             overreach = length(hips - footing.ankles)[..., 0] - footing.reach
-            stretched = (overreach > _LEG_SLACK) & footing.held & give[:, -1].any(-1, keepdims=True)
+            stretched = (overreach > _LEG_SLACK) & footing.held & shiftable
             legs |= stretched
             conditions.append(_leg_rows(hips, footing, overreach, legs))
         if (abs(errors) < 10 * _EXACT).all() and not broken.any() and not stretched.any():

@@ -23,6 +23,7 @@ from .legs import crouched, easy_reach, footed
 from .newton import GIVE
 from .posing import EASE_SECONDS, ROOT_SHIFT, posed
 from .reaching import reached
+from .threads import one_blas_thread
 from .travel import travelled
 
 _FREEING_SECONDS, _LOOP_MARGIN_SECONDS = 0.3, (2.0, 20.0)
@@ -50,6 +51,7 @@ def solve(
     return replace(solved, misses=goals.misses(solved))
 
 
+@one_blas_thread()
 def solve_goals(
     motion: Motion, goals: Goals, ground: Ground | None, frozen: np.ndarray | None = None
 ) -> Motion:

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 from jaxtyping import Float
-from scipy import linalg
 
 from ..body.motion import Motion
 from ..body.skeleton import LINEAGE
+from .easing import EXACT, smoothest
 from .goals import Goals
 
 TOP_SPEED = 7.0
 """Metres a second. Pins that ask for more are approached at this speed, and reported as missed."""
-_LIMB_REACH = 1.0
+_PACE_CHANGE_SECONDS = 0.2
+_LIMB_REACH, _LIMB_EASE = 1.0, 0.3
 _GIVE = 0.01 + 0.22 * (LINEAGE[:, 1:].sum(1) / 7) ** 1.5
 """The miss, in metres, that each joint takes up easily without the root: more, the further out it is."""
 
@@ -44,10 +45,16 @@ def travelled(
     goals = goals[goals.position_axes[:, ::2].any(1)]
     if not len(goals) or len(motion) < 2:
         return motion
-    weights, links = _GIVE[goals.joint] ** -2, stretch**-2.0
-    bands, rhs = np.zeros((2, len(motion))), np.zeros((len(motion), 3))
-    np.add.at(bands[0], goals.frame, weights)
-    np.add.at(rhs, goals.frame, goals.shifts(motion) * weights[:, None] * (1, 0, 1))
-    bands[0] += np.r_[1e12, links] + np.r_[links, 0] + (0 if fixed is None else 1e12 * fixed)
-    bands[1, :-1] = -links
-    return replace(motion, root=motion.root + linalg.solveh_banded(bands, rhs, lower=True))
+    shifts, give = goals.shifts(motion) * (1, 0, 1), _GIVE[goals.joint]
+    firmness = (1 + (shifts**2).sum(1) / _LIMB_EASE**2) / give**2
+    weights, pulls = np.zeros(len(motion)), np.zeros((len(motion), 3))
+    np.add.at(weights, goals.frame, firmness)
+    np.add.at(pulls, goals.frame, shifts * firmness[:, None])
+    held = (np.arange(len(motion)) == 0) | (False if fixed is None else fixed)
+    # In units of the cost of acceleration, which keeps the pace from jumping where a run of pins ends.
+    unit = (stretch.max() / (_PACE_CHANGE_SECONDS * motion.fps)) ** 2
+    wanted = np.where(held[:, None], 0, pulls / weights.clip(1e-12)[:, None])
+    glide = smoothest(
+        np.inf, wanted, np.where(held, EXACT, weights * unit), 0 * wanted[1:], unit / stretch**2
+    )
+    return replace(motion, root=motion.root + glide)
