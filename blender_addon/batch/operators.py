@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import bpy
-import numpy as np
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -16,14 +15,15 @@ from bpy.props import (
 )
 
 from ..actions import Message
-from ..actions.audition import actions_for, auditioning, frames_of
-from ..actions.sample import sample_pose
+from ..actions.audition import actions_for
 from ..actions.slots import action_of
+from ..directing.settings import chosen_settings, sampling_options
 from ..engine.job_operator import JobOperator, Request, Steps
 from ..errors import UserError
 from ..rigs.describe import describe_rig
 from ..rigs.settings import curve_options
 from .run import Batch, Source, problems
+from .sources import from_action, from_file, from_prompt
 
 _FORGOTTEN = {"SKIP_SAVE"}
 _EXPORTS = (
@@ -31,7 +31,6 @@ _EXPORTS = (
     ("FBX", "FBX", "One FBX file for each action, with the character's meshes"),
     ("GLB", "glTF", "One binary glTF file for each action, with the character's meshes"),
 )
-_FRAMES_AT_ONCE = 100
 
 
 class _BatchOptions:
@@ -127,20 +126,7 @@ class Retarget(_BatchOptions, _BatchOperator):
         folder = Path(bpy.path.abspath(self.directory)).absolute()
         paths = [str(folder / file.name) for file in self.files if file.name]
         paths = paths or (yield Request("rigs.list", {"folder": str(folder)}, (0, 0)))["paths"]
-        return [Source(Path(path).name, "rigs.retarget", {"path": path}) for path in paths]
-
-
-def _sampled(
-    armature: bpy.types.Object, rig: Message, action: bpy.types.Action
-) -> Generator[str, None, Message]:
-    """A few frames at a time, so that the scene is as the user left it whenever they can see it."""
-    frames, parts = frames_of(action), []
-    for start in range(0, len(frames), _FRAMES_AT_ONCE):
-        yield f"Reading {action.name}"
-        with auditioning(armature, action):
-            parts.append(sample_pose(armature, frames[start : start + _FRAMES_AT_ONCE]))
-    pose = {key: np.concatenate([part[key] for part in parts]) for key in ("world", "matrices")}
-    return {"name": action.name, "rig": rig, "pose": pose | {"fps": parts[0]["fps"]}}
+        return [Source(Path(path).name, partial(from_file, path)) for path in paths]
 
 
 class RetargetActions(_BatchOptions, _BatchOperator):
@@ -166,9 +152,7 @@ class RetargetActions(_BatchOptions, _BatchOperator):
             raise UserError(f"{source.name} has no action. Give it one, or choose another armature.")
         rig = describe_rig(source)
         yield Request("rigs.check", {"rigs": [rig]}, (0, 0))
-        return [
-            Source(action.name, "rigs.retarget", partial(_sampled, source, rig, action)) for action in actions
-        ]
+        return [Source(action.name, partial(from_action, source, rig, action)) for action in actions]
 
 
 class GenerateList(_BatchOptions, _BatchOperator):
@@ -196,5 +180,8 @@ class GenerateList(_BatchOptions, _BatchOperator):
         if not prompts:
             raise UserError("Write one prompt on each line of a text in the Text Editor, and choose it here.")
         yield from ()
-        settings = {"seconds": self.seconds or None, "seed": self.seed}
-        return [Source(prompt, "rigs.prompt", settings | {"prompt": prompt}) for prompt in prompts]
+        options = sampling_options(chosen_settings(context.scene)) | {
+            "seconds": self.seconds or None,
+            "seed": self.seed,
+        }
+        return [Source(prompt, partial(from_prompt, prompt, options)) for prompt in prompts]

@@ -22,12 +22,15 @@ problems: list[str] = []
 """What went wrong in the last batch, for the sidebar."""
 
 
+Takes = Generator[Request | str, Any, list[Message]]
+"""Steps that return takes, each a name and the curves for every rig."""
+
+
 @dataclass(frozen=True)
 class Source:
     label: str
-    job: str
-    message: Message | Callable[[], Generator[Any, Any, Message]]
-    """Or the steps that make it, which run when its turn comes."""
+    takes: Callable[[Message, tuple[float, float]], Takes]
+    """Given the batch's settings and its part of the progress bar."""
 
 
 @dataclass
@@ -49,29 +52,26 @@ class Batch:
         scene = bpy.context.scene
         for armature in self.armatures:
             check_animatable(armature)
-        first_frame, settings = (
-            scene.frame_current,
-            {
-                "rigs": [describe_rig(armature) for armature in self.armatures],
-                "options": self.options,
-                "fps": scene_rate(scene),
-                "plant": self.plant,
-                "keep_place": self.keep_place,
-                "blender": bpy.app.binary_path or sys.executable,
-            },
-        )
+        first_frame = scene.frame_current
+        settings = {
+            "rigs": [describe_rig(armature) for armature in self.armatures],
+            "options": self.options,
+            "fps": scene_rate(scene),
+            "plant": self.plant,
+            "keep_place": self.keep_place,
+            "blender": bpy.app.binary_path or sys.executable,
+        }
         problems.clear()
         yield Request("rigs.check", settings, (0, 0))
         for done, source in enumerate(sources):
             yield f"{source.label} ({done + 1} of {len(sources)})"
             span = done / len(sources), (done + 1) / len(sources)
             try:
-                message = (yield from source.message()) if callable(source.message) else source.message
-                reply = yield Request(source.job, settings | {"source": message}, span)
+                takes = yield from source.takes(settings, span)
             except EngineError as error:
                 self._report(source.label, error)
                 continue
-            for take in reply["takes"]:
+            for take in takes:
                 for armature, curves in zip(self.armatures, take["curves"], strict=True):
                     self._keep(armature, take["name"], curves, first_frame)
                     yield span[1]

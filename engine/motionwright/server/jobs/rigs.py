@@ -59,10 +59,4 @@ def _retarget(engine: "Engine", request: Message, progress: Progress) -> Message
     return {"takes": takes}
 
 
-JOBS: dict[str, Job] = {
-    "detect": _detect,
-    "check": _check,
-    "list": _list,
-    "retarget": _retarget,
-    ,
-}
+JOBS: dict[str, Job] = {"detect": _detect, "check": _check, "list": _list, "retarget": _retarget}

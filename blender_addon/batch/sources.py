@@ -1,0 +1,40 @@
+"""How each kind of source becomes takes."""
+
+import bpy
+import numpy as np
+
+from ..actions import Message
+from ..actions.audition import auditioning, frames_of
+from ..actions.sample import sample_pose
+from ..engine.job_operator import Request
+from .run import Takes
+
+Span = tuple[float, float]
+_FRAMES_AT_ONCE = 100
+
+
+def from_file(path: str, settings: Message, span: Span) -> Takes:
+    return (yield Request("rigs.retarget", settings | {"source": {"path": path}}, span))["takes"]
+
+
+def from_action(
+    armature: bpy.types.Object, rig: Message, action: bpy.types.Action, settings: Message, span: Span
+) -> Takes:
+    """Sampled a few frames at a time, so that the scene is as the user left it whenever they can see it."""
+    frames, parts = frames_of(action), []
+    for start in range(0, len(frames), _FRAMES_AT_ONCE):
+        yield f"Reading {action.name}"
+        with auditioning(armature, action):
+            parts.append(sample_pose(armature, frames[start : start + _FRAMES_AT_ONCE]))
+    pose = {key: np.concatenate([part[key] for part in parts]) for key in ("world", "matrices")}
+    source = {"name": action.name, "rig": rig, "pose": pose | {"fps": parts[0]["fps"]}}
+    return (yield Request("rigs.retarget", settings | {"source": source}, span))["takes"]
+
+
+def from_prompt(prompt: str, options: Message, settings: Message, span: Span) -> Takes:
+    options = options | {"count": 1, "fps": settings["fps"], "plant": settings["plant"]}
+    curves = []
+    for rig in settings["rigs"]:
+        shot = {"rig": rig, "prompt": prompt, "options": options, "keys": settings["options"]}
+        curves.append((yield Request("generate.shot", shot, span))["takes"][0]["curves"])
+    return [{"name": prompt, "curves": curves}]
