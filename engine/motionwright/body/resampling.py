@@ -27,3 +27,12 @@ def resample(motion: Motion, fps: float, frames: int | None = None) -> Motion:
     if frames is None:
         frames = int((len(motion) - 1) * fps / motion.fps + 1e-3) + 1
     return sample_at(motion, np.arange(frames) * (motion.fps / fps), fps)
+
+
+def resample_loop(loop: Motion, frames: int, fps: float) -> Motion:
+    """One cycle in exactly `frames` frames."""
+    margin = 4
+    around = loop.cycled(np.arange(-margin, len(loop) + margin))
+    return replace(
+        sample_at(around, margin + np.arange(frames) * len(loop) / frames, fps), stride=loop.stride
+    )

@@ -90,10 +90,22 @@ def _unwound(motion: Motion, frames: int) -> Motion:
     return replace(motion, root=np.r_[motion.root[:1], steps].cumsum(0), rotations=rotations)
 
 
+def _evened(motion: Motion, frames: int) -> Motion:
+    """What the ends' poses still differ by, made up at a steady rate over the cycle, which accelerates nothing."""
+    end, start, share = motion[frames:], motion[:OVERLAP], np.arange(len(motion))[:, None] / frames
+    turns = quaternions.difference(end.rotations, start.rotations).mean(0)
+    rise = (start.root - end.root).mean(0) * (0, 1, 0)
+    return replace(
+        motion,
+        root=motion.root + share * rise,
+        rotations=quaternions.turned(motion.rotations, share[..., None] * turns),
+    )
+
+
 def closed(motion: Motion, tidy: bool) -> Motion:
     """The overlap faded into the start. With `tidy`, a nearly straight cycle is made to follow an axis."""
     frames = len(motion) - OVERLAP
-    motion = _unwound(motion, frames) if tidy else motion
+    motion = _evened(_unwound(motion, frames) if tidy else motion, frames)
     stride = (motion.root[frames:] - motion.root[:OVERLAP]).mean(0) * (1, 0, 1)
     if np.linalg.norm(stride) < _STANDING_METRES:
         motion, stride = motion.moved(shift=-stride * np.arange(len(motion))[:, None] / frames), 0 * stride
@@ -105,12 +117,3 @@ def closed(motion: Motion, tidy: bool) -> Motion:
     course = np.arctan2(stride[0], stride[2])
     off_axis = course - np.round(course / (np.pi / 2)) * np.pi / 2
     return loop.moved(shift=-loop.root[0] * (1, 0, 1)).moved(-off_axis * (abs(off_axis) < _STRAIGHT_WITHIN))
-
-
-def resample_loop(loop: Motion, frames: int, fps: float) -> Motion:
-    """One cycle in exactly `frames` frames."""
-    margin = 4
-    around = loop.cycled(np.arange(-margin, len(loop) + margin))
-    return replace(
-        sample_at(around, margin + np.arange(frames) * len(loop) / frames, fps), stride=loop.stride
-    )

@@ -8,8 +8,8 @@ import numpy as np
 from ..body import quaternions
 from ..body.motion import Motion, check_fps
 from ..body.proportions import fitted
-from ..body.resampling import resample
-from ..body.skeleton import ANKLES, FPS, HIPS, KNEES
+from ..body.resampling import resample, resample_loop
+from ..body.skeleton import ANKLES, FPS, HIPS, KNEES, LINEAGE, joint_index
 from ..errors import InputError
 from ..progress import Progress, part
 from ..solve.feet import Floor, Ground
@@ -19,6 +19,7 @@ from ..solve.travel import within_top_speed
 from . import loops
 from .blocks import MAX_SECONDS, Block, plan_blocks, total_seconds
 from .body import Body
+from .floor_clearance import out_of_the_floor
 from .paths import Route, floor_of
 from .pins import KeyPose, Pin
 from .terrain import levelled, raised
@@ -28,6 +29,7 @@ from .timeline import LEAD_IN, Performer, Window, usual_velocity, windows
 MAX_FRAMES = 500_000
 TOE_CLEARANCE = 0.033
 """Models drag their toes, so generated steps are lifted. Captured ones are left as they were."""
+_TIME_TO_GET_DOWN, _RELAXED_METRES = 1.2, 0.02
 _AFTER_LAST_PIN_SECONDS, _WALKING_PACE, _STILL_PACE = 1.0, 1.2, 0.25
 
 Direction = Pin | KeyPose | Route
@@ -110,6 +112,16 @@ def _first_heading(shot: Shot, prompt: str, goals: Goals, performer: Performer) 
     return 0.0
 
 
+def _standing_at(frame: int, goals: Goals, body: np.ndarray) -> Goals:
+    """With no prompt, and no pin nearby to say otherwise, the body starts and ends upright on the floor."""
+    near = abs(goals.frame - frame) < _TIME_TO_GET_DOWN * FPS
+    if not len(goals) or (goals.position_axes[:, 1] & near).any():
+        return goals
+    heights = LINEAGE @ body - (0, _RELAXED_METRES, 0)
+    upright = [Pin(name, frame, heights[joint_index(name)], axes="y") for name in ("pelvis", "head")]
+    return Goals.joined([Goals.of(upright), goals])
+
+
 def _lead_in(shot: Shot) -> Motion | None:
     if shot.after is None:
         return None
@@ -175,10 +187,12 @@ def direct(shot: Shot, performer: Performer, seeds: Sequence[int], progress: Pro
     model_frames, model_lead = max(2, round(total_seconds(blocks) * FPS)), int(np.ceil(lead * FPS / shot.fps))
     ratio = model_frames / frames if shot.loop else FPS / shot.fps
     steering = levelled(goals, floor).retimed(ratio, model_frames + model_lead)
+    for block, frame in ((blocks[0], 0), (blocks[-1], model_frames + model_lead - 1)):
+        steering = steering if block.prompt else _standing_at(frame, steering, performer.body)
     heading, sampling = _first_heading(shot, blocks[0].prompt, asked, performer), part(progress, 0, 0.9)
     if shot.loop:
         cycles = _looped(performer, blocks, model_frames, seeds, steering, heading, sampling)
-        takes = [loops.resample_loop(cycle, frames, shot.fps) for cycle in cycles]
+        takes = [resample_loop(cycle, frames, shot.fps) for cycle in cycles]
     else:
         plan = _after(windows(blocks, model_frames, seeds), model_lead)
         takes = [
@@ -190,9 +204,10 @@ def direct(shot: Shot, performer: Performer, seeds: Sequence[int], progress: Pro
     results = []
     for number, take in enumerate(takes):
         progress(0.9 + 0.1 * number / len(takes))
-        solved = solve_goals(
-            raised(shot.body.dress(take), floor), goals, Ground(floor, TOE_CLEARANCE) if shot.plant else None
-        )
+        dressed = raised(shot.body.dress(take), floor)
+        if shot.plant and not shot.loop:
+            dressed = out_of_the_floor(dressed, goals, floor)
+        solved = solve_goals(dressed, goals, Ground(floor, TOE_CLEARANCE) if shot.plant else None)
         solved = solved[lead:] if lead else solved
         results.append(replace(solved, misses=asked.misses(solved)))
     return results

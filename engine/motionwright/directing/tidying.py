@@ -5,25 +5,19 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from ..body import quaternions
 from ..body.contacts import detect_contacts
 from ..body.motion import Motion
 from ..body.skeleton import CONTACT_JOINTS
+from ..body.smoothing import filtered
 
 _SMOOTHING_SECONDS = 0.25
 _LOW_PASS = np.array([-1, 4, 10, 4, -1]) / 16
 """At 20 fps this passes 96% at 3 Hz, the pace of a sprint's steps, and nothing at 10 Hz."""
 
 
-def _filtered(values: np.ndarray) -> np.ndarray:
-    padded = np.pad(values, [(2, 2)] + [(0, 0)] * (values.ndim - 1), "reflect", reflect_type="odd")
-    return ndimage.convolve1d(padded, _LOW_PASS, 0)[2:-2]
-
-
 def steadied(motion: Motion) -> Motion:
     """Without the buzz, and planted wherever the model says so or the foot is seen to be still."""
-    rotations = _filtered(quaternions.continuous(motion.rotations))
-    motion = replace(motion, root=_filtered(motion.root), rotations=rotations)
+    motion = filtered(motion, _LOW_PASS)
     return replace(
         motion, contacts=detect_contacts(motion) | (False if motion.contacts is None else motion.contacts)
     )

@@ -4,7 +4,7 @@ Everything here is at the model's frame rate and on the model's body; only the g
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..body import quaternions
 from ..body.motion import Motion
 from ..body.proportions import fitted
 from ..body.skeleton import FPS, OFFSETS
+from ..body.smoothing import blurred_around
 from ..errors import InputError
 from ..progress import Progress, part, silent
 from ..sampling.conversion import to_motions
@@ -24,11 +25,13 @@ from ..sampling.steering import PinSteering
 from ..sampling.training_free import sample_training_free
 from ..solve.goals import Goals
 from .blocks import Block, total_seconds
+from .pins import Pin
 from .splicing import chained, crossfaded
 from .tidying import steadied
 
 SAMPLERS = ("told", "training-free")
 LONGEST, SHORTEST, LEAD_IN = 200, 20, 8
+_CRUISING_PACE, _JOIN_BLUR_FRAMES = 0.25, 1.1
 _CUT_LENGTH, _LOOK_AHEAD = 150, 30
 """A long block is cut into windows of this length. Clips often end by stopping, so each is made longer."""
 
@@ -41,6 +44,8 @@ class Window:
     seeds: tuple[int, ...]
     look_ahead: int = 0
     """Frames made past `stop` and thrown away."""
+    carries_on: bool = False
+    """Whether it is a later window of a long block."""
 
 
 def _seed(*parts: int) -> int:
@@ -61,7 +66,12 @@ def windows(blocks: Sequence[Block], frames: int, seeds: Sequence[int]) -> list[
             ]
             result.append(
                 Window(
-                    block.prompt, cuts[piece], cuts[piece + 1], tuple(own), _LOOK_AHEAD * (piece < count - 1)
+                    block.prompt,
+                    cuts[piece],
+                    cuts[piece + 1],
+                    tuple(own),
+                    _LOOK_AHEAD * (piece < count - 1),
+                    piece > 0,
                 )
             )
     return result
@@ -76,27 +86,31 @@ def _start_of(goals: Goals, heading: float) -> tuple[float, Float[np.ndarray, " 
     ) else np.zeros(3)
 
 
-def _toward_next_pin(goals: Goals, start: int, stop: int, place: np.ndarray) -> Goals:
-    """A waypoint at the window's end, on the straight way to a pin that lies beyond it."""
+def _way_on(goals: Goals, start: int, stop: int, place: np.ndarray, cruise: np.ndarray | None) -> Goals:
+    """A waypoint at a window's end: on the straight way to a pin beyond it, or else at the block's own pace."""
     placed = goals[goals.on_floor]
-    beyond, before = placed[placed.frame >= stop], placed[(placed.frame >= start) & (placed.frame < stop)]
-    if not len(beyond) or (before.frame >= stop - FPS).any():
-        return beyond[:0]
-    target = beyond[beyond.frame.argmin() :][:1]
+    beyond, inside = placed[placed.frame >= stop], placed[(placed.frame >= start) & (placed.frame < stop)]
     frame, place = (
-        (before.frame.max(), before.position[before.frame.argmax()]) if len(before) else (start, place)
+        (inside.frame.max(), inside.position[inside.frame.argmax()]) if len(inside) else (start, place)
     )
-    position = place + (target.position - place) * (stop - 1 - frame) / (target.frame - frame)
-    axes = np.array([[True, False, True]])
-    return replace(
-        target,
-        frame=np.array([stop - 1]),
-        joint=np.array([0]),
-        position=position,
-        position_axes=axes,
-        rotation_axes=axes & False,
-        offset=0 * position,
+    if len(beyond) and frame < stop - FPS:
+        step = (beyond.position[beyond.frame.argmin()] - place) / (beyond.frame.min() - frame)
+    elif cruise is not None and not len(inside):
+        step = cruise
+    else:
+        return Goals.of([])
+    return Goals.of([Pin("pelvis", stop - 1 - start, place + step * (stop - 1 - frame), axes="xz")])
+
+
+def _cruise(clip: Motion) -> Float[np.ndarray, " 3"] | None:
+    """The root's step a frame, if the clip has settled into steady, straight travel."""
+    strides = np.diff(clip.root[len(clip) // 3 :: FPS], axis=0) * (1, 0, 1)
+    mean = strides.mean(0)
+    steady = (
+        np.linalg.norm(mean) > _CRUISING_PACE
+        and (np.linalg.norm(strides - mean, axis=1) < 0.3 * np.linalg.norm(mean)).all()
     )
+    return mean / FPS if steady else None
 
 
 @lru_cache(8)
@@ -156,14 +170,17 @@ class Performer:
             self.model.encoder.tokens(window.prompt)
         total = plan[-1].stop
         done: list[list[Motion]] = [[] for _ in plan[0].seeds]
+        cruises: list[np.ndarray | None] = []
         for window in plan:
             lead = min(LEAD_IN, window.start)
             first, stop = window.start - lead, min(window.stop + window.look_ahead, total)
             own = goals[goals.frame >= window.start].during(first, stop)
             tails = [_pop_tail(pieces, lead) for pieces in done] if lead else []
             origins = [tail.root[0] for tail in tails] or [_start_of(goals, heading)[1]] * len(done)
+            cruises = cruises if window.carries_on else [None] * len(done)
             tables = [
-                Goals.joined([own, _toward_next_pin(goals, first, stop, o).delayed(-first)]) for o in origins
+                Goals.joined([own, _way_on(goals, first, stop, *way)])
+                for way in zip(origins, cruises, strict=True)
             ]
             if lead:
                 tables = [
@@ -175,7 +192,10 @@ class Performer:
             ):
                 done[number] += [crossfaded(tails[number], clip[:lead])] if lead else []
                 done[number].append(clip[lead : window.stop - first])
-        return [chained(pieces) for pieces in done]
+                if window.look_ahead and cruises[number] is None:
+                    cruises[number] = _cruise(done[number][-1])
+        joins = np.array([window.start - 2 for window in plan[1:]], int)
+        return [blurred_around(chained(pieces), joins, _JOIN_BLUR_FRAMES, LEAD_IN) for pieces in done]
 
 
 def _pop_tail(pieces: list[Motion], frames: int) -> Motion:

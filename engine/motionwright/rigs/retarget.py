@@ -9,7 +9,7 @@ from ..body import quaternions
 from ..body.arrays import unit
 from ..body.contacts import detect_contacts
 from ..body.motion import Motion, check_fps
-from ..body.resampling import resample
+from ..body.resampling import resample, resample_loop
 from ..body.skeleton import ANKLES, CONTACT_JOINTS, HIPS, KNEES, OFFSETS, PARENTS, SHOULDERS
 from ..errors import InputError
 from ..solve.solver import solve
@@ -83,8 +83,6 @@ def at_rate(clip: Clip, fps: float) -> Clip:
     if motion.stride is None:
         result = resample(motion, fps)
     else:
-        from ..directing.loops import resample_loop
-
         result = resample_loop(motion, max(1, round(len(motion) * fps / motion.fps)), fps)
     if hands is not None:
         whole, share = np.divmod(np.arange(len(result)) * motion.fps / fps, 1)

@@ -19,6 +19,7 @@ from ..solve.posing import posed
 from ..solve.travel import travelled
 from ..spaces.space import State
 from ..spaces.targets import Targets
+from . import dips
 from .conversion import to_clips, to_motions
 from .model import TextModel
 
@@ -93,15 +94,27 @@ class PinSteering:
     ) -> None:
         self.space, self.device = model.space, model.device
         self.goals, self.frames, self.body = goals, frames, body
-        self.estimates: Sequence[Motion | None] = [None] * len(goals)
+        self.estimates: list[Motion | None] = [None] * len(goals)
+        self.dips = [np.zeros(0, int)] * len(goals)
+
+    def _told(self, clip: int) -> list[np.ndarray]:
+        goals = on_model_body(self.goals[clip], self.body, self.estimates[clip])
+        if len(self.dips[clip]):
+            goals = Goals.joined([dips.held(goals[self.dips[clip]], self.frames), goals])
+        return dense_targets(goals, self.frames, self.estimates[clip])
+
+    def _projected(self, clip: int, motion: Motion) -> Motion:
+        goals = self.goals[clip]
+        self.dips[clip] = np.union1d(self.dips[clip], dips.dipping(goals, motion))
+        if len(self.dips[clip]):
+            motion = dips.blurred(motion, goals[self.dips[clip]])
+        self.estimates[clip] = motion = projected(motion, on_model_body(goals, self.body, motion))
+        return motion
 
     def hints(self, t: float) -> Tensor | None:
         if not self.space.hint_features:
             return None
-        clips = [
-            dense_targets(on_model_body(goals, self.body, estimate), self.frames, estimate)
-            for goals, estimate in zip(self.goals, self.estimates, strict=True)
-        ]
+        clips = [self._told(clip) for clip in range(len(self.goals))]
         paths = [np.zeros((self.frames, 2)) if e is None else e.root[:, ::2] for e in self.estimates]
         *fields, path = (self._tensor(np.stack(field)) for field in (*zip(*clips, strict=True), paths))
         return self.space.hints(Targets(*fields), torch.full((len(clips),), t, device=self.device), path)
@@ -111,11 +124,7 @@ class PinSteering:
 
     def project(self, x_1: State, t: float) -> State:
         before = to_motions(self.space.decode(x_1.cpu()))
-        self.estimates = after = [
-            projected(motion, on_model_body(goals, self.body, motion))
-            for motion, goals in zip(before, self.goals, strict=True)
-        ]
-        return self.moved(x_1, before, after)
+        return self.moved(x_1, before, [self._projected(clip, motion) for clip, motion in enumerate(before)])
 
     def moved(self, x_1: State, before: list[Motion], after: list[Motion]) -> State:
         """Only the change is carried over: early predictions are averages, which decoding would sharpen."""

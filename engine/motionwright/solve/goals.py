@@ -69,6 +69,17 @@ class Goals:
         )
 
     @classmethod
+    def of_positions(cls, motion: Motion, joints: Bool[np.ndarray, "frames 22"], axes: str = "xyz") -> Self:
+        """These joints' positions as they are in `motion`."""
+        goals = cls.of_motion(motion, joints, np.zeros((len(motion), 3), bool))
+        return replace(
+            goals,
+            position=motion.positions[joints],
+            position_axes=goals.rotation_axes & _axes(axes),
+            rotation_axes=goals.rotation_axes & False,
+        )
+
+    @classmethod
     def _of_key(cls, key: KeyPose) -> Self:
         joints = np.tile(joint_mask(key.joints), (len(key.pose), 1))
         root = joints[:, :1] & [key.placed, True, key.placed]

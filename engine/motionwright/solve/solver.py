@@ -111,16 +111,9 @@ def _restored(motion: Motion, original: Motion, joints: np.ndarray, root: np.nda
 def _feet_as_they_are(
     motion: Motion, placed: Bool[np.ndarray, "frames 2"], turned: Bool[np.ndarray, "frames 2"]
 ) -> Goals:
-    frame, side = np.nonzero(placed)
     mask = np.zeros((len(motion), 22), bool)
-    mask[frame, np.take(ANKLES, side)] = True
-    goals = Goals.of_motion(motion, mask, np.zeros((len(motion), 3), bool))
-    return replace(
-        goals,
-        position=goals.points(motion),
-        position_axes=goals.rotation_axes,
-        rotation_axes=goals.rotation_axes & turned[frame, side, None],
-    )
+    mask[:, ANKLES] = placed
+    return replace(Goals.of_positions(motion, mask), rotation_axes=turned[placed, None].repeat(3, 1))
 
 
 def _planted(

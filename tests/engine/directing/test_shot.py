@@ -86,7 +86,7 @@ def test_blocks_join_without_a_pop_and_a_later_one_leaves_the_earlier_alone(engi
 def test_a_long_walk_keeps_its_pace(engine):
     motion = engine.generate("walk", 30)
     paces = [pace(motion[start : start + 100]) for start in range(0, 600, 100)]
-    assert min(paces) > 0.75 * max(paces) > 0.6
+    assert min(paces) > 0.85 * max(paces) > 0.6
 
 
 def test_continuing_from_a_motion(engine):
@@ -121,3 +121,20 @@ def test_a_loop_in_place_keeps_its_bounce(engine):
     assert np.ptp(loop.root[:, ::2], axis=0).max() < 0.15
     assert np.ptp(loop.root[:, 1]) > 0.01
     assert np.ptp(loop.positions[:, ANKLES[0], 2]) > 0.4
+
+
+def test_a_low_pin_in_mid_stride_is_met_without_a_jolt(engine):
+    motion = engine.generate("walk", 5, fps=30, pins=[Pin("head", 75, (0, 1.15, 2.8))])
+    assert not motion.misses
+    assert accelerations(motion).max() < 16
+
+
+def test_with_no_prompt_the_body_starts_and_ends_upright(engine):
+    motion = engine.generate("", 4, pins=[Pin("right_wrist", 40, (-0.2, 0.1, 0.8))])
+    assert not motion.misses
+    assert motion.positions[[0, -1], 15, 1].min() > 1.35
+
+
+def test_arms_stay_out_of_the_floor(engine):
+    for motion in engine.variations("lie down on the floor", 3, 4):
+        assert motion.positions[:, 18:, 1].min() > 0
