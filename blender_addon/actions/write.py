@@ -84,16 +84,23 @@ def build_action(
 
 
 def play(armature: bpy.types.Object, action: bpy.types.Action, slot: str | None = None) -> None:
-    """Makes it the armature's action, in full, and keeps the one before from being lost on saving."""
+    """Makes it the armature's action, and keeps the one before from being lost on saving."""
     if (earlier := action_of(armature)) and not earlier.library:
         earlier.use_fake_user = True
     assign(armature, action, slot)
     bpy.context.view_layer.update()
 
 
+def play_in_full(armature: bpy.types.Object, action: bpy.types.Action) -> None:
+    """The action before may have been a faint or additive layer over NLA tracks."""
+    data = armature.animation_data or armature.animation_data_create()
+    data.action_blend_type, data.action_influence = "REPLACE", 1.0
+    play(armature, action)
+
+
 def write_action(
     armature: bpy.types.Object, name: str, curves: Message, first_frame: float
 ) -> bpy.types.Action:
     action = build_action(armature, name, curves, first_frame)
-    play(armature, action)
+    play_in_full(armature, action)
     return action

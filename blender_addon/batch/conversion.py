@@ -9,7 +9,7 @@ from ..actions import Message
 from ..actions.audition import actions_for, auditioning, frames_of
 from ..actions.sample import sample_pose
 from ..actions.slots import action_of, assign, slot_name
-from ..actions.write import build_action, play
+from ..actions.write import build_action, play_in_full
 from ..errors import UserError
 from ..rigs.describe import describe_rig
 from .export import export
@@ -57,7 +57,7 @@ def _save(armature: bpy.types.Object, request: Message) -> Message:
     action = build_action(armature, output.stem, request["curves"], 1)
     if output.suffix.lower() == ".blend":
         before, slot = action_of(armature), slot_name(armature)
-        play(armature, action)
+        play_in_full(armature, action)
         scene.frame_start, scene.frame_end = 1, request["curves"]["frames"]
         bpy.ops.wm.save_as_mainfile(filepath=str(output), copy=True, relative_remap=False)
         assign(armature, before, slot)

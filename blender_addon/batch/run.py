@@ -12,7 +12,7 @@ import bpy
 from ..actions import Message
 from ..actions.sample import scene_rate
 from ..actions.slots import bind
-from ..actions.write import build_action, check_animatable, play
+from ..actions.write import build_action, check_animatable, play_in_full
 from ..engine.job_operator import Request, Steps
 from ..errors import EngineError, UserError
 from ..rigs.describe import describe_rig
@@ -78,7 +78,7 @@ class Batch:
         if not self._made:
             raise UserError(" ".join(problems[:3]))
         for armature, action in self._latest.items():
-            play(armature, action)
+            play_in_full(armature, action)
         made = f"Made {self._made} action{'s' * (self._made > 1)}"
         return f"{made}; the Batch panel lists what went wrong." if problems else f"{made}."
 

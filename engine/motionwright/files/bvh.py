@@ -182,10 +182,9 @@ def _frames(
     filled = [line for line in range(start, len(lines)) if lines[line].strip(" \t\0\x1a")]
     headers = []
     for position, label in enumerate(("Frames", "Frame Time")):
+        words = r"\s*".join(label.split())
         line = filled[position] if position < len(filled) else len(lines) - 1
-        found = re.fullmatch(
-            rf"\s*{label.replace(' ', r'[ _]*')}\s*:?\s*(\S+)\s*", lines[line], re.IGNORECASE
-        )
+        found = re.fullmatch(rf"\s*{words}\s*:?\s*(\S+)\s*", lines[line], re.IGNORECASE)
         if not found:
             raise _LineError(line, f'expected "{label}:" and a number')
         headers.append((found[1], line))

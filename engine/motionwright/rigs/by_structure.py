@@ -13,7 +13,7 @@ from .matrices import Vector, degrees_between
 from .names import parse
 
 _MOST_PAIRS, _MOST_BRANCHES, _LONGEST_CHAIN = 12, 40, 16
-_ARM, _LEG = (1.12, 0.33, 0.15), (1.0, 0.12, 0.15)
+_ARM, _LEG = (1.08, 0.36, 0.4), (1.05, 0.12, 0.4)
 """Upper segment over lower; then, over their sum, the first joint's distance from the middle and the chain left over."""
 
 
@@ -74,12 +74,12 @@ def _joints(armature: Armature, pair: _Pair, shape: tuple[float, float, float]) 
     span = upper + lower
     aside = np.linalg.norm(points - armature.heads[second[:count]], axis=1) / 2
     cost = (
-        1.5 * abs(np.log(upper / lower / shape[0]))
+        abs(np.log(upper / lower / shape[0]))
         + 2 * abs(np.minimum(aside[a], aside[0] + along[a]) / span - shape[1])
         + 2 * (along[a] / span - shape[1]).clip(0)
         + 2 * ((along[-1] - along[c]) / span - shape[2]).clip(0)
         + 5 * ((along[c] - along[a]) / span - 1)
-        + 0.05 * (c - a - 2)
+        + 0.15 * (c - a - 2)
     )
     best = cost.argmin()
     left, right = ([chain[step[best]] for step in (a, b, c)] for chain in (first, second))
@@ -98,7 +98,7 @@ def _unlikeness(armature: Armature, arms: Limbs, legs: Limbs, up: Vector) -> flo
     )
     leg, trunk = _span(armature, legs), shoulders - hips
     return float(
-        abs(np.log(_span(armature, arms) / leg / 0.7))
+        2 * abs(np.log(_span(armature, arms) / leg / 0.75))
         + abs(np.log(np.linalg.norm(trunk) / leg / 0.65 + 1e-9))
         + degrees_between(trunk, hips - ankles) / 60
         + degrees_between(trunk, up) / 120
@@ -152,10 +152,12 @@ def find_head(armature: Armature, hips: int, arms: Limbs, legs: Limbs) -> int:
     ]
 
     def unlikeness(bone: int) -> float:
-        under = [ancestor for ancestor in armature.lineage(bone)[:-1] if ancestor in above]
-        in_face = any(len(armature.children[ancestor]) > 1 for ancestor in under)
-        branches = len(armature.children[bone]) > 1
-        return abs(heights[bone] - 0.2) + 0.2 * (not under) + in_face - 0.25 * branches
+        under = [ancestor for ancestor in armature.lineage(bone)[:-1] if ancestor not in limbs]
+        in_face = any(len(armature.children[ancestor]) > 1 for ancestor in under if ancestor in above)
+        branches = any(
+            len(armature.children[b]) > 1 for b in above if abs(offsets[b] - offsets[bone]).max() < 0.01
+        )
+        return abs(heights[bone] - 0.16) + (0.001 * len(under) or 0.2) + in_face - 0.25 * branches
 
     def tops_a_spine(bone: int) -> bool:
         words = parse(armature.names[bone]).words

@@ -218,6 +218,10 @@ class Controls:
                 ):
                     self._follow(link.target, self.riders[bone].part, self._stance[link.target])
         self._seat_twists()
+        for bone in upstream.tolist():
+            # It would otherwise stay behind, and take with it the bones that are connected to it.
+            if self._armature.has("own_rotation", bone) and self.is_control(bone) and self.part_of(bone) >= 0:
+                self.riders.setdefault(bone, Rider(self.part_of(bone), self._stance[bone]))
         self._note_strays()
 
     def _is_loose(self, target: int, bone: int) -> bool:

@@ -1,5 +1,6 @@
 """Which bone is which joint: from the user's map, else from names, else from structure."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
@@ -13,7 +14,7 @@ from .armature import Armature
 from .by_name import SIDES, Limbs, NameIndex
 from .by_structure import find_head, find_limbs
 from .families import FAMILIES, HEAD, NECK
-from .matrices import Matrix, Vector, across, carry, inverted
+from .matrices import Matrix, Vector, across, carry, degrees_between, inverted
 from .names import parse
 from .t_pose import BoneMap, is_a_pose, joint_points
 
@@ -73,6 +74,8 @@ def _detect(armature: Armature, up: Vector) -> BoneMap:
     arms, legs = index.limbs("arm"), index.limbs("leg")
     if not (arms and legs):
         arms, legs = find_limbs(armature, up, arms, legs)
+    if arms and legs and _are_forelegs(armature, arms, legs):
+        arms = None
     if not (arms and legs):
         return _limb_slots(arms, _ARM) | _limb_slots(legs, _LEG)
     arms, legs = _sided(armature, arms, legs)
@@ -87,7 +90,17 @@ def _detect(armature: Armature, up: Vector) -> BoneMap:
     for side, arm, leg in zip(SIDES, arms[:2], legs[:2], strict=True):
         bones[f"{side}_collar"] = _collar(armature, index, arm[0], head, arms.affix)
         bones[f"{side}_foot"] = _toe(armature, index, leg[2], legs.affix)
-    return {slot: bone for slot, bone in bones.items() if bone >= 0}
+    used = Counter(bones.values())
+    return {slot: bone for slot, bone in bones.items() if bone >= 0 and (used[bone] == 1 or slot in _NEEDED)}
+
+
+def _are_forelegs(armature: Armature, arms: Limbs, legs: Limbs) -> bool:
+    """Whether the trunk lies level, with the arms reaching down beside the legs."""
+    shoulders, _, wrists, hips, _, ankles = armature.heads[
+        [arms.left + legs.left, arms.right + legs.right]
+    ].mean(0)
+    level = 55 < degrees_between(shoulders - hips, hips - ankles) < 110
+    return bool(level and degrees_between(wrists - shoulders, ankles - hips) < 35)
 
 
 def _limb_slots(limbs: Limbs | None, joints: tuple[str, ...]) -> BoneMap:

@@ -15,7 +15,7 @@ from ..errors import InputError
 from .armature import Armature
 from .fingers import FingerBones, find_fingers
 from .matrices import Vector, apply, carry, compose, inverted, quaternion_of, rotation_of, transposed
-from .t_pose import BoneMap, TPose, calibrate, is_a_pose, joint_points
+from .t_pose import BoneMap, TPose, calibrate, is_a_pose, is_symmetric, joint_points
 
 Poses = Float[np.ndarray, "frames bones 4 4"]
 
@@ -37,7 +37,7 @@ class Physique:
         if not limbs.min() > 1e-3 * limbs.max():
             raise InputError(f"{armature.name} has a limb with no length. Check its bone map.")
         stance, soles_up = armature.rest, None
-        if not is_a_pose(points):
+        if not is_a_pose(points) or (len(poses) > 2 and not is_symmetric(points)):
             poses = poses[:: 1 + len(poses) // 500]
             stance = _average_pose(armature, poses, bones["pelvis"])
             soles_up = _soles_up(poses, stance, [bones[JOINTS[ankle]] for ankle in ANKLES], up)

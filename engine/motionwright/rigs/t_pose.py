@@ -11,7 +11,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ..body.arrays import cross, unit
-from ..body.skeleton import ANKLES, HIPS, JOINTS, KNEES, OFFSETS, PARENTS, SHOULDERS, TOES, WRISTS
+from ..body.skeleton import ANKLES, HIPS, JOINTS, KNEES, MIRROR, OFFSETS, PARENTS, SHOULDERS, TOES, WRISTS
 from .fingers import FingerBones
 from .matrices import (
     Rotation,
@@ -73,7 +73,15 @@ def is_a_pose(points: Float[np.ndarray, "22 3"]) -> bool:
     strays = np.linalg.norm(across(points[[3, 6, 9, 12]] - base, unit(trunk)), axis=1) / np.linalg.norm(trunk)
     thighs = degrees_between(points[KNEES] - points[HIPS], trunk)
     square = degrees_between(hips, shoulders) < 35 and abs(degrees_between(hips, trunk) - 90) < 20
-    return bool(square and strays.max() < 0.25 and thighs.min() > 55)
+    return bool(square and strays.max() < 0.2 and thighs.min() > 55)
+
+
+def is_symmetric(points: Float[np.ndarray, "22 3"]) -> bool:
+    """A rest pose that is not is one frame of the take, as in files that were saved without a skin."""
+    left, centred = _left_axes(points)[0], points - points[HIPS].mean(0)
+    mirrored = 2 * across(centred, left) - centred
+    thigh = np.linalg.norm(points[KNEES[0]] - points[HIPS[0]])
+    return bool(np.linalg.norm(mirrored[list(MIRROR)] - centred, axis=1).max() < 0.35 * thigh)
 
 
 def _aimed(turn: Rotation, direction: Vector, goal: Vector) -> Rotation:

@@ -1,0 +1,64 @@
+import bpy
+import pytest
+
+from benchmarks.rig_scenes import add_rigify
+from blender_addon.actions.audition import bones_moved
+from blender_addon.actions.slots import fcurves_of
+from blender_addon.batch.run import problems
+from builders.armatures import MANNEQUIN_LIMBS, heads, limb_error, retarget
+from builders.takes import stroll
+
+TAKE = stroll(12)
+
+
+def keyed(armature):
+    return bones_moved({curve.data_path for curve in fcurves_of(armature)})
+
+
+def test_rigify_plays_in_ik_and_in_fk_from_keys_on_its_controls(tmp_path):
+    add_rigify("basic_human")
+    rig, limbs = bpy.context.active_object, [f"DEF-{name}" for name in MANNEQUIN_LIMBS]
+    for name in ("hips", "chest", "foot_heel_ik.L", "shin_tweak.R"):
+        rig.pose.bones[name].matrix_basis = rig.pose.bones["head"].matrix.to_quaternion().to_matrix().to_4x4()
+    retarget(TAKE, tmp_path, plant=False)
+    assert {"torso", "hand_ik.L", "hand_fk.L"} <= keyed(rig)
+    assert not [name for name in keyed(rig) if name.startswith(("DEF", "ORG", "MCH"))]
+    ends = []
+    for fk, pole, degrees in ((0.0, False, 1.0), (0.0, True, 1.0), (1.0, False, 0.05)):
+        for switch in (bone for bone in rig.pose.bones if "IK_FK" in bone):
+            switch["IK_FK"], switch["pole_vector"] = fk, pole
+        rig.update_tag()
+        assert limb_error(rig, limbs, TAKE) < degrees
+        ends.append(heads(rig, limbs[2::3], range(1, 13)))
+    assert ends[0] == pytest.approx(ends[2], abs=3e-4) and ends[1] == pytest.approx(ends[2], abs=3e-4)
+
+
+@pytest.mark.parametrize("with_pole", [False, True])
+def test_a_home_made_ik_rig_is_keyed_on_its_targets(mannequin, tmp_path, with_pole):
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = mannequin.data.edit_bones
+    for name, head in (("goal", bones["foot.L"].head), ("pole", (0.1, -1, 0.5)), ("look", (0, 0, 2.5))):
+        bone = bones.new(name)
+        bone.head, bone.use_deform = head, False
+        bone.tail = bone.head + bones["foot.L"].vector
+    bpy.ops.object.mode_set(mode="OBJECT")
+    links = (("shin.L", "IK", "goal"), ("foot.L", "COPY_ROTATION", "goal"), ("head", "DAMPED_TRACK", "look"))
+    for owner, kind, target in links:
+        link = mannequin.pose.bones[owner].constraints.new(kind)
+        link.target, link.subtarget = mannequin, target
+    link = mannequin.pose.bones["shin.L"].constraints[0]
+    link.chain_count = 2
+    if with_pole:
+        link.pole_target, link.pole_subtarget, link.pole_angle = mannequin, "pole", -1.2
+    retarget(TAKE, tmp_path, plant=False)
+    assert limb_error(mannequin, MANNEQUIN_LIMBS, TAKE) < 0.05
+    assert {"goal", "look"} <= keyed(mannequin) and "foot.L" not in keyed(mannequin)
+    toes, ankles = heads(mannequin, ["toe.L", "foot.L"], range(1, 13))[..., 2].T
+    assert ankles - toes == pytest.approx(0.06, abs=1e-3)
+
+
+def test_a_constraint_that_keys_cannot_overrule_is_named(mannequin, scene, tmp_path):
+    scene.collection.objects.link(empty := bpy.data.objects.new("Camera", None))
+    mannequin.pose.bones["head"].constraints.new("DAMPED_TRACK").target = empty
+    retarget(TAKE, tmp_path)
+    assert "head has a Damped Track constraint to another object" in problems[0]
