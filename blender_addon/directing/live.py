@@ -134,15 +134,31 @@ def _forget(*_: object) -> None:
     _following.clear()
 
 
+@bpy.app.handlers.persistent
+def _after_undo(*_: object) -> None:
+    """Pins that undo moves are no request: a new undo step would wipe out redo."""
+    if armature := followed(bpy.context):
+        _following[0].pins = _pin_states(armature)
+
+
+_HANDLERS = (
+    (bpy.app.handlers.load_pre, _forget),
+    (bpy.app.handlers.undo_post, _after_undo),
+    (bpy.app.handlers.redo_post, _after_undo),
+)
+
+
 def register() -> None:
     bpy.types.WindowManager.motionwright_live = bpy.props.BoolProperty(
         name="Live Update", description="Make the last shot again whenever you let go of a pin"
     )
-    bpy.app.handlers.load_pre.append(_forget)
+    for handlers, handler in _HANDLERS:
+        handlers.append(handler)
     bpy.app.timers.register(_tick, persistent=True)
 
 
 def unregister() -> None:
     bpy.app.timers.unregister(_tick)
-    bpy.app.handlers.load_pre.remove(_forget)
+    for handlers, handler in _HANDLERS:
+        handlers.remove(handler)
     del bpy.types.WindowManager.motionwright_live

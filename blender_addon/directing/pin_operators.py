@@ -1,6 +1,7 @@
 """Adding and removing pins."""
 
 import math
+from typing import Any
 
 import bpy
 import numpy as np
@@ -9,13 +10,15 @@ from mathutils import Matrix, Quaternion
 from ..actions.sample import current_pose, sample_pose
 from ..actions.slots import fcurves_of
 from .key_poses import stick_figure
-from .pins import character_of, make_pin
+from .pins import PinSettings, character_of, make_pin
 
 MAX_KEY_POSES = 100
 
 
 def _height(armature: bpy.types.Object) -> float:
-    return max(armature.dimensions) or 1.0
+    """At rest, because a posed rig's bounds stretch back to its root bone."""
+    heads = [armature.matrix_world @ bone.head_local for bone in armature.data.bones]
+    return float(np.ptp(heads, axis=0).max()) if len(heads) > 1 else 1.0
 
 
 class _OnCharacter(bpy.types.Operator):
@@ -26,11 +29,15 @@ class _OnCharacter(bpy.types.Operator):
         cls.poll_message_set("Select a character's armature, in Object or Pose Mode.")
         return character_of(context) is not None and context.mode in ("OBJECT", "POSE")
 
-    def given(self, name: str, otherwise: object) -> object:
+    def given(self, name: str, otherwise: Any) -> Any:
         return getattr(self, name) if self.properties.is_property_set(name) else otherwise
 
-    def when(self, context: bpy.types.Context) -> int:
-        return self.frame if self.properties.is_property_set("frame") else context.scene.frame_current
+    def pin(self, context: bpy.types.Context, pin_object: bpy.types.Object, kind: str) -> PinSettings:
+        pin = make_pin(
+            context, pin_object, character_of(context), kind, self.given("frame", context.scene.frame_current)
+        )
+        pin.use_range, pin.until = self.properties.is_property_set("until"), self.given("until", pin.until)
+        return pin
 
     def refuse(self, message: str) -> set[str]:
         self.report({"ERROR"}, message)
@@ -40,6 +47,12 @@ class _OnCharacter(bpy.types.Operator):
 def _frame_property() -> object:
     return bpy.props.IntProperty(
         name="Frame", description="The current frame if left out", options={"SKIP_SAVE"}
+    )
+
+
+def _until_property() -> object:
+    return bpy.props.IntProperty(
+        name="Until", description="The last frame of a range", options={"SKIP_SAVE", "HIDDEN"}
     )
 
 
@@ -68,9 +81,7 @@ class AddPin(_OnCharacter):
             size=4,
             options={"SKIP_SAVE", "HIDDEN"},
         ),
-        "until": bpy.props.IntProperty(
-            name="Until", description="Hold the pin up to this frame", options={"SKIP_SAVE", "HIDDEN"}
-        ),
+        "until": _until_property(),
     }
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
@@ -96,8 +107,8 @@ class AddPin(_OnCharacter):
         empty.empty_display_type, empty.empty_display_size = "SPHERE", 0.03 * _height(armature)
         turn = Quaternion(self.given("rotation", rotation)).normalized()
         empty.matrix_world = Matrix.LocRotScale(self.given("location", location), turn, None)
-        pin = make_pin(context, empty, armature, "BONE", self.when(context))
-        pin.bone, pin.use_range, pin.until = name, is_set("until"), self.given("until", pin.until)
+        pin = self.pin(context, empty, "BONE")
+        pin.bone = name
         pin.position_axes, pin.rotation_axes = (
             [is_set("location") or not is_set("rotation")] * 3,
             [is_set("rotation")] * 3,
@@ -109,12 +120,12 @@ class PinPose(_OnCharacter):
     """Pin the pose on screen at the current frame. Move or turn the stick figure to place it"""
 
     bl_idname, bl_label = "motionwright.pin_pose", "Pin Pose"
-    __annotations__ = {"frame": _frame_property()}
+    __annotations__ = {"frame": _frame_property(), "until": _until_property()}
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         armature = character_of(context)
         figure = stick_figure("Key Pose", armature, current_pose(armature), 0)
-        make_pin(context, figure, armature, "POSE", self.when(context))
+        self.pin(context, figure, "POSE")
         return {"FINISHED"}
 
 
@@ -144,6 +155,7 @@ class AddWaypoint(_OnCharacter):
     bl_idname, bl_label = "motionwright.add_waypoint", "Add Waypoint"
     __annotations__ = {
         "frame": _frame_property(),
+        "until": _until_property(),
         "location": _location_property("the 3D cursor"),
         "heading": bpy.props.FloatProperty(
             name="Heading",
@@ -158,7 +170,7 @@ class AddWaypoint(_OnCharacter):
         empty.empty_display_type, empty.empty_display_size = "SINGLE_ARROW", 0.3 * _height(armature)
         empty.location = self.given("location", context.scene.cursor.location)
         empty.rotation_euler = math.pi / 2, 0, self.heading
-        pin = make_pin(context, empty, armature, "WAYPOINT", self.when(context))
+        pin = self.pin(context, empty, "WAYPOINT")
         pin.use_heading = self.properties.is_property_set("heading")
         return {"FINISHED"}
 
@@ -173,7 +185,8 @@ def _new_curve(armature: bpy.types.Object) -> bpy.types.Object:
     ):
         point.co, point.handle_left_type, point.handle_right_type = place * _height(armature), "AUTO", "AUTO"
     curve = bpy.data.objects.new("Path", data)
-    curve.location = armature.matrix_world.translation.xy.to_3d()
+    heads = np.array([armature.matrix_world @ bone.head for bone in armature.pose.bones])
+    curve.location.xy = np.median(heads[:, :2], axis=0)
     return curve
 
 
@@ -186,6 +199,7 @@ class AddPath(_OnCharacter):
             name="Curve", description="A curve object's name", options={"SKIP_SAVE", "HIDDEN"}
         ),
         "frame": _frame_property(),
+        "until": _until_property(),
     }
 
     def execute(self, context: bpy.types.Context) -> set[str]:
@@ -194,7 +208,7 @@ class AddPath(_OnCharacter):
         curve = next((o for o in candidates if o and o.type == "CURVE"), None)
         if self.curve and not curve:
             return self.refuse(f'The scene has no curve called "{self.curve}".')
-        make_pin(context, curve or _new_curve(armature), armature, "PATH", self.when(context))
+        self.pin(context, curve or _new_curve(armature), "PATH")
         return {"FINISHED"}
 
 
