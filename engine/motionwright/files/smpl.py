@@ -12,7 +12,7 @@ from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import OFFSETS, PARENTS
 from ..errors import InputError
-from ..repair.floor import floor_height
+from ..rigs.retarget import floor_level
 from .saving import whole_file
 
 _WHOLE, _PELVIS, _BODY = ("poses", "pose"), ("root_orient", "global_orient"), ("pose_body", "body_pose")
@@ -120,7 +120,7 @@ class SmplTake:
         rotations[:, 0] = quaternions.multiply(upright, rotations[:, 0])
         fps = _USUAL_FPS if rate is None else rate.item(0)
         motion = Motion(quaternions.rotate(upright, translation + pelvis), rotations, fps, offsets=offsets)
-        lift = np.array([0, -floor_height(motion), 0])
+        lift = np.array([0, -floor_level(motion), 0])
         return cls(
             path,
             motion.moved(shift=lift),

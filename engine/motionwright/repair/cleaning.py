@@ -9,16 +9,17 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy.typing import ArrayLike
 
+from ..body.contacts import detect_contacts
 from ..body.motion import Motion
-from ..body.skeleton import FPS, LINEAGE, PARENTS
+from ..body.skeleton import CONTACT_JOINTS, FPS, LINEAGE, PARENTS
 from ..errors import InputError
 from ..progress import Progress, part, silent
+from ..rigs.retarget import floor_level
 from ..solve.easing import EXACT, eased_onto, smoothest
 from ..solve.solver import solve
 from .costs import Placement, seen_positions
 from .dflow import optimise_source
 from .fit import checked_positions, fit_skeleton
-from .floor import floor_height
 from .interpolation import run_lengths
 from .jitter import steadied
 from .masks import Selection, as_mask
@@ -32,11 +33,21 @@ if TYPE_CHECKING:
     from ..engine import Engine
 
 _LONG_GAP_SECONDS, _CLEAN, _BLEND_SECONDS, _MAX_STRENGTH = 0.4, 0.003, 0.1, 100
+_GRIPPED_SPEED = 0.06
 
 
 def _planted(motion: Motion, frozen: Bool[np.ndarray, "frames 22"] | None = None) -> Motion:
-    lift = np.array([0, floor_height(motion), 0])
+    lift = np.array([0, floor_level(motion), 0])
     return solve(motion.moved(shift=-lift), frozen=frozen).moved(shift=lift)
+
+
+def _gripped(motion: Motion) -> Bool[np.ndarray, "frames 4"]:
+    """The fit all but stops a foot that is down, so one that still moves is rolling or gliding, and is left to."""
+    still = (
+        np.linalg.norm(np.diff(motion.positions[:, CONTACT_JOINTS], axis=0), axis=-1) * motion.fps
+        < _GRIPPED_SPEED
+    )
+    return detect_contacts(motion) & (np.pad(still, ((1, 0), (0, 0))) | np.pad(still, ((0, 1), (0, 0))))
 
 
 def _long_unseen(points: Float[np.ndarray, "frames 22 3"], fps: float) -> Bool[np.ndarray, "frames 22"]:
@@ -55,9 +66,9 @@ def _by_flow(
         placement = Placement(start[frames])
         drawn = draw_source(1, seed, schedule.deviation).repeat(len(placement.start), 1, 1)
         cost = seen_positions(placement, points[frames], smoothness)
-        return placement.motion(optimise_source(prior, cost, drawn, schedule, placement.unknowns)[0])
+        return placement.motion(optimise_source(prior, cost, drawn, schedule, placement.unknowns).poses)
 
-    return windowed(start, treat, progress)
+    return steadied(prior.moments, windowed(start, treat, progress))
 
 
 def fit(
@@ -82,7 +93,11 @@ def fit(
         opened = replace(motion, root=np.where(unseen[:, :1], np.nan, motion.root))
         motion = repair(engine, opened, unseen, seed, plant=plant, progress=part(progress, 0.7, 0.9))
     noisy = (position_noise(points) if noise is None else noise) > _CLEAN
-    return _planted(motion) if plant and noisy and len(motion) > 1 else motion
+    return (
+        _planted(replace(motion, contacts=_gripped(motion)))
+        if plant and noisy and len(motion) > 1
+        else motion
+    )
 
 
 def denoise(

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
+import torch
 from jaxtyping import Bool, Float
 
+from ..body import quaternions
 from ..body.motion import Motion
-from ..body.skeleton import MIRROR
 from ..engine import seed_range
 from ..errors import InputError
 from ..progress import Progress, silent
@@ -14,16 +15,9 @@ from .costs import seen_rotations
 from .dflow import optimise_source
 from .interpolation import interpolated
 from .masks import Selection, as_mask, gaps, within_limits
+from .mirror import OTHER_SIDE, mirrored_pose
 from .prior import PosePrior, draw_source
 from .schedules import COMPLETION, FlowSchedule
-
-_OTHER_SIDE, _REFLECTION = np.array(MIRROR[1:]) - 1, np.array([1, 1, -1, -1])
-
-
-def _mirrored_by_turns(poses: Float[np.ndarray, "b 21 4"]) -> Float[np.ndarray, "b 21 4"]:
-    poses = poses.copy()
-    poses[1::2] = poses[1::2, _OTHER_SIDE] * _REFLECTION
-    return poses
 
 
 def completed_poses(
@@ -34,13 +28,16 @@ def completed_poses(
     schedule: FlowSchedule = COMPLETION,
     progress: Progress = silent,
 ) -> Float[np.ndarray, "b 21 4"]:
-    """One hypothesis for each row. Every other row is solved in a mirror, which the prior sees differently."""
-    seen = ~hidden
-    seen[1::2] = seen[1::2, _OTHER_SIDE]
-    cost = seen_rotations(_mirrored_by_turns(poses), seen)
+    """One hypothesis for each row: halfway between D-Flow's answers to it and to its mirror image."""
+    cost = seen_rotations(
+        np.vstack([poses, mirrored_pose(poses)]), ~np.vstack([hidden, hidden[:, OTHER_SIDE]])
+    )
     drawn = draw_source(len(poses), seed, schedule.deviation)
-    found, _costs = optimise_source(prior, cost, drawn, schedule, progress=progress)
-    return np.where(hidden[..., None], within_limits(_mirrored_by_turns(found)), poses)
+    found, _costs = optimise_source(
+        prior, cost, torch.cat([drawn, mirrored_pose(drawn)]), schedule, progress=progress
+    ).poses
+    halfway = quaternions.slerp(found[: len(poses)], mirrored_pose(found[len(poses) :]), 0.5)
+    return np.where(hidden[..., None], within_limits(halfway), poses)
 
 
 def complete(

@@ -7,6 +7,7 @@ hidden joints move with the seen ones as they do in the data.
 """
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import geoopt
 import numpy as np
@@ -25,6 +26,12 @@ _OTHERS_SHARE = 0.3
 Cost = Callable[[Float[Tensor, "b 21 4"]], Float[Tensor, " b"]]
 
 
+class Solution(NamedTuple):
+    poses: Float[np.ndarray, "b 21 4"]
+    losses: Float[np.ndarray, " b"]
+    sources: Float[np.ndarray, "b 21 4"]
+
+
 def on_sphere(rotations: Float[Tensor, "*b 4"]) -> Tensor:
     """Rotations for the optimiser to move. The unit quaternions cover SO(3) twice and share its geodesics."""
     return geoopt.ManifoldParameter(rotations.clone(), manifold=geoopt.Sphere())
@@ -38,9 +45,10 @@ def optimise_source(
     schedule: FlowSchedule,
     others: Sequence[Tensor] = (),
     progress: Progress = silent,
-) -> tuple[Float[np.ndarray, "b 21 4"], Float[np.ndarray, " b"]]:
-    """The poses and their costs. `others` are further unknowns of the cost, such as the root; they change in place."""
-    x_0 = on_sphere(drawn)
+    start: Float[Tensor, "b 21 4"] | None = None,
+) -> Solution:
+    """`others` are further unknowns of the cost, such as the root; they change in place."""
+    x_0 = on_sphere(drawn if start is None else start)
     groups = [{"params": [x_0]}, {"params": list(others)}]
     optimiser = geoopt.optim.RiemannianAdam(groups, betas=(schedule.momentum, 0.99))
 
@@ -60,4 +68,4 @@ def optimise_source(
         flowed()[1].sum().backward()
         optimiser.step()
     poses, losses = flowed()
-    return poses.detach().double().numpy(), losses.detach().numpy()
+    return Solution(poses.detach().double().numpy(), losses.detach().numpy(), x_0.detach().numpy())

@@ -13,7 +13,6 @@ from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import BODY_PARTS, CONTACT_JOINTS, MIRROR
 from .banded import Term
-from .floor import floor_height
 
 _RATE = 3.0
 """How fast a pose forgets itself, per second."""
@@ -28,9 +27,9 @@ _USUAL_ENERGY = (
 )
 """The mean squared angular speed of each part's joints."""
 _STEADINESS, _QUIETEST = 0.4, 0.2
-_INERTIA, _CALM_ACCELERATION = 0.6 * np.array([1, 0.4, 1]), 0.4
+_INERTIA, _CALM_ACCELERATION = 0.7 * np.array([1, 0.4, 1]), 0.4
 _DRAG, _CALM_SPEED = 0.1, 0.1
-_GRIP, _GRIP_SPEED, _GRIP_HEIGHT = 7.5, 0.024, 0.1
+_GRIP, _GRIP_SPEED, _GRIP_HEIGHT = 7.5, 0.018, 0.1
 _FLOOR_PULL, _FLOOR_HEIGHT, _FLOOR_SPEED = 8.0, 0.03, 0.3
 
 
@@ -79,7 +78,7 @@ def _floor_term(motion: Motion, squared_speed: Float[np.ndarray, "steps 4"]) -> 
     squared_speed = np.pad(squared_speed, ((1, 1), (0, 0)), "edge")
     slowness = 1 / (1 + (squared_speed[1:] + squared_speed[:-1]) / (2 * _FLOOR_SPEED**2))
     height = motion.positions[:, CONTACT_JOINTS, 1] - motion.rest_positions[CONTACT_JOINTS, 1]
-    height = height - floor_height(motion)
+    height = height - np.quantile(height.min(1), 0.3)
     height -= np.average(height, weights=slowness**2 / (1 + (height / _FLOOR_HEIGHT) ** 2))
     residual, weight = np.zeros((2, len(motion), 22, 3))
     residual[:, CONTACT_JOINTS, 1] = height

@@ -14,6 +14,8 @@ from .smoother import smooth
 from .windows import windowed
 
 _LEAST = np.repeat([0.0003, 0.001], [3, 66])
+_CAUTION = 1.5
+"""Smoothing for half as much noise again leaves the same error, and no shake that the eye can see."""
 
 
 def channel_noise(motion: Motion) -> Float[np.ndarray, " 69"]:
@@ -25,7 +27,7 @@ def channel_noise(motion: Motion) -> Float[np.ndarray, " 69"]:
 
 
 def steadied(moments: Moments, motion: Motion, strength: float = 1.0, progress: Progress = silent) -> Motion:
-    weight = (strength * channel_noise(motion)) ** -2
+    weight = (_CAUTION * strength * channel_noise(motion)) ** -2
 
     def treat(frames: slice) -> Motion:
         seen = motion[frames]

@@ -24,8 +24,9 @@ from .windows import windowed
 MAX_FRAMES = 100_000
 _HEADINGS, _SCOUTS_PER_SECOND, _SCOUTS_AT_ONCE = np.radians([0, 60, 120, 180, 240, 300]), 2, 50
 _FEWEST, _LEAST_CONFIDENCE = 4, 0.05
-_OUTLIER_METRES = 0.2
-_UPRIGHT, _STEADY, _INERTIA, _TURNING = 0.03, 0.1, 1e-4, 0.01
+_SCOUTING_METRES, _FITTING_METRES = 0.9, 0.3
+"""Geman-McClure's scale. It is wide at first, or a limb that starts far from its keypoints would pass as strays."""
+_UPRIGHT, _STEADY, _INERTIA, _TURNING = 0.06, 0.05, 2e-5, 0.01
 
 
 def _checked(keypoints: ArrayLike) -> Float[np.ndarray, "frames n 3"]:
@@ -64,7 +65,9 @@ def _before_camera(typical: Motion, headings: np.ndarray, keypoints: np.ndarray,
     return poses.moved(shift=np.hstack([middles[1][:, 0] * depth - middles[0][:, 0], -depth]))
 
 
-def _cost(placement: Placement, keypoints: np.ndarray, camera: Camera, in_sequence: bool) -> Cost:
+def _cost(
+    placement: Placement, keypoints: np.ndarray, camera: Camera, scale: float, in_sequence: bool
+) -> Cost:
     """The error is measured in metres at the body, so that it means the same in any picture."""
     joints, offsets = attachments(keypoints.shape[1])
     pixels, confidence, levers = tensor(keypoints[..., :2]), tensor(keypoints[..., 2]), tensor(offsets)
@@ -73,8 +76,9 @@ def _cost(placement: Placement, keypoints: np.ndarray, camera: Camera, in_sequen
     def cost(x_1: Tensor) -> Tensor:
         points, world = placement.posed(x_1)
         seen = camera.project(points[:, joints] + quaternions.rotate(world[:, joints], levers))
-        squares = (seen - pixels).square().sum(-1) * (metres_per_pixel / _OUTLIER_METRES) ** 2
-        total = (confidence * squares / (1 + squares)).mean(-1) + _UPRIGHT * placement.tilt()
+        squares = (seen - pixels).square().sum(-1) * metres_per_pixel**2
+        losses = squares / (scale**2 + squares)
+        total = (confidence * losses).mean(-1) + _UPRIGHT * placement.tilt()
         if in_sequence and len(points) > 2:
             bends = torch.nn.functional.pad(points.diff(2, 0).square().sum(-1).mean(-1), (1, 1))
             total = total + _INERTIA * fps**3 * bends + _STEADY * unsteadiness(world)
@@ -106,22 +110,24 @@ def _scouted(
     schedule: FlowSchedule,
     progress: Progress,
 ) -> Motion:
-    """The root of every frame, from a few frames that are each fitted from several headings."""
+    """The root and the source (in place of the pose) of every frame, from a few fitted at several headings."""
     usable = np.flatnonzero(keypoints.any((1, 2)))
     scouts, ways = usable[:: max(1, round(typical.fps / _SCOUTS_PER_SECOND))], len(_HEADINGS)
     batches = []
     for first in range(0, len(scouts), _SCOUTS_AT_ONCE):
         seen = keypoints[scouts[first : first + _SCOUTS_AT_ONCE]].repeat(ways, 0)
         placement = Placement(_before_camera(typical, np.resize(_HEADINGS, len(seen)), seen, camera))
-        cost, drawn = _cost(placement, seen, camera, False), draw_source(len(seen), 0, 0)
+        cost, drawn = _cost(placement, seen, camera, _SCOUTING_METRES, False), draw_source(len(seen), 0, 0)
         stage = part(progress, first / len(scouts), min(1, (first + _SCOUTS_AT_ONCE) / len(scouts)))
-        poses, losses = optimise_source(prior, cost, drawn, schedule, placement.unknowns, stage)
-        found = placement.motion(poses)
-        batches.append((found.root, found.rotations[:, 0], losses))
-    root, pelvis, loss = map(np.concatenate, zip(*batches, strict=True))
-    rows = ways * np.arange(len(scouts)) + _cheapest_path(loss.reshape(-1, ways), pelvis.reshape(-1, ways, 4))
+        _poses, losses, sources = optimise_source(prior, cost, drawn, schedule, placement.unknowns, stage)
+        found = placement.motion(sources)
+        batches.append((found.root, found.rotations, losses))
+    root, rotations, loss = map(np.concatenate, zip(*batches, strict=True))
+    rows = ways * np.arange(len(scouts)) + _cheapest_path(
+        loss.reshape(-1, ways), rotations[:, 0].reshape(-1, ways, 4)
+    )
     start, unknown = typical[np.zeros(len(keypoints), int)], np.ones((len(keypoints), 22), bool)
-    start.root[scouts], start.rotations[scouts, 0], unknown[scouts] = root[rows], pelvis[rows], False
+    start.root[scouts], start.rotations[scouts], unknown[scouts] = root[rows], rotations[rows], False
     return interpolated(start, unknown, unknown[:, 0])
 
 
@@ -143,11 +149,14 @@ def fit_keypoints(
 
     def treat(frames: slice) -> Motion:
         placement = Placement(start[frames])
-        cost, drawn = _cost(placement, points[frames], camera, True), draw_source(len(placement.start), 0, 0)
-        stage = part(progress, *(0.3 + 0.6 * min(1, end / len(start)) for end in (frames.start, frames.stop)))
-        return placement.motion(
-            within_limits(optimise_source(prior, cost, drawn, schedule, placement.unknowns, stage)[0])
+        cost, drawn = (
+            _cost(placement, points[frames], camera, _FITTING_METRES, True),
+            draw_source(len(placement.start), 0, 0),
         )
+        stage = part(progress, *(0.3 + 0.6 * min(1, end / len(start)) for end in (frames.start, frames.stop)))
+        sources = tensor(placement.start.rotations[:, 1:])
+        found = optimise_source(prior, cost, drawn, schedule, placement.unknowns, stage, sources)
+        return placement.motion(within_limits(found.poses))
 
     motion = steadied(prior.moments, windowed(start, treat, silent), progress=part(progress, 0.9, 1))
     if not grounded:

@@ -9,12 +9,14 @@ from jaxtyping import Bool, Float
 from torch import Tensor
 
 from ..body import quaternions
+from ..body.kinematics import local_rotations
 from ..body.motion import Motion
 from ..body.skeleton import ANKLES, CONTACT_JOINTS, ELBOWS, FPS, KNEES, OFFSETS, TOES
 from ..directing.pins import Pin
 from ..engine import seed_range
 from ..errors import InputError
 from ..progress import Progress, silent
+from ..solve.feet import UP
 from ..solve.goals import Goals
 from ..solve.solver import solve
 from .costs import Placement, tensor
@@ -27,12 +29,18 @@ from .schedules import REACHING, FlowSchedule
 _TURNS = np.radians([0, 0, 0, 0, 70, -70, 180, 0])
 """The headings tried, from the one that fits the pins best. The last start is free to lie down."""
 _SOFT_METRES, _RADIAN_IN_METRES = 0.02, 0.15
-_UPRIGHT, _STANDING, _BALANCE, _FACING = 0.03, 0.1, 0.1, 0.002
-_ON_FLOOR, _FURTHEST = 0.06, 1e4
+_UPRIGHT, _STANDING, _BALANCE, _FACING = 0.03, 0.22, 0.1, 0.002
+_ON_FLOOR, _FLAT, _FURTHEST = 0.1, 0.015, 1e4
 _HINGES = KNEES + ELBOWS
 
 
-def _starts(typical: Motion, goals: Goals, count: int) -> Motion:
+def _may_stand(goals: Goals, foot: tuple[int, int], typical: Motion) -> bool:
+    """Whether no pin lifts this foot off the floor."""
+    own = goals[np.isin(goals.joint, foot) & goals.position_axes[:, 1]]
+    return bool((own.position[:, 1] - own.offset[:, 1] - typical.rest_positions[own.joint, 1] < _FLAT).all())
+
+
+def _starts(typical: Motion, goals: Goals, count: int, standing: bool) -> Motion:
     """The typical pose at several headings, each moved onto the pins."""
     model, whole = goals.points(typical), goals.position_axes.all(1)
     best = free = typical.rotations[0, 0]
@@ -46,16 +54,19 @@ def _starts(typical: Motion, goals: Goals, count: int) -> Motion:
     starts = typical[np.zeros(count, int)]
     starts.rotations[:, 0] = np.resize(pelvises, (count, 4))
     misses = (goals.position - starts.positions[:, goals.joint]) * goals.position_axes
-    return starts.moved(shift=misses.sum(1) / np.maximum(goals.position_axes.sum(0), 1))
+    shifts = misses.sum(1) / np.maximum(goals.position_axes.sum(0), 1)
+    # A hand that is pinned high calls for a raised arm, not for a body in the air.
+    shifts[:, 1] = np.minimum(shifts[:, 1], 0) if standing else shifts[:, 1]
+    return starts.moved(shift=shifts)
 
 
-def _cost(placement: Placement, goals: Goals, typical: Motion, free_feet: Bool[np.ndarray, " 2"]) -> Cost:
+def _cost(placement: Placement, goals: Goals, typical: Motion, standing: Bool[np.ndarray, " 2"]) -> Cost:
     """The pins, and what the prior cannot know: where up is, and that people stand on their feet."""
     position, rotation, offset, basis = map(
         tensor, (goals.position, goals.rotation, goals.offset, goals.basis)
     )
     axes = tensor(np.hstack([goals.position_axes, _RADIAN_IN_METRES * goals.rotation_axes]))
-    soles, standing = tensor(typical.rest_positions[CONTACT_JOINTS, 1]), tensor(free_feet.repeat(2))
+    soles, grounded = tensor(typical.rest_positions[CONTACT_JOINTS, 1]), tensor(standing.repeat(2))
     facing, joints = tensor(typical.rotations[0, 0]), goals.joint.tolist()
 
     def cost(x_1: Tensor) -> Tensor:
@@ -69,7 +80,7 @@ def _cost(placement: Placement, goals: Goals, typical: Motion, free_feet: Bool[n
         errors = (torch.stack([shifts, turns], 2) @ basis.mT).flatten(2) * axes
         missing = (errors.square().sum(-1) + _SOFT_METRES**2).sqrt().sum(-1)
         heights = points[:, CONTACT_JOINTS, 1] - soles
-        floating = ((heights.square() + _SOFT_METRES**2).sqrt() * standing).sum(-1)
+        floating = ((heights.square() + _SOFT_METRES**2).sqrt() * grounded).sum(-1)
         sunk = (_SOFT_METRES - points[..., 1]).clamp(min=0).sum(-1)
         leaning = (points.mean(1) - points[:, CONTACT_JOINTS].mean(1))[:, ::2].square().sum(-1)
         turned = 1 - (placement.pelvis[:, 0] @ facing).square()
@@ -79,11 +90,21 @@ def _cost(placement: Placement, goals: Goals, typical: Motion, free_feet: Bool[n
     return cost
 
 
-def _exact(pose: Motion, pins: Sequence[Pin], free_feet: Bool[np.ndarray, " 2"]) -> Motion:
-    """Free feet that are near the floor are planted on it, unless that costs a pin."""
+def _exact(pose: Motion, pins: Sequence[Pin], standing: Bool[np.ndarray, " 2"]) -> Motion:
+    """Feet that are near the floor are planted on it, unless that costs a pin."""
     heights = (pose.positions[0] - pose.rest_positions)[CONTACT_JOINTS, 1]
-    contacts = (heights < _ON_FLOOR) & free_feet.repeat(2)
-    solved = solve(replace(pose, contacts=contacts[None]), pins, plant=bool(contacts.any()))
+    upright = quaternions.rotate(pose.world_rotations[0, ANKLES], UP)[:, 1] > 0.5
+    contacts = (heights < _ON_FLOOR) & (standing & upright).repeat(2)
+    world, flat = pose.world_rotations.copy(), np.compress(contacts[::2], ANKLES)
+    world[:, flat] = world[:, np.compress(contacts[::2], TOES)] = quaternions.yaw(
+        quaternions.heading(world[:, flat])
+    )
+    contacts[1::2] |= contacts[::2]
+    solved = solve(
+        replace(pose, rotations=local_rotations(world), contacts=contacts[None]),
+        pins,
+        plant=bool(contacts.any()),
+    )
     frozen = np.zeros((1, 22), bool)
     for _ in _HINGES:
         rotations = solved.rotations.copy()
@@ -114,24 +135,23 @@ def reach(
     seed_range(seed, count)
     if not pins or any(len(Goals.of([replace(pin, until=None)])) > 1 for pin in pins):
         raise InputError("Natural IK needs at least one pin, each with one position or rotation.")
-    pins = [replace(pin, frame=0, until=None, name=pin.label) for pin in pins]
+    pins = [replace(pin, frame=0, until=None, name=pin.name or f"The pin on {pin.joint}") for pin in pins]
     goals = Goals.of(pins)
     if abs(goals.position).max() > _FURTHEST:
         raise InputError(f"A pin is more than {_FURTHEST:.0f} m from the origin. Give positions in metres.")
     typical = prior.moments.typical(body if near is None else near.offsets.reshape(-1, 22, 3)[0], FPS)
     if near is not None:
         typical = typical.moved(float(quaternions.heading(near.rotations[0, 0])), near.root[0] * (1, 0, 1))
-    placing = goals.joint[goals.position_axes[:, 1]]
-    free_feet = np.array([not np.isin(placing, foot).any() for foot in zip(ANKLES, TOES, strict=True)])
+    standing = np.array([_may_stand(goals, foot, typical) for foot in zip(ANKLES, TOES, strict=True)])
 
     tries = len(_TURNS) + 2 * (count - 1)
-    placement = Placement(_starts(typical, goals, tries))
+    placement = Placement(_starts(typical, goals, tries, bool(standing.any())))
     drawn = draw_source(tries, seed, schedule.deviation)
-    cost = _cost(placement, goals, typical, free_feet)
-    poses, costs = optimise_source(prior, cost, drawn, schedule, placement.unknowns, progress)
+    cost = _cost(placement, goals, typical, standing)
+    poses, costs, _sources = optimise_source(prior, cost, drawn, schedule, placement.unknowns, progress)
     found, results = placement.motion(within_limits(poses)), []
     for row in np.argsort(costs):
-        results.append(_exact(found[row : row + 1], pins, free_feet))
+        results.append(_exact(found[row : row + 1], pins, standing))
         if sum(not result.misses for result in results) == count:
             break
     return sorted(

@@ -18,6 +18,7 @@ from ..body.motion import Motion
 from ..errors import WeightsError
 from ..networks.checkpoint import WEIGHTS, read_checkpoint
 from ..networks.pose_mlp import PoseMLP
+from .mirror import mirrored_pose
 
 _EYE = torch.eye(3)
 _SKEW = torch.linalg.cross(_EYE[:, None], _EYE[None]).mT.flatten(1)
@@ -69,6 +70,7 @@ class PosePrior:
     @cached_property
     def moments(self) -> Moments:
         poses = self.sample(_MOMENT_SAMPLES, steps=_MOMENT_STEPS)
+        poses = np.vstack([poses, mirrored_pose(poses)])
         mean = quaternions.exp(quaternions.log(poses).mean(0))
         return Moments(mean, np.cov(quaternions.difference(mean, poses).reshape(-1, 63).T))
 

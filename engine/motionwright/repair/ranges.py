@@ -12,23 +12,25 @@ from typing import TYPE_CHECKING
 import numpy as np
 from jaxtyping import Bool
 
+from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import BODY_PARTS
 from ..directing.blocks import check_seed
 from ..errors import InputError
 from ..progress import Progress, part, silent
+from ..rigs.retarget import floor_level
 from ..solve.easing import runs
 from ..solve.solver import solve
 from .detection import detect
-from .floor import floor_height
 from .interpolation import curved, interpolated, run_lengths
 from .masks import Selection, as_mask, gaps, within_limits
+from .mirror import mirrored
 
 if TYPE_CHECKING:
     from ..engine import Engine, Sampling
 
 _MOMENT_SECONDS, _SHORTEST_CLIP_SECONDS = 0.15, 0.25
-_LIKELIEST: Sampling = {"steps": 2, "temperature": 0.1}
+_LIKELIEST: Sampling = {"steps": 3, "temperature": 0.1}
 """With no prompt the aim is the motion that was lost, and a source near zero comes closest to it."""
 
 
@@ -37,7 +39,7 @@ def _root_adrift(motion: Motion, pelvis_hidden: Bool[np.ndarray, " frames"]) -> 
     adrift = ~np.isfinite(motion.root).all(1)
     broken = detect(motion).root if pelvis_hidden.any() else adrift
     for run in runs(pelvis_hidden):
-        bends = np.diff(motion.root[run], 2, axis=0)
+        bends = np.diff(np.nan_to_num(motion.root[run], posinf=0, neginf=0), 2, axis=0)
         if broken[run].any() or (
             len(bends) and run.stop - run.start < len(motion) and abs(bends).max() < 1e-6
         ):
@@ -59,18 +61,29 @@ def _by_pose_prior(
     return replace(filled, rotations=np.where(unseen[:, None], pose.rotations, filled.rotations))
 
 
+def _likeliest(engine: Engine, motion: Motion, seed: int, progress: Progress) -> Motion:
+    (plain,), (other,) = (
+        engine.inpaint(view, gaps(view), "", [seed], part(progress, start, start + 0.5), **_LIKELIEST)
+        for view, start in ((motion, 0), (mirrored(motion), 0.5))
+    )
+    other = mirrored(other)
+    rotations = quaternions.slerp(plain.rotations, other.rotations, 0.5)
+    return replace(motion, root=(plain.root + other.root) / 2, rotations=rotations, contacts=None)
+
+
 def _by_motion_model(
     engine: Engine, motion: Motion, prompt: str, seed: int, plant: bool, progress: Progress
 ) -> Motion:
     """Fills the NaNs. Planting changes only what was filled."""
     hidden, adrift = gaps(motion), np.isnan(motion.root[:, 0])
-    lift = np.array([0, floor_height(motion), 0])
-    sampling: Sampling = {} if prompt else _LIKELIEST
-    take = engine.inpaint(
-        motion.moved(shift=-lift), hidden, prompt, [seed], part(progress, 0, 0.9), **sampling
-    )[0]
+    lift = np.array([0, floor_level(motion), 0])
+    motion = motion.moved(shift=-lift)
+    if prompt:
+        (take,) = engine.inpaint(motion, hidden, prompt, [seed], part(progress, 0, 0.9))
+    else:
+        take = _likeliest(engine, motion, seed, part(progress, 0, 0.9))
     take = replace(take, rotations=np.hstack([take.rotations[:, :1], within_limits(take.rotations[:, 1:])]))
-    take = _kept(take, motion.moved(shift=-lift), hidden, adrift)
+    take = _kept(take, motion, hidden, adrift)
     if plant and hidden[:, BODY_PARTS["legs"]].any():
         frozen = ~hidden
         frozen[:, 0] |= ~adrift
@@ -104,6 +117,7 @@ def repair(
         raise InputError(
             "Every joint is hidden in every frame, so there is nothing to go by. Leave some, or give a prompt."
         )
+    motion = replace(motion, root=np.where(adrift[:, None], np.nan, motion.root))
     if len(motion) < _SHORTEST_CLIP_SECONDS * motion.fps or len(motion) == 1:
         filled = _by_pose_prior(engine, motion, mask, adrift, seed)
     else:

@@ -12,6 +12,7 @@ from jaxtyping import Float
 from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import LINEAGE, PARENTS
+from ..solve.threads import one_blas_thread
 from .banded import Channels, Term, newton_step
 from .expectations import pose_terms, whitening, world_terms
 from .prior import Moments
@@ -35,6 +36,7 @@ def _position_jacobian(motion: Motion) -> Float[np.ndarray, "frames 66 69"]:
     return jacobian.transpose(0, 1, 4, 2, 3).reshape(-1, 66, 69)
 
 
+@one_blas_thread()
 def smooth(start: Motion, evidence: Evidence, moments: Moments) -> Motion:
     motion, whiten = start, whitening(moments.covariance)
     for _ in range(_ITERATIONS):

@@ -1,6 +1,5 @@
 """Repairs for a rig in Blender. Frames count from the first that was sampled."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import numpy as np
 from jaxtyping import Bool
 
 from ...body.motion import Motion
+from ...body.skeleton import ANKLES, ELBOWS, HIPS, KNEES, PARENTS, SHOULDERS, WRISTS
 from ...directing.pins import Pin, joint_mask
 from ...engine import Engine
 from ...errors import InputError
@@ -21,20 +21,40 @@ from ..protocol import Message
 from . import Job
 from .generate import directions
 
+_LIMBS = list(zip(HIPS + SHOULDERS, KNEES + ELBOWS, ANKLES + WRISTS, strict=True))
+
 
 def _read(request: Message) -> tuple[Character, Motion]:
     character = Character.from_message(request["rig"])
     return character, character.read(request["pose"])
 
 
+def _joint(character: Character, bone: str) -> int | None:
+    """None for a bone that is no part of the body, such as the root."""
+    try:
+        return character.joint_of(bone)
+    except InputError:
+        return None
+
+
+def _joints_moved_by(character: Character, bone: str) -> list[int]:
+    """An IK target or a pole does not hang from its limb, and stands for all of it."""
+    joint, armature = _joint(character, bone), character.armature
+    if joint is None:
+        return []
+    limb = next((limb for limb in _LIMBS if joint in limb[1:]), None)
+    above = (_joint(character, armature.names[index]) for index in armature.lineage(armature.index(bone)))
+    return list(limb) if limb and PARENTS[joint] not in above else [joint]
+
+
 def _mask(character: Character, ranges: list[Message], frames: int) -> Bool[np.ndarray, "frames 22"]:
-    """A range names joints, or bones. Bones that are no part of the body, such as the root, are passed over."""
+    """A range names joints, or bones."""
     mask = np.zeros((frames, 22), bool)
     for entry in ranges:
         joints = joint_mask(entry.get("joints", ()))
-        for bone in entry.get("bones", ()):
-            with suppress(InputError):
-                joints[character.joint_of(bone)] = True
+        joints[[joint for bone in entry.get("bones", ()) for joint in _joints_moved_by(character, bone)]] = (
+            True
+        )
         mask[entry["start"] : entry["end"] + 1] |= joints
     return mask
 

@@ -1,0 +1,97 @@
+"""Finding an action's faults, showing them, and repairing them all with one button."""
+
+import json
+from collections.abc import Generator
+from typing import Any
+
+import bpy
+
+from ..actions.audition import frames_of
+from ..actions.slots import action_of
+from ..directing.pins import character_of
+from ..directing.timeline_strips import box
+from ..engine.job_operator import Request, Steps
+from .ranges import OnAction, fill_options, rewritten, sampled
+from .settings import chosen, properties
+
+_TO_REPAIR, _TO_LEAVE = (0.9, 0.2, 0.15, 0.3), (0.6, 0.6, 0.6, 0.15)
+
+
+def has_findings(context: bpy.types.Context) -> bool:
+    """Whether the list is that of the action which the character plays now."""
+    settings, armature = context.scene.motionwright_repair, character_of(context)
+    action = action_of(armature) if armature else None
+    return action is not None and settings.armature == armature and settings.action_name == action.name
+
+
+def _find(armature: bpy.types.Object, scene: bpy.types.Scene) -> Generator[Any, Any, int]:
+    """Fills the list. A fault that was unticked in it stays so."""
+    action, settings = action_of(armature), scene.motionwright_repair
+    assert action is not None
+    frames, name = frames_of(action), action.name
+    reply = yield Request("repair.detect", (yield from sampled(armature, frames)))
+    same = settings.armature == armature and settings.action_name == name
+    meant = {(f.name, f.start, f.end) for f in settings.faults if same and not f.enabled}
+    settings.faults.clear()
+    settings.armature, settings.action_name, settings.fault_index = armature, name, -1
+    for found in reply["faults"]:
+        fault = settings.faults.add()
+        fault.name, fault.start, fault.end = found["kind"], frames[found["start"]], frames[found["end"]]
+        fault.joints, fault.bones = json.dumps(found["joints"]), json.dumps(found["bones"])
+        fault.enabled = (fault.name, fault.start, fault.end) not in meant
+    return len(settings.faults)
+
+
+def _counted(faults: int) -> str:
+    return f"{faults} fault{'s' * (faults != 1)}"
+
+
+class Detect(OnAction):
+    """List the spikes, flips, frozen stretches and impossible angles in the action, and mark them in the Timeline"""
+
+    bl_idname, bl_label = "motionwright.detect", "Detect"
+
+    def steps(self, context: bpy.types.Context) -> Steps:
+        chosen(context, self)
+        return f"Found {_counted((yield from _find(character_of(context), context.scene)))}."
+
+
+class RepairFaults(OnAction):
+    """Find the action's faults and repair them in a copy of it, but for any that you unticked in the list"""
+
+    bl_idname, bl_label = "motionwright.repair_faults", "Repair"
+    __annotations__ = properties("seed", "plant")
+
+    def steps(self, context: bpy.types.Context) -> Steps:
+        armature, settings = character_of(context), chosen(context, self)
+        yield from _find(armature, context.scene)
+        ranges = [
+            {"start": fault.start, "end": fault.end, "joints": json.loads(fault.joints)}
+            for fault in settings["faults"]
+            if fault.enabled
+        ]
+        if not ranges:
+            return "Found nothing to repair."
+        message = {"options": fill_options(settings) | {"prompt": ""}, "whole_bones": False}
+        copy = yield from rewritten(armature, "repair.mend", ranges, message, "repaired")
+        return f'Repaired {_counted(len(ranges))} in "{copy.name}".'
+
+
+def draw_in_timeline() -> None:
+    context = bpy.context
+    if has_findings(context):
+        for fault in context.scene.motionwright_repair.faults:
+            left, right = (
+                context.region.view2d.view_to_region(frame, 0, clip=False)[0]
+                for frame in (fault.start - 0.5, fault.end + 0.5)
+            )
+            box(
+                left,
+                max(right, left + 2),
+                0,
+                context.region.height,
+                _TO_REPAIR if fault.enabled else _TO_LEAVE,
+            )
+
+
+CLASSES = (Detect, RepairFaults)

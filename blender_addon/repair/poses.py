@@ -1,0 +1,102 @@
+"""Completing the pose on screen, and posing the body from its pins. Like any posing tool, they set no keys."""
+
+import json
+
+import bpy
+
+from ..actions.sample import current_pose
+from ..actions.selection import selected_bones
+from ..actions.write import check_animatable
+from ..directing.generate import DirectingOperator
+from ..directing.pin_messages import pin_messages
+from ..directing.pins import character_of
+from ..engine.bundle import Message
+from ..engine.job_operator import Request, Steps
+from ..errors import UserError
+from ..rigs.describe import describe_rig
+from .settings import chosen, properties
+
+
+def has_poses(context: bpy.types.Context) -> bool:
+    settings = context.scene.motionwright_repair
+    here = settings.posed == character_of(context) and settings.posed_frame == context.scene.frame_current
+    return settings.posed is not None and here
+
+
+def _message(armature: bpy.types.Object, settings: Message) -> Message:
+    check_animatable(armature)
+    options = {name: settings[name] for name in ("count", "seed")}
+    return {"pose": current_pose(armature), "rig": describe_rig(armature), "options": options}
+
+
+def _offer(armature: bpy.types.Object, poses: list[Message]) -> None:
+    """Pose 0 is the one from before. Every pose lists the same channels, so none shows through another."""
+    scene, bones = bpy.context.scene, armature.pose.bones
+    new = [{(c["bone"], c["path"]): c["values"][0].tolist() for c in pose["channels"]} for pose in poses]
+    old = {(bone, path): list(getattr(bones[bone], path)) for pose in new for bone, path in pose}
+    settings = scene.motionwright_repair
+    settings.poses = json.dumps(
+        [[(*key, values) for key, values in (old | pose).items()] for pose in [{}, *new]]
+    )
+    settings.posed, settings.posed_frame, settings.pose_count = armature, scene.frame_current, len(new)
+    settings.pose_index = 1
+    bpy.context.view_layer.update()
+
+
+class CompletePose(DirectingOperator):
+    """Suggest several poses for the selected bones that suit the rest of the body"""
+
+    bl_idname, bl_label = "motionwright.complete_pose", "Complete Pose"
+    __annotations__ = properties("count", "seed")
+
+    def steps(self, context: bpy.types.Context) -> Steps:
+        armature = character_of(context)
+        if not (bones := selected_bones(armature)):
+            raise UserError("Select the bones that are wrong or unseen in Pose Mode.")
+        message = _message(armature, chosen(context, self)) | {
+            "ranges": [{"start": 0, "end": 0, "bones": bones}]
+        }
+        _offer(armature, (yield Request("repair.complete", message))["poses"])
+        return "Choose a pose with the arrows, and key it to keep it."
+
+
+class PoseToPins(DirectingOperator):
+    """Give the whole body a natural pose that meets the pins on this frame"""
+
+    bl_idname, bl_label = "motionwright.pose_to_pins", "Pose to Pins"
+    __annotations__ = properties("count", "seed")
+
+    def steps(self, context: bpy.types.Context) -> Steps:
+        armature, frame = character_of(context), context.scene.frame_current
+        message = _message(armature, chosen(context, self))
+        entries, _ = yield from pin_messages(armature, frame, frame)
+        if not (pins := [entry for entry in entries if entry["kind"] == "bone"]):
+            raise UserError(
+                "No bone is pinned on this frame. Pin the hands, feet, head or hips, and place the pins."
+            )
+        reply = yield Request("repair.reach", message | {"pins": pins})
+        _offer(armature, reply["poses"])
+        if reply["missed"]:
+            self.warn([f"Out of reach: {', '.join(reply['missed'])}. Move the pins closer together."])
+            return None
+        return "Choose a pose with the arrows, and key it to keep it."
+
+
+class FlipPose(bpy.types.Operator):
+    """Show the next or the previous pose. Pose 0 is the one from before"""
+
+    bl_idname, bl_label, bl_options = "motionwright.flip_pose", "Flip Pose", {"UNDO"}
+    __annotations__ = {"step": bpy.props.IntProperty(description="How many to move on by", default=1)}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Complete a pose or pose to pins on this frame first.")
+        return has_poses(context)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        settings = context.scene.motionwright_repair
+        settings.pose_index = (settings.pose_index + self.step) % (settings.pose_count + 1)
+        return {"FINISHED"}
+
+
+CLASSES = (CompletePose, PoseToPins, FlipPose)

@@ -1,0 +1,121 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from builders.captures import error, mask_of
+from builders.measures import accelerations, planted_speed
+from motionwright import Motion
+from motionwright.body import quaternions
+from motionwright.body.skeleton import BODY_PARTS
+from motionwright.errors import InputError
+from motionwright.repair.banded import Channels, Term, newton_step
+from motionwright.repair.schedules import DENOISING
+
+
+def noisy(motion, metres):
+    return np.random.default_rng(0).normal(motion.positions, metres)
+
+
+@pytest.fixture(scope="module")
+def shaky(walk):
+    rng = np.random.default_rng(0)
+    turns = rng.normal(0, 0.05, (len(walk), 22, 3))
+    return Motion(rng.normal(walk.root, 0.01), quaternions.turned(walk.rotations, turns), walk.fps)
+
+
+@given(st.integers(1, 6), st.integers(0, 99))
+def test_the_banded_step_is_the_least_squares_solution(frames, seed):
+    rng = np.random.default_rng(seed)
+    jacobian = rng.normal(size=(frames, 4, 2))
+    terms = [Term(n, rng.normal(size=(max(frames - n, 0), 4)), rng.uniform(1, 2)) for n in range(3)]
+    dense = np.einsum("fcu,fg->fcgu", jacobian, np.eye(frames)).reshape(frames, 4, -1)
+    rows = np.vstack([np.diff(dense, t.order, 0).reshape(-1, 2 * frames) * t.weight**0.5 for t in terms])
+    wanted = np.linalg.lstsq(
+        rows, -np.concatenate([t.residual.ravel() * t.weight**0.5 for t in terms]), rcond=None
+    )[0]
+    assert np.allclose(newton_step(frames, [Channels(jacobian, terms)], 0).ravel(), wanted)
+
+
+@pytest.mark.parametrize(("noise", "left"), [(0, 0.001), (0.04, 0.016), (0.1, 0.03)])
+def test_noise_is_measured_and_taken_out(engine, walk, noise, left):
+    motion = engine.fit(noisy(walk, noise), fps=30)
+    assert error(motion, walk) < left and motion.fps == 30
+    assert planted_speed(motion if noise else walk) < 0.01
+
+
+def test_gaps_and_stray_markers(engine, walk):
+    points = noisy(walk, 0.02)
+    points[np.random.default_rng(1).random((len(walk), 22)) < 0.3] = np.nan
+    points[30:34] = points[60:100, BODY_PARTS["left_leg"][1:]] = np.nan
+    points[10::17, 20] += 1
+    assert error(engine.fit(points, 30), walk) < 0.02
+
+
+def test_a_joint_that_is_never_seen(engine, walk):
+    points = walk.positions.copy()
+    points[:, [0, 3, 6, 9, 13, 14, 10, 11]] = np.nan
+    assert error(engine.fit(points, 30), walk) < 0.015
+
+
+def test_another_performer_upside_down_gets_their_own_bones(engine, walk):
+    offsets = walk.offsets * 0.8
+    offsets[18:] *= 1.15
+    points = replace(walk[:30], offsets=offsets).positions * (-1, -1, 1)
+    motion = engine.fit(points, 30)
+    assert (
+        np.allclose(motion.offsets[1:], offsets[1:], atol=1e-3)
+        and abs(motion.positions - points).max() < 0.01
+    )
+
+
+@pytest.mark.parametrize("frames", [1, 2, 3])
+def test_a_few_frames(engine, walk, frames):
+    assert error(engine.fit(walk.positions[50 : 50 + frames], 30), walk[50 : 50 + frames]) < 0.002
+
+
+def test_windows_join_without_a_seam(engine, walk):
+    long = walk[np.abs(np.arange(470) % 238 - 119)]
+    distances = np.linalg.norm(
+        engine.fit(noisy(long, 0.02), 30, plant=False).positions - long.positions, axis=-1
+    )
+    assert distances.mean(1).max() < 0.025
+
+
+def test_denoising_by_the_flow(engine, walk):
+    assert error(engine.fit(noisy(walk[40:50], 0.04), 30, schedule=DENOISING), walk[40:50]) < 0.03
+
+
+@pytest.mark.parametrize(
+    ("positions", "words"),
+    [
+        (np.full((5, 22, 3), np.nan), "Fewer than three"),
+        (np.zeros((5, 17, 3)), "shape"),
+        (np.zeros((0, 22, 3)), "shape"),
+        (np.zeros((5, 22, 3)), "metres"),
+        (np.arange(66.0).reshape(1, 22, 3) * 100, "metres"),
+        ("walk", "numbers"),
+    ],
+)
+def test_bad_positions_are_named(engine, positions, words):
+    with pytest.raises(InputError, match=words):
+        engine.fit(positions)
+
+
+def test_a_jittery_action_is_smoothed_and_planted(engine, walk, shaky):
+    motion = engine.denoise(shaky)
+    assert error(motion, walk) < error(shaky, walk) / 2
+    assert accelerations(motion).mean() < 1.3 * accelerations(walk).mean() and planted_speed(motion) < 0.01
+
+
+def test_a_clean_action_hardly_changes(engine, walk):
+    assert error(engine.denoise(walk, plant=False), walk) < 0.002
+
+
+def test_only_what_is_asked_for_is_denoised(engine, shaky):
+    where = mask_of(shaky, ["left_arm"], slice(20, 60))
+    motion = engine.denoise(shaky, where=where)
+    assert np.allclose(motion.rotations[~where], shaky.rotations[~where], atol=1e-9)
+    assert np.allclose(motion.root, shaky.root, atol=1e-9) and error(motion, shaky, where) > 0.005
