@@ -33,7 +33,7 @@ def completed_poses(
         np.vstack([poses, mirrored_pose(poses)]), ~np.vstack([hidden, hidden[:, OTHER_SIDE]])
     )
     drawn = draw_source(len(poses), seed, schedule.deviation)
-    found, _costs = optimise_source(
+    found = optimise_source(
         prior, cost, torch.cat([drawn, mirrored_pose(drawn)]), schedule, progress=progress
     ).poses
     halfway = quaternions.slerp(found[: len(poses)], mirrored_pose(found[len(poses) :]), 0.5)

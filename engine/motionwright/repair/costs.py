@@ -38,13 +38,20 @@ def unsteadiness(rotations: Float[Tensor, "frames joints 4"]) -> Float[Tensor, "
 class Placement:
     """The root of each pose, which the prior leaves out, as unknowns for the same optimiser."""
 
-    def __init__(self, start: Motion) -> None:
-        self.start = start
-        self.root, self.pelvis = (
-            tensor(start.root).requires_grad_(),
-            on_sphere(tensor(start.rotations[:, :1])),
+    def __init__(self, start: Motion, axes: Float[np.ndarray, "*b 3 3"] | None = None) -> None:
+        """The root is moved in multiples of the rows of `axes`, which should suit how uncertain it is along each."""
+        self.start, self._origin, self._axes = (
+            start,
+            tensor(start.root),
+            tensor(np.eye(3) if axes is None else axes),
         )
-        self.unknowns = [self.root, self.pelvis]
+        self._shift = torch.zeros(len(start), 1, 3, requires_grad=True)
+        self.pelvis = on_sphere(tensor(start.rotations[:, :1]))
+        self.unknowns = [self._shift, self.pelvis]
+
+    @property
+    def root(self) -> Float[Tensor, "b 3"]:
+        return self._origin + (self._shift @ self._axes)[:, 0]
 
     def posed(
         self, poses: Float[Tensor, "b 21 4"]

@@ -23,7 +23,7 @@ from .windows import windowed
 
 MAX_FRAMES = 100_000
 _HEADINGS, _SCOUTS_PER_SECOND, _SCOUTS_AT_ONCE = np.radians([0, 60, 120, 180, 240, 300]), 2, 50
-_FEWEST, _LEAST_CONFIDENCE = 4, 0.05
+_FEWEST, _LEAST_CONFIDENCE, _STRAY = 4, 0.05, 2.5
 _SCOUTING_METRES, _FITTING_METRES = 0.9, 0.3
 """Geman-McClure's scale. It is wide at first, or a limb that starts far from its keypoints would pass as strays."""
 _UPRIGHT, _STEADY, _INERTIA, _TURNING = 0.06, 0.05, 2e-5, 0.01
@@ -51,7 +51,10 @@ def _before_camera(typical: Motion, headings: np.ndarray, keypoints: np.ndarray,
     """The typical pose at these headings, as far off as makes it the keypoints' size and centred on them."""
     poses = typical[np.zeros(len(headings), int)]
     poses.rotations[:, 0] = quaternions.yaw(headings)
-    weights = keypoints[..., 2:] / keypoints[..., 2:].sum(1, keepdims=True)
+    pixels = np.where(keypoints[..., 2:] > 0, keypoints[..., :2], np.nan)
+    apart = np.linalg.norm(pixels - np.nanmedian(pixels, 1, keepdims=True), axis=-1, keepdims=True)
+    weights = keypoints[..., 2:] * (apart <= _STRAY * np.nanquantile(apart, 0.75, 1, keepdims=True))
+    weights /= weights.sum(1, keepdims=True)
     model, seen = (
         poses.positions[:, attachments(keypoints.shape[1])[0], :2],
         camera.slopes(keypoints[..., :2]),
@@ -63,6 +66,13 @@ def _before_camera(typical: Motion, headings: np.ndarray, keypoints: np.ndarray,
     ]
     depth = (sizes[0] / (sizes[1] + 1e-9)).clip(0.5, 200)[:, None]
     return poses.moved(shift=np.hstack([middles[1][:, 0] * depth - middles[0][:, 0], -depth]))
+
+
+def _placement(start: Motion) -> Placement:
+    """Distance is the least certain, and changes along the line of sight."""
+    axes = np.tile(np.eye(3), (len(start), 1, 1))
+    axes[:, 2] = start.root / 2
+    return Placement(start, axes)
 
 
 def _cost(
@@ -116,7 +126,7 @@ def _scouted(
     batches = []
     for first in range(0, len(scouts), _SCOUTS_AT_ONCE):
         seen = keypoints[scouts[first : first + _SCOUTS_AT_ONCE]].repeat(ways, 0)
-        placement = Placement(_before_camera(typical, np.resize(_HEADINGS, len(seen)), seen, camera))
+        placement = _placement(_before_camera(typical, np.resize(_HEADINGS, len(seen)), seen, camera))
         cost, drawn = _cost(placement, seen, camera, _SCOUTING_METRES, False), draw_source(len(seen), 0, 0)
         stage = part(progress, first / len(scouts), min(1, (first + _SCOUTS_AT_ONCE) / len(scouts)))
         _poses, losses, sources = optimise_source(prior, cost, drawn, schedule, placement.unknowns, stage)
@@ -148,7 +158,7 @@ def fit_keypoints(
     start = _scouted(prior, typical, points, camera, schedule, part(progress, 0, 0.3))
 
     def treat(frames: slice) -> Motion:
-        placement = Placement(start[frames])
+        placement = _placement(start[frames])
         cost, drawn = (
             _cost(placement, points[frames], camera, _FITTING_METRES, True),
             draw_source(len(placement.start), 0, 0),
