@@ -26,10 +26,12 @@ if TYPE_CHECKING:
     from .directing.timeline import Performer
     from .repair.camera import Camera
     from .repair.detection import Faults
+    from .repair.masks import Selection
     from .repair.prior import PosePrior
     from .sampling.model import TextModel
 
 MAX_VARIATIONS = 256
+IN_PLACE_PINS = "The pins were met before the travel was taken out, so the body is not at them now."
 _MODELS_KEPT = 3
 _OUT_OF_MEMORY = "The graphics card ran out of memory, so this was made on the processor."
 
@@ -141,15 +143,13 @@ class Engine:
         `after` is a motion to continue from. `body` is a rig's `Character`, or offsets. `plant` holds the feet.
         """
         from .directing.shot import Shot, direct
+        from .rigs.root_motion import in_place as held_in_place
 
         seeds, figure = seed_range(seed, count), as_body(after.offsets if body is None and after else body)
         shot = Shot(prompt, seconds, fps, list(pins or ()), figure, loop, after, plant)
         motions = self._run(lambda performer: direct(shot, performer, seeds, progress), figure, sampling)
-        if in_place:
-            from .rigs.root_motion import in_place as held_in_place
-
-            return [held_in_place(motion) for motion in motions]
-        return motions
+        notes = (IN_PLACE_PINS,) * bool(shot.pins)
+        return [replace(held_in_place(m), notes=m.notes + notes) for m in motions] if in_place else motions
 
     def regenerate(
         self,
@@ -212,7 +212,7 @@ class Engine:
         return detect(motion)
 
     def repair(
-        self, motion: Motion, hidden: np.ndarray | None = None, seed: int = 0, **options: Any
+        self, motion: Motion, hidden: Selection | None = None, seed: int = 0, **options: Any
     ) -> Motion:
         """New rotations where `hidden` (frames, 22) is set, or else wherever `detect` finds a fault."""
         from .repair.ranges import repair
@@ -231,7 +231,7 @@ class Engine:
         return denoise(self, motion, **options)
 
     def complete(
-        self, pose: Motion, hidden: np.ndarray, count: int = 5, seed: int = 0, **options: Any
+        self, pose: Motion, hidden: Selection, count: int = 5, seed: int = 0, **options: Any
     ) -> list[Motion]:
         """Plausible poses that differ from this one only in the hidden joints."""
         from .repair.completion import complete

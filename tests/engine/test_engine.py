@@ -25,7 +25,7 @@ def test_the_seed_decides_the_clip_at_any_rate_and_in_any_batch(engine):
     assert np.array_equal(first.rotations, again.rotations)
     assert abs(first.positions - other.positions).max() > 0.2
     assert abs(engine.generate("dance", 2, 3, fps=60).positions[::3] - first.positions).mean() < 0.01
-    assert abs(engine.variations("dance", 2, 2, 3)[1].positions - other.positions).mean() < 0.02
+    assert abs(engine.variations("dance", 6, 2, 0)[4].positions - other.positions).mean() < 0.02
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,7 @@ def test_the_seed_decides_the_clip_at_any_rate_and_in_any_batch(engine):
     [
         *(({"seconds": seconds}, "length") for seconds in (0, -1, float("nan"), 1e9, "long")),
         ({"seconds": 0.01}, "frames"),
+        ({"prompt": "走る"}, "only English"),
         ({"fps": 0}, "frame rate"),
         ({"seed": -1}, "seed"),
         ({"steps": 0}, "Steps"),
@@ -43,7 +44,7 @@ def test_the_seed_decides_the_clip_at_any_rate_and_in_any_batch(engine):
 )
 def test_unusable_arguments_are_named(engine, arguments, message):
     with pytest.raises(MotionwrightError, match=message):
-        engine.generate("walk", **arguments)
+        engine.generate(**{"prompt": "walk"} | arguments)
 
 
 def test_progress_rises_and_can_cancel(engine):

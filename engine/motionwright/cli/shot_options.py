@@ -61,5 +61,5 @@ def save(motion: "Motion", paths: list[Path], overwrite: bool) -> None:
             motion, path, overwrite
         )
         typer.echo(path)
-    for miss in motion.misses:
-        typer.echo(f"Warning: {miss}.", err=True)
+    for warning in [*(f"{miss}." for miss in motion.misses), *motion.notes]:
+        typer.echo(f"Warning: {warning}", err=True)

@@ -47,6 +47,8 @@ class Block:
     def __post_init__(self) -> None:
         if not isinstance(self.prompt, str) or len(self.prompt) > MAX_PROMPT_CHARACTERS:
             raise InputError(f"A prompt must be text of at most {MAX_PROMPT_CHARACTERS} characters.")
+        if re.search(r"[^\W\d_]", self.prompt) and not re.search("[a-zA-Z]", self.prompt):
+            raise InputError(f"The model reads only English, so it cannot follow {self.prompt[:40]!r}.")
         if self.seconds is not None:
             check_seconds(self.seconds)
         if self.seed is not None:

@@ -93,8 +93,10 @@ class Route:
                 for n, (f, point, degrees) in enumerate(stops)
             ]
         end = frames - 1 if self.end is None else self.end
-        if end <= self.start:
-            raise InputError(f"{self.name} starts at frame {self.start}, which leaves it no time.")
+        if not 0 <= self.start < end < frames:
+            raise InputError(
+                f"{self.name} runs from frame {self.start} to {end}, which does not fit the clip's {frames} frames."
+            )
         at = np.unique(np.linspace(self.start, end, int((end - self.start) / fps / _PIN_SECONDS) + 2).round())
         curve, lengths, along = self._curve
         reached = (at - self.start) / (end - self.start) * lengths[-1]

@@ -21,6 +21,9 @@ from .schedule import Schedule
 
 BUNDLED_MODELS = ("direct", "manifold")
 
+_CLIPS_A_PASS = {"cpu": 4, "cuda": 32}
+"""Larger batches take more memory and are no faster."""
+
 shared_encoder = cache(TextEncoder)
 
 
@@ -107,6 +110,14 @@ class TextModel:
         self, x_t: State, t: float, prompts: list[str], guidance: float, hints: Tensor | None
     ) -> State:
         """The clean motion `x_1`, with classifier-free guidance."""
+        if len(x_t) > (size := _CLIPS_A_PASS.get(self.device.type, _CLIPS_A_PASS["cpu"])):
+            parts = (slice(start, start + size) for start in range(0, len(x_t), size))
+            return torch.cat(
+                [
+                    self.predict(x_t[p], t, prompts[p], guidance, None if hints is None else hints[p])
+                    for p in parts
+                ]
+            )
         guided = guidance != 1 and any(prompts)
         now = torch.full((len(x_t),), t, device=self.device)
         inputs = self.space.network_input(x_t, now, hints)

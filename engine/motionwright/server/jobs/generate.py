@@ -9,7 +9,7 @@ from ...body.skeleton import JOINTS
 from ...directing.blocks import Block, plan_blocks
 from ...directing.paths import Route
 from ...directing.pins import KeyPose, Pin, joint_mask
-from ...engine import Engine, Prompt
+from ...engine import IN_PLACE_PINS, Engine, Prompt
 from ...progress import Progress
 from ...rigs.character import Character
 from ..protocol import Message
@@ -63,6 +63,8 @@ def shot(engine: Engine, request: Message, progress: Progress) -> Message:
         progress=progress,
     )
     keys = request["keys"]
+    if request.get("pins") and keys.get("root_motion") == "in_place" and not after:
+        motions = [replace(motion, notes=(*motion.notes, IN_PLACE_PINS)) for motion in motions]
     if after:
         last = np.full(len(motions[0]), -1)
         keys = {"over": after | {name: after[name][last] for name in ("world", "matrices", "bases")}}
