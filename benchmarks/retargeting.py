@@ -12,15 +12,18 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from blender_addon.rigs.describe import describe_rig
 from motionwright.files.bvh import Bvh
+from motionwright.files.bvh_takes import BvhTake
 from motionwright.files.formats import read_motion
+from motionwright.rigs.character import Character
 from motionwright.rigs.retarget import retarget
 
 from .rig_scenes import MIXAMO, RIGIFY, addon, open_rig, shared
 from .timing import Case, report
 
 TAKES, FRAMES = 100, 300
-_BAKED = f"{TAKES} takes imported, constrained and baked"
+_RIGS = {"a game character of 66 bones": "ue_quaternius_male.glb", "the mannequin of 22": MIXAMO}
 
 
 def _write_takes(folder: Path, count: int, frames: int = FRAMES) -> Path:
@@ -34,16 +37,21 @@ def _write_takes(folder: Path, count: int, frames: int = FRAMES) -> Path:
     return folder
 
 
-def _bake(folder: Path) -> None:
+def _bake(folder: Path, rig: str) -> None:
     """The usual way by hand. It neither corrects rest poses nor plants feet."""
-    target = open_rig(MIXAMO)
+    target = open_rig(rig)
+    bones = Character.from_message(describe_rig(target)).bones
+    pairs = {
+        bones[joint]: bone for joint, bone in BvhTake.read(next(folder.iterdir())).character.bones.items()
+    }
     for path in sorted(folder.iterdir()):
         bpy.ops.import_anim.bvh(filepath=str(path))
         source = bpy.context.object
-        for bone in target.pose.bones:
-            if (name := bone.name.partition(":")[2]) in source.pose.bones:
-                link = bone.constraints.new("COPY_TRANSFORMS" if name == "Hips" else "COPY_ROTATION")
-                link.target, link.subtarget = source, name
+        for own, name in pairs.items():
+            link = target.pose.bones[own].constraints.new(
+                "COPY_TRANSFORMS" if name == "Hips" else "COPY_ROTATION"
+            )
+            link.target, link.subtarget = source, name
         source.select_set(False)
         target.select_set(True)
         bpy.context.view_layer.objects.active = target
@@ -54,7 +62,7 @@ def _bake(folder: Path) -> None:
         bpy.data.batch_remove([source.animation_data.action, source.data, source])
 
 
-def _batch(folder: Path, rig: str = MIXAMO) -> None:
+def _batch(folder: Path, rig: str) -> None:
     open_rig(rig)
     bpy.ops.motionwright.retarget(directory=str(folder))
 
@@ -82,9 +90,13 @@ def cases() -> Iterator[Case]:
         yield Case(
             f"Convert {TAKES} takes", "command line", partial(_command, many), repeats=1, warm_up=False
         )
-        yield Case(f"Batch of {TAKES // 10} takes", "Blender", partial(_batch, few), repeats=1)
-        yield Case(_BAKED, "Blender", partial(_bake, many), repeats=1, warm_up=False)
-        yield Case(f"Batch of {TAKES} takes", "Blender", partial(_batch, many), _BAKED, 1, False)
+        yield Case(f"Batch of {TAKES // 10} takes", "Blender", partial(_batch, few, MIXAMO), repeats=1)
+        for label, rig in _RIGS.items():
+            baked = f"{TAKES} takes baked onto {label}"
+            yield Case(baked, "Blender", partial(_bake, many, rig), repeats=1, warm_up=False)
+            yield Case(
+                f"Batch of {TAKES} takes onto {label}", "Blender", partial(_batch, many, rig), baked, 1, False
+            )
         open_rig(RIGIFY)
         yield Case(
             "One take onto Rigify", "Blender", partial(bpy.ops.motionwright.retarget, directory=str(one))

@@ -36,25 +36,24 @@ SLOTS = TRUNK | {
 }
 
 
-class BoneMap(bpy.types.PropertyGroup):
-    __annotations__ = {"format": bpy.props.IntProperty(default=FORMAT, options={"HIDDEN"})} | {
-        slot: bpy.props.StringProperty(
-            name=label, description=f"The bone that is the {label.lower()}", override={"LIBRARY_OVERRIDABLE"}
-        )
-        for slot, label in SLOTS.items()
-    }
+def property_of(slot: str) -> str:
+    """Each is the object's own, because Blender 5 loses a property group on a library override."""
+    return f"motionwright_map_{slot}"
 
 
 def register() -> None:
-    bpy.utils.register_class(BoneMap)
-    bpy.types.Object.motionwright_bones = bpy.props.PointerProperty(
-        type=BoneMap, override={"LIBRARY_OVERRIDABLE"}
-    )
+    shared = {"override": {"LIBRARY_OVERRIDABLE"}, "options": set()}
+    bpy.types.Object.motionwright_map_format = bpy.props.IntProperty(default=FORMAT, **shared)
+    for slot, label in SLOTS.items():
+        field = bpy.props.StringProperty(
+            name=label, description=f"The bone that is the {label.lower()}", **shared
+        )
+        setattr(bpy.types.Object, property_of(slot), field)
 
 
 def unregister() -> None:
-    del bpy.types.Object.motionwright_bones
-    bpy.utils.unregister_class(BoneMap)
+    for slot in ("format", *SLOTS):
+        delattr(bpy.types.Object, property_of(slot))
 
 
 def _check_format(version: object, owner: str) -> None:
@@ -65,15 +64,14 @@ def _check_format(version: object, owner: str) -> None:
 
 
 def stored_map(armature: bpy.types.Object) -> dict[str, str]:
-    stored = armature.motionwright_bones
-    _check_format(stored.format, armature.name)
-    return {slot: getattr(stored, slot) for slot in SLOTS if getattr(stored, slot)}
+    _check_format(armature.motionwright_map_format, armature.name)
+    return {slot: bone for slot in SLOTS if (bone := getattr(armature, property_of(slot)))}
 
 
 def store_map(armature: bpy.types.Object, bones: Mapping[str, str]) -> None:
-    armature.motionwright_bones.format = FORMAT
+    armature.motionwright_map_format = FORMAT
     for slot in SLOTS:
-        setattr(armature.motionwright_bones, slot, bones.get(slot, ""))
+        setattr(armature, property_of(slot), bones.get(slot, ""))
 
 
 def preset_text(armature: bpy.types.Object) -> str:

@@ -3,7 +3,7 @@
 import bpy
 
 from ..sidebar import ClosedPanel, paragraph
-from .bone_map import SLOTS, TRUNK
+from .bone_map import SLOTS, TRUNK, property_of
 from .operators import ClearBones, DetectBones, LoadBones, SaveBones
 
 
@@ -27,8 +27,8 @@ class BoneMapPanel(ClosedPanel, bpy.types.Panel):
             row.operator(operator.bl_idname, text="", icon=icon)
         if not armature or armature.type != "ARMATURE":
             return
-        bones = armature.motionwright_bones
-        if not any(getattr(bones, slot) for slot in SLOTS):
+        bones = {slot: getattr(armature, property_of(slot)) for slot in SLOTS}
+        if not any(bones.values()):
             paragraph(self.layout, context, "Empty: the bones are found automatically.")
         for heading in ("", "Left", "Right"):
             column = self.layout.column(align=True)
@@ -37,8 +37,6 @@ class BoneMapPanel(ClosedPanel, bpy.types.Panel):
             for slot, label in SLOTS.items():
                 if label.startswith(heading) and (heading or slot in TRUNK):
                     split = column.split(factor=0.38, align=True)
-                    split.alert = (
-                        bool(getattr(bones, slot)) and getattr(bones, slot) not in armature.data.bones
-                    )
+                    split.alert = bool(bones[slot]) and bones[slot] not in armature.data.bones
                     split.label(text=label.removeprefix(heading).strip())
-                    split.prop_search(bones, slot, armature.data, "bones", text="")
+                    split.prop_search(armature, property_of(slot), armature.data, "bones", text="")

@@ -43,7 +43,7 @@ def evaluated(armature, bones, frames):
         scene.frame_set(frame)
         rows.append([np.array(armature.matrix_world @ armature.pose.bones[name].matrix) for name in bones])
     scene.frame_set(current)
-    return np.array(rows)
+    return np.array(rows, float)
 
 
 def heads(armature, bones, frames):

@@ -95,7 +95,7 @@ class BvhTake:
         )
         motion = character.motion_of(poses, bvh.fps)
         floor = floor_level(motion)
-        return cls(bvh, character, poses, motion.moved(shift=-floor * Y), floor)
+        return cls(bvh, character, poses, motion.moved(shift=-floor * Y) if floor else motion, floor)
 
     @property
     def clip(self) -> Clip:

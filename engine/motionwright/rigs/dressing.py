@@ -4,6 +4,7 @@ import numpy as np
 from jaxtyping import Float
 from scipy.ndimage import gaussian_filter1d
 
+from ..body import quaternions
 from ..body.motion import Motion
 from ..body.proportions import fitted
 from ..body.skeleton import CONTACT_JOINTS, ELBOWS, JOINTS, WRISTS
@@ -11,12 +12,14 @@ from .matrices import Y, ramp
 
 _SUPPORTS = [*WRISTS, *ELBOWS, JOINTS.index("head")]
 _EASE_SECONDS = 0.06
+_TIPPED = 0.5
+"""The height of the pelvis's up axis below which the hands may be on the floor."""
 
 
 def dressed(motion: Motion, offsets: Float[np.ndarray, "22 3"]) -> Motion:
     """Legs set the hips' height, which is wrong for a cartwheel or a handstand. There the arms set it."""
     result = fitted(motion, offsets)
-    if result is motion:
+    if result is motion or not (quaternions.rotate(motion.rotations[:, 0], Y)[:, 1] < _TIPPED).any():
         return motion
     before, after = (m.positions[:, _SUPPORTS, 1].min(1) for m in (motion, result))
     feet = motion.positions[:, CONTACT_JOINTS, 1].min(1)

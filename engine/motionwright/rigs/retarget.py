@@ -81,7 +81,7 @@ def at_rate(clip: Clip, fps: float) -> Clip:
     if motion.contacts is None:
         motion = replace(motion, contacts=detect_contacts(motion))
     if motion.stride is None:
-        result = resample(motion, fps)
+        result = motion if fps == motion.fps else resample(motion, fps)
     else:
         result = resample_loop(motion, max(1, round(len(motion) * fps / motion.fps)), fps)
     if hands is not None:
@@ -97,6 +97,8 @@ def _with_level_shoulders(motion: Motion) -> Motion:
     outward = np.array([X, -X])
     droop = -np.median(np.arcsin(quaternions.rotate(rotations[:, collars], outward)[..., 1].clip(-1, 1)), 0)
     lift = (droop - _DEEPEST_DROOP).clip(0)[:, None] * outward[:, ::-1]
+    if not lift.any():
+        return motion
     arms = quaternions.multiply(rotations[:, collars], rotations[:, SHOULDERS])
     rotations[:, collars] = quaternions.turned(rotations[:, collars], lift)
     rotations[:, SHOULDERS] = quaternions.multiply(quaternions.inverse(rotations[:, collars]), arms)
@@ -109,6 +111,8 @@ def retarget(
     """On the character, or the default body. It starts at the origin facing +Z unless it keeps its place."""
     motion = dressed(_with_level_shoulders(motion), character.offsets if character else OFFSETS)
     if not keep_place:
-        motion = motion.moved(shift=-motion.root[0] * (1, 0, 1))
-        motion = motion.moved(turn=-float(quaternions.heading(motion.rotations[0, 0])))
+        turn = -quaternions.heading(motion.rotations[0, 0])
+        motion = motion.moved(
+            float(turn), -quaternions.rotate(quaternions.yaw(turn), motion.root[0] * (1, 0, 1))
+        )
     return solve(motion) if plant else motion

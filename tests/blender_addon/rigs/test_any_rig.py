@@ -3,12 +3,13 @@
 import bpy
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from mathutils import Matrix
 
 from benchmarks.rig_scenes import LIMBS, add_mixamo_style, expected_bones, open_rig
 from blender_addon.actions.slots import fcurves_of
+from blender_addon.rigs.bone_map import stored_map
 from builders.armatures import MANNEQUIN_LIMBS, build, evaluated, heads, limb_error, retarget
 from builders.humanoids import NAMINGS, humanoid
 from builders.takes import LIMB_JOINTS, stroll
@@ -16,7 +17,7 @@ from builders.takes import LIMB_JOINTS, stroll
 TAKE, FRAMES = stroll(12), range(1, 13)
 
 
-@settings(max_examples=20)
+@settings(max_examples=20, phases=[Phase.generate])
 @given(st.integers(0, 10**6), st.sampled_from([*NAMINGS, "numbers"]), st.sampled_from(["hips", "object"]))
 def test_random_humanoids_follow_the_take_on_their_floor(tmp_path_factory, seed, naming, root_motion):
     body = humanoid(seed, naming)
@@ -140,7 +141,7 @@ def test_the_shared_rigs_are_mapped_as_listed_and_follow_the_take(shared, tmp_pa
         armature = open_rig(name)
         bpy.context.scene.render.fps = 24
         bpy.ops.motionwright.detect_bones()
-        found = [getattr(armature.motionwright_bones, joint) for joint in ("pelvis", "head", *LIMB_JOINTS)]
+        found = [stored_map(armature)[joint] for joint in ("pelvis", "head", *LIMB_JOINTS)]
         assert found == [expected[column] for column in ("hips", "head", *LIMBS)]
         retarget(TAKE, tmp_path, plant=False)
         assert limb_error(armature, found[2:], TAKE) < 0.5, name

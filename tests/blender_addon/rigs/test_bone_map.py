@@ -11,7 +11,7 @@ TAKE = stroll(6)
 def test_an_edited_map_is_used_saved_and_shared_as_a_preset(mannequin, tmp_path):
     bpy.ops.motionwright.detect_bones()
     assert stored_map(mannequin)["right_wrist"] == "hand.R"
-    mannequin.motionwright_bones.neck, mannequin.motionwright_bones.head = "", "neck"
+    mannequin.motionwright_map_neck, mannequin.motionwright_map_head = "", "neck"
     edited, preset = stored_map(mannequin), str(tmp_path / "map.json")
     retarget(TAKE, tmp_path)
     bpy.context.scene.frame_set(5)
@@ -37,7 +37,7 @@ def test_an_edited_map_is_used_saved_and_shared_as_a_preset(mannequin, tmp_path)
     ],
 )
 def test_a_wrong_preset_leaves_the_map_alone(mannequin, tmp_path, text, message):
-    mannequin.motionwright_bones.head = "head"
+    mannequin.motionwright_map_head = "head"
     (tmp_path / "map.json").write_text(text)
     with pytest.raises(RuntimeError, match=message):
         bpy.ops.motionwright.load_bones(filepath=str(tmp_path / "map.json"))

@@ -1,5 +1,6 @@
 """Jobs behind the Rig and Batch panels."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,11 +12,20 @@ from ...rigs.character import Character
 from ...rigs.mapping import detect
 from ...rigs.retarget import at_rate, retarget, sampled_clip
 from ...rigs.stage import up_in
-from ..protocol import Message
+from ...solve.threads import one_blas_thread
+from ..protocol import Inbox, Message, encode
 from . import Job
 
 if TYPE_CHECKING:
     from ...engine import Engine
+
+
+@lru_cache(maxsize=16)
+def _character(description: bytes) -> Character:
+    """A batch sends the same rigs with every take."""
+    inbox = Inbox()
+    inbox.feed(description)
+    return Character.from_message(inbox.take() or {})
 
 
 def _detect(engine: "Engine", request: Message, progress: Progress) -> Message:
@@ -40,6 +50,7 @@ def _list(engine: "Engine", request: Message, progress: Progress) -> Message:
     return {"paths": [str(path) for path in motion_files(Path(request["folder"]))]}
 
 
+@one_blas_thread()
 def _retarget(engine: "Engine", request: Message, progress: Progress) -> Message:
     """One source, a file or a sampled action, onto every rig."""
     source, takes = request["source"], []
@@ -48,7 +59,7 @@ def _retarget(engine: "Engine", request: Message, progress: Progress) -> Message
         clips = read_clips(source["path"])
     else:
         clips = {source["name"]: sampled_clip(source["rig"], source["pose"])}
-    characters = [Character.from_message(rig) for rig in request["rigs"]]
+    characters = [_character(encode(rig)) for rig in request["rigs"]]
     for done, (name, clip) in enumerate(clips.items()):
         clip, curves = at_rate(clip, request["fps"]), []
         for character in characters:
