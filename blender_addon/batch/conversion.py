@@ -32,7 +32,9 @@ def _armature(path: Path, _modified: int) -> bpy.types.Object:
     armatures = [thing for thing in bpy.context.view_layer.objects if thing.type == "ARMATURE"]
     if not armatures:
         raise UserError("It holds no armature.")
-    return max(armatures, key=lambda thing: len(thing.data.bones))
+    armature = max(armatures, key=lambda thing: len(thing.data.bones))
+    armature.data.pose_position = "POSE"
+    return armature
 
 
 def _open(armature: bpy.types.Object, request: Message) -> Message:

@@ -1,6 +1,7 @@
 """The three kinds of batch: files, actions in the scene, and prompts."""
 
 from collections.abc import Generator
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from ..errors import UserError
 from ..rigs.describe import describe_rig
 from ..rigs.settings import curve_options
 from .run import Batch, Source, problems
-from .sources import from_action, from_file, from_prompt
+from .sources import Files, from_action, from_prompt
 
 _FORGOTTEN = {"SKIP_SAVE"}
 _EXPORTS = (
@@ -61,6 +62,7 @@ class _BatchOptions:
 class _BatchOperator(JobOperator):
     keeps_partial_work = True
     own_fields: tuple[str, ...] = ()
+    _cleanup: ExitStack
 
     def sources(self, context: bpy.types.Context) -> Generator[Request, Message, list[Source]]:
         raise NotImplementedError
@@ -83,7 +85,8 @@ class _BatchOperator(JobOperator):
 
     def steps(self, context: bpy.types.Context) -> Steps:
         batch = self._batch(context)
-        outcome = yield from batch.steps((yield from self.sources(context)))
+        with ExitStack() as self._cleanup:
+            outcome = yield from batch.steps((yield from self.sources(context)))
         for problem in problems:
             self.report({"WARNING"}, problem)
         return outcome
@@ -126,7 +129,7 @@ class Retarget(_BatchOptions, _BatchOperator):
         folder = Path(bpy.path.abspath(self.directory)).absolute()
         paths = [str(folder / file.name) for file in self.files if file.name]
         paths = paths or (yield Request("rigs.list", {"folder": str(folder)}, (0, 0)))["paths"]
-        return [Source(Path(path).name, partial(from_file, path)) for path in paths]
+        return self._cleanup.enter_context(closing(Files(paths))).sources()
 
 
 class RetargetActions(_BatchOptions, _BatchOperator):

@@ -22,7 +22,7 @@ problems: list[str] = []
 """What went wrong in the last batch, for the sidebar."""
 
 
-Takes = Generator[Request | str, Any, list[Message]]
+Takes = Generator[Request | str | None, Any, list[Message]]
 """Steps that return takes, each a name and the curves for every rig."""
 
 

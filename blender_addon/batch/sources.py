@@ -1,20 +1,51 @@
 """How each kind of source becomes takes."""
 
+from functools import partial
+from pathlib import Path
+
 import bpy
 import numpy as np
 
 from ..actions import Message
 from ..actions.audition import auditioning, frames_of
 from ..actions.sample import sample_pose
+from ..engine.client import Ticket
 from ..engine.job_operator import Request
-from .run import Takes
+from ..engine.jobs import client
+from ..errors import EngineError
+from .run import Source, Takes
 
 Span = tuple[float, float]
 _FRAMES_AT_ONCE = 100
 
 
-def from_file(path: str, settings: Message, span: Span) -> Takes:
-    return (yield Request("rigs.retarget", settings | {"source": {"path": path}}, span))["takes"]
+class Files:
+    """The engine works on the next file while Blender writes the keys of this one."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self._paths, self._tickets = paths, dict[int, Ticket]()
+
+    def sources(self) -> list[Source]:
+        return [
+            Source(Path(path).name, partial(self._takes, index)) for index, path in enumerate(self._paths)
+        ]
+
+    def _takes(self, index: int, settings: Message, span: Span) -> Takes:
+        for ahead, path in enumerate(self._paths[index : index + 2], index):
+            if ahead not in self._tickets:
+                self._tickets[ahead] = client.submit("rigs.retarget", settings | {"source": {"path": path}})
+        client.poll()
+        while (answer := self._tickets[index].answer) is None:
+            yield None
+            client.poll()
+        del self._tickets[index]
+        if isinstance(answer, EngineError):
+            raise answer
+        return answer["takes"]
+
+    def close(self) -> None:
+        for ticket in self._tickets.values():
+            client.cancel(ticket)
 
 
 def from_action(

@@ -109,5 +109,7 @@ def describe_rig(armature: bpy.types.Object, with_map: bool = True) -> Message:
         "world": pose["world"][0],
         "pose": pose["matrices"][0],
         "object": _object(armature, paths),
+        "notes": [f"{armature.name} is in Rest Position. Switch it to Pose Position to see it move."]
+        * (armature.data.pose_position == "REST"),
         "bone_map": stored_map(armature) if with_map else {},
     }

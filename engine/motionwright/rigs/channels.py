@@ -40,8 +40,15 @@ def to_euler(turns: Float[np.ndarray, "frames 4"], order: str) -> Float[np.ndarr
 
 
 def from_euler(angles: Float[np.ndarray, "*b 3"], order: str) -> Float[np.ndarray, "*b 4"]:
-    first, second, third = (quaternions.exp(angles * np.eye(3)["XYZ".index(axis)]) for axis in order)
-    return quaternions.multiply(third, quaternions.multiply(second, first))
+    axes = ["XYZ".index(axis) for axis in order]
+    (c1, c2, c3), (s1, s2, s3) = ([wave(angles[..., axis] / 2) for axis in axes] for wave in (np.cos, np.sin))
+    sign = 1 if order in "XYZXY" else -1
+    parts = (
+        s1 * c2 * c3 - sign * c1 * s2 * s3,
+        c1 * s2 * c3 + sign * s1 * c2 * s3,
+        c1 * c2 * s3 - sign * s1 * s2 * c3,
+    )
+    return np.stack([c1 * c2 * c3 + sign * s1 * s2 * s3, *(parts[order.index(axis)] for axis in "XYZ")], -1)
 
 
 def rotation_channel(bone: int, turns: Float[np.ndarray, "frames 4"], mode: str) -> Channel:

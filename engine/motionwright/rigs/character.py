@@ -208,7 +208,7 @@ class Character:
         keyer = self.keyer(hands)
         channels = keyer.whole(motion, hands, root_motion)
         channels = reduced(keyer, channels, tolerance) if tolerance else channels
-        return self._message(channels, len(motion), cyclic, keyer.controls.notes)
+        return self._message(channels, len(motion), cyclic, keyer.controls.notes + self._rig.get("notes", []))
 
     def _message(self, channels: list[Channel], frames: int, cyclic: bool, notes: list[str]) -> Message:
         entries = [

@@ -180,14 +180,19 @@ class Controls:
                     if not self._links(bone) and bone not in self.riders:
                         self.twists[bone] = lower
 
-    def _note_strays(self) -> None:
+    def _note_strays(self, mapped: list[int]) -> None:
         """Constraints on the body that no key can overrule."""
-        for bone in self.riders:
+        for bone, rider in self.riders.items():
             for link in self._links(bone):
-                if link.target < 0 and link.influence and not link.kind.startswith("LIMIT"):
+                ties = link.kind in _COPIES and self.part_of(link.target) != rider.part
+                strays = link.target < 0 or (
+                    bone in mapped and (ties or link.kind in ("ACTION", "TRANSFORM"))
+                )
+                if strays and link.influence and not link.kind.startswith(("LIMIT", "COPY_SCALE")):
+                    kind = link.kind.replace("_", " ").title().replace("Ik", "IK")
                     self.notes.append(
-                        f"{self._armature.names[bone]} has a {link.kind.replace('_', ' ').title()} constraint to "
-                        "another object, which overrides the keys. Mute it to see the whole motion."
+                        f"The {kind} constraint on {self._armature.names[bone]} overrides the keys. "
+                        "Mute it to see the whole motion."
                     )
 
     def seat(self, parts: dict[int, int]) -> None:
@@ -222,7 +227,7 @@ class Controls:
             # It would otherwise stay behind, and take with it the bones that are connected to it.
             if self._armature.has("own_rotation", bone) and self.is_control(bone) and self.part_of(bone) >= 0:
                 self.riders.setdefault(bone, Rider(self.part_of(bone), self._stance[bone]))
-        self._note_strays()
+        self._note_strays(list(parts.values()))
 
     def _is_loose(self, target: int, bone: int) -> bool:
         """Whether a control that `bone` aims at would be left behind by it."""

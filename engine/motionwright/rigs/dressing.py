@@ -20,7 +20,7 @@ def dressed(motion: Motion, offsets: Float[np.ndarray, "22 3"]) -> Motion:
     """Legs set the hips' height, which is wrong for a cartwheel or a handstand. There the arms set it."""
     result = fitted(motion, offsets)
     if result is motion or not (quaternions.rotate(motion.rotations[:, 0], Y)[:, 1] < _TIPPED).any():
-        return motion
+        return result
     before, after = (m.positions[:, _SUPPORTS, 1].min(1) for m in (motion, result))
     feet = motion.positions[:, CONTACT_JOINTS, 1].min(1)
     lift = np.nan_to_num((before - after) * ramp(before, 0.35, 0.15) * ramp(feet, 0.1, 0.4))

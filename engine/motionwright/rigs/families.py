@@ -44,7 +44,7 @@ FAMILIES = (
     Family(
         "VRM, VRoid, Unity, MakeHuman",
         "upperarm|uparm lowerarm|lowarm|forearm hand|wrist",
-        "upperleg|upleg lowerleg|lowleg foot",
+        "upperleg|upleg lowerleg|lowleg foot|ankle",
         "hips",
         "shoulder|clavicle|collar",
         "toes|toe|toebase",
@@ -58,7 +58,7 @@ FAMILIES = (
         "toe",
     ),
     Family("MMD", "腕 ひじ|肘 手首", "足 ひざ|膝 足首", "下半身", "肩", "足先ex|つま先ex|つま先"),
-    Family("VRChat", "arm elbow wrist|hand", "leg knee ankle|foot", "hips", "shoulder", "toe|toes"),
+    Family("VRChat", "arm elbow wrist|hand", "leg knee|shin ankle|foot", "hips", "shoulder", "toe|toes"),
     Family("Acclaim", "humerus radius wrist", "femur tibia foot", "root|hips", "clavicle", "toes"),
     Family(
         "SMPL-X, Biovision, Xsens",

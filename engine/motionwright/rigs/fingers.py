@@ -45,7 +45,7 @@ def _by_name(armature: Armature, hand: int) -> dict[int, list[int]]:
             if name.mentions(words) and not (finger and name.mentions(PALM))
         ]
         if chain:
-            chains[finger] = chain
+            chains[finger] = [bone for bone in armature.lineage(chain[-1]) if bone in chain]
     return chains if len(chains) > 1 else {}
 
 

@@ -27,6 +27,8 @@ _NEEDED = {"pelvis": "hips", "spine3": "chest", "head": "head"} | {
         _ARM + _LEG, ("upper arm", "forearm", "hand", "thigh", "shin", "foot"), strict=True
     )
 }
+_VAGUE_HIPS = {"root": 1, "spine": 2}
+"""Words that mean the hips only where no better one is used."""
 _SPINE_HEIGHTS = (0.19, 0.43, 0.64)
 """Where the body's three spine joints lie between its pelvis and its neck."""
 
@@ -137,13 +139,17 @@ def _sided(armature: Armature, arms: Limbs, legs: Limbs) -> tuple[Limbs, Limbs]:
 def _hips(armature: Armature, index: NameIndex, legs: Limbs) -> int:
     fork = armature.common_ancestor([legs.left[0], legs.right[0]])
     line = armature.lineage(fork)
-    words = dict.fromkeys(word for family in FAMILIES for word in family.hips.split("|"))
-    for word in sorted(words, key=lambda word: (word in ("root", "spine"), word == "spine")):
-        for bone in index.find(word, "", legs.affix)[:1]:
-            near = np.linalg.norm(armature.heads[[bone, legs.left[2]]] - armature.heads[legs.left[0]], axis=1)
-            lies_at_hips = near[0] < 0.7 * near[1]
-            if lies_at_hips and (bone in line or word != "spine" or fork < 0 or armature.has("helper", fork)):
-                return bone
+    hip, ankle = armature.heads[[legs.left[0], legs.left[2]]]
+
+    def rank(named: tuple[str, int]) -> tuple[int, int]:
+        return _VAGUE_HIPS.get(named[0], 0), len(armature.lineage(named[1]))
+
+    words = {word for family in FAMILIES for word in family.hips.split("|")}
+    named = [(word, bone) for word in sorted(words) for bone in index.find(word, "", legs.affix)[:1]]
+    for word, bone in sorted(named, key=rank):
+        at_hips = np.linalg.norm(armature.heads[bone] - hip) < 0.7 * np.linalg.norm(ankle - hip)
+        if at_hips and (word != "spine" or bone in line or fork < 0 or armature.has("helper", fork)):
+            return bone
     return fork
 
 

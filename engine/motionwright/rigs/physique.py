@@ -38,7 +38,7 @@ class Physique:
             raise InputError(f"{armature.name} has a limb with no length. Check its bone map.")
         stance, soles_up = armature.rest, None
         if not is_a_pose(points) or (len(poses) > 2 and not is_symmetric(points)):
-            poses = poses[:: 1 + len(poses) // 500]
+            poses = poses[:: 1 + len(poses) // 150]
             stance = _average_pose(armature, poses, bones["pelvis"])
             soles_up = _soles_up(poses, stance, [bones[JOINTS[ankle]] for ankle in ANKLES], up)
         tails = carry(stance @ inverted(armature.rest), armature.tails)

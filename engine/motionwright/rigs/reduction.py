@@ -13,8 +13,8 @@ from scipy.linalg import solveh_banded
 from .channels import LOCATION, Channel
 from .keying import Keyer
 
-_FIRST_SHARE, _TIGHTENING, _MARGIN, _SHORTEST_LEVER = 1.0, 0.7, 0.95, 0.2
-_MOST_ROUNDS = 40
+_FIRST_SHARE, _TIGHTENING, _MARGIN, _SHORTEST_LEVER = 2.0, 0.75, 0.95, 0.2
+_MOST_ROUNDS, _GIANT = 40, 2.0
 
 Rows = Float[np.ndarray, "frames width"]
 
@@ -70,7 +70,9 @@ def _lever(keyer: Keyer, channel: Channel, probes: list[int]) -> float:
 
 
 def reduced(keyer: Keyer, channels: list[Channel], tolerance: float) -> list[Channel]:
-    """`tolerance` is in metres on a character of human size."""
+    """`tolerance` is in metres. It shrinks with a small character, and grows only with a giant."""
+    scale = float(np.linalg.norm(keyer.stage.to_world[:3, 1]))
+    tolerance /= scale if 1 < scale < _GIANT else 1
     values = {(channel.bone, channel.path): channel.values for channel in channels}
     exact, armature = keyer.probes(values), keyer.controls.physique.armature
     movers = {probe: armature.upstream([probe]) | {-1} for probe in exact}
@@ -80,7 +82,7 @@ def reduced(keyer: Keyer, channels: list[Channel], tolerance: float) -> list[Cha
         c: np.full(len(c.values), _FIRST_SHARE * tolerance / _lever(keyer, c, probes[c])) for c in moving
     }
     times = {channel: np.array([0, len(channel.values) - 1]) for channel in moving}
-    limit = _MARGIN * tolerance * np.linalg.norm(keyer.stage.to_world[:3, 1])
+    limit = _MARGIN * tolerance * scale
     keys, stale = {}, moving
     for _ in range(_MOST_ROUNDS):
         for channel in stale:

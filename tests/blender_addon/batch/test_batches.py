@@ -1,12 +1,10 @@
-from functools import partial
-
 import addon_utils
 import bpy
 import pytest
 
 from blender_addon.actions.slots import assign
-from blender_addon.batch.run import Batch, Source, problems
-from blender_addon.batch.sources import from_file
+from blender_addon.batch.run import Batch, problems
+from blender_addon.batch.sources import Files
 from blender_addon.engine.jobs import Job
 from builders.armatures import MANNEQUIN_LIMBS, build, heads, limb_error, retarget
 from builders.humanoids import humanoid
@@ -96,10 +94,11 @@ def test_each_line_of_a_text_becomes_an_action(mannequin):
 
 
 def test_cancelling_keeps_the_finished_actions_and_nothing_else(mannequin, takes):
-    sources = [Source("one", partial(from_file, str(takes / "one.bvh")))] * 200
-    before, job = census(), Job(Batch([mannequin], {}).steps(sources), "Batch", mannequin)
+    files = Files([str(takes / "one.bvh")] * 200)
+    before, job = census(), Job(Batch([mannequin], {}).steps(files.sources()), "Batch", mannequin)
     while not job.done and len(bpy.data.actions) < 2:
         job.advance()
     job.cancel()
+    files.close()
     assert 0 < job.progress < 0.1 and len(bpy.data.actions) < 20 and census() == before
     assert retarget(TAKE, takes, "after").name == "after"

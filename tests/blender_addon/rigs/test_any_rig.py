@@ -17,6 +17,13 @@ from builders.takes import LIMB_JOINTS, stroll
 TAKE, FRAMES = stroll(12), range(1, 13)
 
 
+def spans(points):
+    """Of each upper arm, forearm, thigh and shin, and between the hips."""
+    return np.linalg.norm(
+        points[..., [0, 1, 3, 4, 6, 7, 9, 10, 3], :] - points[..., [1, 2, 4, 5, 7, 8, 10, 11, 9], :], axis=-1
+    )
+
+
 @settings(max_examples=20, phases=[Phase.generate])
 @given(st.integers(0, 10**6), st.sampled_from([*NAMINGS, "numbers"]), st.sampled_from(["hips", "object"]))
 def test_random_humanoids_follow_the_take_on_their_floor(tmp_path_factory, seed, naming, root_motion):
@@ -26,7 +33,9 @@ def test_random_humanoids_follow_the_take_on_their_floor(tmp_path_factory, seed,
     rest = heads(armature, limbs, [1])[0]
     retarget(TAKE, tmp_path_factory.mktemp("takes"), plant=False)
     assert limb_error(armature, limbs, TAKE) < 0.05
-    ankles = heads(armature, limbs, FRAMES)[:, [5, 11], 2].min(1)
+    points = heads(armature, limbs, FRAMES)
+    assert spans(points) == pytest.approx(np.tile(spans(rest), (len(points), 1)), rel=1e-3)
+    ankles = points[:, [5, 11], 2].min(1)
     assert ankles == pytest.approx(rest[5, 2], abs=0.03 * rest[3, 2])
 
 

@@ -61,4 +61,4 @@ def test_a_constraint_that_keys_cannot_overrule_is_named(mannequin, scene, tmp_p
     scene.collection.objects.link(empty := bpy.data.objects.new("Camera", None))
     mannequin.pose.bones["head"].constraints.new("DAMPED_TRACK").target = empty
     retarget(TAKE, tmp_path)
-    assert "head has a Damped Track constraint to another object" in problems[0]
+    assert "The Damped Track constraint on head overrides" in problems[0]

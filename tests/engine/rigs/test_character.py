@@ -39,6 +39,7 @@ def test_any_rig_is_a_human_sized_body_standing_on_its_floor(seed):
     assert leg_length(character.offsets) == pytest.approx(leg_length(OFFSETS))
     assert character.to_world((0, 0, 0))[2] == pytest.approx(0, abs=1e-6)
     assert rest.root[0, ::2] == pytest.approx(0, abs=1e-6)
+    assert character.dress(wander()).offsets == pytest.approx(character.offsets)
     assert rest.positions[0, 1, 0] > 0 and rest.offsets.ndim == 2
     for limb in (4, 7, 18, 20):
         assert np.cross(character.offsets[limb], OFFSETS[limb]) == pytest.approx(0, abs=1e-6)
