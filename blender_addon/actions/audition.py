@@ -1,11 +1,10 @@
 """Playing an action for a moment, and leaving no trace of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import bpy
-import numpy as np
 
 from .slots import action_of, assign, fcurves_of, slot_name
 
@@ -37,6 +36,18 @@ def frames_of(action: bpy.types.Action) -> range:
     return range(round(first), round(last) + 1)
 
 
+def pose_channels(armature: bpy.types.Object) -> dict[str, list[float]]:
+    pose = {name: [0.0] * (len(rest) * len(armature.pose.bones)) for name, rest in _CHANNELS.items()}
+    for name, values in pose.items():
+        armature.pose.bones.foreach_get(name, values)
+    return pose
+
+
+def set_pose_channels(armature: bpy.types.Object, pose: Mapping[str, Sequence[float]]) -> None:
+    for name, values in pose.items():
+        armature.pose.bones.foreach_set(name, list(values))
+
+
 @contextmanager
 def auditioning(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
     """The armature plays this action alone, from rest. Afterwards its pose and animation are as they were."""
@@ -46,23 +57,19 @@ def auditioning(armature: bpy.types.Object, action: bpy.types.Action) -> Iterato
     settings = {"use_nla": False, "action_influence": 1.0, "action_blend_type": "REPLACE"}
     saved = [(data, name, getattr(data, name)) for name in (*settings, "use_tweak_mode")]
     saved += [(armature, name, tuple(getattr(armature, name))) for name in _CHANNELS]
-    pose = {name: np.empty(len(bones) * len(rest), np.float32) for name, rest in _CHANNELS.items()}
-    for name, values in pose.items():
-        bones.foreach_get(name, values)
+    pose = pose_channels(armature)
     try:
         assign(armature, action)
         for name, value in settings.items():
             setattr(data, name, value)
-        for name, rest in _CHANNELS.items():
-            bones.foreach_set(name, np.tile(np.array(rest, np.float32), len(bones)))
+        set_pose_channels(armature, {name: rest * len(bones) for name, rest in _CHANNELS.items()})
         yield
     finally:
         assign(armature, before, slot)
         scene.frame_set(frame)
         for owner, name, value in saved:
             setattr(owner, name, value)
-        for name, values in pose.items():
-            bones.foreach_set(name, values)
+        set_pose_channels(armature, pose)
         if not had_data:
             armature.animation_data_clear()
         armature.update_tag()

@@ -1,11 +1,12 @@
 """The evaluated pose of a rig, with its constraints and IK, as arrays."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
 
 import bpy
 import numpy as np
 
 from . import Message
+from .stepwise import Stepwise, at_once
 
 
 def matrices(bones: bpy.types.bpy_prop_collection, attribute: str) -> np.ndarray:
@@ -18,7 +19,7 @@ def scene_rate(scene: bpy.types.Scene) -> float:
     return scene.render.fps / scene.render.fps_base
 
 
-def sampling(armature: bpy.types.Object, frames: Iterable[float]) -> Generator[float, None, Message]:
+def sampling(armature: bpy.types.Object, frames: Iterable[float]) -> Stepwise[Message]:
     """`sample_pose` for a job: it yields the share done after each frame. The current frame is restored."""
     scene, frames = bpy.context.scene, list(frames)
     current = scene.frame_current, scene.frame_subframe
@@ -50,9 +51,4 @@ def current_pose(armature: bpy.types.Object) -> Message:
 
 
 def sample_pose(armature: bpy.types.Object, frames: Iterable[float]) -> Message:
-    steps = sampling(armature, frames)
-    while True:
-        try:
-            next(steps)
-        except StopIteration as finished:
-            return finished.value
+    return at_once(sampling(armature, frames))

@@ -8,10 +8,10 @@ _HAS_SLOTS = bpy.app.version >= (4, 4)
 
 
 def _slot(action: bpy.types.Action, armature: bpy.types.Object) -> Any:
-    """The slot that the armature plays or, failing that, the first that animates bones."""
+    """The one named like the slot that the armature plays or, failing that, the likeliest."""
     data = armature.animation_data
-    if data and data.action == action and data.action_slot:
-        return data.action_slot
+    if data and data.action_slot and data.action_slot.identifier in action.slots:
+        return action.slots[data.action_slot.identifier]
     slots = [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
 
     def bone_curves(slot: Any) -> int:

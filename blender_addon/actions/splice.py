@@ -4,8 +4,9 @@ import bpy
 import numpy as np
 
 from . import Message
-from .slots import action_of, assign, curves_in, slot_name
-from .write import channel_fcurves, check_animatable, key_points, play
+from .slots import action_of, curves_in
+from .stepwise import Stepwise, at_once
+from .write import channel_fcurves, check_animatable, key_points, play, unfinished
 
 
 def _freeze_handles(curve: bpy.types.FCurve) -> None:
@@ -41,12 +42,11 @@ def _points(curve: bpy.types.FCurve) -> np.ndarray:
     return points
 
 
-def splice(armature: bpy.types.Object, curves: Message, first_frame: int) -> None:
-    """Replaces these channels, over these frames, in the action that the armature plays."""
-    action = armature.animation_data.action
+def _splicing(
+    armature: bpy.types.Object, action: bpy.types.Action, curves: Message, first_frame: int
+) -> Stepwise[None]:
     holder, times = curves_in(action, armature, create=True), first_frame + np.arange(curves["frames"])
     span = tuple(action.curve_frame_range) if len(holder.fcurves) else (np.inf, -np.inf)
-    assign(armature, action, slot_name(armature))
     for channel in curves["channels"]:
         bone, fcurves = armature.pose.bones[channel["bone"]], list(channel_fcurves(holder, channel))
         resting = tuple(getattr(bone, channel["path"]))
@@ -64,20 +64,33 @@ def splice(armature: bpy.types.Object, curves: Message, first_frame: int) -> Non
                 _replace_keys(curve, points, resting[column], span)
             elif not curve.keyframe_points:
                 holder.fcurves.remove(curve)
+        yield 1.0
+
+
+def splice(armature: bpy.types.Object, curves: Message, first_frame: int) -> None:
+    """Replaces these channels, over these frames, in the action that the armature plays."""
+    at_once(_splicing(armature, armature.animation_data.action, curves, first_frame))
     armature.update_tag(refresh={"TIME"})
     bpy.context.view_layer.update()
+
+
+def spliced_copy(
+    armature: bpy.types.Object, name: str, curves: Message, first_frame: int
+) -> Stepwise[bpy.types.Action]:
+    """A copy of the armature's action, not played yet, with these channels replaced over these frames."""
+    check_animatable(armature)
+    original = action_of(armature)
+    with unfinished(original.copy() if original else bpy.data.actions.new(name)) as action:
+        action.name = name
+        yield from _splicing(armature, action, curves, first_frame)
+    return action
 
 
 def write_into_copy(
     armature: bpy.types.Object, name: str, curves: Message, first_frame: int
 ) -> bpy.types.Action:
-    """Plays a copy of the armature's action, and splices the curves into that."""
-    check_animatable(armature)
-    original = action_of(armature)
-    action = original.copy() if original else bpy.data.actions.new(name)
-    action.name, action.use_fake_user = name, True
-    play(armature, action, slot_name(armature))
-    splice(armature, curves, first_frame)
+    action = at_once(spliced_copy(armature, name, curves, first_frame))
+    play(armature, action)
     return action
 
 

@@ -1,6 +1,7 @@
 """The engine's curves as keys, written in bulk. The user's own actions are never changed."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -9,6 +10,7 @@ import numpy as np
 from ..errors import UserError
 from . import Message
 from .slots import action_of, assign, curves_in
+from .stepwise import Stepwise, at_once
 
 _ALIGNED = bpy.types.Keyframe.bl_rna.properties["handle_left_type"].enum_items["ALIGNED"].value
 _OBJECT_GROUP = "Object Transforms"
@@ -67,27 +69,38 @@ def _fill(holder: Any, channel: Message, first_frame: float, cyclic: bool) -> No
         curve.update()
 
 
-def build_action(
-    armature: bpy.types.Object, name: str, curves: Message, first_frame: float
-) -> bpy.types.Action:
-    """A new action that is kept when the file is saved, whether or not anything plays it."""
-    check_animatable(armature)
-    action = bpy.data.actions.new(name)
+@contextmanager
+def unfinished(action: bpy.types.Action) -> Iterator[bpy.types.Action]:
+    """Removed if the block fails or is cancelled, and otherwise saved whether or not anything plays it."""
     action.use_fake_user = True
-    holder = curves_in(action, armature, create=True)
-    for channel in curves["channels"]:
-        _fill(holder, channel, first_frame, curves["cyclic"])
+    try:
+        yield action
+    except BaseException:
+        bpy.data.actions.remove(action)
+        raise
+
+
+def building(
+    armature: bpy.types.Object, name: str, curves: Message, first_frame: float, share: float = 1.0
+) -> Stepwise[bpy.types.Action]:
+    """A new action, which is not played yet. It yields `share` after each channel."""
+    check_animatable(armature)
+    with unfinished(bpy.data.actions.new(name)) as action:
+        holder = curves_in(action, armature, create=True)
+        for channel in curves["channels"]:
+            _fill(holder, channel, first_frame, curves["cyclic"])
+            yield share
     if curves["cyclic"]:
         action.use_frame_range = action.use_cyclic = True
         action.frame_range = first_frame, first_frame + curves["frames"] - 1
     return action
 
 
-def play(armature: bpy.types.Object, action: bpy.types.Action, slot: str | None = None) -> None:
+def play(armature: bpy.types.Object, action: bpy.types.Action) -> None:
     """Makes it the armature's action, and keeps the one before from being lost on saving."""
     if (earlier := action_of(armature)) and not earlier.library:
         earlier.use_fake_user = True
-    assign(armature, action, slot)
+    assign(armature, action)
     bpy.context.view_layer.update()
 
 
@@ -101,6 +114,6 @@ def play_in_full(armature: bpy.types.Object, action: bpy.types.Action) -> None:
 def write_action(
     armature: bpy.types.Object, name: str, curves: Message, first_frame: float
 ) -> bpy.types.Action:
-    action = build_action(armature, name, curves, first_frame)
+    action = at_once(building(armature, name, curves, first_frame))
     play_in_full(armature, action)
     return action

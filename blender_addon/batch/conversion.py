@@ -9,7 +9,8 @@ from ..actions import Message
 from ..actions.audition import actions_for, auditioning, frames_of
 from ..actions.sample import sample_pose
 from ..actions.slots import action_of, assign, slot_name
-from ..actions.write import build_action, play_in_full
+from ..actions.stepwise import at_once
+from ..actions.write import building, play_in_full
 from ..errors import UserError
 from ..rigs.describe import describe_rig
 from .export import export
@@ -41,8 +42,7 @@ def _open(armature: bpy.types.Object, request: Message) -> Message:
     return {"rig": describe_rig(armature), "actions": [action.name for action in actions_for(armature)]}
 
 
-def _sample(armature: bpy.types.Object, request: Message) -> Message:
-    action = bpy.data.actions[request["action"]]
+def _sampled(armature: bpy.types.Object, action: bpy.types.Action) -> Message:
     skins = [link for thing in bpy.data.objects for link in thing.modifiers if link.show_viewport]
     for link in skins:
         link.show_viewport = False
@@ -53,11 +53,18 @@ def _sample(armature: bpy.types.Object, request: Message) -> Message:
     return {key: pose[key] for key in ("world", "matrices", "fps")}
 
 
+def _sample(armature: bpy.types.Object, request: Message) -> Message:
+    return _sampled(armature, bpy.data.actions[request["action"]])
+
+
 def _save(armature: bpy.types.Object, request: Message) -> Message:
-    scene, output, fps = bpy.context.scene, Path(request["output"]), request["fps"]
+    """For BVH, which the engine writes, it answers with the evaluated pose."""
+    scene, output, fps, reply = bpy.context.scene, Path(request["output"]), request["fps"], {}
     scene.render.fps, scene.render.fps_base = round(fps), round(fps) / fps
-    action = build_action(armature, output.stem, request["curves"], 1)
-    if output.suffix.lower() == ".blend":
+    action = at_once(building(armature, output.stem, request["curves"], 1))
+    if output.suffix.lower() == ".bvh":
+        reply = _sampled(armature, action)
+    elif output.suffix.lower() == ".blend":
         before, slot = action_of(armature), slot_name(armature)
         play_in_full(armature, action)
         scene.frame_start, scene.frame_end = 1, request["curves"]["frames"]
@@ -66,7 +73,7 @@ def _save(armature: bpy.types.Object, request: Message) -> Message:
     else:
         export(armature, action, output, overwrite=False)
     bpy.data.actions.remove(action)
-    return {}
+    return reply
 
 
 _TASKS = {"open": _open, "sample": _sample, "save": _save}

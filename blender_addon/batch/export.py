@@ -1,5 +1,6 @@
 """Saving one rig, its meshes and one action for a game engine. To add a format, add it to the table."""
 
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -36,16 +37,26 @@ def _gltf(path: str, name: str) -> None:
     )
 
 
-def _bvh(path: str, name: str) -> None:
-    scene = bpy.context.scene
-    bpy.ops.export_anim.bvh(filepath=path, frame_start=scene.frame_start, frame_end=scene.frame_end)
-
-
 _EXPORTERS: dict[str, tuple[str, Callable[[str, str], None]]] = {
     ".fbx": ("io_scene_fbx", _fbx),
     ".glb": ("io_scene_gltf2", _gltf),
-    ".bvh": ("io_anim_bvh", _bvh),
 }
+
+
+KINDS = (
+    ("FBX", "FBX", "One FBX file for each action, with the character's meshes"),
+    ("GLB", "glTF", "One binary glTF file for each action, with the character's meshes"),
+)
+
+
+def folder_at(path: str) -> Path:
+    if not path or (path.startswith("//") and not bpy.data.filepath):
+        raise UserError("Choose a folder to export to. It needs a full path while the .blend is unsaved.")
+    return Path(bpy.path.abspath(path))
+
+
+def file_name(name: str, kind: str) -> str:
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name[:150]) + f".{kind.lower()}"
 
 
 @contextmanager

@@ -23,15 +23,12 @@ from ..engine.job_operator import JobOperator, Request, Steps
 from ..errors import UserError
 from ..rigs.describe import describe_rig
 from ..rigs.settings import curve_options
+from .export import KINDS, folder_at
 from .run import Batch, Source, problems
 from .sources import Files, from_action, from_prompt
 
 _FORGOTTEN = {"SKIP_SAVE"}
-_EXPORTS = (
-    ("NONE", "None", "Only make actions"),
-    ("FBX", "FBX", "One FBX file for each action, with the character's meshes"),
-    ("GLB", "glTF", "One binary glTF file for each action, with the character's meshes"),
-)
+_EXPORTS = (("NONE", "None", "Only make actions"), *KINDS)
 
 
 class _BatchOptions:
@@ -52,7 +49,7 @@ class _BatchOptions:
         name="Export", description="Also save each action as a file", items=_EXPORTS
     )
     export_folder: StringProperty(  # type: ignore[valid-type]
-        name="To Folder", description="Where the exported files go"
+        name="To Folder", description="Where the exported files go, if not to the panel's folder"
     )
     overwrite: BoolProperty(  # type: ignore[valid-type]
         name="Overwrite", description="Replace files that exist", options=_FORGOTTEN
@@ -75,13 +72,15 @@ class _BatchOperator(JobOperator):
         armatures = list(
             dict.fromkeys([context.active_object, *(other for other in others if other != source)])
         )
-        batch = Batch(armatures, curve_options(context), self.plant, self.keep_place, self.nla)
-        if self.export != "NONE":
-            batch.suffix, batch.overwrite = f".{self.export.lower()}", self.overwrite
-            batch.folder = Path(bpy.path.abspath(self.export_folder))
-            if not self.export_folder or (self.export_folder.startswith("//") and not bpy.data.filepath):
-                raise UserError("Give the full path of a folder to export to.")
-        return batch
+        folder = (
+            Path()
+            if self.export == "NONE"
+            else folder_at(self.export_folder or context.scene.motionwright_folder)
+        )
+        options = curve_options(context)
+        return Batch(
+            armatures, options, self.plant, self.keep_place, self.nla, self.export, folder, self.overwrite
+        )
 
     def steps(self, context: bpy.types.Context) -> Steps:
         batch = self._batch(context)
@@ -159,7 +158,7 @@ class RetargetActions(_BatchOptions, _BatchOperator):
 
 
 class GenerateList(_BatchOptions, _BatchOperator):
-    """Generate an action for each line of a text"""
+    """Generate an action for each line of a text. End a line with "(loop)" to make it cycle"""
 
     bl_idname, bl_label = "motionwright.generate_list", "Generate a List"
     own_fields = ("text", "seconds", "seed")

@@ -3,6 +3,7 @@
 import bpy
 
 from ..sidebar import ClosedPanel, paragraph
+from .export_actions import ExportActions
 from .operators import GenerateList, Retarget, RetargetActions
 from .run import problems
 
@@ -20,6 +21,11 @@ class BatchPanel(ClosedPanel, bpy.types.Panel):
             (GenerateList, "TEXT"),
         ):
             column.operator(operator.bl_idname, text=f"{operator.bl_label}…", icon=icon)
+        column.separator()
+        column.operator(
+            ExportActions.bl_idname, text="Export Actions…", icon="EXPORT"
+        ).directory = context.scene.motionwright_folder
+        column.prop(context.scene, "motionwright_folder", text="")
         if problems:
             box = self.layout.box()
             for problem in problems[:_MOST_SHOWN]:

@@ -1,6 +1,5 @@
 """One batch: each source goes to the engine, and comes back as an action for each rig."""
 
-import re
 import sys
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
@@ -12,11 +11,12 @@ import bpy
 from ..actions import Message
 from ..actions.sample import scene_rate
 from ..actions.slots import bind
-from ..actions.write import build_action, check_animatable, play_in_full
+from ..actions.stepwise import Stepwise
+from ..actions.write import building, check_animatable, play_in_full
 from ..engine.job_operator import Request, Steps
 from ..errors import EngineError, UserError
 from ..rigs.describe import describe_rig
-from .export import export
+from .export import export, file_name
 
 problems: list[str] = []
 """What went wrong in the last batch, for the sidebar."""
@@ -40,8 +40,7 @@ class Batch:
     plant: bool = True
     keep_place: bool = False
     nla: bool = False
-    suffix: str = ""
-    """Of the files to export, if any."""
+    export_kind: str = "NONE"
     folder: Path = Path()
     overwrite: bool = False
     _latest: dict[bpy.types.Object, bpy.types.Action] = field(default_factory=dict)
@@ -73,8 +72,7 @@ class Batch:
                 continue
             for take in takes:
                 for armature, curves in zip(self.armatures, take["curves"], strict=True):
-                    self._keep(armature, take["name"], curves, first_frame)
-                    yield span[1]
+                    yield from self._keep(armature, take["name"], curves, first_frame, span[1])
         if not self._made:
             raise UserError(" ".join(problems[:3]))
         for armature, action in self._latest.items():
@@ -87,21 +85,19 @@ class Batch:
         if text not in problems:
             problems.append(text)
 
-    def _keep(self, armature: bpy.types.Object, name: str, curves: Message, first_frame: int) -> None:
-        several = len(self.armatures) > 1
-        action = build_action(armature, f"{name} ({armature.name})" if several else name, curves, first_frame)
-        self._latest[armature] = action
+    def _keep(
+        self, armature: bpy.types.Object, name: str, curves: Message, first_frame: int, share: float
+    ) -> Stepwise[None]:
+        name = f"{name[:80]} ({armature.name})" if len(self.armatures) > 1 else name
+        action = self._latest[armature] = yield from building(armature, name, curves, first_frame, share)
         self._made += 1
         for note in curves["notes"]:
             self._report(armature.name, note)
         if self.nla:
             _stash(armature, action, first_frame)
-        if self.suffix:
-            file_name = re.sub(
-                r'[\x00-\x1f<>:"/\\|?*]', "_", f"{name[:80]} ({armature.name})" if several else name[:80]
-            )
+        if self.export_kind != "NONE":
             try:
-                export(armature, action, self.folder / (file_name + self.suffix), self.overwrite)
+                export(armature, action, self.folder / file_name(name, self.export_kind), self.overwrite)
             except (UserError, OSError) as error:
                 self._report(name, error)
 

@@ -17,6 +17,7 @@ from .run import Source, Takes
 
 Span = tuple[float, float]
 _FRAMES_AT_ONCE = 100
+_LOOP = "(loop)"
 
 
 class Files:
@@ -64,6 +65,7 @@ def from_action(
 
 def from_prompt(prompt: str, options: Message, settings: Message, span: Span) -> Takes:
     options = options | {"count": 1, "fps": settings["fps"], "plant": settings["plant"]}
+    prompt, options["loop"] = prompt.removesuffix(_LOOP).strip(), prompt.endswith(_LOOP)
     curves = []
     for rig in settings["rigs"]:
         shot = {"rig": rig, "prompt": prompt, "options": options, "keys": settings["options"]}

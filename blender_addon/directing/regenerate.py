@@ -5,8 +5,8 @@ import bpy
 from ..actions.sample import sampling, scene_rate
 from ..actions.selection import selected_bones
 from ..actions.slots import action_of
-from ..actions.splice import write_into_copy
-from ..actions.write import check_animatable
+from ..actions.splice import spliced_copy
+from ..actions.write import check_animatable, play
 from ..engine.job_operator import Request, Steps
 from ..errors import UserError
 from ..rigs.describe import describe_rig
@@ -89,7 +89,8 @@ class Regenerate(DirectingOperator):
         (take,) = (yield Request("generate.again", message))["takes"]
         if action_of(armature) != action:
             raise UserError("The character's action was changed meanwhile. Press Regenerate again.")
+        copy = yield from spliced_copy(armature, action.name, take["curves"], first)
         close_choice()
-        copy = write_into_copy(armature, action.name, take["curves"], first)
+        play(armature, copy)
         self.warn(show_warnings(armature, [take], frames[0], []))
         return f'Made frames {first} to {last} again in "{copy.name}".'

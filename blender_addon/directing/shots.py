@@ -1,15 +1,17 @@
 """One shot, from the scene to the engine and back as actions."""
 
 from collections.abc import Generator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Self
 
 import bpy
 
 from ..actions.sample import current_pose, sampling, scene_rate
-from ..actions.slots import action_of, assign
-from ..actions.splice import write_into_copy
-from ..actions.write import build_action, check_animatable, play
+from ..actions.slots import action_of
+from ..actions.splice import spliced_copy
+from ..actions.stepwise import Stepwise
+from ..actions.write import building, check_animatable, play, play_in_full, unfinished
 from ..engine.bundle import Message
 from ..engine.jobs import Request
 from ..errors import UserError
@@ -89,9 +91,10 @@ class Shot:
             yield Request("generate.shot", self.message | {"pins": self.message["pins"] + pins}, (0, 0.95))
         )["takes"]
 
+        actions = yield from self._write(armature, takes)
         close_choice()
         choice = open_choice(armature) if len(takes) > 1 else None
-        actions = self._write(armature, takes)
+        (play if self.continues else play_in_full)(armature, actions[0])
         for number, action in enumerate(actions if choice else ()):
             take = choice.takes.add()  # type: ignore[union-attr]
             take.action, take.seed = action, min(options["seed"] + number, MAX_SEED)
@@ -101,15 +104,13 @@ class Shot:
             actions, takes[0]["curves"]["frames"], show_warnings(armature, takes, self.first_frame, outside)
         )
 
-    def _write(self, armature: bpy.types.Object, takes: list[Message]) -> list[bpy.types.Action]:
-        earlier, actions = action_of(armature), []
-        for take in takes:
-            if self.continues:
-                assign(armature, earlier)
-                actions.append(write_into_copy(armature, self.name, take["curves"], self.first_frame))
-                if actions[-1].use_frame_range:
-                    actions[-1].frame_end = self.first_frame + take["curves"]["frames"] - 1
-            else:
-                actions.append(build_action(armature, self.name, take["curves"], self.first_frame))
-        play(armature, actions[0])
+    def _write(self, armature: bpy.types.Object, takes: list[Message]) -> Stepwise[list[bpy.types.Action]]:
+        """All of the takes or, if it is cancelled, none."""
+        actions, write = [], spliced_copy if self.continues else building
+        with ExitStack() as stack:
+            for take in takes:
+                action = yield from write(armature, self.name, take["curves"], self.first_frame)
+                actions.append(stack.enter_context(unfinished(action)))
+                if self.continues and action.use_frame_range:
+                    action.frame_end = self.first_frame + take["curves"]["frames"] - 1
         return actions

@@ -3,16 +3,9 @@
 import bpy
 import numpy as np
 
+from ..actions.audition import pose_channels, set_pose_channels
 from ..actions.slots import action_of, assign, slot_name
 from .pins import character_of
-
-_CHANNELS = {
-    "location": 3,
-    "rotation_quaternion": 4,
-    "rotation_euler": 3,
-    "rotation_axis_angle": 4,
-    "scale": 3,
-}
 
 
 class Take(bpy.types.PropertyGroup):
@@ -46,9 +39,7 @@ def open_choice(armature: bpy.types.Object) -> Choice:
     choice.armature, choice.earlier = armature, earlier
     choice.earlier_slot = slot_name(armature) or "" if earlier else ""
     pose = {"names": armature.pose.bones.keys(), "object": np.ravel(armature.matrix_basis).tolist()}
-    for channel, width in _CHANNELS.items():
-        pose[channel] = [0.0] * (width * len(armature.pose.bones))
-        armature.pose.bones.foreach_get(channel, pose[channel])
+    pose["channels"] = pose_channels(armature)
     choice["before"] = {
         "pose": pose,
         "fake_user": bool(earlier and earlier.use_fake_user),
@@ -73,8 +64,7 @@ def _restore(choice: Choice) -> None:
     if not (before["animated"] or data.nla_tracks or data.drivers):
         armature.animation_data_clear()
     if list(before["pose"]["names"]) == armature.pose.bones.keys():
-        for channel in _CHANNELS:
-            armature.pose.bones.foreach_set(channel, list(before["pose"][channel]))
+        set_pose_channels(armature, before["pose"]["channels"])
     if not np.allclose(np.ravel(armature.matrix_basis), before["pose"]["object"]):
         armature.matrix_basis = np.reshape(before["pose"]["object"], (4, 4)).T.tolist()
     armature.update_tag()

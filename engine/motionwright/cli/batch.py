@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..rigs.retarget import Clip
 
 Source = Callable[[], dict[str, "Clip"]]
-_PROMPT_FPS = 30
+_PROMPT_FPS, _LOOP = 30, "(loop)"
 
 
 def _unused(name: str, taken: set[str]) -> str:
@@ -32,14 +32,15 @@ def _unused(name: str, taken: set[str]) -> str:
     return name
 
 
-def _prompt_sources(path: Path, device: str, **options: object) -> list[tuple[str, Source]]:
+def _prompt_sources(path: Path, device: str, **options: Any) -> list[tuple[str, Source]]:
     from ..engine import Engine
     from ..rigs.retarget import Clip
 
     engine = Engine(device)
 
-    def generate(prompt: str) -> dict[str, Clip]:
-        return {prompt: Clip(engine.generate(prompt, plant=False, **options))}  # type: ignore[arg-type]
+    def generate(line: str) -> dict[str, Clip]:
+        prompt, loop = line.removesuffix(_LOOP).strip(), line.endswith(_LOOP)
+        return {prompt: Clip(engine.generate(prompt, plant=False, loop=loop, **options))}
 
     lines = [line.strip() for line in path.read_text("utf-8-sig", "replace").splitlines()]
     return [(line, partial(generate, line)) for line in lines if line and not line.startswith("#")]
@@ -50,7 +51,10 @@ def batch(
         Path, typer.Option("--output", "-o", help="A folder. Several rigs get a folder each in it.")
     ],
     sources: Annotated[list[Path] | None, typer.Argument(help="Motion files, or folders of them.")] = None,
-    prompts: Annotated[Path | None, typer.Option(help="A text file with one prompt on each line.")] = None,
+    prompts: Annotated[
+        Path | None,
+        typer.Option(help="A text file with one prompt on each line. (loop) at its end makes it cycle."),
+    ] = None,
     rig: Annotated[list[Path] | None, typer.Option(help=f"{shared.RIG_HELP} May be repeated.")] = None,
     file_format: Annotated[str, typer.Option("--format", help="bvh, npz, fbx, glb or blend.")] = "bvh",
     fps: shared.Fps = None,

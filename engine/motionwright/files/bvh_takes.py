@@ -1,4 +1,4 @@
-"""BVH files as motion: any humanoid skeleton in, and either that skeleton or the body's own out."""
+"""BVH files as motion: any humanoid skeleton in, and the same skeleton out."""
 
 from dataclasses import dataclass
 from itertools import accumulate
@@ -10,7 +10,6 @@ from jaxtyping import Float
 
 from ..body import quaternions
 from ..body.motion import Motion
-from ..body.skeleton import JOINTS, PARENTS
 from ..errors import InputError
 from ..rigs.armature import Armature
 from ..rigs.channels import LOCATION, SCALE, from_euler, to_euler
@@ -19,11 +18,8 @@ from ..rigs.mapping import map_bones
 from ..rigs.matrices import Y, compose
 from ..rigs.physique import Poses
 from ..rigs.retarget import Clip, floor_level, upright_world
-from .bvh import Bvh, Joint
+from .bvh import Bvh
 from .saving import whole_file
-
-_POSITIONS, _ROTATIONS = ["Xposition", "Yposition", "Zposition"], ["Zrotation", "Xrotation", "Yrotation"]
-_ENDS = {"head": (0, 0.18, 0), "foot": (0, 0, 0.06), "left_wrist": (0.16, 0, 0), "right_wrist": (-0.16, 0, 0)}
 
 
 def _columns(bvh: Bvh, kind: str) -> list[dict[int, int]]:
@@ -115,7 +111,18 @@ class BvhTake:
         over = {"world": world, "matrices": self.poses, "bases": bases, "fps": self.bvh.fps}
         curves = self.character.curves(motion.moved(shift=self.floor * Y), over=over)
         with whole_file(path, overwrite) as scratch:
-            self._keyed(curves, self.bvh.values.copy(), motion.fps).write(scratch)
+            self._nearest(self._keyed(curves, self.bvh.values.copy(), motion.fps)).write(scratch)
+
+    def _nearest(self, edit: Bvh) -> Bvh:
+        """The file's own numbers wherever a rotation is unchanged, and the nearest whole turns elsewhere."""
+        same = np.linalg.norm(quaternions.difference(_local(edit)[1], _local(self.bvh)[1]), axis=-1) < 1e-6
+        for joint, turned in enumerate(_columns(self.bvh, "rotation")):
+            old, new = (bvh.values[:, list(turned.values())] for bvh in (self.bvh, edit))
+            other = new * np.where(np.arange(len(turned)) == 1, -1, 1) + 180 if len(turned) == 3 else new
+            new, other = (angles + 360 * np.round((old - angles) / 360) for angles in (new, other))
+            nearer = np.where((abs(other - old).sum(1) < abs(new - old).sum(1))[:, None], other, new)
+            edit.values[:, list(turned.values())] = np.where(same[:, joint, None], old, nearer)
+        return edit
 
     def write_clip(self, curves: dict, fps: float, path: Path, overwrite: bool = False) -> None:
         """Other motion on the file's skeleton, from the `curves` of its character."""
@@ -146,26 +153,3 @@ class BvhTake:
                 continue
             values[:, list(columns.values())] = rows[:, list(columns)]
         return Bvh(self.bvh.joints, values, fps)
-
-
-def write_bvh(motion: Motion, path: Path) -> None:
-    """The body's own skeleton, in metres, resting in its T-pose."""
-    bends = motion.offsets.ndim == 3
-    offsets = motion.offsets[0] if bends else motion.offsets
-    joints: list[Joint] = []
-    columns = []
-
-    def add(joint: int, parent: int) -> None:
-        name, index = JOINTS[joint], len(joints)
-        end = _ENDS.get(name) or _ENDS.get(name.partition("_")[2])
-        moves = bends or not joint
-        channels = _POSITIONS * moves + _ROTATIONS
-        joints.append(Joint(name, parent, offsets[joint] * bool(joint), channels, end and np.array(end)))
-        if moves:
-            columns.append(motion.offsets[:, joint] if joint else motion.root)
-        columns.append(np.degrees(to_euler(motion.rotations[:, joint], "YXZ"))[:, [2, 0, 1]])
-        for child in np.flatnonzero(np.equal(PARENTS, joint)):
-            add(int(child), index)
-
-    add(0, -1)
-    Bvh(joints, np.hstack(columns), motion.fps).write(path)

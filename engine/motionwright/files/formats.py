@@ -8,7 +8,8 @@ import numpy as np
 from ..body.motion import Motion
 from ..errors import InputError
 from ..rigs.retarget import Clip
-from .bvh_takes import BvhTake, write_bvh
+from .bvh_export import write_bvh
+from .bvh_takes import BvhTake
 from .npz import read_npz, write_npz
 from .saving import whole_file
 from .scenes import SCENE_SUFFIXES, read_scene

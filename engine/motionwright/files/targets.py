@@ -11,6 +11,7 @@ from ..rigs.fingers import HandPoses
 from ..rigs.root_motion import in_place
 from .blender import blender
 from .bone_maps import read_bone_map
+from .bvh_export import write_rig_bvh
 from .bvh_takes import BvhTake
 from .formats import SUFFIXES, write_motion
 from .saving import whole_file
@@ -71,7 +72,11 @@ class Target:
             self.skeleton.write_clip(curves, motion.fps, path, overwrite)
             return
         with whole_file(path, overwrite) as scratch:
-            blender.ask("save", self.path, curves=curves, fps=motion.fps, output=str(scratch.absolute()))
+            pose = blender.ask(
+                "save", self.path, curves=curves, fps=motion.fps, output=str(scratch.absolute())
+            )
+            if suffix == ".bvh":
+                write_rig_bvh(self.character, pose, scratch)
 
 
 def read_targets(rigs: list[Path], bone_map: Path | None, suffix: str) -> list[Target]:

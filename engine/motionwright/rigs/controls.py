@@ -64,6 +64,10 @@ class Controls:
 
     def __post_init__(self) -> None:
         self._armature, self._stance = self.physique.armature, self.physique.stance
+        # Bones whose own channels others copy, such as a finger's master control, are best left at rest.
+        self._levers = {
+            link.target for links in self._armature.constraints.values() for link in links if link.local
+        }
         self._generated = any(
             self._armature.names[bone].startswith(MACHINERY) and self._links(bone)
             for bone in self.physique.joint_bones.values()
@@ -119,8 +123,8 @@ class Controls:
         alike = self._coincide(stance[:, :3, 3], own[:3, 3]) & (
             degrees_between(stance[:, :3, 1], own[:3, 1]) < 2
         )
-        for twin in upstream[alike]:
-            self.riders.setdefault(int(twin), Rider(part, self._stance[twin]))
+        for twin in set(upstream[alike].tolist()) - self._levers:
+            self.riders.setdefault(twin, Rider(part, self._stance[twin]))
 
     def _handle(self, bone: int) -> int:
         """The control that moves an IK target or a pole: itself, or else the topmost one that is its own."""

@@ -88,9 +88,20 @@ def test_actions_in_the_scene_are_retargeted_and_their_rig_is_left_as_it_was(sce
 
 
 def test_each_line_of_a_text_becomes_an_action(mannequin):
-    bpy.data.texts.new("Prompts").write("walk\n\n# later\n" + "very " * 300 + "far\njump\n")
+    bpy.data.texts.new("Prompts").write("walk\n\n# later\n" + "very " * 300 + "far\njump (loop)\n")
     bpy.ops.motionwright.generate_list(text="Prompts", seconds=1)
     assert bpy.data.actions.keys() == ["jump", "walk"] and len(problems) == 1
+    assert bpy.data.actions["jump"].use_cyclic and not bpy.data.actions["walk"].use_cyclic
+
+
+def test_actions_that_exist_can_be_exported(mannequin, tmp_path):
+    for name in ("one", "two"):
+        retarget(TAKE, tmp_path, name)
+    bpy.data.actions["one"].name = "../one"
+    bpy.ops.motionwright.export_actions(directory=str(tmp_path / "game"), export="GLB")
+    assert sorted(path.name for path in (tmp_path / "game").iterdir()) == [".._one.glb", "two.glb"]
+    with pytest.raises(RuntimeError, match="already exists"):
+        bpy.ops.motionwright.export_actions(directory=str(tmp_path / "game"), export="GLB")
 
 
 def test_cancelling_keeps_the_finished_actions_and_nothing_else(mannequin, takes):

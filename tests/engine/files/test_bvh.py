@@ -154,6 +154,7 @@ def test_an_edit_goes_back_onto_the_same_skeleton(saved, tmp_path, habit):
     take.write(edit := replace(take.motion, rotations=rotations), tmp_path / "edit.bvh")
     again = BvhTake.read(tmp_path / "edit.bvh")
     assert [joint.name for joint in again.bvh.joints] == [joint.name for joint in take.bvh.joints]
+    assert (abs(again.bvh.values - take.bvh.values).max(0) > 1e-4).sum() <= 3
     assert take.character.motion_of(again.poses, 24).positions == pytest.approx(edit.positions, abs=1e-5)
 
 
