@@ -67,7 +67,7 @@ def pauses() -> Iterator[str]:
         open_rig(rig)
         with tempfile.TemporaryDirectory() as folder:
             export = partial(operators.generate_list, prompts="walk", export="FBX", export_folder=folder)
-            jobs = {
+            jobs: dict[str, Callable[[], object]] = {
                 "cold start": _cold_start,
                 "one minute": partial(_generate, seconds=60),
                 "eight variations": partial(_generate, variations=8),

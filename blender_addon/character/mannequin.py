@@ -30,7 +30,7 @@ def select_only(context: bpy.types.Context, armature: bpy.types.Object) -> None:
 
 def _armature(context: bpy.types.Context) -> bpy.types.Object:
     armature = bpy.data.objects.new("Mannequin", bpy.data.armatures.new("Mannequin"))
-    armature.show_in_front, armature.data.display_type = True, "STICK"
+    armature.show_in_front, armature.data.display_type = True, "WIRE"
     context.collection.objects.link(armature)
     select_only(context, armature)
 

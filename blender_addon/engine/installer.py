@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from ..errors import UserError
@@ -22,6 +23,9 @@ from .environment import Python, home, mark_ready, ready_packages
 from .torch_build import TorchBuild
 
 Stage = Generator[float | str | None, None, None]
+Running = Generator[float | str | None, None, str]
+Report = Callable[[], Sequence[float | str]]
+"""The share done, and perhaps a new label."""
 
 _NOT_FOUND = "No matching distribution"
 _FULL = ("No space left", "Errno 28", "WinError 112", "quota exceeded", "File too large")
@@ -46,33 +50,33 @@ def log_file() -> Path:
 def _run(
     command: Sequence[str | Path],
     advice: str,
-    progress: Callable[[], float],
+    progress: Report,
     variables: Mapping[str, str] | None = None,
-) -> Generator[float | None, None, str]:
+) -> Running:
     with closing(Child(command, log_file(), variables)) as child:
         reported = 0.0
         while child.running:
             if time.monotonic() - reported > 0.25:
                 reported = time.monotonic()
-                yield progress()
+                yield from progress()
             yield None
         if child.process.returncode:
             raise StageError(child, advice)
         return child.output()
 
 
-def _easing(start: float, end: float, usual_seconds: float) -> Callable[[], float]:
+def _easing(start: float, end: float, usual_seconds: float) -> Report:
     """For a stage that gives no measure of its progress."""
     began = time.monotonic()
-    return lambda: end - (end - start) * math.exp(-2 * (time.monotonic() - began) / usual_seconds)
+    return lambda: [end - (end - start) * math.exp(-2 * (time.monotonic() - began) / usual_seconds)]
 
 
-def _bytes_in(folder: Path) -> int:
+def _downloaded(folder: Path, build: TorchBuild) -> tuple[float, str]:
     total = 0
     with suppress(OSError):  # pip moves files while we count.
         for file in folder.rglob("*.whl"):
             total += file.stat().st_size
-    return total
+    return 0.7 * min(1, total / build.download_bytes), f"Downloading: {total / 1e6:,.0f} MB"
 
 
 def _pip(*arguments: str | Path) -> list[str | Path]:
@@ -81,24 +85,23 @@ def _pip(*arguments: str | Path) -> list[str | Path]:
     return [sys.executable, *([wheel / "pip"] if wheel else ["-m", "pip"]), *arguments, *_PIP_OPTIONS]
 
 
-def _choose_build(device: str) -> Generator[float | None, None, TorchBuild]:
+def _choose_build(device: str) -> Generator[float | str | None, None, TorchBuild]:
     cards = ""
     if device != "cpu" and (tool := torch_build.nvidia_smi()):
         with suppress(UserError):  # It fails where the driver is old or the card is gone.
-            cards = yield from _run([tool, *torch_build.QUERY], "", lambda: 0.0)
+            cards = yield from _run([tool, *torch_build.QUERY], "", lambda: [])
     return torch_build.choose_build(platform.system(), platform.machine(), cards)
 
 
 def _download(build: TorchBuild, scratch: Path, wheels: Path) -> Stage:
-    def fetch(*arguments: str | Path) -> Generator[float | None, None, str]:
+    def fetch(*arguments: str | Path) -> Running:
         return _run(
             _pip("download", "--retries=2", "--dest", wheels, *arguments),
             "The download failed. Check the internet connection and try again, or use a folder of wheels.",
-            lambda: 0.7 * min(1, _bytes_in(scratch) / build.download_bytes),
+            partial(_downloaded, scratch, build),
             {"TMPDIR": str(scratch), "PIP_REQUIRE_VIRTUALENV": "0"},
         )
 
-    yield "Downloading PyTorch"
     if build.name:
         torch = next(line for line in bundle.requirements() if line.startswith("torch"))
         try:
@@ -110,7 +113,7 @@ def _download(build: TorchBuild, scratch: Path, wheels: Path) -> Stage:
     yield from fetch("--find-links", wheels, *wheels.glob("torch-*.whl"), *bundle.requirements())
 
 
-def _unpack(wheels: Path, scratch: Path, packages: Path, progress: Callable[[], float]) -> Stage:
+def _unpack(wheels: Path, scratch: Path, packages: Path, progress: Report) -> Stage:
     yield "Installing"
     offline: list[str | Path] = ["--isolated", "--no-index", "--find-links", wheels]
     # On Linux the usual temporary folder is often too small; on Windows ours makes paths too long.

@@ -44,8 +44,6 @@ class JobOperator(bpy.types.Operator):
         subject = cls.subject(context)
         if not engine_python():
             why: str | None = NOT_SET_UP
-        elif JobOperator._current and not JobOperator._current.done:
-            why = "Wait for the running job, or press Esc to cancel it."
         elif cls.needs_armature and not (subject and subject.type == "ARMATURE"):
             why = 'Select a character\'s armature, or press "Add character".'
         elif cls.needs_armature and subject and subject.mode == "EDIT":
@@ -57,6 +55,12 @@ class JobOperator(bpy.types.Operator):
         return not why
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        # Not in `poll`: a button that greys under the pointer stays grey until the pointer leaves it.
+        if JobOperator._current and not JobOperator._current.done:
+            self.report(
+                {"ERROR"}, "Motionwright is busy. Wait for it, or press Esc to cancel the running job."
+            )
+            return {"CANCELLED"}
         subject = self.subject(context) if self.needs_armature else None
         self._job = JobOperator._current = Job(self.steps(context), self.bl_label, subject)
         status.show_error(None)
@@ -82,6 +86,7 @@ class JobOperator(bpy.types.Operator):
             redraw_sidebars()
             if self._job.done:
                 self.cancel(context)
+                status.show_error(self._job.error)  # By now the user may be looking elsewhere.
         return self._conclude() if self._job.done else {"PASS_THROUGH"}
 
     def cancel(self, context: bpy.types.Context) -> None:
@@ -93,7 +98,6 @@ class JobOperator(bpy.types.Operator):
     def _conclude(self) -> set[str]:
         job = self._job
         if job.error:
-            status.show_error(job.error)
             self.report({"ERROR"}, job.error)
         elif job.cancelled or job.outcome:
             self.report({"INFO"}, job.outcome or "Cancelled.")

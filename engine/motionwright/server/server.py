@@ -30,8 +30,10 @@ def _listen(port: int) -> socket.socket:
 
 def _accept(listener: socket.socket, secret: str, submit: Callable[[Task], None]) -> None:
     while True:
-        with suppress(ConnectionError):
+        try:
             Session(listener.accept()[0], secret, submit)
+        except OSError:  # The client has gone, or we are out of sockets until idle ones time out.
+            time.sleep(0.1)
 
 
 def _run(engine: Engine, task: Task) -> None:

@@ -1,9 +1,12 @@
-"""The Generate button itself, with a fault at each stage. Each leaves the scene as it was."""
+"""The real buttons, with a fault at each stage. Each leaves the scene as it was."""
+
+from pathlib import Path
 
 import bpy
 import pytest
 
 from blender_addon.engine.jobs import client, running
+from builders.disks import disk_full_after
 
 
 def generate(**settings):
@@ -59,3 +62,22 @@ def test_unusable_requests():
         generate(prompt="very " * 60 + "slowly")
     with pytest.raises(RuntimeError, match="seconds"):
         generate(seconds=0.001)
+
+
+def test_a_full_disk_or_an_interrupt_during_export_spares_the_earlier_file(tmp_path, monkeypatch):
+    def export():
+        return bpy.ops.motionwright.export_actions(directory=str(tmp_path), overwrite=True)
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    earlier = tmp_path / "bow.fbx"
+    earlier.write_bytes(b"earlier")
+    with disk_full_after(200_000), pytest.raises(RuntimeError, match="could not be exported"):
+        export()
+    with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="KeyboardInterrupt"):
+        patch.setattr(Path, "replace", interrupt)
+        export()
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == {earlier: b"earlier"}
+    assert export() == {"FINISHED"}
+    assert earlier.stat().st_size > 200_000

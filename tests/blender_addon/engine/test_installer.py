@@ -13,8 +13,9 @@ from blender_addon.engine import bundle, environment, installer, torch_build
 from blender_addon.engine.environment import engine_python, home, ready_packages
 from blender_addon.engine.jobs import Job
 from blender_addon.preferences import preferences
+from builders.disks import disk_full_after
 
-posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX limits or scripts")
+posix = pytest.mark.skipif(os.name == "nt", reason="needs a shell script")
 
 
 def write_wheel(folder, name, version, code=""):
@@ -143,17 +144,9 @@ def test_too_little_space_is_refused_before_anything_is_fetched(wheels, monkeypa
     assert "of free space" in set_up(wheels)
 
 
-@posix
 def test_a_disk_that_fills_up_is_named(tmp_path):
-    import resource
-
     write_wheel(tmp_path / "big", "torch", "2.13.0", "#" * 3_000_000)
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    job = start(tmp_path / "big")
-    resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, limits[1]))
-    try:
-        job.wait()
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert "The disk is full" in job.error
+    with disk_full_after(2_000_000):
+        error = set_up(tmp_path / "big")
+    assert "The disk is full" in error
     assert (engine_python(), folders_left()) == (None, [])

@@ -50,3 +50,13 @@ def test_a_disabled_button_says_why(run, monkeypatch):
     monkeypatch.delenv("MOTIONWRIGHT_PYTHON")
     with pytest.raises(RuntimeError, match="Set up engine"):
         run(None)
+
+
+def test_one_button_runs_at_a_time(run, mannequin):
+    def steps():
+        with pytest.raises(RuntimeError, match="is busy"):
+            bpy.ops.motionwright.generate(prompt="walk")
+        yield 1.0
+
+    assert run(steps) == {"FINISHED"}
+    assert not bpy.data.actions
