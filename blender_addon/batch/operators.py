@@ -40,7 +40,8 @@ class _BatchOptions:
     )
     keep_place: BoolProperty(  # type: ignore[valid-type]
         name="Keep Place",
-        description="Keep each take's own start and heading, measured from the character, so that takes captured together stay in step",
+        description="Keep each take's own start and heading, measured from the character, "
+        "so that takes captured together stay in step",
     )
     nla: BoolProperty(  # type: ignore[valid-type]
         name="NLA Tracks", description="Also put each action on a muted NLA track of its own"

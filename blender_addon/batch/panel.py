@@ -25,7 +25,7 @@ class BatchPanel(ClosedPanel, bpy.types.Panel):
         column.operator(
             ExportActions.bl_idname, text="Export Actions…", icon="EXPORT"
         ).directory = context.scene.motionwright_folder
-        column.prop(context.scene, "motionwright_folder", text="")
+        column.prop(context.scene, "motionwright_folder", text="", placeholder="Export folder")
         if problems:
             box = self.layout.box()
             for problem in problems[:_MOST_SHOWN]:

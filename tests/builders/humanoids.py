@@ -11,7 +11,8 @@ NAMINGS = {
     "unreal": "{n}_{s}|l,r|pelvis,spine_0{i},neck_01,head|clavicle,upperarm,lowerarm,hand,thigh,calf,foot,ball",
     "vroid": "J_Bip_{s}_{n}|L,R|Hips,Spine{i},Neck,Head|Shoulder,UpperArm,LowerArm,Hand,UpperLeg,LowerLeg,Foot,ToeBase",
     "biped": "Bip001 {s} {n}|L,R|Pelvis,Spine{i},Neck,Head|Clavicle,UpperArm,Forearm,Hand,Thigh,Calf,Foot,Toe0",
-    "creator": "CC_Base_{s}_{n}|L,R|Hip,Spine0{i},NeckTwist01,Head|Clavicle,Upperarm,Forearm,Hand,Thigh,Calf,Foot,ToeBase",
+    "creator": "CC_Base_{s}_{n}|L,R|Hip,Spine0{i},NeckTwist01,Head|"
+    "Clavicle,Upperarm,Forearm,Hand,Thigh,Calf,Foot,ToeBase",
     "daz": "{s}{n}|l,r|hip,abdomen{i},neckLower,head|Collar,ShldrBend,ForearmBend,Hand,ThighBend,Shin,Foot,Toe",
     "mmd": "{s}{n}|左,右|下半身,上半身{i},首,頭|肩,腕,ひじ,手首,足,ひざ,足首,つま先",
     "smplx": "{s}_{n}|left,right|pelvis,spine{i},neck,head|collar,shoulder,elbow,wrist,hip,knee,ankle,foot",

@@ -14,7 +14,8 @@ from .names import parse
 
 _MOST_PAIRS, _MOST_BRANCHES, _LONGEST_CHAIN = 12, 40, 16
 _ARM, _LEG = (1.08, 0.36, 0.4), (1.05, 0.12, 0.4)
-"""Upper segment over lower; then, over their sum, the first joint's distance from the middle and the chain left over."""
+"""Upper segment over lower; then, over their sum, the first joint's distance from the middle, and the most chain
+that may be left over."""
 
 
 @dataclass(frozen=True)
