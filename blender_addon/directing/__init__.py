@@ -4,8 +4,9 @@ import bpy
 
 from . import blocks, live, pin_operators, timeline_strips, variations
 from .examples import Examples, UseExample
+from .frame_range import FitFrameRange
 from .generate import Generate
-from .panels import BlockList, BlocksPanel, GeneratePanel, OptionsPanel, RegeneratePanel
+from .panels import BlockList, BlocksPanel, GeneratePanel, OptionsPanel, RegeneratePanel, WarningsPanel
 from .pin_panel import PinList, PinsPanel
 from .pins import PinSettings
 from .regenerate import RangeSettings, Regenerate
@@ -13,9 +14,27 @@ from .settings import ShotSettings
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
-        *(ShotSettings, PinSettings, RangeSettings, Generate, Regenerate, Examples, UseExample),
+        *(
+            ShotSettings,
+            PinSettings,
+            RangeSettings,
+            Generate,
+            Regenerate,
+            FitFrameRange,
+            Examples,
+            UseExample,
+        ),
         *(*pin_operators.CLASSES, *blocks.CLASSES, *variations.CLASSES),
-        *(GeneratePanel, OptionsPanel, BlockList, BlocksPanel, RegeneratePanel, PinList, PinsPanel),
+        *(
+            GeneratePanel,
+            OptionsPanel,
+            BlockList,
+            BlocksPanel,
+            RegeneratePanel,
+            WarningsPanel,
+            PinList,
+            PinsPanel,
+        ),
     )
 )
 _STORED = (

@@ -2,9 +2,11 @@
 
 import bpy
 
+from ..actions.slots import action_of
 from ..sidebar import ClosedPanel, SidebarPanel, paragraph
 from .blocks import chosen_block
 from .examples import Examples
+from .frame_range import playing_range
 from .pins import character_of
 
 
@@ -18,7 +20,7 @@ class GeneratePanel(SidebarPanel, bpy.types.Panel):
             context.scene.motionwright_choice,
         )
         row = layout.row(align=True)
-        row.prop(settings, "prompt", text="", placeholder="a person waves")
+        row.prop(settings, "prompt", text="", placeholder="What should it do?")
         row.menu(Examples.bl_idname, text="", icon="DOWNARROW_HLT")
         row = layout.row(align=True)
         row.prop(settings, "seconds", text="Seconds" if settings.seconds else "Auto length")
@@ -40,8 +42,10 @@ class GeneratePanel(SidebarPanel, bpy.types.Panel):
             row = box.row(align=True)
             row.operator("motionwright.accept_variation", icon="CHECKMARK")
             row.operator("motionwright.reject_variations", icon="X")
-        for line in settings.warnings.splitlines()[:6]:
-            paragraph(layout, context, line, "ERROR")
+        elif (armature := character_of(context)) and (action := action_of(armature)):
+            layout.template_ID(armature.animation_data, "action")
+            if playing_range(action) != (context.scene.frame_start, context.scene.frame_end):
+                layout.operator("motionwright.fit_frame_range", icon="PREVIEW_RANGE")
 
 
 class GenerateSubPanel(ClosedPanel):
@@ -121,3 +125,18 @@ class RegeneratePanel(GenerateSubPanel, bpy.types.Panel):
         row.prop(settings, "frame_end")
         self.layout.prop(settings, "part", text="")
         self.layout.operator("motionwright.regenerate", icon="FILE_REFRESH")
+
+
+class WarningsPanel(SidebarPanel, bpy.types.Panel):
+    """Below the buttons, which would otherwise move under the pointer."""
+
+    bl_idname, bl_label, bl_parent_id = "MOTIONWRIGHT_PT_warnings", "Warnings", GeneratePanel.bl_idname
+    bl_options = {"HIDE_HEADER"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(context.scene.motionwright_shot.warnings)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        for line in context.scene.motionwright_shot.warnings.splitlines()[:6]:
+            paragraph(self.layout, context, line, "ERROR")

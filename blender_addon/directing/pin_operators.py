@@ -21,6 +21,13 @@ def _height(armature: bpy.types.Object) -> float:
     return float(np.ptp(heads, axis=0).max()) if len(heads) > 1 else 1.0
 
 
+def _select_only(context: bpy.types.Context, pin_object: bpy.types.Object) -> None:
+    for other in context.selected_objects:
+        other.select_set(False)
+    pin_object.select_set(True)
+    context.view_layer.objects.active = pin_object
+
+
 class _OnCharacter(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}
 
@@ -37,6 +44,8 @@ class _OnCharacter(bpy.types.Operator):
             context, pin_object, character_of(context), kind, self.given("frame", context.scene.frame_current)
         )
         pin.use_range, pin.until = self.properties.is_property_set("until"), self.given("until", pin.until)
+        if self.options.is_invoke and context.mode == "OBJECT" and not bpy.app.background:
+            _select_only(context, pin_object)
         return pin
 
     def refuse(self, message: str) -> set[str]:
@@ -104,7 +113,7 @@ class AddPin(_OnCharacter):
         context.view_layer.update()
         location, rotation, _ = (armature.matrix_world @ armature.pose.bones[name].matrix).decompose()
         empty = bpy.data.objects.new(f"Pin {name}", None)
-        empty.empty_display_type, empty.empty_display_size = "SPHERE", 0.03 * _height(armature)
+        empty.empty_display_type, empty.empty_display_size = "SPHERE", 0.04 * _height(armature)
         turn = Quaternion(self.given("rotation", rotation)).normalized()
         empty.matrix_world = Matrix.LocRotScale(self.given("location", location), turn, None)
         pin = self.pin(context, empty, "BONE")
@@ -179,6 +188,7 @@ def _new_curve(armature: bpy.types.Object) -> bpy.types.Object:
     """A gentle bend from the character's feet towards -Y, to be edited."""
     data = bpy.data.curves.new("Path", "CURVE")
     data.dimensions, spline = "3D", data.splines.new("BEZIER")
+    data.bevel_depth = 0.008 * _height(armature)
     spline.bezier_points.add(2)
     for point, place in zip(
         spline.bezier_points, np.array([(0, 0, 0), (0, -1.3, 0), (1, -2.4, 0)]), strict=True
@@ -230,10 +240,7 @@ class SelectPin(_OnPin):
             return {"CANCELLED"}
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
-        for other in context.selected_objects:
-            other.select_set(False)
-        pin_object.select_set(True)
-        context.view_layer.objects.active = pin_object
+        _select_only(context, pin_object)
         return {"FINISHED"}
 
 

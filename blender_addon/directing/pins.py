@@ -91,7 +91,7 @@ def make_pin(
             collection = bpy.data.collections.new(_COLLECTION)
             scene.collection.children.link(collection)
         collection.objects.link(pin_object)
-        pin_object.hide_render = pin_object.show_in_front = True
+        pin_object.hide_render = pin_object.show_in_front = pin_object.show_name = True
     pin = pin_object.motionwright_pin
     pin.format, pin.armature, pin.kind, pin.frame, pin.until = (
         FORMAT,

@@ -22,7 +22,7 @@ from .progress import Progress, silent
 if TYPE_CHECKING:
     import torch
 
-    from .directing.shot import Direction
+    from .directing.paths import Direction
     from .directing.timeline import Performer
     from .repair.camera import Camera
     from .repair.detection import Faults

@@ -22,7 +22,8 @@ from ..solve.posing import EASE_SECONDS
 from ..solve.solver import solve_goals
 from ..solve.travel import travelled, within_top_speed
 from .blocks import Block, plan_blocks
-from .shot import TOE_CLEARANCE, Direction, check_directions, goals_of
+from .paths import Direction
+from .shot import TOE_CLEARANCE, check_directions, goals_of
 from .terrain import levelled, raised
 from .timeline import Performer, windows
 

@@ -34,6 +34,15 @@ def _pose_distances(motion: Motion, rows: slice) -> Float[np.ndarray, "rows fram
     return np.sqrt((squares[rows, None] + squares - 2 * poses[rows] @ poses.T).clip(0) / 22)
 
 
+def period(motion: Motion) -> int | None:
+    """The fewest frames after which the motion repeats itself closely, if it does."""
+    distances = _pose_distances(motion, slice(None))
+    by_lag = np.array([distances.diagonal(lag).mean() for lag in range(len(motion) * 2 // 3)])
+    inner = by_lag[1:-1]
+    dips = 1 + np.flatnonzero((inner < by_lag[:-2]) & (inner <= by_lag[2:]) & (inner < 0.5 * by_lag.mean()))
+    return int(dips[0]) if len(dips) else None
+
+
 def best_cycle(motion: Motion, frames: int) -> Motion:
     """The stretch whose ends match best, retimed to `frames`, with its overlap.
 

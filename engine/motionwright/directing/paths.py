@@ -13,9 +13,10 @@ from scipy.spatial import KDTree
 from ..body import quaternions
 from ..errors import InputError
 from ..solve.feet import Floor, level_floor
-from .pins import Pin, check_frame, checked_numbers
+from .pins import KeyPose, Pin, check_frame, checked_numbers
 
 MAX_METRES = 30_000
+_STEP_METRES = 0.5
 _SPACING_METRES, _PIN_SECONDS, _FAR_APART_METRES = 0.02, 0.75, 0.02
 
 
@@ -79,6 +80,11 @@ class Route:
         lengths = np.r_[0, np.linalg.norm(np.diff(course, axis=0), axis=1).cumsum()]
         return np.insert(course, 1, np.interp(along, knots, points[:, 1]), 1), lengths, along
 
+    @property
+    def first_step(self) -> Float[np.ndarray, " 3"]:
+        curve = self._curve[0]
+        return curve[min(round(_STEP_METRES / _SPACING_METRES), len(curve) - 1)] - curve[0]
+
     def _pin(self, frame: int, point: np.ndarray, degrees: float | None, name: str) -> Pin:
         facing = None if degrees is None else quaternions.yaw(np.radians(degrees))
         return Pin("pelvis", int(frame), point, facing, axes="xz", rotation_axes="y", name=name)
@@ -110,6 +116,9 @@ class Route:
             self._pin(frame, place, degrees, self.name)
             for frame, place, degrees in zip(at, places, facing, strict=True)
         ]
+
+
+Direction = Pin | KeyPose | Route
 
 
 def floor_of(routes: Sequence[Route]) -> Floor:

@@ -17,22 +17,20 @@ from ..solve.goals import Goals
 from ..solve.solver import check_within, solve_goals
 from ..solve.travel import within_top_speed
 from . import loops
-from .blocks import MAX_SECONDS, Block, plan_blocks, total_seconds
+from .blocks import Block, total_seconds
 from .body import Body
 from .floor_clearance import out_of_the_floor
-from .paths import Route, floor_of
+from .pacing import paced, usual_velocity
+from .paths import Direction, Route, floor_of
 from .pins import KeyPose, Pin
 from .terrain import levelled, raised
 from .tidying import gripping
-from .timeline import LEAD_IN, Performer, Window, usual_velocity, windows
+from .timeline import LEAD_IN, Performer, Window, windows
 
 MAX_FRAMES = 500_000
 TOE_CLEARANCE = 0.033
 """Models drag their toes, so generated steps are lifted. Captured ones are left as they were."""
 _TIME_TO_GET_DOWN, _RELAXED_METRES = 1.2, 0.02
-_AFTER_LAST_PIN_SECONDS, _WALKING_PACE, _STILL_PACE = 1.0, 1.2, 0.25
-
-Direction = Pin | KeyPose | Route
 
 
 @dataclass(frozen=True)
@@ -76,38 +74,12 @@ def goals_of(
     return Goals.of(pins_and_keys), floor_of(routes)
 
 
-def _last_frame(item: Direction) -> int:
-    if isinstance(item, Route):
-        return int(max(item.frames)) if item.frames is not None else item.end or 0
-    return item.last
-
-
-def _blocks(shot: Shot, performer: Performer) -> list[Block]:
-    """With no length given, the shot is as long as its actions, its route and its pins need."""
-    blocks = plan_blocks(shot.prompt, shot.seconds)
-    timed = isinstance(shot.prompt, list | tuple) and all(
-        isinstance(b, Block) and b.seconds for b in shot.prompt
-    )
-    if shot.seconds is not None or timed:
-        return blocks
-    seconds = total_seconds(blocks)
-    for route in (r for r in shot.pins if isinstance(r, Route) and r.frames is None and r.end is None):
-        pace = float(np.linalg.norm(usual_velocity(performer.model, blocks[0].prompt)))
-        seconds = route.start / shot.fps + route.metres / (pace if pace > _STILL_PACE else _WALKING_PACE)
-    last = max(map(_last_frame, shot.pins), default=0) / shot.fps
-    if last >= seconds - 0.5 / shot.fps:
-        seconds = last + _AFTER_LAST_PIN_SECONDS
-    return plan_blocks(shot.prompt, min(seconds, MAX_SECONDS))
-
-
-def _first_heading(shot: Shot, prompt: str, goals: Goals, performer: Performer) -> float:
+def _first_heading(shot: Shot, prompt: str, performer: Performer) -> float:
     """A body that starts on a curve faces so that the prompt's own way of travelling takes it along."""
     for route in (r for r in shot.pins if isinstance(r, Route) and r.frames is None and r.start == 0):
-        x, _, z = np.diff(goals.position[goals.label == route.name][:2], axis=0)[0]
+        x, _, z = route.first_step
         velocity = usual_velocity(performer.model, prompt)
-        quarter_turns = np.round(np.arctan2(*velocity) / (np.pi / 2)) * (
-            np.linalg.norm(velocity) > _STILL_PACE
-        )
+        quarter_turns = np.round(np.arctan2(*velocity) / (np.pi / 2)) * velocity.any()
         return float(np.arctan2(x, z) - quarter_turns * np.pi / 2)
     return 0.0
 
@@ -171,13 +143,13 @@ def _after(plan: list[Window], lead: int) -> list[Window]:
 
 def direct(shot: Shot, performer: Performer, seeds: Sequence[int], progress: Progress) -> list[Motion]:
     """One motion for each seed."""
-    blocks = _blocks(shot, performer)
+    blocks, directions = paced(shot.prompt, shot.seconds, shot.pins, shot.fps, shot.loop, performer.model)
     frames = round(total_seconds(blocks) * shot.fps)
     if not 1 <= frames * len(seeds) <= MAX_FRAMES:
         raise InputError(
             f"{total_seconds(blocks):g} seconds at {shot.fps:g} fps must make 1 to {MAX_FRAMES} frames in all."
         )
-    asked, floor = goals_of(shot.pins, frames, shot.fps, performer.body)
+    asked, floor = goals_of(directions, frames, shot.fps, performer.body)
     lead_in = _lead_in(shot)
     lead, goals = len(lead_in) if lead_in else 0, asked
     if lead_in:
@@ -189,7 +161,7 @@ def direct(shot: Shot, performer: Performer, seeds: Sequence[int], progress: Pro
     steering = levelled(goals, floor).retimed(ratio, model_frames + model_lead)
     for block, frame in ((blocks[0], 0), (blocks[-1], model_frames + model_lead - 1)):
         steering = steering if block.prompt else _standing_at(frame, steering, performer.body)
-    heading, sampling = _first_heading(shot, blocks[0].prompt, asked, performer), part(progress, 0, 0.9)
+    heading, sampling = _first_heading(shot, blocks[0].prompt, performer), part(progress, 0, 0.9)
     if shot.loop:
         cycles = _looped(performer, blocks, model_frames, seeds, steering, heading, sampling)
         takes = [resample_loop(cycle, frames, shot.fps) for cycle in cycles]

@@ -5,7 +5,6 @@ Everything here is at the model's frame rate and on the model's body; only the g
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 from jaxtyping import Float
@@ -111,12 +110,6 @@ def _cruise(clip: Motion) -> Float[np.ndarray, " 3"] | None:
         and (np.linalg.norm(strides - mean, axis=1) < 0.3 * np.linalg.norm(mean)).all()
     )
     return mean / FPS if steady else None
-
-
-@lru_cache(8)
-def usual_velocity(model: TextModel, prompt: str) -> Float[np.ndarray, " 2"]:
-    """The x and z at which a prompt travels when left to itself, in metres a second."""
-    return sample(model, [prompt], 3 * FPS + 1, [0]).root[0, -1, ::2].numpy() / 3
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,8 @@ def reached(
 ) -> Motion:
     """The motion with every goal met that can be; the body stretches towards the others as far as it may."""
     motion = _within_bounds(motion, goals, give, footing)
+    if not len(goals):
+        return motion
     errors = goals.errors(motion)
     hopeless = set(goals.label[(abs(errors) > _WORTH_FINISHING).any(1)])
     if hopeless:
