@@ -68,6 +68,8 @@ def test_a_loop_cycles_in_blender(mannequin):
     heads = all_heads(mannequin, range(1, 92))
     assert abs(np.diff(heads[30:], axis=0) - np.diff(heads[:-30], axis=0)).max() < 1e-3
     assert heads[90, 1, 1] < -2.5
+    ops.fit_frame_range()
+    assert (bpy.context.scene.frame_start, bpy.context.scene.frame_end) == (1, 30)
     jolts = np.linalg.norm(np.diff(heads, 2, axis=0), axis=-1).mean(1)
     assert jolts[28:30].max() <= 1.05 * jolts[:28].max()
 

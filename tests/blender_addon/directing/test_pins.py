@@ -94,7 +94,9 @@ def test_a_bevelled_curve_with_a_ramp_is_followed(mannequin):
     end.co.z = 0.5
     ops.generate(prompt="walk")
     last = round(mannequin.animation_data.action.frame_range[1])
-    assert bone_head(mannequin, "hips", last)[:2] == pytest.approx(end.co[:2], abs=2e-3)
+    assert bone_head(mannequin, "hips", last)[:2] == pytest.approx(
+        (curve.matrix_world @ end.co)[:2], abs=2e-3
+    )
     assert 0.45 < all_heads(mannequin, [last], ["toe.L", "toe.R"])[..., 2].min() < 0.6
     ops.remove_pin(pin="Path")
     assert len(bpy.data.curves) == 1

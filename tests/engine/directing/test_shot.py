@@ -138,3 +138,21 @@ def test_with_no_prompt_the_body_starts_and_ends_upright(engine):
 def test_arms_stay_out_of_the_floor(engine):
     for motion in engine.variations("lie down on the floor", 3, 4):
         assert motion.positions[:, 18:, 1].min() > 0
+
+
+def test_a_curve_is_followed_only_by_the_blocks_that_travel(engine):
+    blocks = [Block("wave", 2), Block("walk", 3), Block("sit down", 3)]
+    motion = engine.generate(blocks, pins=[Route([(1, 1), (1, 4.5)])])
+    assert motion.root[[0, 40, 99], ::2] == pytest.approx(np.array([(1, 1), (1, 1), (1, 4.5)]), abs=1e-3)
+    assert motion.root[-1, 1] < 0.75
+
+
+@pytest.mark.parametrize(
+    ("prompt", "shortest", "longest"), [("walk", 0.8, 1.5), ("run", 0.5, 0.95), ("stand still", 3, 5)]
+)
+def test_a_gaits_loop_is_one_stride_unless_a_length_is_given(engine, prompt, shortest, longest):
+    assert shortest <= len(engine.generate(prompt, fps=30, loop=True)) / 30 <= longest
+
+
+def test_the_shot_is_lengthened_to_its_last_pin(engine):
+    assert len(engine.generate("walk", pins=[Pin("pelvis", 140, (0, 0, 8), axes="xz")])) == 160
