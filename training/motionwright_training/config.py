@@ -50,6 +50,8 @@ class Distillation:
     substeps: int = 4
     """The teacher's steps within each of the student's."""
     guidance: float = 2.5
+    guided_until: float = 1.0
+    """The flow time from which the teacher is not guided."""
     own_states: float = 0.5
     """The share of steps that start where the student's earlier ones led, and not from noised data."""
     midway: float = 0.2

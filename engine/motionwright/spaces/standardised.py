@@ -50,12 +50,15 @@ class StandardisedSpace(Space):
         raw = self.raw(clips)
         return (raw - like(self.mean, raw)) / like(self.deviation, raw)
 
+    def decode_positions(self, x: State) -> Float[Tensor, "b frames 22 3"]:
+        return self.positions(x * like(self.deviation, x) + like(self.mean, x))
+
     def decode(self, x: State) -> Clips:
         """Rotations come from the engine's fit to the positions."""
         from ..repair.fit import fit_skeleton
         from ..repair.prior import load_prior
 
-        positions = self.positions(x * like(self.deviation, x) + like(self.mean, x)).double().cpu().numpy()
+        positions = self.decode_positions(x).double().cpu().numpy()
         fits = [
             fit_skeleton(load_prior().moments, clip, FPS, body=OFFSETS, noise=_FIT_NOISE)
             for clip in positions

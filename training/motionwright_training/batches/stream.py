@@ -32,6 +32,7 @@ class Batch(NamedTuple):
     text: Float[Tensor, "b words width"]
     text_mask: Bool[Tensor, "b words"]
     targets: Targets | None
+    repaired: Bool[Tensor, " b"]
 
     @property
     def valid(self) -> Bool[Tensor, "b frames"]:
@@ -62,7 +63,11 @@ class Stream:
             noise = data.text_noise * plan.prompted[:, None, None]
 
             cost = np.cumsum(lengths + mask.shape[1])
-            cuts = np.searchsorted(cost, np.linspace(0, cost[-1], data.batches + 1)[1:-1]).tolist()
+            cuts = np.searchsorted(cost, np.linspace(0, cost[-1], data.batches + 1)[1:-1])
+            grain = max(
+                data.clips // 6, 1
+            )  # cuDNN plans attention afresh for each new shape, so keep them few
+            cuts = (cuts // grain * grain).tolist()
             rows = [
                 slice(start, max(end, start + 1))
                 for start, end in zip([0, *cuts], [*cuts, len(cost)], strict=True)
@@ -75,5 +80,5 @@ class Stream:
                 at, words = (part, slice(_padded(lengths[part.start]))), text[part]
                 words = words + noise[part] * (torch.randn_like(words) + 0.6 * torch.randn_like(words[:, :1]))
                 pins = targets and targets._make(field[at] for field in targets)
-                yield Batch(clean[at], plan.lengths[part], words, mask[part], pins)
+                yield Batch(clean[at], plan.lengths[part], words, mask[part], pins, plan.repaired[part])
             skipped = 0

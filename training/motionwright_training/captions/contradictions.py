@@ -6,8 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from motionwright.body.skeleton import FPS
+
 from ..corpus.clip import Clip, Span
-from ..evaluation.geometry import Body, Y, Z
+from ..evaluation.geometry import LEFT, RIGHT, Body, X, Y, Z
+from .finding import stretches
+
+_SETTLING_FRAMES = 16
 
 
 def _turns(body: Body, sign: int) -> bool:
@@ -28,6 +33,7 @@ _CLAIMS: tuple[tuple[str, Callable[[Body, Span], object]], ...] = (
     (r"\b(lie|lies|lay|lays) down\b", lambda b, span: b.lying.any() and not b.lying[0] and not span.steady),
     (r"^(a person )?(gets?|stands?) up\b", lambda b, span: not b.standing.all() and not span.steady),
     (r"^(jog|run|sprint)( in a (straight line|circle))?$", lambda b, span: b.pace > 1.3 or not span.steady),
+    (r"^wave$", lambda b, _: b.hand_up(LEFT, -0.05) != b.hand_up(RIGHT, -0.05)),
     (r"\bclap", lambda b, _: b.hand_gap.min() < 0.25),
     (r"\bwalk(s|ing)? backwards?\b", lambda b, _: _backs(b)),
     (r"^(?!.*\bright\b).*\b(turn|veer)\w* (to (the|his|her|their) )?left\b", lambda b, _: _turns(b, 1)),
@@ -36,10 +42,26 @@ _CLAIMS: tuple[tuple[str, Callable[[Body, Span], object]], ...] = (
 """What a caption says, and what must then hold. A change of posture is not true of any crop, so it cannot be steady."""
 
 
+def _performance(body: Body) -> tuple[int, int]:
+    """The frames of a take without the T-poses in which actors start and end for calibration."""
+    posing = ((body.hands[..., X] > 0.45) & (abs(body.hands[..., Y]) < 0.14)).all(1) & body.standing
+    first, last = 0, len(posing)
+    for start, end in stretches(posing, 2):
+        if start < 4:
+            first = end + _SETTLING_FRAMES
+        elif end > len(posing) - 4:
+            last = start - _SETTLING_FRAMES
+    return (first, last) if last - first >= FPS else (0, len(posing))
+
+
 def corrected(clip: Clip, body: Body) -> tuple[Clip, list[str]]:
     """The clip without its false captions, and those. The texts of a title paraphrase it, so they fall together."""
-    spans, dropped = [], []
+    spans, dropped, (first, last) = [], [], _performance(body)
     for span in clip.spans:
+        if min(span.end, last) - max(span.start, first) >= FPS and not re.search(
+            "t.pose|arms", " ".join(span.texts)
+        ):
+            span = replace(span, start=max(span.start, first), end=min(span.end, last))
         shown = Body(body.positions[span.start : span.end])
         false = [
             text

@@ -59,7 +59,10 @@ def _kick(event: Body, around: Body) -> tuple[str, str] | None:
     height = event.ankles[frame, side, Y]
     level = "high" if height > 1.15 else "low" if height < 0.75 else ""
     limb = f"(|with the {_SIDES[side]} leg|with the {_SIDES[side]} leg|with the {_SIDES[side]} foot)"
-    return f"{level} kick".strip(), f"($kick|$kick|do a {level} kick|kick {level}) {limb}"
+    return (
+        f"{level} kick".strip(),
+        f"($kick|$kick|do a {level} kick|kick {level}{' (||at the head|at face level)' * (level == 'high')}) {limb}",
+    )
 
 
 def _punch(event: Body, around: Body) -> tuple[str, str] | None:
@@ -67,7 +70,10 @@ def _punch(event: Body, around: Body) -> tuple[str, str] | None:
     if around.hand_speed[:, side].max() < 2 or around.ankles[..., Y].max() > 0.35:
         return None
     name = _SIDES[side]
-    return "punch", f"($punch (|with the {name} (hand|fist|arm)|with the {name} hand)|throw a {name} punch)"
+    return (
+        "punch",
+        f"($punch (|with the {name} (hand|fist|arm)|with the {name} hand)|(throw|land|do) a {name}(|-handed) punch)",
+    )
 
 
 def _pick_up(event: Body, around: Body) -> tuple[str, str] | None:

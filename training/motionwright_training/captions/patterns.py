@@ -31,17 +31,11 @@ def any_of(texts: Iterable[str]) -> str:
     return "(" + "|".join(re.sub(r"[()|$]", " ", text) for text in texts) + ")"
 
 
+def count_words(count: int) -> str:
+    name = ("one", "two", "three", "four", "five", "six")[count - 1]
+    return f"({name}|{name}|{count})"
+
+
 def times(count: int) -> str:
-    """The pattern that says how often something is done."""
-    words = (
-        "|||once|one time",
-        "twice|two times|2 times",
-        "three times|3 times",
-        "four times|4 times",
-        "five times|5 times",
-    )
-    return (
-        f"({words[count - 1]})"
-        if count <= len(words)
-        else "(repeatedly|many times|again and again|over and over)"
-    )
+    """The pattern that says how often something is done, up to six times."""
+    return "(||||once|one time)" if count == 1 else f"({count_words(count)} times{'|twice' * (count == 2)})"

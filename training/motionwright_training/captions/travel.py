@@ -9,8 +9,9 @@ import numpy as np
 from motionwright.body.skeleton import FPS
 
 from ..corpus.clip import Clip
-from ..evaluation.geometry import Body, X, Y, Z
-from .finding import Finding, title
+from ..evaluation.geometry import LEFT, RIGHT, Body, X, Y, Z
+from .finding import Finding, stretches, title
+from .patterns import count_words
 
 _PLAIN_WORDS = """a all and around back backward backwards brisk casual change circle cut different direction
 directions eight fast figure forth forward forwards in jog jogging large left neutral normal pace pivot place quick
@@ -39,12 +40,22 @@ def direction_of(step: np.ndarray) -> str | None:
     return _side(step[X]) if abs(step[X]) > 2 * abs(step[Z]) else None
 
 
+def step_pattern(direction: str) -> str:
+    return f"(step|take a step|take one step|take a single step|make a step) ${direction}"
+
+
+def _steps(body: Body) -> int:
+    """Times that a foot leaves its place. The last only brings the feet together."""
+    speeds = np.linalg.norm(np.diff(body.ankles[..., ::2], axis=0), axis=-1) * FPS
+    return sum(len(stretches(speeds[:, side] > 0.6, 3)) for side in (LEFT, RIGHT)) - 1
+
+
 def _on_the_spot(body: Body) -> tuple[str, str] | None:
     turn, side = abs(body.turn), _side(body.turn)
     direction = direction_of(body.own_travel)
     distance = np.linalg.norm(body.travel[::2])
     if turn < 25 and direction and distance > 0.3 and distance > 0.7 * body.path:
-        return f"step {direction}", f"(step|take a step|take one step|make a step) ${direction}"
+        return f"step {direction}", step_pattern(direction)
     if distance > 0.6:
         return None
     if 65 < turn < 115:
@@ -89,7 +100,7 @@ def describe_travel(body: Body) -> tuple[str, str] | None:
     if body.path < 1.3 and max(speed[0], speed[-1]) < 0.25:
         return _on_the_spot(body)
     moving = speed > 0.2
-    if moving.mean() < 0.55 or not (direction := direction_of(velocity[moving].mean(0))):
+    if moving.mean() < 0.45 or not (direction := direction_of(velocity[moving].mean(0))):
         return None
     pace = float(np.median(speed[moving]))
     if np.linalg.norm(velocity[moving].mean(0)) < 0.85 * speed[moving].mean() or not (
@@ -104,6 +115,14 @@ def describe_travel(body: Body) -> tuple[str, str] | None:
     pattern = f"{verb} {course[1]}"
     if direction == "backward" and "walk" in gait:
         pattern = f"({pattern}|walk $backward|$retreat {'slowly' * (gait == 'slow_walk')})"
+    if (
+        starts
+        and stops
+        and course[0] == "straight"
+        and direction in ("forward", "backward")
+        and 2 <= _steps(body) <= 6
+    ):
+        return f"{gait} {direction} steps", f"(take|walk|go) {count_words(_steps(body))} steps ${direction}"
     if stops:
         return f"{gait} {direction} stop", f"{pattern} (and|and|, then) $stop"
     if starts:

@@ -3,14 +3,14 @@
 import re
 from random import Random
 
-_DOUBLING = """beg chop clap dig drag drop fan flag flap flip get grab hit hop hug jab jog mop nod pat pop put rub run
+_DOUBLING = """beg chop clap dig drag drop fan flag flap flip get grab hit hop hug jab jog lob mop nod pat pop put rub run
 scan set shrug sip sit skip slip sob spin squat stab step stop swim tap trip trot sidestep"""
 _REGULAR = """act agree aim amble answer applaud arch attack back backpedal balance bear beckon begin bend block
 blow bounce bow breathe bring brush carry cast catch celebrate charge check cheer circle clasp climb clutch collapse
 collect come cough cover cower crawl creep cross crouch cry curve dance dash defend die disagree dive do dodge
 dribble drift drink drive duck eat embrace evade extend face faint fall fire flee flex flinch fold gesture give
-glance go greet guard hail halt hang have hide hold hurl hurry idle imitate interact join jump kick kneel knock land
-lay lean leap lie lift limp listen look loot lower lunge make march move offer open pace pant parry pass pick pitch
+glance go greet guard fling hobble hail halt hang have hide hold hurl hurry idle imitate interact join jump kick kneel knock land
+lay lean leap lie lift limp listen look loot lower lunge lurch prowl skulk chuck make march move offer open pace pant parry pass pick pitch
 pivot place play point ponder pray press pretend protect pull pump punch push race raise reach react read receive
 recoil reel rejoice remain rest retreat return ring rise roll rotate rush salute saunter say scratch search shake
 shield shoot shove show shuffle signal sink slash sleep slide slow smash sneak spread spring sprint stagger stamp
@@ -45,6 +45,27 @@ _SUBJECTS = ["a person"] * 8 + [
 _BODY_PART = re.compile(
     r"\bthe (?=(?:left |right )?(?:arm|hand|leg|foot|feet|knee|head|hip|fist|shoulder|toe|chest|face)s?\b)"
 )
+_SYNONYMS = (
+    ("push-ups", "push ups", "pushups", "press-ups", "press ups"),
+    ("sit-ups", "sit ups", "situps", "crunches"),
+    ("counterclockwise", "anticlockwise", "counter-clockwise"),
+    ("backwards", "backward"),
+    ("forward", "forwards"),
+    ("backflip", "back flip"),
+    ("jumping jacks", "star jumps"),
+    ("the floor", "the ground"),
+    ("a bow and arrow", "an arrow", "a longbow"),
+    ("a gun", "a pistol"),
+    ("sadly", "miserably", "gloomily"),
+    ("happily", "cheerfully", "joyfully"),
+    ("angrily", "furiously"),
+    ("sneak", "creep", "prowl", "skulk"),
+    ("stumble", "stagger", "lurch"),
+    ("limp", "hobble"),
+    ("hurl", "fling", "lob", "chuck"),
+)
+_ALTERNATIVES = {word: words for words in _SYNONYMS for word in words}
+_SYNONYM = re.compile(r"\b(" + "|".join(_ALTERNATIVES) + r")\b")
 _OPPOSITES = {
     "left": "right",
     "clockwise": "counterclockwise",
@@ -73,14 +94,15 @@ def conjugated(text: str, form: int) -> str:
 
 
 def reworded(text: str, rng: Random) -> str:
+    """A caption keeps its own form over half of the time."""
     text = text.lower().strip()
+    text = _SYNONYM.sub(
+        lambda word: rng.choice(_ALTERNATIVES[word[0]]) if rng.random() < 0.4 else word[0], text
+    )
     bare = _SUBJECT.sub("", text).rstrip(".")
     opening = bare.removeprefix("slowly ").removeprefix("quickly ").split(" ")[0].rstrip(",")
-    if rng.random() < 0.25 or opening not in _VERBS or _NOUN_PHRASE.search(bare):
+    if rng.random() < 0.4 or opening not in _VERBS or _NOUN_PHRASE.search(bare):
         return text
-    bare = bare.replace(
-        "counterclockwise", rng.choice(("counterclockwise", "anticlockwise", "counter-clockwise"))
-    )
     form, subject = rng.choices((ORDER, THIRD_PERSON, GERUND), (4, 4, 2))[0], rng.choice(_SUBJECTS)
     owners = ("the ", "your ", "") if form == ORDER else ("the ", "their ", "his ", "her ")
     bare = conjugated(_BODY_PART.sub(rng.choice(owners), bare), form)

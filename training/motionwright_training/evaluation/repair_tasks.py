@@ -43,9 +43,11 @@ def _with_pose(motion: Motion, rotations: np.ndarray, hidden: np.ndarray) -> Mot
     return replace(motion, rotations=np.where(hidden[..., None], rotations, motion.rotations))
 
 
-def _completed(engine: Engine, poses: Motion, hidden: np.ndarray, schedule: FlowSchedule) -> Motion:
+def _completed(engine: Engine, poses: Motion, hidden: np.ndarray, schedule: FlowSchedule, count: int) -> Motion:
+    """Each `count` rows in turn are the hypotheses of one pose, as `Engine.complete` gives them."""
+    boldness = np.resize(np.linspace(0, 1, count), len(poses))
     masks = np.tile(hidden[1:], (len(poses), 1))
-    found = completed_poses(engine.pose_prior, poses.rotations[:, 1:], masks, 0, schedule)
+    found = completed_poses(engine.pose_prior, poses.rotations[:, 1:], masks, 0, boldness, schedule)
     return replace(poses, rotations=np.hstack([poses.rotations[:, :1], found]))
 
 
@@ -57,12 +59,13 @@ def pose_scores(
     known = np.concatenate([clip.rotations[::5] for clip in training]) if training else None
     for name, part in OCCLUSIONS.items():
         hidden = joint_mask([part])
-        completed = _completed(engine, repeated, hidden, schedule)
+        completed = _completed(engine, repeated, hidden, schedule, _HYPOTHESES)
         yield f"Pose, {name}: D-Flow, mm", _error(completed, repeated, hidden)
         yield (
-            f"Pose, {name}: between hypotheses, mm",
-            _error(completed[::_HYPOTHESES], completed[1::_HYPOTHESES], hidden),
+            f"Pose, {name}: from the first hypothesis to the last, mm",
+            _error(completed[::_HYPOTHESES], completed[_HYPOTHESES - 1 :: _HYPOTHESES], hidden),
         )
+        yield f"Pose, {name}: its first hypothesis, mm", _error(completed[::_HYPOTHESES], poses, hidden)
         if known is not None:
             mean = quaternions.exp(quaternions.log(known).mean(0))
             yield f"Pose, {name}: mean pose, mm", _error(_with_pose(poses, mean, hidden), poses, hidden)
@@ -84,7 +87,7 @@ def clip_scores(engine: Engine, clips: Sequence[Motion]) -> Scores:
             yield f"Clip, {name}: repair, mm", _error(engine.repair(lost), truth, hidden)
             mean = engine.pose_prior.moments.typical(truth.offsets, FPS).rotations
             yield f"Clip, {name}: mean pose, mm", _error(_with_pose(truth, mean, hidden), truth, hidden)
-            by_frame = _completed(engine, truth[::10], hidden, COMPLETION)
+            by_frame = _completed(engine, truth[::10], hidden, COMPLETION, 1)
             yield f"Clip, {name}: pose prior alone, mm", _error(by_frame, truth[::10], hidden)
         gap = np.zeros((len(truth), 22), bool)
         gap[2 * FPS : 3 * FPS] = True

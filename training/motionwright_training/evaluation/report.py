@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 
 from motionwright import Engine
-from motionwright.body.motion import Motion
 from motionwright.body.skeleton import FPS
 from motionwright.errors import InputError
 from motionwright.sampling.conversion import to_motions
-from motionwright.sampling.sampler import sample
+from motionwright.sampling.sampler import integrate
+from motionwright.sampling.schedule import Schedule
+from motionwright.spaces.standardised import StandardisedSpace
 
 from ..corpus.clip import Clip
+from .measures import Positions
 from .more_prompts import HELD_OUT, TUNING
 from .pin_scores import pin_scores
 from .prompt_checks import BASIC, SEEDS, Check
@@ -39,12 +41,16 @@ class Candidate:
     sampling: dict[str, Any]
 
     @property
-    def schedule(self) -> Any:
+    def schedule(self) -> Schedule:
         return replace(self.engine.model(self.model).schedule, **self.sampling)
 
-    def raw(self, prompts: list[str], frames: int, seeds: list[int]) -> list[Motion]:
-        """Straight from the sampler, with no clean-up."""
-        return to_motions(sample(self.engine.model(self.model), prompts, frames, seeds, self.schedule))
+    def raw(self, prompts: list[str], frames: int, seeds: list[int]) -> list[Positions]:
+        """Straight from the sampler, with no clean-up, and before the fit where a model gives only positions."""
+        model = self.engine.model(self.model)
+        x = integrate(model, prompts, frames, seeds, self.schedule)
+        if isinstance(model.space, StandardisedSpace):
+            return list(model.space.decode_positions(x).numpy())
+        return [motion.positions for motion in to_motions(model.space.decode(x))]
 
     def passes(self, check: Check, named: bool) -> float:
         """Through the engine, as users get it."""
@@ -86,7 +92,9 @@ def evaluate(
     columns: dict[str, Scores] = {}
     if "text" in parts:
         retrieval = load_retrieval(retrieval_file, candidates[0].engine.device)
-        columns["real motion"] = text_scores(examples, [[example.motion for example in examples]], retrieval)
+        columns["real motion"] = text_scores(
+            examples, [[example.motion.positions for example in examples]], retrieval
+        )
     for candidate in candidates:
         scores = columns[candidate.model] = {}
         if "text" in parts:

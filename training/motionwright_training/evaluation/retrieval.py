@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from motionwright.body import quaternions
-from motionwright.body.kinematics import joint_positions, world_rotations
+from motionwright.body.skeleton import HIPS
 from motionwright.networks.checkpoint import read_checkpoint
-from motionwright.spaces.space import Clips, State
+from motionwright.spaces.space import State
 
 BUNDLED_RETRIEVAL = Path(__file__).with_name("retrieval.safetensors")
 _PATCH, _FEATURES, _CANDIDATES, _ROUNDS = 4, 133, 32, 20
@@ -19,10 +19,10 @@ _PATCH, _FEATURES, _CANDIDATES, _ROUNDS = 4, 133, 32, 20
 Embeddings = Float[np.ndarray, "n size"]
 
 
-def motion_features(clips: Clips) -> State:
+def motion_features(positions: Float[Tensor, "b frames 22 3"]) -> State:
     """Joint positions and steps in the body's own axes, and its turn: nothing that only some spaces model."""
-    positions = joint_positions(clips.root, world_rotations(clips.rotations))
-    heading = quaternions.heading(clips.rotations[:, :, 0])
+    across = positions[:, :, HIPS[0]] - positions[:, :, HIPS[1]]
+    heading = torch.atan2(-across[..., 2], across[..., 0])
     back, ground = quaternions.yaw(-heading)[:, :, None], positions[:, :, :1].clone()
     ground[..., 1] = 0.9
     around = quaternions.rotate(back, positions - ground)

@@ -10,15 +10,14 @@ from scipy.spatial.distance import pdist
 
 from motionwright.body.motion import Motion
 from motionwright.networks.text_encoder import TextConfig
-from motionwright.sampling.conversion import to_clips
 from motionwright.sampling.model import shared_encoder
 
 from ..corpus.clip import Clip
-from .measures import jerk, penetration, skate
+from .measures import Positions, jerk, penetration, skate
 from .retrieval import Embeddings, Retrieval, frechet, motion_features, r_precision
 
-Generate = Callable[[list[str], int, list[int]], list[Motion]]
-"""From prompts, a number of frames and a seed for each prompt to clips."""
+Generate = Callable[[list[str], int, list[int]], list[Positions]]
+"""From prompts, a number of frames and a seed for each prompt to joint positions."""
 
 _LONGEST, _BUCKET, _BATCH = 200, 20, 64
 
@@ -55,8 +54,8 @@ def _batches(examples: Sequence[Example]) -> list[list[int]]:
     return [rows[i : i + _BATCH] for rows in by_length.values() for i in range(0, len(rows), _BATCH)]
 
 
-def generated(examples: Sequence[Example], generate: Generate, seed: int) -> list[Motion]:
-    motions: dict[int, Motion] = {}
+def generated(examples: Sequence[Example], generate: Generate, seed: int) -> list[Positions]:
+    motions: dict[int, Positions] = {}
     for rows in _batches(examples):
         seeds = [seed * len(examples) + i for i in rows]
         motions |= zip(
@@ -68,7 +67,7 @@ def generated(examples: Sequence[Example], generate: Generate, seed: int) -> lis
 
 
 def _embedded(
-    examples: Sequence[Example], motions: Sequence[Motion], retrieval: Retrieval
+    examples: Sequence[Example], motions: Sequence[Positions], retrieval: Retrieval
 ) -> tuple[Embeddings, Embeddings]:
     device = retrieval.text.places.device
     encoder, both = (
@@ -76,7 +75,7 @@ def _embedded(
         np.empty((2, len(examples), retrieval.text.outward.out_features)),
     )
     for rows in _batches(examples):
-        features = motion_features(to_clips([motions[i] for i in rows])).to(device)
+        features = motion_features(torch.from_numpy(np.stack([motions[i] for i in rows])).float().to(device))
         valid = torch.ones_like(features[..., 0], dtype=torch.bool)
         both[:, rows] = (
             torch.stack(retrieval(features, valid, *encoder([examples[i].text for i in rows]))).cpu().numpy()
@@ -85,14 +84,14 @@ def _embedded(
 
 
 def text_scores(
-    examples: Sequence[Example], takes: Sequence[Sequence[Motion]], retrieval: Retrieval
+    examples: Sequence[Example], takes: Sequence[Sequence[Positions]], retrieval: Retrieval
 ) -> dict[str, float]:
     """`takes` holds a clip for each example, once for each seed."""
-    real, texts = _embedded(examples, [example.motion for example in examples], retrieval)
+    real, texts = _embedded(examples, [example.motion.positions for example in examples], retrieval)
     made = [_embedded(examples, motions, retrieval)[0] for motions in takes]
     groups, positions = (
         np.array([example.take for example in examples]),
-        [m.positions for take in takes for m in take],
+        [clip for take in takes for clip in take],
     )
     scores = {
         "R-precision, top 1": np.mean([r_precision(clips, texts, groups, 1) for clips in made]),

@@ -7,12 +7,14 @@ from motionwright.body.motion import Motion
 from motionwright.body.skeleton import FPS
 
 from ..captions.patterns import times
+from ..captions.travel import describe_travel
+from ..evaluation.geometry import Body
 from .action import Action, Library, Unsuitable
 from .joining import OVERLAP, best_seam, joined
 from .singles import GAITS, LONGEST, going_on, keyed, settled
 from .timing import fitted
 
-_ONE_OFFS = "jump (up|forward|backward|left|right)|small jump|hop|(high |low |)kick|punch|pick up"
+_ONE_OFFS = "jump (up|forward)|small jump|hop|(high |low |)kick|punch|pick up"
 _STANDING = f"{_ONE_OFFS}|jump up|turn|turn around|spin|step .*"
 _LARGEST_MISMATCH, _TRIES = 1.5, 5
 
@@ -90,7 +92,10 @@ def chained(library: Library, rng: Random) -> Action:
 
 def repeated(library: Library, rng: Random) -> Action:
     """The same action two to five times, counted."""
-    action, count = _piece(_ONE_OFFS, library, rng), rng.choice((2, 2, 2, 3, 3, 4, 5))
+    action, count = (
+        _piece(rng.choice((_ONE_OFFS, "jump up")), library, rng),
+        rng.choice((2, 2, 2, 3, 3, 4, 5)),
+    )
     motion = once = action.motion
     slack = min((len(once) - 3 * OVERLAP) // 2, 12)
     if slack < 0:
@@ -104,6 +109,20 @@ def repeated(library: Library, rng: Random) -> Action:
         raise Unsuitable
     words = action.pattern.replace(times(1), times(count))
     return Action(action.kind, words, fitted(motion, 1, 0, rng.randint(0, min(FPS, LONGEST - len(motion)))))
+
+
+def counted_steps(library: Library, rng: Random) -> Action:
+    """From standing, a few steps, and standing again. The rules do the counting."""
+    idle = going_on(library.draw("standing", rng), OVERLAP + rng.randint(8, 24), rng)
+    walk = going_on(
+        library.draw("stride (slow_walk|walk) (forward|backward)", rng), rng.randint(46, 100), rng
+    )
+    motion = joined(idle[: OVERLAP + 6], walk, *best_seam(idle[: OVERLAP + 6], walk, 0, 12)[1:])
+    motion = joined(motion, idle, *best_seam(motion, idle, 12, 0)[1:])
+    described = describe_travel(Body(motion.positions))
+    if not described or not described[0].endswith("steps"):
+        raise Unsuitable
+    return Action(*described, motion)
 
 
 def continued(library: Library, rng: Random) -> Action:

@@ -13,27 +13,31 @@ from ..captions.patterns import expand
 from ..corpus.clip import CONTINUATION, Clip, Span
 from ..evaluation.geometry import Body
 from .action import Action, Library, Unsuitable
-from .chains import chained, continued, repeated
+from .chains import chained, continued, counted_steps, repeated
 from .mining import actions_in
-from .singles import found, keyed, layered, looped, staying_seated
+from .singles import aimed_jump, found, keyed, layered, looped, routine, staying_seated
 
 Recipe = Callable[[Library, Random], Action]
 
 _LOW = "on_back|on_front|on_side|on_floor|seated|kneeling|crouched|all_fours"
 RECIPES: tuple[tuple[str, int, Recipe], ...] = (
-    ("described", 700, partial(found, r"\w+ (forward|backward|left|right) .*")),
+    ("described", 550, partial(found, r"\w+ (forward|backward|left|right) .*")),
     ("described", 400, partial(found, "step .*|turn|turn around|spin")),
     ("described", 700, partial(found, "(?!stride).*(jump|hop|kick|punch|pick up|raise).*")),
     ("described", 150, partial(found, "jump up")),
-    ("described", 1000, partial(found, ".* to .*|fall .*")),
+    ("described", 850, partial(found, ".* to .*|fall .*")),
     ("described", 250, partial(found, _LOW)),
     ("described", 150, partial(found, "standing")),
     ("described", 500, partial(found, "titled.*")),
+    ("described", 150, aimed_jump),
+    ("described", 100, partial(found, "step .*")),
+    ("chained", 200, counted_steps),
+    ("described", 450, routine),
     ("looped", 1000, looped),
     ("keyed", 3600, keyed),
     ("layered", 1200, layered),
-    ("chained", 1600, chained),
-    ("chained", 300, repeated),
+    ("chained", 1400, chained),
+    ("chained", 400, repeated),
     (CONTINUATION, 800, continued),
     (CONTINUATION, 200, staying_seated),
 )

@@ -36,6 +36,7 @@ class Gesture:
     counted: bool = False
     hold: bool = False
     final: bool = False
+    begins: bool = False
     weight: float = 1.0
 
     @property
@@ -72,8 +73,10 @@ def plan(gesture: Gesture, rng: Random, seconds: float, returns: bool = False) -
         pace, pattern = rng.choice(
             [(1.7, f"({pattern} $slowly|slowly {pattern})"), (0.72, f"{pattern} $quickly")]
         )
-    stays = gesture.final or (
-        not returns and (gesture.hold or gesture.cycle is not None) and rng.random() < 0.5
+    stays = (
+        gesture.final
+        or gesture.begins
+        or (not returns and (gesture.hold or gesture.cycle is not None) and rng.random() < 0.5)
     )
     spare = seconds - pace * (sum(key["t"] for key in keys) + _RETURN_SECONDS * (not stays)) - 0.4
     if gesture.cycle is not None:
@@ -91,6 +94,8 @@ def plan(gesture: Gesture, rng: Random, seconds: float, returns: bool = False) -
     clock = np.cumsum([key["t"] * pace * rng.uniform(0.93, 1.07) for key in keys]).tolist()
     if not stays:
         clock, keys = [*clock, max(clock[-1] + 0.2, seconds)], [*keys, {}]
+    if gesture.begins:
+        return Timeline(pattern, clock, keys, clock[2] + 0.1)
     under_way = stays and not gesture.final and clock[-1] > 3.5 and rng.random() < 0.35
     return Timeline(pattern, clock, keys, clock[min(len(gesture.keys), 2) + 1] * under_way)
 

@@ -14,7 +14,7 @@ from ..captions.events import events
 from ..captions.finding import title
 from ..captions.patterns import any_of
 from ..captions.postures import change_pattern, changes, holds
-from ..captions.travel import is_plain, journeys
+from ..captions.travel import is_plain, journeys, step_pattern
 from ..corpus.clip import Clip
 from ..evaluation.geometry import Body, Y
 from .action import Action
@@ -25,13 +25,15 @@ _STYLED_GAIT = r"^(?!.*\b(and|then|to|with|on|up|over|start|stop|turn|left|right
 
 
 def _titled(clip: Clip, motion: Motion) -> Iterator[Action]:
-    """Takes that keep their own words: one short action, a gait with a style, or business with the hands."""
+    """Takes that keep their own words: one short action, a routine on the spot, or business with the hands."""
     for span in (span for span in clip.spans if span.origin in ("model-labelled", "user")):
         part, pattern = motion[span.start : span.end], any_of(span.texts)
         body = Body(part.positions)
         if not span.steady and FPS < len(part) < 6 * FPS and at_rest(part, 0) and at_rest(part, -1):
             yield Action("titled" if body.standing[[0, -1]].all() else "titled low", pattern, part)
-        elif span.steady and len(part) > 3 * FPS and body.stays and body.standing.all():
+        if span.steady and 3 * FPS < len(part) <= 11 * FPS and body.stays:
+            yield Action("routine", pattern, part)
+        if span.steady and len(part) > 3 * FPS and body.stays and body.standing.all():
             busy = body.hand_speed.max(1).mean() > 0.25 and np.median(body.hands[..., Y].max(1)) > -0.35
             if busy and not re.search("idle|stand|wait|danc|like|impression", span.texts[0]):
                 yield Action("handiwork", any_of(span.texts[:2]), part, steady=True)
@@ -59,6 +61,8 @@ def actions_in(clip: Clip, motion: Motion, rng: Random) -> Iterator[Action]:
     for found in journeys(clip, body, rng):
         part = motion[found.start : found.end]
         yield Action(found.kind, found.pattern, part)
+        if found.kind == "step forward":
+            yield Action("step backward", step_pattern("backward"), part[::-1])
         if found.kind.endswith("straight") and found.kind not in strode and (stride := find_stride(part)):
             strode.add(found.kind)
             yield Action(f"stride {found.kind.removesuffix(' straight')}", found.pattern, stride, steady=True)

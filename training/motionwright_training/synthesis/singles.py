@@ -5,12 +5,13 @@ from dataclasses import replace
 from random import Random
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
+from motionwright.body import quaternions
 from motionwright.body.motion import Motion
 from motionwright.body.skeleton import BODY_PARTS, FPS
 
-from ..captions.travel import describe_travel
 from ..evaluation.geometry import Body, Y
 from .action import Action, Library, Unsuitable
 from .gestures import Gesture, gestures, perform, plan
@@ -29,6 +30,29 @@ _BASES = (
     ("kneeling", "kneel", "kneeling"),
     ("crouched", "crouch", "(crouching|crouched)"),
 )
+_COURSES = (
+    (
+        3,
+        lambda share: np.pi / 2 * expit(13 * (share - 0.5)),
+        "(|forward) and ($turn left|go left|make a left turn)",
+    ),
+    (
+        5,
+        lambda share: 2 * np.pi * share,
+        "$circle (||counterclockwise|to the left)|in a counterclockwise circle",
+    ),
+    (
+        4,
+        lambda share: np.pi * expit(13 * (share - 0.5)),
+        "(|forward) and (make a u-turn|loop back|come back)",
+    ),
+    (
+        4,
+        lambda share: 0.75 * np.sin(5 * np.pi * share),
+        "in a zigzag|weaving from side to side|in an s shape",
+    ),
+)
+"""The fewest seconds that a course takes, its heading by the share done, and the words for it."""
 _BASE_ODDS = (8, 2, 1, 5, 1, 0.7, 0.7)
 
 
@@ -73,29 +97,37 @@ def found(kinds: str, library: Library, rng: Random) -> Action:
     return replace(action, motion=fitted(motion, speed, before, spare - before)[:LONGEST])
 
 
-def looped(library: Library, rng: Random) -> Action:
-    """Along a line, through a turn or round a circle."""
-    action, frames = library.draw("stride .*" if rng.random() < 0.6 else "styled.*", rng), some_frames(rng)
-    course = (
-        rng.choice(("", "", "turn", "circle")) if "forward" in action.kind or "styled" in action.kind else ""
-    )
-    if not course:
-        return replace(action, motion=going_on(action, frames, rng))
-    frames = max(frames, 3 * FPS) if course == "turn" else rng.randint(5 * FPS, LONGEST)
-    seconds = np.arange(frames) / FPS
-    if course == "turn":
-        turns, words = (
-            np.pi / 2 * expit((seconds - seconds[-1] * rng.uniform(0.35, 0.6)) / 0.3),
-            "and $turn left",
-        )
-    else:
-        turns, words = rng.uniform(5.6, 7) * seconds / seconds[-1], "$circle (||counterclockwise|to the left)"
-    motion = steered(going_on(action, frames, rng), turns)
-    if "styled" in action.kind:
-        return Action(action.kind, f"({action.pattern}) {words}", motion)
-    if not (described := describe_travel(Body(motion.positions))):
+def routine(library: Library, rng: Random) -> Action:
+    """A crop of a short take that is often the only one of its kind, and would else be drowned out."""
+    action, frames = library.draw("routine", rng), some_frames(rng)
+    start = rng.randint(0, max(len(action.motion) - frames, 0))
+    return replace(action, motion=action.motion[start : start + frames])
+
+
+def aimed_jump(library: Library, rng: Random) -> Action:
+    """A jump on the spot, carried backwards or sideways while it is in the air."""
+    action = found("jump up|small jump", library, rng)
+    direction, way = rng.choice((("backward", (0, 0, -1)), ("left", (1, 0, 0)), ("right", (-1, 0, 0))))
+    flight = gaussian_filter1d((action.motion.positions[..., Y].min(1) > 0.06).astype(float), 0.8).cumsum()
+    if not flight[-1]:
         raise Unsuitable
-    return Action(*described, motion)
+    step = quaternions.rotate(
+        quaternions.yaw(quaternions.heading(action.motion.rotations[0, 0])), np.array(way, float)
+    )
+    motion = action.motion.moved(shift=flight[:, None] / flight[-1] * step * rng.uniform(0.45, 0.85))
+    return Action(f"jump {direction}", f"$jump ${direction}", motion)
+
+
+def looped(library: Library, rng: Random) -> Action:
+    """A stride along a line, or along one of the courses."""
+    action, frames = library.draw("stride .*" if rng.random() < 0.6 else "styled.*", rng), some_frames(rng)
+    if rng.random() < 0.45 or not re.search("forward|styled", action.kind):
+        return replace(action, motion=going_on(action, frames, rng))
+    shortest, course, words = rng.choices(_COURSES, (3, 3, 1, 1))[0]
+    share = np.linspace(0, 1, rng.randint(shortest * FPS, min(2 * shortest * FPS, LONGEST)))
+    motion = steered(going_on(action, len(share), rng), course(share) * rng.uniform(0.92, 1.1))
+    gait = action.pattern if "styled" in action.kind else "$" + action.kind.split()[1]
+    return Action(action.kind, f"({gait}) ({words})", motion)
 
 
 def _gesture(rng: Random, upper_body: bool = False) -> Gesture:
@@ -106,6 +138,8 @@ def _gesture(rng: Random, upper_body: bool = False) -> Gesture:
 def keyed(library: Library, rng: Random, seconds: float | None = None) -> Action:
     """With `seconds`, it is meant to be joined to others, so it starts and ends at rest."""
     gesture = _gesture(rng)
+    if gesture.begins and seconds:
+        raise Unsuitable
     timeline = plan(gesture, rng, seconds or some_frames(rng) / FPS, returns=seconds is not None)
     base = going_on(library.draw("standing", rng), timeline.frames, rng)
     return Action("keyed final" if gesture.final else "keyed", timeline.pattern, perform(timeline, base, rng))

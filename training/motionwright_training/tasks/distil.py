@@ -20,6 +20,9 @@ from .errors import foot_error, frame_error, pin_error
 from .flow import FloorPath, FlowTask, compile_blocks, strayed_path, weighted
 from .task import Losses, Network, Setting, mixed_precision
 
+_COLD = 0.3
+"""Repair samples from a source near zero, to get the likeliest motion. There the target is the true clip."""
+
 
 def _stepped(x_t: State, x_1: State, t: Time, later: Time) -> State:
     return torch.lerp(x_t, x_1, ((later - t) / (1 - t))[:, None, None])
@@ -62,14 +65,17 @@ class DistilTask(FlowTask):
         )
         with mixed_precision(self.device):
             prompted, plain = self.teacher(*map(torch.cat, pairs)).chunk(2)
-        return torch.lerp(plain, prompted, self.settings.guidance)
+        return _either(
+            t < self.settings.guided_until, torch.lerp(plain, prompted, self.settings.guidance), prompted
+        )
 
-    def _starts(self, batch: Batch, interval: Tensor) -> tuple[State, FloorPath]:
+    def _starts(self, batch: Batch, interval: Tensor, cold: Tensor) -> tuple[State, FloorPath]:
         """States at the start of each clip's interval, and the estimates of the root's path that go with them."""
         t = self.grid[interval]
         x_t, estimate = self.noised(batch, t), strayed_path(batch, t)
         own, own_estimate = self.noised(batch, 0 * t), estimate
-        chosen = torch.rand_like(t) < self.settings.own_states
+        own = _either(cold, _COLD * torch.rand_like(t)[:, None, None] * own, own)
+        x_t, chosen = _either(cold, own, x_t), cold | (torch.rand_like(t) < self.settings.own_states)
         for step in range(len(self.grid) - 2):
             now, later = self.grid[step] + 0 * t, self.grid[step + 1] + 0 * t
             x_1 = self.predict(self.network, own, now, batch, own_estimate)
@@ -94,9 +100,11 @@ class DistilTask(FlowTask):
         interval = (self.times(batch) * intervals).long().clamp(max=intervals - 1)
         start, end = self.grid[interval], self.grid[interval + 1]
         with torch.no_grad():
-            x_t, estimate = self._starts(batch, interval)
-            target = self._target(x_t, start, end, batch, estimate)
-        t = torch.lerp(start, end, 0.95 * torch.rand_like(start) * (torch.rand_like(start) < settings.midway))
+            cold = batch.repaired & (torch.rand_like(start) < 0.5)
+            x_t, estimate = self._starts(batch, interval, cold)
+            target = _either(cold, batch.clean, self._target(x_t, start, end, batch, estimate))
+        midway = ~cold & (torch.rand_like(start) < settings.midway)
+        t = torch.lerp(start, end, 0.95 * torch.rand_like(start) * midway)
         estimate = _either(t > start, layout.floor_path(target), estimate)
         x_t = _stepped(x_t, target, start, t)
         guess = self.predict(network, x_t, t, batch, estimate)

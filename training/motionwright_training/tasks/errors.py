@@ -22,6 +22,7 @@ from motionwright.spaces.targets import Targets
 
 PerFrame = Float[Tensor, "b frames"]
 
+_TOE_CLEARANCE = 0.045
 _STEP = layout.STEP_UNIT / layout.POSITION_UNIT
 
 
@@ -95,7 +96,7 @@ def pin_error(error: State, targets: Targets) -> Float[Tensor, " b"]:
 
 
 def foot_error(x: State, contacts: Float[Tensor, "b frames 4"]) -> PerFrame:
-    """In the direct space, in metres: how far planted heels and toes slide, and how deep joints sink."""
+    """In the direct space, in metres: how far planted feet slide and low toes drag, and how deep joints sink."""
     x_axis, y_axis = F.normalize(x[..., layout.ROTATIONS].unflatten(-1, (22, 2, 3)), dim=-1).unbind(-2)
     axes = torch.stack([x_axis, y_axis, torch.linalg.cross(x_axis, y_axis)], 3).flatten(2, 3)
     around = (axes.mT @ _levers(x.device)).mT
@@ -103,4 +104,9 @@ def foot_error(x: State, contacts: Float[Tensor, "b frames 4"]) -> PerFrame:
     feet = torch.stack([around[:, :, joint, ::2] for joint in CONTACT_JOINTS], 2)
     slides = ((_change(feet) + layout.STEP_UNIT * x[:, :, None, layout.STEPS]).square().sum(-1) + 1e-7).sqrt()
     planted = F.pad((contacts[:, 1:] > 0) & (contacts[:, :-1] > 0), (0, 0, 1, 0))
-    return (slides * planted).mean(-1) + 0.2 * F.relu(-heights).amax(-1)
+    low = torch.sigmoid((_TOE_CLEARANCE - heights[..., TOES[0] : TOES[1] + 1]) / 0.01)
+    return (
+        (slides * planted).mean(-1)
+        + 0.4 * (slides[..., 1::2] * low).mean(-1)
+        + 0.2 * F.relu(-heights).amax(-1)
+    )

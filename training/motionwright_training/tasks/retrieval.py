@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from motionwright.body.kinematics import joint_positions, world_rotations
 from motionwright.networks.checkpoint import write_checkpoint
 from motionwright.networks.text_encoder import TextConfig
 from motionwright.sampling.model import shared_encoder
@@ -27,7 +28,10 @@ class RetrievalTask(Task):
         )
 
     def batches(self, first_step: int) -> Iterator[Batch]:
-        return self.stream.batches(motion_features, first_step)
+        return self.stream.batches(
+            lambda clips: motion_features(joint_positions(clips.root, world_rotations(clips.rotations))),
+            first_step,
+        )
 
     def loss(self, network: Network, batch: Batch) -> Losses:
         features = batch.clean + _MOTION_NOISE * torch.randn_like(batch.clean)
