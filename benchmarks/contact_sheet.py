@@ -46,13 +46,19 @@ def set_stage(armature: bpy.types.Object, character: Character) -> None:
         thing.hide_render |= not (skins and thing.find_armature() == armature)
     if not skins:
         _add_sticks(armature, 0.03 * character.physique.size)
-    bpy.ops.mesh.primitive_plane_add(size=60 * character.scale, location=character.to_world((0, 0, 0)))
+    bpy.ops.mesh.primitive_plane_add(size=200 * character.scale, location=character.to_world((0, 0, 0)))
     bpy.context.object.color = (0.45, 0.55, 0.7, 1)
     bpy.ops.object.light_add(type="SUN", rotation=(0.5, 0.3, 0))
     bpy.context.object.data.energy = 2.5
     bpy.ops.object.camera_add()
     scene.camera, bpy.context.view_layer.objects.active = bpy.context.object, armature
     scene.camera.data.type, scene.camera.data.clip_end = "ORTHO", 100 * character.scale
+    tops = [
+        character.to_engine(skin.matrix_world @ Vector(corner))[1]
+        for skin in skins
+        for corner in skin.bound_box
+    ]
+    scene.camera.data.ortho_scale = 1.35 * max([1.8, *tops]) * character.scale
     scene.world = bpy.data.worlds.new("Sky")
     scene.world.color = (0.3, 0.33, 0.38)
     clay = bpy.context.view_layer.material_override = bpy.data.materials.new("Clay")
@@ -70,7 +76,8 @@ def shoot(
     armature: bpy.types.Object, character: Character, frame: int, side: float, path: Path
 ) -> Image.Image:
     """From `side` radians round from the character's front."""
-    scene, height = bpy.context.scene, 0.3 + character.offsets[[0, 3, 6, 9, 12, 15], 1].sum() ** 1.6 * 0.75
+    scene = bpy.context.scene
+    height = scene.camera.data.ortho_scale / 1.15 / character.scale
     scene.frame_set(frame)
     hips = armature.matrix_world @ armature.pose.bones[character.bones["pelvis"]].head
     centre = character.to_engine(hips) * (1, 0, 1) + (0, 0.47 * height, 0)
@@ -78,7 +85,7 @@ def shoot(
         Vector, character.to_world([centre + 12 * np.array([np.sin(side), 0.12, np.cos(side)]), centre])
     )
     scene.camera.location, scene.camera.rotation_euler = eye, (aim - eye).to_track_quat("-Z", "Y").to_euler()
-    scene.camera.data.ortho_scale, scene.render.filepath = 1.15 * height * character.scale, str(path)
+    scene.render.filepath = str(path)
     bpy.ops.render.render(write_still=True)
     return Image.open(path).convert("RGB")
 

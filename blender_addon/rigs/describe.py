@@ -77,6 +77,21 @@ def _object(armature: bpy.types.Object, paths: set[str]) -> Message:
     }
 
 
+def _soles(armature: bpy.types.Object) -> np.ndarray:
+    """Some of the lowest points of the undeformed skin, in the armature's space."""
+    clouds = [np.empty((0, 3))]
+    for skin in bpy.context.view_layer.objects:
+        if skin.type == "MESH" and skin.find_armature() == armature:
+            points = np.empty((len(skin.data.vertices), 3), np.float32)
+            skin.data.vertices.foreach_get("co", points.reshape(-1))
+            world = np.array(skin.matrix_world)
+            clouds.append(points[:: 1 + len(points) // 20_000] @ world[:3, :3].T + world[:3, 3])
+    cloud, back = np.concatenate(clouds), np.array(armature.matrix_world.inverted_safe())
+    if len(cloud):
+        cloud = cloud[cloud[:, 2] <= cloud[:, 2].min() + 0.015 * np.ptp(cloud[:, 2])]
+    return cloud @ back[:3, :3].T + back[:3, 3]
+
+
 def describe_rig(armature: bpy.types.Object, with_map: bool = True) -> Message:
     pose = current_pose(armature)
     posed, bones = armature.pose.bones, armature.data.bones
@@ -108,6 +123,7 @@ def describe_rig(armature: bpy.types.Object, with_map: bool = True) -> Message:
         "animated": sorted(indices[name] for name in bones_moved(paths) if name in indices),
         "world": pose["world"][0],
         "pose": pose["matrices"][0],
+        "soles": _soles(armature),
         "object": _object(armature, paths),
         "notes": [f"{armature.name} is in Rest Position. Switch it to Pose Position to see it move."]
         * (armature.data.pose_position == "REST"),

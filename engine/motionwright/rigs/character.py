@@ -71,6 +71,11 @@ class Character:
         return float(np.linalg.norm(self.stage.to_world[:3, 1]))
 
     @property
+    def toe_length(self) -> float | None:
+        """From the toe joint to the tip of the shoe, at human scale, if the rig has a skin that tells."""
+        return self.physique.toe_length(self._rig["soles"]) if "soles" in self._rig else None
+
+    @property
     def bones(self) -> dict[str, str]:
         return {slot: self.armature.names[bone] for slot, bone in self.physique.bones.items()}
 

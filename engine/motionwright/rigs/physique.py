@@ -10,7 +10,7 @@ from jaxtyping import Float
 from ..body import quaternions
 from ..body.arrays import unit
 from ..body.proportions import leg_length
-from ..body.skeleton import ANKLES, JOINTS, OFFSETS, PARENTS, WRISTS
+from ..body.skeleton import ANKLES, JOINTS, OFFSETS, PARENTS, TOES, WRISTS
 from ..errors import InputError
 from .armature import Armature
 from .fingers import FingerBones, find_fingers
@@ -58,6 +58,14 @@ class Physique:
     def size(self) -> float:
         """Armature units to a metre of the default body."""
         return leg_length(self.t_pose.offsets) / leg_length(OFFSETS)
+
+    def toe_length(self, soles: Float[np.ndarray, "points 3"]) -> float | None:
+        """How far points of the skin under the left foot reach past its toe joint, at human scale."""
+        offsets = (soles - self.points[TOES[0]]) @ self.t_pose.turns[TOES[0]].T / self.size
+        under = (abs(offsets) < (0.12, 0.15, 0.45)).all(1)
+        return (
+            float(offsets[under, 2].max().clip(0.02)) if under.any() and TOES[0] in self.joint_bones else None
+        )
 
     def turns_in(self, poses: Poses, bones: np.ndarray | list[int]) -> Float[np.ndarray, "frames *count 3 3"]:
         """How far these bones have turned from the stance."""
