@@ -94,7 +94,8 @@ def cases() -> Iterator[Case]:
 
 def main(
     names: Annotated[
-        list[str] | None, typer.Argument(help="poses, clips, denoising, detection, reaching, keypoints")
+        list[str] | None,
+        typer.Argument(help="poses, schedules, clips, denoising, detection, reaching, keypoints"),
     ] = None,
     count: Annotated[int, typer.Option(help="How many clips to score, with eight poses for each.")] = 48,
 ) -> None:

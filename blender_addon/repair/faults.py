@@ -11,6 +11,7 @@ from ..actions.slots import action_of
 from ..directing.pins import character_of
 from ..directing.timeline_strips import box
 from ..engine.job_operator import Request, Steps
+from .key_gaps import key_gaps
 from .ranges import OnAction, fill_options, rewritten, sampled
 from .settings import chosen, properties
 
@@ -29,7 +30,8 @@ def _find(armature: bpy.types.Object, scene: bpy.types.Scene) -> Generator[Any, 
     action, settings = action_of(armature), scene.motionwright_repair
     assert action is not None
     frames, name = frames_of(action), action.name
-    reply = yield Request("repair.detect", (yield from sampled(armature, frames)))
+    message = yield from sampled(armature, frames)
+    reply = yield Request("repair.detect", message | {"gaps": key_gaps(armature, frames[0])})
     same = settings.armature == armature and settings.action_name == name
     meant = {(f.name, f.start, f.end) for f in settings.faults if same and not f.enabled}
     settings.faults.clear()
@@ -47,7 +49,7 @@ def _counted(faults: int) -> str:
 
 
 class Detect(OnAction):
-    """List the spikes, flips, frozen stretches and impossible angles in the action, and mark them in the Timeline"""
+    """List the spikes, flips, frozen stretches, gaps and impossible angles, and mark them in the Timeline"""
 
     bl_idname, bl_label = "motionwright.detect", "Detect"
 
@@ -66,13 +68,18 @@ class RepairFaults(OnAction):
         armature, settings = character_of(context), chosen(context, self)
         yield from _find(armature, context.scene)
         ranges = [
-            {"start": fault.start, "end": fault.end, "joints": json.loads(fault.joints)}
+            {
+                "start": fault.start,
+                "end": fault.end,
+                "joints": json.loads(fault.joints),
+                "location": fault.name == "gap",
+            }
             for fault in settings["faults"]
             if fault.enabled
         ]
         if not ranges:
             return "Found nothing to repair."
-        message = {"options": fill_options(settings) | {"prompt": ""}, "whole_bones": False}
+        message = {"options": fill_options(settings) | {"prompt": ""}}
         copy = yield from rewritten(armature, "repair.mend", ranges, message, "repaired")
         return f'Repaired {_counted(len(ranges))} in "{copy.name}".'
 

@@ -4,7 +4,7 @@ import json
 
 import bpy
 
-from ..sidebar import ClosedPanel, SidebarPanel
+from ..sidebar import ClosedPanel
 from .faults import has_findings
 from .poses import has_poses
 
@@ -29,7 +29,7 @@ class FaultList(bpy.types.UIList):
         layout.label(text=f"{frames}  {fault.name}, {which}", translate=False)
 
 
-class RepairPanel(SidebarPanel, bpy.types.Panel):
+class RepairPanel(ClosedPanel, bpy.types.Panel):
     bl_idname, bl_label, bl_order = "MOTIONWRIGHT_PT_repair", "Repair", 50
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -82,6 +82,7 @@ class PosePanel(_SubPanel, bpy.types.Panel):
         row = layout.row(align=True)
         row.prop(settings, "count")
         row.prop(settings, "seed")
+        layout.prop(settings, "variety")
         column = layout.column(align=True)
         column.operator("motionwright.complete_pose", icon="POSE_HLT")
         column.operator("motionwright.pose_to_pins", icon="PINNED")

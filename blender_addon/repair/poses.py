@@ -23,9 +23,9 @@ def has_poses(context: bpy.types.Context) -> bool:
     return settings.posed is not None and here
 
 
-def _message(armature: bpy.types.Object, settings: Message) -> Message:
+def _message(armature: bpy.types.Object, settings: Message, *more: str) -> Message:
     check_animatable(armature)
-    options = {name: settings[name] for name in ("count", "seed")}
+    options = {name: settings[name] for name in ("count", "seed", *more)}
     return {"pose": current_pose(armature), "rig": describe_rig(armature), "options": options}
 
 
@@ -47,13 +47,13 @@ class CompletePose(DirectingOperator):
     """Suggest several poses for the selected bones that suit the rest of the body"""
 
     bl_idname, bl_label = "motionwright.complete_pose", "Complete Pose"
-    __annotations__ = properties("count", "seed")
+    __annotations__ = properties("count", "seed", "variety")
 
     def steps(self, context: bpy.types.Context) -> Steps:
         armature = character_of(context)
         if not (bones := selected_bones(armature)):
             raise UserError("Select the bones that are wrong or unseen in Pose Mode.")
-        message = _message(armature, chosen(context, self)) | {
+        message = _message(armature, chosen(context, self), "variety") | {
             "ranges": [{"start": 0, "end": 0, "bones": bones}]
         }
         _offer(armature, (yield Request("repair.complete", message))["poses"])

@@ -9,8 +9,8 @@ from ..actions.audition import frames_of
 from ..actions.sample import sampling, scene_rate
 from ..actions.selection import selected_bones
 from ..actions.slots import action_of
-from ..actions.splice import splice, write_into_copy
-from ..actions.write import check_animatable
+from ..actions.splice import splice, spliced_copy
+from ..actions.write import check_animatable, play
 from ..directing.generate import DirectingOperator
 from ..directing.pins import character_of
 from ..engine.bundle import Message
@@ -52,7 +52,10 @@ def rewritten(
             "None of the selected bones is part of the body. Select bones of the trunk, head or limbs."
         )
     one, *others = reply["splices"]
-    copy = write_into_copy(armature, f"{action.name} {suffix}", one["curves"], frames[0] + one["start"])
+    copy = yield from spliced_copy(
+        armature, f"{action.name} {suffix}", one["curves"], frames[0] + one["start"]
+    )
+    play(armature, copy)
     for other in others:
         splice(armature, other["curves"], frames[0] + other["start"])
     return copy
@@ -63,7 +66,7 @@ def selection(armature: bpy.types.Object, settings: Message) -> Message:
         raise UserError("The range ends before it starts. Set From and To the other way round.")
     if not (bones := selected_bones(armature)):
         raise UserError("Select the bones that are wrong in Pose Mode, or let Detect find them.")
-    return {"start": settings["frame_start"], "end": settings["frame_end"], "bones": bones}
+    return {"start": settings["frame_start"], "end": settings["frame_end"], "bones": bones, "location": True}
 
 
 def fill_options(settings: Message) -> Message:
@@ -86,7 +89,7 @@ class Repair(OnAction):
         armature, settings = character_of(context), chosen(context, self)
         entry, message = (
             selection(armature, settings),
-            {"options": fill_options(settings), "whole_bones": True},
+            {"options": fill_options(settings)},
         )
         copy = yield from rewritten(armature, "repair.mend", [entry], message, "repaired")
         return f'Repaired frames {entry["start"]} to {entry["end"]} in "{copy.name}".'

@@ -38,6 +38,13 @@ def properties(*names: str) -> dict[str, object]:
         "only_selected": props.BoolProperty(
             name="Only the Selected Bones and Range", description="Otherwise the whole action is denoised"
         ),
+        "variety": props.FloatProperty(
+            name="Variety",
+            description="How far the later completions stray from the likeliest",
+            default=2,
+            min=0,
+            max=4,
+        ),
         "count": props.IntProperty(
             name="Poses", description="How many poses to choose from", default=5, min=1, max=32
         ),

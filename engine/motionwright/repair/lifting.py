@@ -1,5 +1,7 @@
 """Poses, and the root, from 2D keypoints: D-Flow on the Geman-McClure reprojection error."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from jaxtyping import Float, Int
@@ -26,6 +28,8 @@ _HEADINGS, _SCOUTS_PER_SECOND, _SCOUTS_AT_ONCE = np.radians([0, 60, 120, 180, 24
 _FEWEST, _LEAST_CONFIDENCE, _STRAY = 4, 0.05, 2.5
 _SCOUTING_METRES, _FITTING_METRES = 0.9, 0.3
 """Geman-McClure's scale. It is wide at first, or a limb that starts far from its keypoints would pass as strays."""
+_REFINING = 0.25
+"""Of the rate. Adam's first steps are of full size, and would throw the scouts' poses away."""
 _UPRIGHT, _STEADY, _INERTIA, _TURNING = 0.06, 0.05, 2e-5, 0.01
 
 
@@ -156,6 +160,7 @@ def fit_keypoints(
     check_fps(fps)
     points, typical = _checked(keypoints), prior.moments.typical(body, fps)
     start = _scouted(prior, typical, points, camera, schedule, part(progress, 0, 0.3))
+    gentle = replace(schedule, rate=_REFINING * schedule.rate)
 
     def treat(frames: slice) -> Motion:
         placement = _placement(start[frames])
@@ -165,7 +170,7 @@ def fit_keypoints(
         )
         stage = part(progress, *(0.3 + 0.6 * min(1, end / len(start)) for end in (frames.start, frames.stop)))
         sources = tensor(placement.start.rotations[:, 1:])
-        found = optimise_source(prior, cost, drawn, schedule, placement.unknowns, stage, sources)
+        found = optimise_source(prior, cost, drawn, gentle, placement.unknowns, stage, sources)
         return placement.motion(within_limits(found.poses))
 
     motion = steadied(prior.moments, windowed(start, treat, silent), progress=part(progress, 0.9, 1))

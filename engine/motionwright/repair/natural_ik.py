@@ -29,7 +29,7 @@ from .schedules import REACHING, FlowSchedule
 _TURNS = np.radians([0, 0, 0, 0, 70, -70, 180, 0])
 """The headings tried, from the one that fits the pins best. The last start is free to lie down."""
 _SOFT_METRES, _RADIAN_IN_METRES = 0.02, 0.15
-_UPRIGHT, _STANDING, _BALANCE, _FACING = 0.03, 0.22, 0.1, 0.002
+_UPRIGHT, _STANDING, _BALANCE, _FACING = 0.03, 0.22, 0.6, 0.002
 _ON_FLOOR, _FLAT, _FURTHEST = 0.1, 0.015, 1e4
 _HINGES = KNEES + ELBOWS
 

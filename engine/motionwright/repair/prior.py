@@ -32,7 +32,7 @@ def _exp(rotvec: Float[Tensor, "*b 3"]) -> Float[Tensor, "*b 3 3"]:
     return _EYE + angle.sin() * axis + (1 - angle.cos()) * (axis @ axis)
 
 
-def draw_source(count: int, seed: int, deviation: float = 1.0) -> Float[Tensor, "count 21 4"]:
+def draw_source(count: int, seed: int, deviation: float | Tensor = 1.0) -> Float[Tensor, "count 21 4"]:
     """The flow was trained from a deviation of one radian. Less gives more typical poses."""
     noise = torch.randn(count, 21, 3, generator=torch.Generator().manual_seed(seed))
     return quaternions.exp(deviation * noise)

@@ -12,26 +12,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 from jaxtyping import Bool
 
-from ..body import quaternions
 from ..body.motion import Motion
-from ..body.skeleton import BODY_PARTS
 from ..directing.blocks import check_seed
 from ..errors import InputError
-from ..progress import Progress, part, silent
-from ..rigs.retarget import floor_level
+from ..progress import Progress, silent
 from ..solve.easing import runs
-from ..solve.solver import solve
 from .detection import detect
+from .inpainting import inpainted, kept
 from .interpolation import curved, interpolated, run_lengths
-from .masks import Selection, as_mask, gaps, within_limits
-from .mirror import mirrored
+from .masks import Selection, as_mask, gaps
 
 if TYPE_CHECKING:
-    from ..engine import Engine, Sampling
+    from ..engine import Engine
 
 _MOMENT_SECONDS, _SHORTEST_CLIP_SECONDS = 0.15, 0.25
-_LIKELIEST: Sampling = {"steps": 3, "temperature": 0.1}
-"""With no prompt the aim is the motion that was lost, and a source near zero comes closest to it."""
 
 
 def _root_adrift(motion: Motion, pelvis_hidden: Bool[np.ndarray, " frames"]) -> Bool[np.ndarray, " frames"]:
@@ -51,52 +45,12 @@ def _by_pose_prior(
     engine: Engine, motion: Motion, hidden: np.ndarray, adrift: np.ndarray, seed: int
 ) -> Motion:
     """Joints that are never seen get one completion, of the middle frame."""
-    from .completion import complete
-
     filled, unseen = interpolated(motion, hidden, adrift), hidden.all(0)
     if not unseen[1:].any():
         return filled
     middle = len(motion) // 2
-    pose = complete(engine.pose_prior, filled[middle : middle + 1], unseen, 1, seed)[0]
+    pose = engine.complete(filled[middle : middle + 1], unseen, 1, seed)[0]
     return replace(filled, rotations=np.where(unseen[:, None], pose.rotations, filled.rotations))
-
-
-def _likeliest(engine: Engine, motion: Motion, seed: int, progress: Progress) -> Motion:
-    (plain,), (other,) = (
-        engine.inpaint(view, gaps(view), "", [seed], part(progress, start, start + 0.5), **_LIKELIEST)
-        for view, start in ((motion, 0), (mirrored(motion), 0.5))
-    )
-    other = mirrored(other)
-    rotations = quaternions.slerp(plain.rotations, other.rotations, 0.5)
-    return replace(motion, root=(plain.root + other.root) / 2, rotations=rotations, contacts=None)
-
-
-def _by_motion_model(
-    engine: Engine, motion: Motion, prompt: str, seed: int, plant: bool, progress: Progress
-) -> Motion:
-    """Fills the NaNs. Planting changes only what was filled."""
-    hidden, adrift = gaps(motion), np.isnan(motion.root[:, 0])
-    lift = np.array([0, floor_level(motion), 0])
-    motion = motion.moved(shift=-lift)
-    if prompt:
-        (take,) = engine.inpaint(motion, hidden, prompt, [seed], part(progress, 0, 0.9))
-    else:
-        take = _likeliest(engine, motion, seed, part(progress, 0, 0.9))
-    take = replace(take, rotations=np.hstack([take.rotations[:, :1], within_limits(take.rotations[:, 1:])]))
-    take = _kept(take, motion, hidden, adrift)
-    if plant and hidden[:, BODY_PARTS["legs"]].any():
-        frozen = ~hidden
-        frozen[:, 0] |= ~adrift
-        take = solve(take, frozen=frozen)
-    return take.moved(shift=lift)
-
-
-def _kept(new: Motion, old: Motion, hidden: np.ndarray, adrift: np.ndarray) -> Motion:
-    root, rotations = (
-        np.where(adrift[:, None], new.root, old.root),
-        np.where(hidden[..., None], new.rotations, old.rotations),
-    )
-    return replace(new, root=root, rotations=rotations)
 
 
 def repair(
@@ -130,5 +84,5 @@ def repair(
             opened = replace(
                 filled, root=root, rotations=np.where(lasting[:, :22, None], np.nan, filled.rotations)
             )
-            filled = _by_motion_model(engine, opened, prompt, seed, plant, progress)
-    return _kept(filled, motion, mask, adrift)
+            filled = inpainted(engine, opened, prompt, seed, plant, progress)
+    return kept(filled, motion, mask, adrift)

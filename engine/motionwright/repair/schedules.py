@@ -28,9 +28,9 @@ class FlowSchedule:
         return self.rate * (min(1, 2 - 2 * iteration / self.iterations) if self.settle else 1)
 
 
-COMPLETION = FlowSchedule(8, 26, 0.22, deviation=0.2, trajectory=1e-4, anchor=7e-4, momentum=0.8, settle=True)
+COMPLETION = FlowSchedule(8, 22, 0.24, deviation=0.5, trajectory=1e-4, anchor=7e-4, momentum=0.8, settle=True)
 REACHING = replace(COMPLETION, steps=4, iterations=40, rate=0.3, deviation=0.4)
-KEYPOINTS = replace(REACHING, rate=0.2, deviation=0.0, anchor=3e-4)
+KEYPOINTS = replace(REACHING, iterations=50, deviation=0.0, anchor=1.5e-4)
 DENOISING = replace(REACHING, iterations=100, deviation=0.0, trajectory=1e-5, anchor=0.0)
 
 PAPER_COMPLETION = FlowSchedule(100, 200, 0.1, trajectory=1e-3)

@@ -78,6 +78,17 @@ def test_faults_are_listed_shown_and_repaired_but_for_those_unticked(walker, sce
     assert furthest(walker, truth) < 0.1 and len(bpy.data.actions) == 2
 
 
+def test_missing_keys_are_a_gap(walker, scene):
+    truth = all_heads(walker, FRAMES)
+    for curve in fcurves_of(walker):
+        for key in reversed([key for key in curve.keyframe_points if 30 <= key.co.x <= 50]):
+            curve.keyframe_points.remove(key)
+    before = furthest(walker, truth)
+    ops.repair_faults()
+    assert [(f.name, f.start, f.end) for f in scene.motionwright_repair.faults] == [("gap", 30, 50)]
+    assert furthest(walker, truth) < before / 2
+
+
 def test_a_clean_action_is_not_even_copied(walker):
     ops.repair_faults()
     assert len(bpy.data.actions) == 1

@@ -12,15 +12,16 @@ from scipy.ndimage import gaussian_filter1d
 
 from motionwright import Engine, Motion, Pin
 from motionwright.body import quaternions
-from motionwright.body.skeleton import ELBOWS, FPS, JOINTS, KNEES
+from motionwright.body.skeleton import ANKLES, ELBOWS, FPS, JOINTS, KNEES
 from motionwright.directing.pins import joint_mask
 from motionwright.directing.splicing import chained
 from motionwright.repair.camera import Camera, attachments
 from motionwright.repair.completion import completed_poses
 from motionwright.repair.detection import KINDS
 from motionwright.repair.fit import fit_skeleton
+from motionwright.repair.hypotheses import with_second_opinion
 from motionwright.repair.interpolation import interpolated
-from motionwright.repair.schedules import COMPLETION, DENOISING, FlowSchedule
+from motionwright.repair.schedules import COMPLETION, DENOISING, PAPER_COMPLETION, FlowSchedule
 
 from ..corpus.clip import Clip
 from .injected_faults import with_fault
@@ -30,6 +31,7 @@ Scores = Iterator[tuple[str, float]]
 
 OCCLUSIONS = {"a leg": "left_leg", "both legs": "legs", "both arms": "arms"}
 _HYPOTHESES, _CLIP_FRAMES, _POSES_PER_CLIP = 5, 5 * FPS, 8
+_SELDOM_TURNED = [*ANKLES, JOINTS.index("head")]
 _ENDS = ["left_wrist", "right_wrist", "left_ankle", "right_ankle"]
 _TARGETS = (_ENDS, [*_ENDS, "head", "pelvis"], ["left_wrist", "right_wrist", "head"], ["right_wrist"])
 
@@ -43,24 +45,28 @@ def _with_pose(motion: Motion, rotations: np.ndarray, hidden: np.ndarray) -> Mot
     return replace(motion, rotations=np.where(hidden[..., None], rotations, motion.rotations))
 
 
-def _completed(engine: Engine, poses: Motion, hidden: np.ndarray, schedule: FlowSchedule, count: int) -> Motion:
+def _completed(
+    engine: Engine, poses: Motion, hidden: np.ndarray, schedule: FlowSchedule, count: int
+) -> Motion:
     """Each `count` rows in turn are the hypotheses of one pose, as `Engine.complete` gives them."""
     boldness = np.resize(np.linspace(0, 1, count), len(poses))
-    masks = np.tile(hidden[1:], (len(poses), 1))
+    masks = np.broadcast_to(hidden, (len(poses), 22))[:, 1:]
     found = completed_poses(engine.pose_prior, poses.rotations[:, 1:], masks, 0, boldness, schedule)
     return replace(poses, rotations=np.hstack([poses.rotations[:, :1], found]))
 
 
-def pose_scores(
-    engine: Engine, poses: Motion, training: Sequence[Clip] = (), schedule: FlowSchedule = COMPLETION
-) -> Scores:
+def pose_scores(engine: Engine, poses: Motion, training: Sequence[Clip] = ()) -> Scores:
     """The nearest pose is sought in every fifth training frame, by the chordal distance of the seen joints."""
     repeated = poses[np.arange(len(poses)).repeat(_HYPOTHESES)]
     known = np.concatenate([clip.rotations[::5] for clip in training]) if training else None
     for name, part in OCCLUSIONS.items():
         hidden = joint_mask([part])
-        completed = _completed(engine, repeated, hidden, schedule, _HYPOTHESES)
-        yield f"Pose, {name}: D-Flow, mm", _error(completed, repeated, hidden)
+        completed = _completed(engine, repeated, hidden, COMPLETION, _HYPOTHESES)
+        yield f"Pose, {name}: D-Flow alone, mm", _error(completed, repeated, hidden)
+        for row, found in enumerate(completed.rotations.reshape(-1, _HYPOTHESES, 22, 4)):
+            found[:, 1:] = with_second_opinion(engine, poses[row : row + 1], hidden, found[:, 1:], 0)
+        completed = _with_pose(repeated, completed.rotations, hidden)
+        yield f"Pose, {name}: complete, mm", _error(completed, repeated, hidden)
         yield (
             f"Pose, {name}: from the first hypothesis to the last, mm",
             _error(completed[::_HYPOTHESES], completed[_HYPOTHESES - 1 :: _HYPOTHESES], hidden),
@@ -76,6 +82,14 @@ def pose_scores(
             )
             nearest = known[(ours @ theirs.T).argmax(1)]
             yield f"Pose, {name}: nearest pose, mm", _error(_with_pose(poses, nearest, hidden), poses, hidden)
+
+
+def schedule_scores(engine: Engine, poses: Motion) -> Scores:
+    """D-Flow's first hypothesis by the default schedule and by the paper's, which takes minutes."""
+    hidden = np.stack([joint_mask([part]) for part in OCCLUSIONS.values()]).repeat(len(poses), 0)
+    poses = poses[np.resize(np.arange(len(poses)), len(hidden))]
+    for name, schedule in (("default", COMPLETION), ("paper", PAPER_COMPLETION)):
+        yield f"Schedule, {name}, mm", _error(_completed(engine, poses, hidden, schedule, 1), poses, hidden)
 
 
 def clip_scores(engine: Engine, clips: Sequence[Motion]) -> Scores:
@@ -130,7 +144,14 @@ def denoising_scores(engine: Engine, clips: Sequence[Motion], by_flow: int = 2) 
 def detection_scores(engine: Engine, clips: Sequence[Motion]) -> Scores:
     """A fault is found if one of its joints is marked in at least half of its frames."""
     rng, marked = np.random.default_rng(0), [engine.detect(clip).mask.any(1) for clip in clips]
-    yield "Detect: clean frames marked, %", 100 * np.concatenate(marked).mean()
+    yield "Detect: frames marked, all clips, %", 100 * np.concatenate(marked).mean()
+    # Some recordings have a foot or the head turned right round, which is a fault and ought to be marked.
+    bends = [
+        np.linalg.norm(quaternions.log(clip.rotations[:, _SELDOM_TURNED]), axis=-1).max() for clip in clips
+    ]
+    clean = [marks for marks, bend in zip(marked, bends, strict=True) if bend < np.radians(120)]
+    yield "Detect: frames marked, clean clips, %", 100 * np.concatenate(clean).mean()
+    yield "Detect: clean clips, %", 100 * len(clean) / len(clips)
     for clip in (clip[:_CLIP_FRAMES] for clip in clips if len(clip) >= 2 * FPS):
         for kind in KINDS:
             broken, where = with_fault(clip, kind, rng)
@@ -183,6 +204,7 @@ def tasks(
     poses = chained([motions[i][rng.integers(len(motions[i]), size=1)] for i in picks])
     return {
         "poses": lambda: pose_scores(engine, poses, training),
+        "schedules": lambda: schedule_scores(engine, poses[: 1 + count // 2]),
         "clips": lambda: clip_scores(engine, long),
         "denoising": lambda: denoising_scores(engine, long),
         "detection": lambda: detection_scores(engine, motions),
@@ -202,4 +224,7 @@ def repair_scores(
     engine: Engine, clips: Sequence[Clip], count: int, training: Sequence[Clip] = ()
 ) -> dict[str, float]:
     """`clips` is all of `val`. The mean and nearest training pose are scored if `training` is given."""
-    return means(score for task in tasks(engine, clips[1::2], count, training).values() for score in task())
+    quick = (
+        task for name, task in tasks(engine, clips[1::2], count, training).items() if name != "schedules"
+    )
+    return means(score for task in quick for score in task())

@@ -73,17 +73,19 @@ def _splices(character: Character, motion: Motion, mask: np.ndarray, pose: Messa
 
 def detect(engine: Engine, request: Message, progress: Progress) -> Message:
     character, motion = _read(request)
-    bones = character.bones
+    lost, bones = _mask(character, request["gaps"], len(motion)), character.bones
+    motion = replace(motion, rotations=np.where(lost[..., None], np.nan, motion.rotations))
     faults = [vars(f) | {"bones": [bones[j] for j in f.joints if j in bones]} for f in engine.detect(motion)]
     return {"faults": faults}
 
 
 def mend(engine: Engine, request: Message, progress: Progress) -> Message:
-    """With `whole_bones`, hidden hips lose their location too."""
+    """In a range with `location`, hidden hips lose their position too."""
     character, motion = _read(request)
     mask = _mask(character, request["ranges"], len(motion))
-    if request["whole_bones"] and not mask[:, 0].all():
-        motion = replace(motion, root=np.where(mask[:, :1], np.nan, motion.root))
+    adrift = _mask(character, [entry for entry in request["ranges"] if entry["location"]], len(motion))[:, :1]
+    if not adrift.all():
+        motion = replace(motion, root=np.where(adrift, np.nan, motion.root))
     repaired = engine.repair(motion, mask, **request["options"], progress=progress)
     return _splices(character, repaired, mask, request["pose"])
 

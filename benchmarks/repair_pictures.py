@@ -1,0 +1,87 @@
+"""The manual's before and after pictures: `python -m benchmarks.repair_pictures docs/images`."""
+
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+import numpy as np
+from PIL import Image, ImageDraw
+
+from blender_addon.actions.write import write_action
+from blender_addon.rigs.describe import describe_rig
+from motionwright import Engine, Motion, Pin
+from motionwright.body import quaternions
+from motionwright.body.skeleton import BODY_PARTS
+from motionwright.directing.splicing import chained
+from motionwright.rigs.character import Character
+
+from .contact_sheet import HEIGHT, WIDTH, set_stage, shoot
+from .rig_scenes import addon
+
+_FRAMES = np.arange(44, 72, 4)
+_ANKLES = {"left_ankle": (0.14, 0.08, 0.0), "right_ankle": (-0.14, 0.08, 0.0)}
+_TARGETS = (
+    _ANKLES | {"right_wrist": (-0.3, 1.8, 0.3)},
+    _ANKLES | {"left_wrist": (0.2, 0.25, 0.45)},
+    _ANKLES | {"pelvis": (0.0, 0.5, -0.42)},
+    {"head": (0.0, 0.95, 0.1)},
+    {"left_ankle": (0.15, 0.9, 0.75), "right_ankle": (-0.1, 0.08, 0.0)},
+    {"left_wrist": (0.25, 1.2, 0.55), "right_wrist": (-0.25, 1.2, 0.55), "right_ankle": (-0.1, 0.08, -0.6)},
+    {"left_wrist": (0.2, 0.06, 0.5), "right_wrist": (-0.2, 0.06, 0.5), "pelvis": (0.0, 0.5, 0.0)},
+)
+
+
+def _sheets(engine: Engine) -> dict[str, dict[str, Motion]]:
+    walk, rng = engine.generate("a person walks forward", 4, fps=30), np.random.default_rng(0)
+    rotations, legs = walk.rotations.copy(), list(BODY_PARTS["legs"])
+    rotations[46:70, legs] = rotations[45, legs]
+    rotations[50:62, 17] = quaternions.turned(rotations[50:62, 17], np.array([0.0, 0.0, 3.0]))
+    broken = replace(walk, rotations=rotations, contacts=None)
+    turns = rng.normal(0, 0.14, (len(walk), 22, 3))
+    shaky = Motion(rng.normal(walk.root, 0.02), quaternions.turned(walk.rotations, turns), walk.fps)
+    pose = engine.generate("a person walks forward", 3)[37:38]
+    lost = replace(pose, rotations=pose.rotations.copy())
+    lost.rotations[0, list(BODY_PARTS["arms"])] = quaternions.IDENTITY
+    reached = [engine.reach([Pin(joint, 0, place) for joint, place in pins.items()])[0] for pins in _TARGETS]
+    return {
+        "faults": {
+            "Before: frozen legs and a flipped arm": broken[_FRAMES],
+            "After Repair": engine.repair(broken)[_FRAMES],
+            "The motion before it was broken": walk[_FRAMES],
+        },
+        "denoise": {
+            "Before: seven frames in a row": shaky[50:57],
+            "After Denoise": engine.denoise(shaky)[50:57],
+        },
+        "poses": {
+            "Arms lost, five completions at variety 2, and the true pose": chained(
+                [lost, *engine.complete(lost, "arms", variety=2), pose]
+            ),
+            "Natural IK from one to three pins": chained(reached),
+        },
+    }
+
+
+def main(folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch, addon():
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.ops.motionwright.add_character()
+        armature = bpy.context.object
+        character = Character.from_message(describe_rig(armature))
+        set_stage(armature, character)
+        for name, rows in _sheets(Engine()).items():
+            sheet = Image.new("RGB", (WIDTH * len(_FRAMES), (HEIGHT + 16) * len(rows)), "white")
+            for row, (label, motion) in enumerate(rows.items()):
+                top = row * (HEIGHT + 16)
+                ImageDraw.Draw(sheet).text((4, top + 2), label, "black")
+                write_action(armature, label, character.curves(character.dress(motion)), 0)
+                for frame in range(len(motion)):
+                    picture = shoot(armature, character, frame, -1.1, Path(scratch, "shot.png"))
+                    sheet.paste(picture, (frame * WIDTH, top + 16))
+            sheet.save(folder / f"repair-{name}.jpg", quality=88)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
