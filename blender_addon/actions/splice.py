@@ -89,6 +89,7 @@ def spliced_copy(
 def write_into_copy(
     armature: bpy.types.Object, name: str, curves: Message, first_frame: int
 ) -> bpy.types.Action:
+    """`spliced_copy`, played."""
     action = at_once(spliced_copy(armature, name, curves, first_frame))
     play(armature, action)
     return action

@@ -9,7 +9,10 @@ import numpy as np
 from jaxtyping import Bool, Float
 
 from ..errors import InputError
+from .families import DEFORM
 from .matrices import inverted
+
+_FEWEST_BONES = 15
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,10 @@ class Armature:
         for bone, settings in rig["constraints"]:
             constraints.setdefault(bone, []).append(Constraint(**settings))
         tails = rest[:, :3, 3] + rest[:, :3, 1] * rig["lengths"][:, None]
-        return cls(rig["name"], rig["names"], rig["parents"], rest, tails, rig["flags"], constraints)
+        flags, unmarked = rig["flags"], np.array([not name.startswith(DEFORM) for name in rig["names"]])
+        if (~unmarked).sum() >= _FEWEST_BONES and not any(flags.get("helper", ())):
+            flags = flags | {"helper": unmarked}  # a Rigify rig from a file, which forgets which bones deform
+        return cls(rig["name"], rig["names"], rig["parents"], rest, tails, flags, constraints)
 
     def __len__(self) -> int:
         return len(self.names)

@@ -144,10 +144,11 @@ def find_head(armature: Armature, hips: int, arms: Limbs, legs: Limbs) -> int:
     offsets = (heads - (left + right) / 2) / leg
     heights, aside = offsets @ up, abs(offsets @ unit(left - right))
     limbs = {*armature.lineage(arms.left[0]), *armature.lineage(arms.right[0])}
+    in_arms = {*armature.below(arms.left[0]), *armature.below(arms.right[0])}
     above = [
         bone
         for bone in armature.below(armature.common_ancestor([hips, arms.left[0]]))
-        if heights[bone] > 0.01 and aside[bone] < 0.05 and bone not in limbs
+        if heights[bone] > 0.01 and aside[bone] < 0.05 and bone not in limbs and bone not in in_arms
         if not parse(armature.names[bone]).mentions(END)
         if armature.has("helper", bone) <= armature.has("helper", arms.left[0])
     ]

@@ -17,7 +17,7 @@ from ..directing.pins import Pin, checked_numbers
 from ..errors import InputError
 from .armature import Armature
 from .channels import Channel
-from .controls import Controls, find_controls
+from .controls import Controls
 from .dressing import dressed
 from .fingers import HandPoses, relaxed_hands
 from .keying import Keyer
@@ -26,6 +26,7 @@ from .matrices import Matrix, Vector, carry, rotation_of, transposed
 from .physique import Physique, Poses
 from .reduction import reduced
 from .root_motion import RootMotion, in_place
+from .seating import find_controls
 from .stage import Stage, up_in
 from .t_pose import BoneMap, joint_points
 

@@ -3,24 +3,20 @@
 Each keyed bone rides one part of the body rigidly. The parts are the 22 joints, then 30 phalanges, then the root.
 """
 
-import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from ..body.skeleton import ANKLES, ELBOWS, KNEES, PARENTS, WRISTS
+from ..body.skeleton import ANKLES, ELBOWS, KNEES, WRISTS
 from .armature import Constraint
-from .families import MACHINERY, TWIST
-from .matrices import Matrix, compose, degrees_between, rotation_of
-from .names import parse
+from .families import MACHINERY
+from .matrices import Matrix
 from .physique import Physique
 
 FIRST_FINGER, ROOT = 22, 52
 END_OF = dict(zip(ELBOWS + KNEES, WRISTS + ANKLES, strict=True))
-
-_COPIES = ("COPY_TRANSFORMS", "COPY_ROTATION")
-_CARRIERS = (*_COPIES, "CHILD_OF", "ARMATURE")
-AIMS = ("DAMPED_TRACK", "STRETCH_TO", "TRACK_TO", "LOCKED_TRACK")
+COPIES = ("COPY_TRANSFORMS", "COPY_ROTATION")
 
 
 @dataclass(frozen=True)
@@ -62,190 +58,25 @@ class Controls:
     """Bones that take a share of a hand's or foot's twist, and their elbow or knee."""
     notes: list[str] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        self._armature, self._stance = self.physique.armature, self.physique.stance
-        # Bones whose own channels others copy, such as a finger's master control, are best left at rest.
-        self._levers = {
-            link.target for links in self._armature.constraints.values() for link in links if link.local
-        }
-        self._generated = any(
-            self._armature.names[bone].startswith(MACHINERY) and self._links(bone)
+    @cached_property
+    def is_rigify(self) -> bool:
+        """Whether it is a generated Rigify rig with its constraints, whose own bones must take no keys."""
+        names = self.physique.armature.names
+        return any(
+            names[bone].startswith(MACHINERY) and self.links(bone)
             for bone in self.physique.joint_bones.values()
         )
 
-    def _links(self, bone: int) -> list[Constraint]:
-        return self._armature.constraints.get(bone, [])
+    def links(self, bone: int) -> list[Constraint]:
+        return self.physique.armature.constraints.get(bone, [])
 
     def is_control(self, bone: int) -> bool:
-        overridden = any(link.kind in _COPIES and link.influence > 0.999 for link in self._links(bone))
-        return not overridden and not (self._generated and self._armature.names[bone].startswith(MACHINERY))
+        overridden = any(link.kind in COPIES and link.influence > 0.999 for link in self.links(bone))
+        return not overridden and not (
+            self.is_rigify and self.physique.armature.names[bone].startswith(MACHINERY)
+        )
 
     def part_of(self, bone: int) -> int:
         """The part that this bone rides, or that its nearest riding ancestor does; -1 if none."""
-        riding = [ancestor for ancestor in self._armature.lineage(bone) if ancestor in self.riders]
+        riding = [ancestor for ancestor in self.physique.armature.lineage(bone) if ancestor in self.riders]
         return self.riders[riding[-1]].part if riding else -1
-
-    def _follow(self, bone: int, part: int, matrix: Matrix) -> list[int]:
-        """Seats a bone and whatever it copies. Returns the controls among them."""
-        if bone in self.riders:
-            return []
-        self.riders[bone], found = Rider(part, matrix), [bone] * self.is_control(bone)
-        for link in self._links(bone):
-            if link.target < 0 or link.head_tail:
-                continue
-            own = self._stance[link.target]
-            carries = link.kind in _CARRIERS and link.influence > 0.999
-            if carries or (
-                link.kind in (*_COPIES, "COPY_LOCATION") and self._coincide(own[:3, 3], matrix[:3, 3])
-            ):
-                if link.kind in _COPIES and not link.local:
-                    own = matrix if link.kind == "COPY_TRANSFORMS" else compose(matrix[:3, :3], own[:3, 3])
-                found += self._follow(link.target, part, own)
-        return found
-
-    def _coincide(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return np.linalg.norm(a - b, axis=-1) < 2e-3 * self.physique.size
-
-    def _seat_rigify_spine(self) -> None:
-        """Rigify's spine controls pivot at the end of their bone that is nearer the waist, so only names tell."""
-        mapped = {bone: joint for joint, bone in self.physique.joint_bones.items()}
-        for bone, name in enumerate(self._armature.names):
-            if found := re.fullmatch(r"(.+)_fk(\.\d+)?", name):
-                deform = self._armature.indices.get(f"DEF-{found[1]}{found[2] or ''}", -1)
-                if joints := [mapped[above] for above in self._armature.lineage(deform) if above in mapped]:
-                    self._follow(bone, joints[-1], self._stance[bone])
-            elif name == "neck" and "neck" in self.physique.bones:
-                self._follow(bone, mapped[self.physique.bones["neck"]], self._stance[bone])
-
-    def _seat_twins(self, bone: int, part: int, upstream: np.ndarray) -> None:
-        """FK and IK chains lie exactly on the bones that they drive."""
-        stance, own = self._stance[upstream], self._stance[bone]
-        alike = self._coincide(stance[:, :3, 3], own[:3, 3]) & (
-            degrees_between(stance[:, :3, 1], own[:3, 1]) < 2
-        )
-        for twin in set(upstream[alike].tolist()) - self._levers:
-            self.riders.setdefault(twin, Rider(part, self._stance[twin]))
-
-    def _handle(self, bone: int) -> int:
-        """The control that moves an IK target or a pole: itself, or else the topmost one that is its own."""
-        if self.is_control(bone):
-            return bone
-        body = self._armature.upstream([self.physique.bones["pelvis"]])
-        own = [
-            above for above in self._armature.lineage(bone) if self.is_control(above) and above not in body
-        ]
-        return own[0] if own else -1
-
-    def _seat_ik(self, bone: int, link: Constraint) -> None:
-        part, tail = self.part_of(bone), self._armature.tails[bone]
-        ends_limb = part in END_OF and self._coincide(tail, self.physique.points[END_OF[part]])
-        carrier = END_OF[part] if ends_limb else part
-        seated = self._follow(link.target, carrier, compose(self._stance[link.target, :3, :3], tail))
-        if not seated and (handle := self._handle(link.target)) >= 0:
-            self._follow(handle, carrier, self._stance[handle])
-        top = self._armature.lineage(bone)[-link.chain :][0]
-        if (
-            part in END_OF
-            and link.pole >= 0
-            and top in self.riders
-            and (pole := self._handle(link.pole)) >= 0
-        ):
-            self.poles.append(Pole(pole, top, part, link.pole_angle))
-        if ends_limb and link.hinge >= 0:
-            axis = rotation_of(self._stance[bone])[:, link.hinge]
-            self.hinges[part] = Hinge(axis, link.stretch, -1 if self.is_control(bone) else top)
-
-    def _seat_carrier(self) -> None:
-        """The bone that takes the whole body along: above both legs and spine, and free to move."""
-        armature = self._armature
-        trunk = [
-            bone for bone, rider in self.riders.items() if rider.part in (0, 9) and self.is_control(bone)
-        ]
-        line = armature.lineage(armature.common_ancestor(trunk))
-        line = [
-            bone
-            for bone in line
-            if (self.is_control(bone) and self.part_of(bone) != ROOT) or bone not in self.riders
-        ]
-        free = [bone for bone in line if self.is_control(bone) and not armature.has("connected", bone)]
-        if free:
-            on_top = len(free) > 1 and free[-1] in self.riders and armature.has("helper", free[-2])
-            self._follow(free[-1 - on_top], 0, self._stance[free[-1 - on_top]])
-
-    def _seat_twists(self) -> None:
-        armature, bones = self._armature, self.physique.joint_bones
-        for lower, end in END_OF.items():
-            if self.is_control(bones[lower]) and bones[lower] in armature.lineage(bones[end]):
-                chain = armature.between(bones[lower], bones[end])
-                beside = [
-                    b for b in armature.children[bones[lower]] if parse(armature.names[b]).mentions(TWIST)
-                ]
-                for bone in [*chain[-1:], *set(beside) - set(chain)]:
-                    if not self._links(bone) and bone not in self.riders:
-                        self.twists[bone] = lower
-
-    def _note_strays(self, mapped: list[int]) -> None:
-        """Constraints on the body that no key can overrule."""
-        for bone, rider in self.riders.items():
-            for link in self._links(bone):
-                ties = link.kind in _COPIES and self.part_of(link.target) != rider.part
-                strays = link.target < 0 or (
-                    bone in mapped and (ties or link.kind in ("ACTION", "TRANSFORM"))
-                )
-                if strays and link.influence and not link.kind.startswith(("LIMIT", "COPY_SCALE")):
-                    kind = link.kind.replace("_", " ").title().replace("Ik", "IK")
-                    self.notes.append(
-                        f"The {kind} constraint on {self._armature.names[bone]} overrides the keys. "
-                        "Mute it to see the whole motion."
-                    )
-
-    def seat(self, parts: dict[int, int]) -> None:
-        """`parts` gives the mapped bone of each part that is to move."""
-        if self._generated:
-            self._seat_rigify_spine()
-        for part, bone in parts.items():
-            self.riders.pop(bone, None)
-            self.tweaks.update(self._follow(bone, part, self._stance[bone]))
-        direct, upstream = set(self.riders), np.array(sorted(self._armature.upstream(parts.values())))
-        for part, bone in parts.items():
-            if not self.is_control(bone) and part != ROOT:
-                self._seat_twins(bone, part, upstream)
-        self._seat_carrier()
-        for bone in upstream.tolist():
-            for link in self._links(bone):
-                if link.kind == "IK" and link.target >= 0 and self.part_of(bone) >= 0:
-                    self._seat_ik(bone, link)
-                    if bone in direct and (lower := self.part_of(bone)) in END_OF:
-                        self.tweaks -= {b for b in direct if self.riders[b].part in (lower, PARENTS[lower])}
-        for bone in direct:
-            for link in self._links(bone):
-                if (
-                    link.kind in AIMS
-                    and link.influence
-                    and link.target >= 0
-                    and self._is_loose(link.target, bone)
-                ):
-                    self._follow(link.target, self.riders[bone].part, self._stance[link.target])
-        self._seat_twists()
-        for bone in upstream.tolist():
-            # It would otherwise stay behind, and take with it the bones that are connected to it.
-            if self._armature.has("own_rotation", bone) and self.is_control(bone) and self.part_of(bone) >= 0:
-                self.riders.setdefault(bone, Rider(self.part_of(bone), self._stance[bone]))
-        self._note_strays(list(parts.values()))
-
-    def _is_loose(self, target: int, bone: int) -> bool:
-        """Whether a control that `bone` aims at would be left behind by it."""
-        return self.is_control(target) and self.part_of(target) != self.riders[bone].part
-
-
-def find_controls(physique: Physique, fingers: np.ndarray | None = None) -> Controls:
-    """`fingers` marks the phalanges to move."""
-    parts = dict(physique.joint_bones)
-    if fingers is not None:
-        moved = np.where(fingers, physique.fingers, -1).ravel().tolist()
-        parts |= {FIRST_FINGER + number: bone for number, bone in enumerate(moved) if bone >= 0}
-    if "root" in physique.bones:
-        parts = {ROOT: physique.bones["root"]} | parts
-    controls = Controls(physique)
-    controls.seat(parts)
-    return controls

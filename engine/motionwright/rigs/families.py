@@ -81,5 +81,6 @@ FINGERS = (
 PALM = "metacarpal|carpal|palm|inhand|meta"
 TWIST = "twist|roll|捩"
 END = "end|nub|tip|leaf|top|site|先"
-MACHINERY = ("DEF-", "ORG-", "MCH-", "VIS_")
+DEFORM = "DEF-"
+MACHINERY = (DEFORM, "ORG-", "MCH-", "VIS_")
 """Prefixes of the bones that a generated Rigify rig keeps for itself."""

@@ -33,6 +33,21 @@ def test_rigify_plays_in_ik_and_in_fk_from_keys_on_its_controls(tmp_path):
     assert ends[0] == pytest.approx(ends[2], abs=3e-4) and ends[1] == pytest.approx(ends[2], abs=3e-4)
 
 
+@pytest.mark.parametrize("kind", ["FBX", "GLB"])
+def test_an_exported_rigify_rig_moves_as_one_body(tmp_path, kind):
+    add_rigify("basic_human")
+    retarget(stroll(2), tmp_path, export=kind, export_folder=str(tmp_path / "game"))
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    importer = bpy.ops.import_scene.fbx if kind == "FBX" else bpy.ops.import_scene.gltf
+    importer(filepath=str(next((tmp_path / "game").iterdir())))
+    (rig,) = (thing for thing in bpy.data.objects if thing.type == "ARMATURE")
+    bpy.context.view_layer.objects.active = rig
+    retarget(TAKE, tmp_path, plant=False)
+    assert limb_error(rig, [f"DEF-{name}" for name in MANNEQUIN_LIMBS], TAKE) < 0.05
+    spine, breast = heads(rig, ["DEF-spine.003", "DEF-breast.L"], [12])[0]
+    assert spine[1] < -0.3 and abs(spine - breast).max() < 0.15
+
+
 @pytest.mark.parametrize("with_pole", [False, True])
 def test_a_home_made_ik_rig_is_keyed_on_its_targets(mannequin, tmp_path, with_pole):
     bpy.ops.object.mode_set(mode="EDIT")
