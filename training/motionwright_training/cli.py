@@ -2,14 +2,22 @@
 
 import logging
 import sys
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.console import Console
+from rich.logging import RichHandler
 from typer import Argument, Option
 
 from motionwright.cli.progress_bar import progress_bar
 from motionwright.errors import MotionwrightError
+from motionwright.progress import Progress
+
+from .config import read_config
+from .corpus.clip import Clip
 
 app = typer.Typer(
     help="Build corpora, and train, fine-tune and evaluate Motionwright's models.",
@@ -27,6 +35,60 @@ Changes = Annotated[
 ]
 
 
+def _build(output: Path, label: str, make: Callable[[Progress], list[Clip]]) -> None:
+    from .corpus.storage import check_empty, write_corpus
+
+    check_empty(output)
+    with progress_bar(label) as progress:
+        clips = make(progress)
+    write_corpus(output, clips)
+    print(f"Wrote {len(clips)} clips to {output}")
+
+
+def _train(
+    config: str,
+    changes: list[str] | None,
+    start: str,
+    read: Callable[[], list[Clip]],
+    output: Path,
+    device: str,
+) -> None:
+    from . import trainer
+
+    settings = read_config(config, changes or ())
+    settings, clips = replace(settings, start=start or settings.start), read()
+    with progress_bar("Training") as progress:
+        print(f"Wrote {trainer.train(settings, clips, output, device, progress)}")
+
+
+@app.command()
+def corpus(
+    takes: Annotated[Path, Argument(help="A folder of BVH, FBX, glTF, AMASS or SMPL-X files, and captions.")],
+    output: NewFolder,
+    val: Annotated[float, Option(min=0, max=1, help="The share of files to hold out.")] = 0.05,
+    body_model: Annotated[
+        Path | None, Option(exists=True, help="Your SMPL-family model file, for true proportions.")
+    ] = None,
+    humanml3d: Annotated[
+        Path | None, Option(help="HumanML3D's folder, for its captions of these takes.")
+    ] = None,
+) -> None:
+    """Build a corpus from takes. NAME.txt beside a take holds its captions, one a line."""
+    from .corpus.takes import read_takes
+
+    _build(output, "Reading", lambda progress: read_takes(takes, val, body_model, humanml3d, progress))
+
+
+@app.command()
+def humanml3d(
+    folder: Annotated[Path, Argument(help="With new_joints, texts and train.txt.")], output: NewFolder
+) -> None:
+    """Build a corpus from HumanML3D's joint positions."""
+    from .corpus.humanml3d import read_humanml3d
+
+    _build(output, "Fitting", lambda progress: read_humanml3d(folder, progress))
+
+
 @app.command()
 def enrich(
     corpus: Annotated[Path, Argument(help="A corpus folder.")],
@@ -35,14 +97,10 @@ def enrich(
     seed: int = 0,
 ) -> None:
     """Drop captions that contradict their motion, and add rule-captioned and synthesised clips."""
-    from .corpus.storage import check_empty, read_corpus, write_corpus
+    from .corpus.storage import read_corpus
     from .synthesis.enrich import enriched
 
-    check_empty(output)
-    with progress_bar("Synthesising") as progress:
-        clips = enriched(read_corpus(corpus), size, seed, progress)
-    write_corpus(output, clips)
-    print(f"Wrote {len(clips)} clips to {output}")
+    _build(output, "Synthesising", lambda progress: enriched(read_corpus(corpus), size, seed, progress))
 
 
 @app.command()
@@ -57,22 +115,23 @@ def train(
     device: Device = "auto",
 ) -> None:
     """Train a model. For several GPUs, start this with torchrun."""
-    from dataclasses import replace
-
-    from . import trainer
-    from .config import read_config
     from .corpus.storage import read_corpus
 
-    settings = read_config(config, changes or ())
-    with progress_bar("Training") as progress:
-        model = trainer.train(
-            replace(settings, start=start or settings.start),
-            read_corpus(corpus, "train"),
-            output,
-            device,
-            progress,
-        )
-    print(f"Wrote {model}")
+    _train(config, changes, start, lambda: read_corpus(corpus, "train"), output, device)
+
+
+@app.command()
+def finetune(
+    takes: Annotated[Path, Argument(help="A folder of your own takes, each with captions in NAME.txt.")],
+    output: RunFolder,
+    start: Annotated[str, Option(help="The model to start from.")] = "direct",
+    changes: Changes = None,
+    device: Device = "auto",
+) -> None:
+    """Teach a model a handful of your own clips. Pick the file that it writes as the add-on's model."""
+    from .corpus.takes import read_takes
+
+    _train("finetune", changes, start, lambda: read_takes(takes), output, device)
 
 
 @app.command()
@@ -81,6 +140,7 @@ def evaluate(
     corpus: Corpus,
     parts: Annotated[str, Option(help="Which to run.")] = "text,prompts,pins,repair,pose",
     retrieval: Annotated[Path | None, Option(help="A retrieval model of your own training.")] = None,
+    prior: Annotated[Path | None, Option(help="A pose prior of your own training.")] = None,
     steps: Annotated[int | None, Option(help="In place of each model's own.")] = None,
     guidance: Annotated[float | None, Option(help="In place of each model's own.")] = None,
     limit: Annotated[int | None, Option(min=2, help="Cap every count, for a quick look.")] = None,
@@ -98,7 +158,7 @@ def evaluate(
     )
     candidates = [report.Candidate(engine, model, sampling) for model in models]
     columns = report.evaluate(
-        candidates, read_corpus(corpus), parts.split(","), retrieval or report.BUNDLED_RETRIEVAL, limit
+        candidates, read_corpus(corpus), parts.split(","), retrieval or report.BUNDLED_RETRIEVAL, prior, limit
     )
     print(report.markdown(columns))
 
@@ -106,7 +166,11 @@ def evaluate(
 def main() -> None:
     log = logging.getLogger(__package__)
     log.setLevel(logging.INFO)
-    log.addHandler(logging.StreamHandler())
+    log.addHandler(
+        RichHandler(console=Console(stderr=True), show_path=False)
+        if sys.stderr.isatty()
+        else logging.StreamHandler()
+    )
     try:
         app(prog_name="motionwright-training")
     except (MotionwrightError, OSError) as error:

@@ -86,7 +86,8 @@ def _built(kind: Any, table: Table) -> Any:
             raise InputError(f"There is no setting {name!r} here. The settings are: {', '.join(known)}.")
         wanted: Any = getattr(known[name].type, "__origin__", known[name].type)
         nested = wanted in (Optimisation, Data, Distillation)
-        if not isinstance(value, dict if nested else (int, float) if wanted is float else wanted):
+        allowed: Any = dict if nested else (int, float) if wanted is float else wanted
+        if not isinstance(value, allowed):
             raise InputError(
                 f"The setting {name} must be {'a table' if nested else wanted.__name__}, not {value!r}."
             )

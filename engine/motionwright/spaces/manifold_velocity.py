@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
+from . import sphere
 from .manifold import ManifoldSpace, factors, product
 from .space import State, Time
 
@@ -12,10 +13,9 @@ from .space import State, Time
 class ManifoldVelocitySpace(ManifoldSpace):
     name = "manifold_velocity"
 
-    def velocity(self, output: Tensor) -> State:
-        """Before the projection, which `exp` makes."""
+    def velocity(self, output: Tensor, x_t: State) -> State:
         root, q = factors(output)
-        return product(self.source_scale * root, q)
+        return product(self.source_scale * root, sphere.tangent_part(factors(x_t)[1], q))
 
     def end_point(self, output: Tensor, x_t: State, t: Time) -> State:
-        return self.exp(x_t, (1 - t)[:, None, None] * self.velocity(output))
+        return self.exp(x_t, (1 - t)[:, None, None] * self.velocity(output, x_t))

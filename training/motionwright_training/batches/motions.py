@@ -1,6 +1,6 @@
 """The motion of a plan's clips: cropped, warped in time, led in from others, reaching, mirrored and placed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +10,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from motionwright.body import quaternions
-from motionwright.body.arrays import dot, like, unit
+from motionwright.body.arrays import Array, dot, like, unit
 from motionwright.body.skeleton import BODY_PARTS, MIRROR, WRISTS
+from motionwright.solve.easing import smoothstep
 from motionwright.spaces.space import Clips
 
 from ..corpus.clip import Clip
@@ -44,6 +45,7 @@ _WOBBLE = (
 )
 """Radians of slow noise on each joint, which makes a network read its pins and not recall the clip."""
 _REACHING = 0.28
+_ease: Callable[[Array], Array] = smoothstep
 
 
 class _Walk(NamedTuple):
@@ -71,11 +73,6 @@ def slow_noise(
 
 def _blend(a: Tensor, b: Tensor, share: Tensor) -> Tensor:
     return unit(torch.lerp(torch.where(dot(a, b) < 0, -a, a), b, share))
-
-
-def _smooth(x: Tensor) -> Tensor:
-    x = x.clamp(0, 1)
-    return x * x * (3 - 2 * x)
 
 
 class Frames:
@@ -117,7 +114,7 @@ class Frames:
         other = other.turned(
             quaternions.heading(walk.rotations[seam]) - quaternions.heading(other.rotations[seam])
         )
-        share = torch.where(lead > 0, _smooth((index - lead + 1) / _FADE_FRAMES), 1)[..., None]
+        share = torch.where(lead > 0, _ease((index - lead + 1) / _FADE_FRAMES), 1)[..., None]
         return _Walk(
             torch.lerp(other.root, walk.root, share),
             _blend(other.rotations, walk.rotations, share[..., None]),
@@ -137,7 +134,7 @@ class Frames:
             frame = (plan.given[:, None] + 6 + place * (plan.lengths - plan.given - 6)[:, None]).floor()
             away = ((index - frame).abs() - (40 * hold - 30).clamp(min=0).floor()).clamp(min=0)
             active = reaches[:, None] & (chance < 0.4)
-            share = active * _smooth(1 - away / (9 + 8 * ease))
+            share = active * _ease(1 - away / (9 + 8 * ease))
             rotations[:, :, arm] = _blend(rotations[:, :, arm], donor, share[..., None, None])
             pins[..., wrist] |= active & (away == 0)
         return pins

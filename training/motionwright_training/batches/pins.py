@@ -104,11 +104,13 @@ def random_targets(clips: Clips, plan: Plan, reaches: Bool[Tensor, "n frames 22"
     turned = torch.where(repaired, seen, turned)
 
     on, world = plan.pinned[:, None] & (index < draw.lengths), world_rotations(clips.rotations)
-    masks = (mask & on[..., None] for mask in (floor, height, turned))
+    floor, height, turned = (mask & on[..., None] for mask in (floor, height, turned))
     return Targets(
         joint_positions(clips.root, world),
         world,
         quaternions.heading(world[:, :, 0]),
-        *masks,
+        floor,
+        height,
+        turned,
         path & chance(0.4) & on & ~repaired[:, 0],
     )

@@ -79,6 +79,6 @@ class Stream:
                 part = rows[order[turn]]
                 at, words = (part, slice(_padded(lengths[part.start]))), text[part]
                 words = words + noise[part] * (torch.randn_like(words) + 0.6 * torch.randn_like(words[:, :1]))
-                pins = targets and targets._make(field[at] for field in targets)
+                pins = Targets(*(field[at] for field in targets)) if targets else None
                 yield Batch(clean[at], plan.lengths[part], words, mask[part], pins, plan.repaired[part])
             skipped = 0

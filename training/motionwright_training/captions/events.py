@@ -118,7 +118,8 @@ def events(clip: Clip, body: Body) -> Iterator[Finding]:
     for mention, under_way, margin, describe in _RULES:
         if not mentions(clip, 0, len(clip), mention):
             continue
-        found, series = stretches(under_way(body), 2), []
+        found = stretches(under_way(body), 2)
+        series: list[tuple[int, str]] = []
         for i, (first, last) in enumerate(found):
             start = max(first - margin, (found[i - 1][1] + first) // 2 if i else 0)
             end = min(last + margin, (last + found[i + 1][0]) // 2 if i + 1 < len(found) else len(clip))

@@ -16,6 +16,10 @@ def _phrases() -> dict[str, str]:
     return tomllib.loads(Path(__file__).with_name("phrases.toml").read_text("utf-8"))
 
 
+def phrase_names() -> list[str]:
+    return list(_phrases())
+
+
 def expand(pattern: str, rng: Random) -> str:
     """One of the captions that a pattern stands for. Alternatives at the top level need no brackets."""
     text = f"({pattern})"

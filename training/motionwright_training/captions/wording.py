@@ -3,19 +3,24 @@
 import re
 from random import Random
 
-_DOUBLING = """beg chop clap dig drag drop fan flag flap flip get grab hit hop hug jab jog lob mop nod pat pop put rub run
-scan set shrug sip sit skip slip sob spin squat stab step stop swim tap trip trot sidestep"""
-_REGULAR = """act agree aim amble answer applaud arch attack back backpedal balance bear beckon begin bend block
-blow bounce bow breathe bring brush carry cast catch celebrate charge check cheer circle clasp climb clutch collapse
-collect come cough cover cower crawl creep cross crouch cry curve dance dash defend die disagree dive do dodge
-dribble drift drink drive duck eat embrace evade extend face faint fall fire flee flex flinch fold gesture give
-glance go greet guard fling hobble hail halt hang have hide hold hurl hurry idle imitate interact join jump kick kneel knock land
-lay lean leap lie lift limp listen look loot lower lunge lurch prowl skulk chuck make march move offer open pace pant parry pass pick pitch
-pivot place play point ponder pray press pretend protect pull pump punch push race raise reach react read receive
-recoil reel rejoice remain rest retreat return ring rise roll rotate rush salute saunter say scratch search shake
-shield shoot shove show shuffle signal sink slash sleep slide slow smash sneak spread spring sprint stagger stamp
-stand start stay stomp strafe stretch stride strike stroke stroll stumble surrender sway sweep swing take talk think
-throw thrust tilt tiptoe topple toss touch turn twirl twist use veer wait wake walk wander wash wave weep wipe yawn"""
+_DOUBLING = """
+beg chop clap dig drag drop fan flag flap flip get grab hit hop hug jab jog lob mop nod pat pop put rub run scan set
+shrug sidestep sip sit skip slip sob spin squat stab step stop swim tap trip trot
+"""
+_REGULAR = """
+act agree aim amble answer applaud arch attack back backpedal balance bear beckon begin bend block blow bounce bow
+breathe bring brush carry cast catch celebrate charge check cheer chuck circle clasp climb clutch collapse collect
+come cough cover cower crawl creep cross crouch cry curve dance dash defend die disagree dive do dodge dribble drift
+drink drive duck eat embrace evade extend face faint fall fire flee flex flinch fling fold gesture give glance go
+greet guard hail halt hang have hide hobble hold hurl hurry idle imitate interact join jump kick kneel knock land
+lay lean leap lie lift limp listen look loot lower lunge lurch make march move offer open pace pant parry pass pick
+pitch pivot place play point ponder pray press pretend protect prowl pull pump punch push race raise reach react
+read receive recoil reel rejoice remain rest retreat return ring rise roll rotate rush salute saunter say scratch
+search shake shield shoot shove show shuffle signal sink skulk slash sleep slide slow smash sneak spread spring
+sprint stagger stamp stand start stay stomp strafe stretch stride strike stroke stroll stumble surrender sway sweep
+swing take talk think throw thrust tilt tiptoe topple toss touch turn twirl twist use veer wait wake walk wander
+wash wave weep wipe yawn
+"""
 
 
 def _forms(verb: str) -> tuple[str, str, str]:
@@ -32,9 +37,12 @@ _VERBS = {form: forms for forms in _TABLE for form in forms} | dict.fromkeys(
 )
 ORDER, THIRD_PERSON, GERUND = range(3)
 
-_CLAUSE = re.compile(r"(^|\b(?:and|then|next|slowly|quickly|that) |, )([a-z]+)\b(?! and forth)")
+_CLAUSE = re.compile(
+    r"(^|\b(?:and|then|next|slowly|quickly|that) |, )(?!(?:and|then|next|slowly|quickly) )([a-z]+)\b(?! and forth)"
+)
 _SUBJECT = re.compile(
-    r"^(?:(?:a|an|the|this) )?(?:person|man|woman|figure|human|guy|someone|somebody|he|she|individual|stick figure|sim|toon) "
+    r"^(?:(?:a|an|the|this) )?"
+    r"(?:person|man|woman|figure|human|guy|someone|somebody|he|she|individual|stick figure|sim|toon) "
     r"(?:(?:is|was) (?=\w+ing\b))?"
 )
 _NOUN_PHRASE = re.compile(r"\b(cycle|loop|animation|reaction|idle$)")
@@ -73,6 +81,10 @@ _OPPOSITES = {
     "leftwards": "rightwards",
 }
 _OPPOSITES |= {other: word for word, other in _OPPOSITES.items()}
+
+
+def known_verbs() -> list[str]:
+    return [forms[ORDER] for forms in _TABLE]
 
 
 def mirrored(text: str) -> str:

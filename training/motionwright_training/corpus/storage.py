@@ -8,7 +8,7 @@ import json
 import logging
 import zipfile
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,15 +34,15 @@ def _read_frames(path: Path) -> tuple[np.ndarray, np.ndarray]:
             planes, contacts = stored["planes"], stored["contacts"]
     except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
         raise InputError(f"The corpus file {path} cannot be read: {error}") from error
-    values = np.empty(planes.shape[1:], np.int32)
+    values, shifts = np.empty(planes.shape[1:], np.int32), 8 * np.arange(len(planes), dtype=np.int32)[:, None]
     for channel, row in enumerate(values):
-        code = sum(plane.astype(np.int32) << 8 * i for i, plane in enumerate(planes[:, channel]))
+        code = (planes[:, channel] << shifts).sum(0, np.int32)
         ((code >> 1) ^ -(code & 1)).cumsum(dtype=np.int32).cumsum(out=row)
     return values.T, contacts.T
 
 
 def _span(record: dict[str, Any], frames: int) -> Span:
-    span = Span(**record | {"texts": tuple(record["texts"])})
+    span = replace(Span(**record), texts=tuple(record["texts"]))
     if not 0 <= span.start < span.end <= frames:
         raise ValueError(f"frames {span.start} to {span.end} lie outside the clip")
     if isinstance(record["texts"], str) or not span.texts or not all(isinstance(t, str) for t in span.texts):
@@ -89,6 +89,8 @@ def check_empty(folder: Path) -> None:
 def write_corpus(folder: Path, clips: Sequence[Clip]) -> None:
     """The folder must be new or empty. It appears whole or not at all."""
     check_empty(folder)
+    if not clips:
+        raise InputError("No clip could be used, so there is no corpus to write.")
     change = np.diff(
         np.concatenate([_fixed_point(clip) for clip in clips]).T, 2, prepend=np.zeros((69, 2), np.int32)
     )

@@ -56,7 +56,11 @@ _ALL = (
     Check("leap straight up into the air", 3, lambda b: b.airborne.any() and b.stays),
     Check("jump up two times", 4, lambda b: onsets(b.airborne) == 2),
     Check("hop backward", 3, lambda b: b.travel[Z] < -0.25 and (b.positions[..., Y].min(1) > 0.08).any()),
-    Check("bounce on the right foot only", 4, lambda b: (b.ankles[:, 0, Y] > b.ankles[:, 1, Y] + 0.08).mean() > 0.5),
+    Check(
+        "bounce on the right foot only",
+        4,
+        lambda b: (b.ankles[:, 0, Y] > b.ankles[:, 1, Y] + 0.08).mean() > 0.5,
+    ),
     Check("take a run-up and leap", 4, lambda b: b.path > 3 and (b.positions[..., Y].min(1) > 0.2).any()),
     Check("somersault backwards through the air", 3, lambda b: (b.inverted & (b.pelvis[:, Y] > 0.9)).any()),
     # Games
@@ -71,51 +75,117 @@ _ALL = (
     Check("boot something with the left foot", 3, lambda b: b.kicks(LEFT)),
     Check("kick at head height", 3, lambda b: b.ankles[..., Y].max() > 1.1),
     Check("hurl a grenade", 3, lambda b: b.hands[..., Y].max() > 0 and b.hand_speed.max() > 3),
-    Check("duck to avoid a blow", 2, lambda b: b.head[0, Y] - b.head[:, Y].min() > 0.25 and not b.lying.any()),
+    Check(
+        "duck to avoid a blow", 2, lambda b: b.head[0, Y] - b.head[:, Y].min() > 0.25 and not b.lying.any()
+    ),
     Check("tuck and roll forwards", 3, lambda b: b.head[:, Y].min() < 0.4 and b.travel[Z] > 1),
     Check("keep the fists up, ready to fight", 3, lambda b: (b.hands[..., Y] > -0.25).all(1).mean() > 0.5),
-    Check("take aim with a handgun", 3, lambda b: _often(((b.hands[..., Z] > 0.3) & (b.hands[..., Y] > -0.2)).any(1))),
+    Check(
+        "take aim with a handgun",
+        3,
+        lambda b: _often(((b.hands[..., Z] > 0.3) & (b.hands[..., Y] > -0.2)).any(1)),
+    ),
     # Arms
     Check("put your right hand up high", 3, lambda b: b.hand_up(RIGHT, 0.25) and not b.hand_up(LEFT)),
     Check("throw both arms up to the sky", 3, lambda b: _often((b.hands[..., Y] > 0.25).all(1))),
-    Check("say goodbye by waving the left hand", 3, lambda b: b.hand_up(LEFT, -0.05) and not b.hand_up(RIGHT, -0.05)),
+    Check(
+        "say goodbye by waving the left hand",
+        3,
+        lambda b: b.hand_up(LEFT, -0.05) and not b.hand_up(RIGHT, -0.05),
+    ),
     Check("spread the arms wide like wings", 3, lambda b: _often(b.hand_gap > 1.2)),
     Check("give a round of applause", 4, lambda b: onsets(b.hand_gap < 0.17) >= 3),
-    Check("point at something ahead with the left arm", 3, lambda b: _often((b.hands[:, LEFT, Z] > 0.4) & (b.hands[:, RIGHT, Z] < 0.25))),
-    Check("stand with both hands on the waist", 3, lambda b: _often(((abs(b.hands[..., Y] + 0.33) < 0.1) & (abs(b.hands[..., Z]) < 0.15) & (b.hands[..., X] < 0.12)).all(1))),
-    Check("fold the arms over the chest", 3, lambda b: _often(((b.hands[..., X] < -0.15) & (b.hands[..., Y] > -0.33)).all(1))),
+    Check(
+        "point at something ahead with the left arm",
+        3,
+        lambda b: _often((b.hands[:, LEFT, Z] > 0.4) & (b.hands[:, RIGHT, Z] < 0.25)),
+    ),
+    Check(
+        "stand with both hands on the waist",
+        3,
+        lambda b: _often(
+            (
+                (abs(b.hands[..., Y] + 0.33) < 0.1) & (abs(b.hands[..., Z]) < 0.15) & (b.hands[..., X] < 0.12)
+            ).all(1)
+        ),
+    ),
+    Check(
+        "fold the arms over the chest",
+        3,
+        lambda b: _often(((b.hands[..., X] < -0.15) & (b.hands[..., Y] > -0.33)).all(1)),
+    ),
     Check("a soldier gives a salute", 3, lambda b: _often((_to_head(b) < 0.3).sum(1) == 1) and b.stays),
     Check("scratch the top of the head", 3, lambda b: _often((_to_head(b) < 0.3).any(1))),
     Check("bury the face in both hands", 3, lambda b: _often((_to_head(b) < 0.27).all(1))),
     Check("get something down from a high shelf", 4, lambda b: b.wrists[..., Y].max() > 1.75 and b.stays),
     Check("hold both arms straight out in front", 3, lambda b: _often((b.hands[..., Z] > 0.4).all(1))),
     Check("cheer after winning", 3, lambda b: b.hand_up(LEFT, 0.1) or b.hand_up(RIGHT, 0.1)),
-    Check("stick the right arm out sideways", 3, lambda b: _often((b.hands[:, RIGHT, X] > 0.4) & (b.hands[:, LEFT, X] < 0.3))),
+    Check(
+        "stick the right arm out sideways",
+        3,
+        lambda b: _often((b.hands[:, RIGHT, X] > 0.4) & (b.hands[:, LEFT, X] < 0.3)),
+    ),
     # Trunk and legs
     Check("bend over to touch the toes", 4, lambda b: b.wrists[..., Y].max(1).min() < 0.35 and b.stays),
     Check("bow to the audience", 4, lambda b: b.tilt[:, Z].max() > 0.28 and b.standing[-1] and b.stays),
     Check("do three deep squats", 7, lambda b: _dips(b) == 3),
-    Check("lean the upper body over to the left", 3, lambda b: b.tilt[:, X].max() > 0.13 and b.tilt[:, X].min() > -0.1),
-    Check("balance with the left foot off the ground", 4, lambda b: _lifts(b, LEFT, 0.2).mean() > 0.3 and b.stays),
-    Check("grab a coin off the ground with the right hand", 4, lambda b: b.wrists[:, RIGHT, Y].min() < min(0.4, b.wrists[:, LEFT, Y].min())),
+    Check(
+        "lean the upper body over to the left",
+        3,
+        lambda b: b.tilt[:, X].max() > 0.13 and b.tilt[:, X].min() > -0.1,
+    ),
+    Check(
+        "balance with the left foot off the ground",
+        4,
+        lambda b: _lifts(b, LEFT, 0.2).mean() > 0.3 and b.stays,
+    ),
+    Check(
+        "grab a coin off the ground with the right hand",
+        4,
+        lambda b: b.wrists[:, RIGHT, Y].min() < min(0.4, b.wrists[:, LEFT, Y].min()),
+    ),
     # Postures
     Check("go down on one knee", 4, lambda b: b.standing[0] and b.kneeling[-1]),
     Check("have a seat on the bench", 4, lambda b: b.standing[0] and b.seated[-1]),
     Check("rise from the chair", 3, lambda b: b.pelvis[0, Y] < 0.76 and b.standing[-1]),
     Check("settle down to sit on the grass", 5, lambda b: b.standing[0] and b.on_floor[-1]),
     Check("lie flat on your back without moving", 4, lambda b: b.lying[-20:].all() and b.chest[-1, Y] > 0.5),
-    Check("a knocked-out fighter gets back on his feet", 6, lambda b: b.pelvis[0, Y] < 0.45 and b.head[-1, Y] > 1.25),
+    Check(
+        "a knocked-out fighter gets back on his feet",
+        6,
+        lambda b: b.pelvis[0, Y] < 0.45 and b.head[-1, Y] > 1.25,
+    ),
     Check("stay hunkered down", 4, lambda b: (b.pelvis[-40:, Y] < 0.7).all() and b.stays),
-    Check("exercise by doing press-ups", 5, lambda b: np.median(b.head[:, Y]) < 0.7 and np.median(b.chest[:, Y]) < -0.6),
+    Check(
+        "exercise by doing press-ups",
+        5,
+        lambda b: np.median(b.head[:, Y]) < 0.7 and np.median(b.chest[:, Y]) < -0.6,
+    ),
     Check("stretch out on the ground for a nap", 6, lambda b: b.lying[-1]),
     # Two things
     Check("applaud while seated", 4, lambda b: b.seated.mean() > 0.7 and onsets(b.hand_gap < 0.17) >= 2),
-    Check("walk along with both hands in the air", 4, lambda b: b.path > 2 and _often((b.hands[..., Y] > 0.05).all(1))),
-    Check("wave at a friend from a chair", 4, lambda b: b.seated.mean() > 0.7 and (b.hand_up(LEFT, -0.05) or b.hand_up(RIGHT, -0.05))),
+    Check(
+        "walk along with both hands in the air",
+        4,
+        lambda b: b.path > 2 and _often((b.hands[..., Y] > 0.05).all(1)),
+    ),
+    Check(
+        "wave at a friend from a chair",
+        4,
+        lambda b: b.seated.mean() > 0.7 and (b.hand_up(LEFT, -0.05) or b.hand_up(RIGHT, -0.05)),
+    ),
     Check("walk over to a chair and sit on it", 7, lambda b: b.path > 1.2 and b.seated[-1]),
-    Check("stand up off the floor and walk off", 8, lambda b: b.pelvis[0, Y] < 0.45 and b.standing[-1] and b.path > 2),
-    Check("walk, jump, then crouch", 8, lambda b: b.path > 1.5 and b.airborne.any() and b.pelvis[-20:, Y].min() < 0.68),
-)  # fmt: skip
+    Check(
+        "stand up off the floor and walk off",
+        8,
+        lambda b: b.pelvis[0, Y] < 0.45 and b.standing[-1] and b.path > 2,
+    ),
+    Check(
+        "walk, jump, then crouch",
+        8,
+        lambda b: b.path > 1.5 and b.airborne.any() and b.pelvis[-20:, Y].min() < 0.68,
+    ),
+)
 
 HELD_OUT = _ALL[2::3]
 TUNING = tuple(check for check in _ALL if check not in HELD_OUT)

@@ -1,6 +1,7 @@
 """The whole evaluation of some models, as one table."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 from motionwright import Engine
 from motionwright.body.skeleton import FPS
 from motionwright.errors import InputError
+from motionwright.repair.prior import load_prior
 from motionwright.sampling.conversion import to_motions
 from motionwright.sampling.sampler import integrate
 from motionwright.sampling.schedule import Schedule
@@ -20,12 +22,14 @@ from ..corpus.clip import Clip
 from .measures import Positions
 from .more_prompts import HELD_OUT, TUNING
 from .pin_scores import pin_scores
+from .pose_scores import pose_scores, recorded_poses
 from .prompt_checks import BASIC, SEEDS, Check
 from .retrieval import BUNDLED_RETRIEVAL, load_retrieval
 from .text_scores import generated, held_out_examples, text_scores
 
 PARTS = ("text", "prompts", "pins", "repair", "pose")
-_TEXT_SEEDS, _PIN_CLIPS, _REPAIR_CLIPS = 2, 48, 24
+_TEXT_SEEDS, _PIN_CLIPS, _REPAIR_CLIPS, _POSES = 2, 48, 24, 2000
+_REAL, _REPAIR = "real motion", "pose prior and repair"
 
 Scores = dict[str, float]
 
@@ -78,35 +82,43 @@ def evaluate(
     clips: Sequence[Clip],
     parts: Collection[str] = PARTS,
     retrieval_file: Path = BUNDLED_RETRIEVAL,
+    prior_file: Path | None = None,
     limit: int | None = None,
 ) -> dict[str, Scores]:
-    """Columns by name. `limit` caps every count, for a quick look."""
+    """Columns by name. Repair uses the bundled models. `limit` caps every count, for a quick look."""
     if unknown := set(parts) - set(PARTS):
         raise InputError(f"There is no part {unknown.pop()!r}. The parts are: {', '.join(PARTS)}.")
-    held_out = [clip for clip in clips if clip.split == "val"]
-    examples = held_out_examples(held_out, limit)
+    held_out, training = ([clip for clip in clips if clip.split == split] for split in ("val", "train"))
+    examples, engine = held_out_examples(held_out, limit), candidates[0].engine
     if len(examples) < 2 and set(parts) != {"prompts"}:
         raise InputError(
             "The corpus has too few captioned clips in its val split. Only the prompts can be checked."
         )
-    columns: dict[str, Scores] = {}
+    columns: dict[str, Scores] = defaultdict(dict)
     if "text" in parts:
-        retrieval = load_retrieval(retrieval_file, candidates[0].engine.device)
-        columns["real motion"] = text_scores(
+        retrieval = load_retrieval(retrieval_file, engine.device)
+        columns[_REAL] = text_scores(
             examples, [[example.motion.positions for example in examples]], retrieval
         )
+        del columns[_REAL]["FID"]
     for candidate in candidates:
-        scores = columns[candidate.model] = {}
+        model, scores = engine.model(candidate.model), columns[candidate.model]
         if "text" in parts:
             takes = [generated(examples, candidate.raw, seed) for seed in range(_TEXT_SEEDS)]
             scores |= text_scores(examples, takes, retrieval)
         if "prompts" in parts:
             scores |= prompt_scores(candidate, limit)
-        if "pins" in parts:
-            scores |= pin_scores(
-                candidate.engine.model(candidate.model), candidate.schedule, examples, limit or _PIN_CLIPS
-            )
-    return columns
+        if "pins" in parts and model.space.hint_features:
+            scores |= pin_scores(model, candidate.schedule, examples, limit or _PIN_CLIPS)
+    if "pose" in parts:
+        count = limit or _POSES
+        columns[_REAL] |= pose_scores(recorded_poses(held_out, count), held_out, training)
+        columns[_REPAIR] |= pose_scores(load_prior(prior_file).sample(count, steps=100), held_out, training)
+    if "repair" in parts:
+        from .repair_tasks import repair_scores
+
+        columns[_REPAIR] |= repair_scores(engine, held_out, limit or _REPAIR_CLIPS, training)
+    return {name: scores for name, scores in columns.items() if scores}
 
 
 def markdown(columns: dict[str, Scores]) -> str:

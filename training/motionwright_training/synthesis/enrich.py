@@ -61,7 +61,8 @@ def enriched(
     clips: Sequence[Clip], size: float = 1.0, seed: int = 0, progress: Progress = silent
 ) -> list[Clip]:
     """A recipe makes nothing if the corpus lacks the actions that it builds on."""
-    rng, result, actions = Random(seed), [], []
+    rng, result = Random(seed), []
+    actions: list[Action] = []
     for i, clip in enumerate(clips):
         part(progress, 0, 0.2)(i / len(clips))
         if clip.split == "train" and len(clip) > 1:

@@ -21,7 +21,10 @@ from .action import Action
 from .strides import find_stride
 from .timing import at_rest
 
-_STYLED_GAIT = r"^(?!.*\b(and|then|to|with|on|up|over|start|stop|turn|left|right)\b).*(walk|run|march|sneak|creep|limp|skip|tiptoe)"
+_STYLED_GAIT = (
+    r"^(?!.*\b(and|then|to|with|on|up|over|start|stop|turn|left|right)\b)"
+    r".*(walk|run|march|sneak|creep|limp|skip|tiptoe)"
+)
 
 
 def _titled(clip: Clip, motion: Motion) -> Iterator[Action]:

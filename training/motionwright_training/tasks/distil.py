@@ -112,7 +112,7 @@ class DistilTask(FlowTask):
         last = batch.valid & (interval == intervals - 1)[:, None]
         feet = (foot_error(guess, target[..., layout.CONTACTS]) * last).sum() / batch.lengths.sum()
         losses = {
-            "teacher": weighted(frame_error(self.space, guess, target, x_t), start, batch),
+            "teacher": weighted(frame_error(self.space, guess, target, x_t, t), start, batch),
             "feet": settings.foot_weight * feet,
         }
         if batch.targets:

@@ -17,7 +17,8 @@ from motionwright.spaces import direct_features as layout
 from motionwright.spaces import sphere
 from motionwright.spaces.direct import DirectSpace
 from motionwright.spaces.manifold import ManifoldSpace, factors
-from motionwright.spaces.space import Space, State
+from motionwright.spaces.manifold_velocity import ManifoldVelocitySpace
+from motionwright.spaces.space import Space, State, Time
 from motionwright.spaces.targets import Targets
 
 PerFrame = Float[Tensor, "b frames"]
@@ -70,13 +71,15 @@ def _manifold_error(guess: State, clean: State, x_t: State) -> PerFrame:
     return joints + 0.3 * _mean_square(miss) + 3 * miss[..., 1].square() + 450 * _mean_square(_change(miss))
 
 
-def frame_error(space: Space, guess: State, clean: State, x_t: State) -> PerFrame:
-    """The papers' own forms get their plain squared error, in the tangent space at `x_t`."""
-    if isinstance(space, DirectSpace):
-        return _direct_error(guess - clean)
-    if type(space) is ManifoldSpace:
+def frame_error(space: Space, output: Tensor, clean: State, x_t: State, t: Time) -> PerFrame:
+    """Of a network's output. The papers' own forms get their plain squared error, in the tangent space at `x_t`."""
+    if isinstance(space, ManifoldVelocitySpace):
+        # Not by way of the end point: Exp wraps round the sphere, where a wild velocity could pass for a good one.
+        return _mean_square((1 - t)[:, None, None] * space.velocity(output, x_t) - space.log(x_t, clean))
+    guess = space.end_point(output, x_t, t)
+    if isinstance(space, ManifoldSpace):
         return _manifold_error(guess, clean, x_t)
-    return _mean_square(space.log(x_t, guess) - space.log(x_t, clean))
+    return _direct_error(guess - clean) if isinstance(space, DirectSpace) else _mean_square(guess - clean)
 
 
 def pin_error(error: State, targets: Targets) -> Float[Tensor, " b"]:

@@ -19,7 +19,7 @@ from motionwright.spaces.standardised import StandardisedSpace
 
 from ..batches.motions import slow_noise
 from ..batches.stream import Batch, Stream
-from ..config import Config
+from ..config import Config, Table
 from ..seeding import generator_of
 from .errors import PerFrame, frame_error, pin_error
 from .task import Losses, Network, Setting, Task, mixed_precision
@@ -37,9 +37,11 @@ def _model(config: Config, device: torch.device) -> tuple[ModelSpec, MotionTrans
         space = space_from((section_of(start.space) if start else {}) | config.space)
         text = TextConfig(**(asdict(start.text) if start else {}) | config.text)
         schedule = Schedule(**(asdict(start.schedule) if start else {}) | config.schedule)
-        sizes = {"features": space.features, "hints": space.hint_features}
+        sizes: Table = {"features": space.features, "hints": space.hint_features}
         sizes["text_width"] = shared_encoder(text, device)([""])[0].shape[-1]
         shape = TransformerConfig(**(asdict(start.network) if start else {}) | config.network | sizes)
+        if shape.heads < 1 or shape.width % (2 * shape.heads):
+            raise InputError("network.width must be a multiple of twice network.heads.")
         network = MotionTransformer(shape)
         if weights:
             network.load_state_dict(weights.state_dict())
@@ -94,20 +96,21 @@ class FlowTask(Task):
         return [p for name, p in self.network.named_parameters() if "streams" in name and p.ndim == 2]
 
     def noised(self, batch: Batch, t: Time) -> State:
-        return self.space.path(
-            self.space.source(*batch.clean.shape[:2], generator_of(self.device)), batch.clean, t
-        )
+        count, frames, _ = batch.clean.shape
+        return self.space.path(self.space.source(count, frames, generator_of(self.device)), batch.clean, t)
 
     def inputs(self, x_t: State, t: Time, batch: Batch, estimate: FloorPath) -> Tensor:
         return self.space.network_input(
             x_t, t, batch.targets and self.space.hints(batch.targets, t, estimate)
         )
 
-    def predict(self, network: Network, x_t: State, t: Time, batch: Batch, estimate: FloorPath) -> State:
+    def output(self, network: Network, x_t: State, t: Time, batch: Batch, estimate: FloorPath) -> Tensor:
         inputs = self.inputs(x_t, t, batch, estimate)
         with mixed_precision(self.device):
-            output = network(inputs, t, batch.text, batch.text_mask, batch.lengths)
-        return self.space.end_point(output.float(), x_t, t)
+            return network(inputs, t, batch.text, batch.text_mask, batch.lengths).float()
+
+    def predict(self, network: Network, x_t: State, t: Time, batch: Batch, estimate: FloorPath) -> State:
+        return self.space.end_point(self.output(network, x_t, t, batch, estimate), x_t, t)
 
     def times(self, batch: Batch) -> Time:
         """Spread evenly over the batch by the golden ratio."""
@@ -118,10 +121,10 @@ class FlowTask(Task):
     def loss(self, network: Network, batch: Batch) -> Losses:
         t = self.times(batch)
         x_t = self.noised(batch, t)
-        guess = self.predict(network, x_t, t, batch, strayed_path(batch, t))
-        losses = {"flow": weighted(frame_error(self.space, guess, batch.clean, x_t), t, batch)}
+        output = self.output(network, x_t, t, batch, strayed_path(batch, t))
+        losses = {"flow": weighted(frame_error(self.space, output, batch.clean, x_t, t), t, batch)}
         if batch.targets:
-            losses["pins"] = _PIN_WEIGHT * pin_error(guess - batch.clean, batch.targets).mean()
+            losses["pins"] = _PIN_WEIGHT * pin_error(output - batch.clean, batch.targets).mean()
         return losses
 
     def save(self, path: Path, weights: Mapping[str, Tensor]) -> None:

@@ -3,6 +3,7 @@
 from motionwright.errors import InputError
 
 from .distil import DistilTask
+from .finetune import FinetuneTask
 from .flow import FlowTask
 from .pose import PoseTask
 from .retrieval import RetrievalTask
@@ -11,6 +12,7 @@ from .task import Setting, Task
 TASKS: dict[str, type[Task]] = {
     "flow": FlowTask,
     "distil": DistilTask,
+    "finetune": FinetuneTask,
     "pose": PoseTask,
     "retrieval": RetrievalTask,
 }

@@ -1,0 +1,97 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from builders.corpora import clip, posed, walking
+from builders.takes import stroll
+from motionwright.errors import InputError
+from motionwright.files.smpl import write_smpl
+from motionwright_training.corpus.clip import Span
+from motionwright_training.corpus.humanml3d import read_humanml3d
+from motionwright_training.corpus.storage import read_corpus, write_corpus
+from motionwright_training.corpus.takes import read_takes
+
+
+def test_a_corpus_comes_back_within_a_few_millimetres(tmp_path):
+    clips = [
+        clip("walk", walking(40), "walk", "é"),
+        clip("idle", posed(12), "idle", split="val", steady=True),
+    ]
+    write_corpus(tmp_path / "corpus", clips)
+    for before, after in zip(clips, read_corpus(tmp_path / "corpus"), strict=True):
+        assert (after.name, after.split, after.spans) == (before.name, before.split, before.spans)
+        assert np.array_equal(after.contacts, before.contacts)
+        assert np.abs(after.motion().positions - before.motion().positions).max() < 0.002
+    assert [c.name for c in read_corpus(tmp_path / "corpus", "val")] == ["test/idle"]
+    with pytest.raises(InputError, match="not empty"):
+        write_corpus(tmp_path / "corpus", clips)
+
+
+def test_a_clip_with_bad_captions_is_named_and_a_damaged_corpus_refused(tmp_path, caplog):
+    bad = replace(clip("bad", posed(12), "x"), spans=(Span(5, 99, ("x",)),))
+    write_corpus(tmp_path, [bad, clip("good", walking(20), "walk")])
+    (good,) = read_corpus(tmp_path)
+    assert good.root[-1, 2] == pytest.approx(1.14, abs=1e-3) and "test/bad" in caplog.text
+    (tmp_path / "clips.jsonl").write_text(json.dumps({"frames": 3}))
+    with pytest.raises(InputError, match="does not match"):
+        read_corpus(tmp_path)
+    (tmp_path / "motions.npz").write_bytes(b"PK\3\4 cut short")
+    with pytest.raises(InputError, match=r"motions\.npz"):
+        read_corpus(tmp_path)
+
+
+def test_the_shared_corpus_reads_as_published(shared):
+    clips = read_corpus(shared / "corpus", "val")
+    assert len(clips) == 163
+    assert all(-0.1 < c.motion()[::10].positions[..., 1].min() < 0.3 for c in clips[::8])
+
+
+def test_takes_get_their_captions_and_bad_files_are_named_and_skipped(tmp_path, caplog):
+    for name in ("timed", "SneakWalk_02", "late", "latin", "empty"):
+        (tmp_path / f"{name}.bvh").write_text(stroll(72).bvh())
+    (tmp_path / "timed.txt").write_bytes("\ufeffstroll\r\namble\r\n\r\n1-2.5: curve left\r\n".encode())
+    (tmp_path / "late.txt").write_text("8-9: wave")
+    (tmp_path / "latin.txt").write_bytes("flâner".encode("latin-1"))
+    (tmp_path / "empty.txt").write_text("\n")
+    (tmp_path / "broken.bvh").write_text("HIERARCHY")
+    (tmp_path / "amass").mkdir()
+    write_smpl(walking(30), tmp_path / "amass" / "walk_poses.npz")
+
+    clips = {c.name: c for c in read_takes(tmp_path)}
+    assert set(clips) == {"takes/timed", "takes/SneakWalk_02", "amass/walk_poses"}
+    assert clips["takes/timed"].spans == (Span(0, 60, ("stroll", "amble")), Span(20, 50, ("curve left",)))
+    assert clips["takes/SneakWalk_02"].spans[0].texts == ("sneak walk",)
+    assert clips["amass/walk_poses"].root[-1, 2] == pytest.approx(1.74, abs=0.15)
+    assert all(name in caplog.text for name in ("late.bvh", "latin.txt", "empty.txt", "broken.bvh"))
+
+
+@pytest.fixture
+def humanml3d(tmp_path):
+    folder = tmp_path / "HumanML3D"
+    for part in ("texts", "new_joints"):
+        (folder / part).mkdir(parents=True)
+    np.save(folder / "new_joints" / "000001.npy", walking(40).positions)
+    (folder / "texts" / "000001.txt").write_text("a man walks.#a/DET#0.0#0.0\nhe steps#he/PRON#0.5#1.5\n")
+    (folder / "train.txt").write_text("000001\nM000001\n000002\n")
+    (folder / "index.csv").write_text(
+        "source_path,start_frame,end_frame,new_name\n./pose_data/CMU/02/02_01_poses.npy,10,50,000001.npy\n"
+    )
+    return folder
+
+
+def test_humanml3d_positions_become_rotations(humanml3d, caplog):
+    (made,) = read_humanml3d(humanml3d)
+    assert [(s.start, s.end, s.texts) for s in made.spans] == [
+        (0, 40, ("a man walks.",)),
+        (10, 30, ("he steps",)),
+    ]
+    assert np.linalg.norm(made.motion().positions - walking(40).positions, axis=-1).mean() < 0.04
+    assert "000002" in caplog.text and "M000001" not in caplog.text
+
+
+def test_humanml3d_captions_reach_the_take_that_they_were_cut_from(humanml3d, tmp_path):
+    (tmp_path / "02_01.bvh").write_text(stroll(72).bvh())
+    (made,) = read_takes(tmp_path, humanml3d=humanml3d)
+    assert [(s.start, s.end, s.origin) for s in made.spans] == [(10, 50, "humanml3d"), (20, 40, "humanml3d")]

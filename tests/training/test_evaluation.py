@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from builders.corpora import clip, posed, two_actions, walking
+from motionwright_training.cli import app
+from motionwright_training.config import read_config
+from motionwright_training.corpus.storage import write_corpus
+from motionwright_training.evaluation.measures import jerk, penetration, skate
+from motionwright_training.evaluation.more_prompts import HELD_OUT, TUNING
+from motionwright_training.evaluation.prompt_checks import BASIC
+from motionwright_training.evaluation.retrieval import frechet, load_retrieval, r_precision
+from motionwright_training.evaluation.text_scores import Example, text_scores
+from motionwright_training.trainer import train
+
+
+def test_measures_have_their_units():
+    gliding = posed(20, pace=0.5).positions
+    assert skate(gliding) == pytest.approx(50) and skate(gliding + 0.1) == 0
+    assert penetration(gliding - 0.05) == pytest.approx(3)
+    assert jerk(gliding + (np.arange(20) / 20)[:, None, None] ** 3 * (1, 0, 0)) == pytest.approx(6)
+
+
+def test_frechet_distance_and_r_precision_on_known_sets():
+    points, others = np.random.default_rng(0).normal(size=(2, 400, 40))
+    assert frechet(points, points + 0.5) == pytest.approx(10)
+    assert r_precision(points, points, np.arange(400)) == 1
+    assert r_precision(points, others, np.arange(400)) == pytest.approx(3 / 32, abs=0.04)
+
+
+def test_standing_still_passes_only_the_checks_that_ask_for_it():
+    passed = {check.prompt for check in (*BASIC, *TUNING, *HELD_OUT) if check.passes(posed(80).positions)}
+    assert passed == {"stand still", "idle", "breathing idle loop"}
+
+
+def test_a_trained_retrieval_model_tells_right_clips_from_swapped_ones(tmp_path):
+    changes = [
+        "train={steps=30,warmup=2,learning_rate=3e-3,ema=0.5}",
+        "data={clips=6,batches=1,workers=0}",
+        "network.width=32",
+    ]
+    retrieval = load_retrieval(
+        train(read_config("retrieval", changes), two_actions(), tmp_path, "cpu"), "cpu"
+    )
+    examples = [Example(c.name, c.spans[0].texts[0], c.motion()) for c in two_actions()]
+    right = [example.motion.positions for example in examples]
+    scores = [
+        text_scores(examples, [clips], retrieval)["R-precision, top 1"] for clips in (right, right[::-1])
+    ]
+    assert scores == [1, 0]
+
+
+def test_one_command_prints_the_table(tmp_path):
+    held_out = [
+        clip("a", walking(100), "walk", split="val"),
+        clip("b", posed(100), "stand still", split="val"),
+    ]
+    write_corpus(tmp_path, [*two_actions(), *held_out])
+    result = CliRunner().invoke(
+        app,
+        [
+            "evaluate",
+            "direct",
+            f"--corpus={tmp_path}",
+            "--limit=2",
+            "--parts=text,prompts,pins,pose",
+            "--device=cpu",
+        ],
+    )
+    rows = {
+        cells[1].strip(): cells[3] for line in result.stdout.splitlines() if (cells := line.split("|"))[3:]
+    }
+    assert float(rows["R-precision, top 1"]) == 1
+    assert float(rows["Prompt checks, 2 basic, %"]) > 80
+    assert float(rows["Pin error, key poses, cm"]) < 1
+    assert "Pose FID" in rows
