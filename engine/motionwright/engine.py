@@ -161,6 +161,7 @@ class Engine:
         joints: Sequence[str] | None = None,
         pins: Sequence[Direction] | None = None,
         seed: int = 0,
+        toe_length: float | None = None,
         progress: Progress = silent,
         **sampling: Unpack[Sampling],
     ) -> Motion:
@@ -176,7 +177,7 @@ class Engine:
         hidden[start : end + 1] = joint_mask(joints)
         return self._run(
             lambda performer: regenerate(
-                motion, hidden, prompt, list(pins or ()), performer, seeds, progress
+                motion, hidden, prompt, list(pins or ()), performer, seeds, progress, toe_length
             ),
             as_body(motion.offsets),
             sampling,
@@ -234,9 +235,9 @@ class Engine:
         self, pose: Motion, hidden: Selection, count: int = 5, seed: int = 0, **options: Any
     ) -> list[Motion]:
         """Plausible poses that differ from this one only in the hidden joints."""
-        from .repair.completion import complete
+        from .repair.hypotheses import complete
 
-        return complete(self.pose_prior, pose, hidden, count, seed, **options)
+        return complete(self, pose, hidden, count, seed, **options)
 
     def reach(self, pins: Sequence[Pin], count: int = 1, seed: int = 0, **options: Any) -> list[Motion]:
         """Natural whole-body poses that meet a few targets."""

@@ -16,6 +16,9 @@ class Body(Protocol):
     @property
     def offsets(self) -> Float[np.ndarray, "22 3"]: ...
 
+    @property
+    def toe_length(self) -> float | None: ...
+
     def dress(self, motion: Motion) -> Motion:
         """The motion on these proportions."""
 
@@ -23,6 +26,7 @@ class Body(Protocol):
 @dataclass(frozen=True)
 class _Proportions:
     offsets: Float[np.ndarray, "22 3"]
+    toe_length: float | None = None
 
     def dress(self, motion: Motion) -> Motion:
         return fitted(motion, self.offsets)

@@ -132,6 +132,7 @@ def regenerate(
     performer: Performer,
     seeds: Sequence[int],
     progress: Progress,
+    toe_length: float | None,
 ) -> list[Motion]:
     """Inpainting and then the solve. Where the pelvis is hidden the root's path is new too, from its first frame on."""
     check_directions(pins)
@@ -147,7 +148,9 @@ def regenerate(
     )
     takes = inpaint(opened, hidden, prompt, performer, seeds, part(progress, 0, 0.9), steering, True, floor)
     solved = [
-        solve_goals(replace(take, stride=motion.stride), goals, Ground(floor, TOE_CLEARANCE), ~hidden)
+        solve_goals(
+            replace(take, stride=motion.stride), goals, Ground(floor, TOE_CLEARANCE, toe_length), ~hidden
+        )
         for take in takes
     ]
     return [replace(take, misses=asked.misses(take)) for take in solved]

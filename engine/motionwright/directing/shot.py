@@ -179,7 +179,9 @@ def direct(shot: Shot, performer: Performer, seeds: Sequence[int], progress: Pro
         dressed = raised(shot.body.dress(take), floor)
         if shot.plant and not shot.loop:
             dressed = out_of_the_floor(dressed, goals, floor)
-        solved = solve_goals(dressed, goals, Ground(floor, TOE_CLEARANCE) if shot.plant else None)
+        solved = solve_goals(
+            dressed, goals, Ground(floor, TOE_CLEARANCE, shot.body.toe_length) if shot.plant else None
+        )
         solved = solved[lead:] if lead else solved
         results.append(replace(solved, misses=asked.misses(solved)))
     return results

@@ -35,6 +35,8 @@ class Ground:
     floor: Floor = level_floor
     clearance: float = 0.0
     """How far above its rest height a swinging toe is kept. The heel is kept a third as high."""
+    toe_length: float | None = None
+    """From the toe joint to the tip of the shoe, where it is known."""
 
 
 @dataclass(frozen=True)

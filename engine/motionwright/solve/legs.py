@@ -10,7 +10,7 @@ from ..body.arrays import cross, dot, length, unit
 from ..body.motion import Motion
 from ..body.skeleton import ANKLES, HIPS, KNEES, TOES
 from .easing import upper_envelope
-from .feet import FORWARD, Floor, Footing, pitch, pitched
+from .feet import FORWARD, Footing, Ground, pitch, pitched
 from .limits import UPPER
 
 _STRAIGHTENING = 0.6
@@ -73,18 +73,19 @@ def _on_tiptoe(motion: Motion, legs: _Legs, footing: Footing) -> tuple[np.ndarra
 
 
 def _toes(
-    motion: Motion, ankles: np.ndarray, feet: np.ndarray, floor: Floor
+    motion: Motion, ankles: np.ndarray, feet: np.ndarray, ground: Ground
 ) -> Float[np.ndarray, "frames 2 4"]:
     """Local rotations, bent up as far as keeps the tips out of the floor."""
+    floor, reach = ground.floor, ground.toe_length or _TOE_LENGTH
     world = quaternions.multiply(feet, motion.rotations[:, TOES])
     joints = ankles + quaternions.rotate(feet, motion.offsets[..., TOES, :])
-    tips = joints + _TOE_LENGTH * quaternions.rotate(world, FORWARD)
+    tips = joints + reach * quaternions.rotate(world, FORWARD)
     clearance = joints[..., 1] - motion.rest_positions[TOES, 1] - np.minimum(floor(joints), floor(tips))
-    rise = (np.arcsin((-clearance / _TOE_LENGTH).clip(-1, 0)) - pitch(world)).clip(0)
+    rise = (np.arcsin((-clearance / reach).clip(-1, 0)) - pitch(world)).clip(0)
     return quaternions.multiply(quaternions.inverse(feet), pitched(world, rise))
 
 
-def footed(motion: Motion, footing: Footing, floor: Floor) -> Motion:
+def footed(motion: Motion, footing: Footing, ground: Ground) -> Motion:
     """The legs bent to the plan. The contacts returned are those that did hold."""
     legs = _Legs(motion)
     ankles, feet = _on_tiptoe(motion, legs, footing)
@@ -108,7 +109,7 @@ def footed(motion: Motion, footing: Footing, floor: Floor) -> Motion:
     ):
         rotations[:, joints] = quaternions.multiply(quaternions.inverse(parents), children)
     landed = legs.hips + quaternions.rotate(aim, folded)
-    rotations[:, TOES] = _toes(motion, landed, feet, floor)
+    rotations[:, TOES] = _toes(motion, landed, feet, ground)
 
     slipped = np.stack(
         [length(landed - place)[..., 0] > _SLIDE_METRES for place in (footing.ankles, ankles)], -1

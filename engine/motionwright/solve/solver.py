@@ -43,11 +43,12 @@ def solve(
     *,
     plant: bool = True,
     frozen: Bool[np.ndarray, "frames 22"] | None = None,
+    toe_length: float | None = None,
 ) -> Motion:
     """`frozen` marks local rotations to leave alone; with the pelvis, the root's position is left too."""
     check_within(pins, len(motion))
     goals = Goals.of(pins)
-    solved = solve_goals(motion, goals, Ground() if plant else None, frozen)
+    solved = solve_goals(motion, goals, Ground(toe_length=toe_length) if plant else None, frozen)
     return replace(solved, misses=goals.misses(solved))
 
 
@@ -138,7 +139,7 @@ def _planted(
         strays = (motion.positions[:, ANKLES] - footing.ankles).swapaxes(0, 1)
         strays = smoothest(EASE_SECONDS * motion.fps, strays, EXACT * kneeling.T).swapaxes(0, 1)
         footing = replace(footing, ankles=footing.ankles + strays)
-    return _with_toe_goals(footed(motion, footing, ground.floor), goals[on_feet])
+    return _with_toe_goals(footed(motion, footing, ground), goals[on_feet])
 
 
 def _with_toe_goals(motion: Motion, goals: Goals) -> Motion:

@@ -80,6 +80,7 @@ def again(engine: Engine, request: Message, progress: Progress) -> Message:
         _prompt(request),
         **request["options"],
         joints=joints,
+        toe_length=character.toe_length,
         pins=directions(character, request["pins"]),
         progress=progress,
     )
