@@ -10,8 +10,6 @@ from mathutils import Vector
 from PIL import Image, ImageDraw
 
 from blender_addon.rigs.describe import describe_rig
-from motionwright import Engine
-from motionwright.files.formats import write_motion
 from motionwright.rigs.character import Character
 
 from .rig_scenes import addon, expected_bones, open_rig, shared
@@ -95,12 +93,11 @@ def main() -> None:
         name for name in expected_bones() if not sys.argv[2:] or any(word in name for word in sys.argv[2:])
     ]
     with tempfile.TemporaryDirectory() as scratch, addon():
-        takes, sit = shared() / "takes", Path(scratch, "sit.npz")
-        write_motion(Engine().generate("a person sits down on a chair", seconds=3, fps=30), sit)
+        takes = shared() / "takes"
         shots = [
             (takes / "Female1_B03_Walk1.bvh", 100, 1.2),
             (takes / "Male2_C3_Run.bvh", 24, 1.2),
-            (sit, 88, 0.9),
+            (None, 88, 0.9),
             (takes / "Male1_A5_PickUpBox.bvh", 60, 0.9),
             (takes / "Female1_D6_CartWheel.bvh", 72, 1.3),
         ]
@@ -113,7 +110,10 @@ def main() -> None:
             ImageDraw.Draw(sheet).text((column * WIDTH + 4, 2), Path(name).stem, "black")
             for row, (take, frame, side) in enumerate(shots):
                 bpy.context.scene.frame_set(1)
-                bpy.ops.motionwright.retarget(directory=str(take.parent), files=[{"name": take.name}])
+                if take:
+                    bpy.ops.motionwright.retarget(directory=str(take.parent), files=[{"name": take.name}])
+                else:
+                    bpy.ops.motionwright.generate(prompt="a person sits down on a chair", seconds=3)
                 picture = shoot(armature, character, frame, side, Path(scratch, "shot.png"))
                 sheet.paste(picture, (column * WIDTH, 16 + row * HEIGHT))
     sheet.save(sys.argv[1])

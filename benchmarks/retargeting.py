@@ -91,6 +91,14 @@ def cases() -> Iterator[Case]:
             f"Convert {TAKES} takes", "command line", partial(_command, many), repeats=1, warm_up=False
         )
         yield Case(f"Batch of {TAKES // 10} takes", "Blender", partial(_batch, few, MIXAMO), repeats=1)
+        yield Case(
+            f"Batch of {TAKES} takes",
+            "Blender",
+            partial(_batch, many, MIXAMO),
+            f"Batch of {TAKES // 10} takes",
+            1,
+            False,
+        )
         for label, rig in _RIGS.items():
             baked = f"{TAKES} takes baked onto {label}"
             yield Case(baked, "Blender", partial(_bake, many, rig), repeats=1, warm_up=False)
