@@ -75,7 +75,8 @@ def expected_bones() -> dict[str, dict[str, str]]:
 
 
 def add_rigify(metarig: str = "human") -> None:
-    addon_utils.enable("rigify", default_set=True)
+    if not addon_utils.check("rigify")[1]:
+        addon_utils.enable("rigify", default_set=True)
     getattr(bpy.ops.object, f"armature_{metarig}_metarig_add")()
     source = bpy.context.object
     bpy.ops.pose.rigify_generate()

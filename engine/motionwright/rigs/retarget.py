@@ -115,4 +115,4 @@ def retarget(
         motion = motion.moved(
             float(turn), -quaternions.rotate(quaternions.yaw(turn), motion.root[0] * (1, 0, 1))
         )
-    return solve(motion, toe_length=character.toe_length) if plant else motion
+    return solve(motion, toe_length=character.toe_length if character else None) if plant else motion
