@@ -103,7 +103,7 @@ class Venv:
 
 
 _TESTING = ("pytest", "hypothesis")
-_TOOLS = ("ruff==0.17.8", "mypy==2.5.0", "build", "hatchling", "psutil")
+_TOOLS = ("ruff==0.17.8", "mypy==2.5.0", "hatchling", "psutil")
 MAIN = Venv(
     ".venv", "3.11", ("torch==2.13.0", "bpy==4.5.18", "-e", ".[smpl]", "-e", "./training", *_TESTING, *_TOOLS)
 )

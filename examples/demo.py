@@ -126,8 +126,8 @@ def main() -> None:
     addon_utils.enable("blender_addon", default_set=True)
     try:
         print(*sorted(demo(prompt).iterdir()), sep="\n")
-    except RuntimeError as error:
-        sys.exit(str(error).strip())
+    except RuntimeError:
+        sys.exit(1)  # Blender has printed the operator's message.
     finally:
         addon_utils.disable("blender_addon", default_set=True)
 

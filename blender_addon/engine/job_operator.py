@@ -25,6 +25,7 @@ class JobOperator(bpy.types.Operator):
     """Whether a job that is stopped half-way leaves changes, which then need an undo step."""
 
     _current: Job | None = None
+    _timer: bpy.types.Timer | None = None
 
     def steps(self, context: bpy.types.Context) -> Steps:
         raise NotImplementedError
@@ -90,7 +91,9 @@ class JobOperator(bpy.types.Operator):
         return self._conclude() if self._job.done else {"PASS_THROUGH"}
 
     def cancel(self, context: bpy.types.Context) -> None:
-        """Blender calls this itself when the window closes or another file opens."""
+        """Blender calls this itself when another file opens, and when a dialog is dismissed before any job."""
+        if self._timer is None:
+            return
         self._job.cancel()
         _timers.remove(self._timer)
         context.window_manager.event_timer_remove(self._timer)
