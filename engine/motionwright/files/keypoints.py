@@ -24,7 +24,8 @@ def _person(numbers: Any) -> Float[np.ndarray, "n 3"]:
     points = np.array(numbers, float).reshape(-1, 3)
     if len(points) not in (*LAYOUTS, *_BEGIN_WITH_COCO):
         raise ValueError(f"a person has {len(points)} keypoints, not 17, 18 or 25")
-    return np.nan_to_num(points if len(points) in LAYOUTS else points[:17])
+    points[~np.isfinite(points).all(1)] = 0
+    return points if len(points) in LAYOUTS else points[:17]
 
 
 def _frames(path: Path) -> list[list[np.ndarray]]:

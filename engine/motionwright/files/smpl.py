@@ -69,7 +69,7 @@ def body_joints(model: Path, betas: np.ndarray) -> tuple[Float[np.ndarray, "22 3
         import smplx
         import torch
     except ImportError as error:
-        raise InputError("Body models need the smplx package: pip install 'motionwright[smpl]'.") from error
+        raise InputError("Body models need the smplx package: pip install smplx.") from error
     try:
         body = smplx.create(str(model), ext=model.suffix[1:], use_pca=False, flat_hand_mean=True)
         shape = np.pad(betas, (0, body.num_betas))[: body.num_betas]

@@ -9,9 +9,8 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy.typing import ArrayLike
 
-from ..body.contacts import detect_contacts
 from ..body.motion import Motion
-from ..body.skeleton import CONTACT_JOINTS, FPS, LINEAGE, PARENTS
+from ..body.skeleton import FPS, LINEAGE, PARENTS
 from ..errors import InputError
 from ..progress import Progress, part, silent
 from ..rigs.retarget import floor_level
@@ -32,22 +31,12 @@ from .windows import windowed
 if TYPE_CHECKING:
     from ..engine import Engine
 
-_LONG_GAP_SECONDS, _CLEAN, _BLEND_SECONDS, _MAX_STRENGTH = 0.4, 0.003, 0.1, 100
-_GRIPPED_SPEED = 0.06
+_LONG_GAP_SECONDS, _BLEND_SECONDS, _MAX_STRENGTH = 0.4, 0.1, 100
 
 
 def _planted(motion: Motion, frozen: Bool[np.ndarray, "frames 22"] | None = None) -> Motion:
     lift = np.array([0, floor_level(motion), 0])
     return solve(motion.moved(shift=-lift), frozen=frozen).moved(shift=lift)
-
-
-def _gripped(motion: Motion) -> Bool[np.ndarray, "frames 4"]:
-    """The fit all but stops a foot that is down, so one that still moves is rolling or gliding, and is left to."""
-    still = (
-        np.linalg.norm(np.diff(motion.positions[:, CONTACT_JOINTS], axis=0), axis=-1) * motion.fps
-        < _GRIPPED_SPEED
-    )
-    return detect_contacts(motion) & (np.pad(still, ((1, 0), (0, 0))) | np.pad(still, ((0, 1), (0, 0))))
 
 
 def _long_unseen(points: Float[np.ndarray, "frames 22 3"], fps: float) -> Bool[np.ndarray, "frames 22"]:
@@ -85,19 +74,22 @@ def fit(
 ) -> Motion:
     """Positions are in metres, Y up, with NaN where unseen. With a `schedule` the poses come from D-Flow."""
     points, prior = checked_positions(positions), engine.pose_prior
-    motion = fit_skeleton(prior.moments, points, fps, body=body, noise=noise, progress=part(progress, 0, 0.6))
+    motion = fit_skeleton(
+        prior.moments,
+        points,
+        fps,
+        body=body,
+        noise=noise,
+        plant=plant and not schedule,
+        progress=part(progress, 0, 0.6),
+    )
     if schedule:
         motion = _by_flow(prior, motion, points, schedule, seed, part(progress, 0.6, 0.7))
     unseen = _long_unseen(points, fps)
     if unseen.any():
         opened = replace(motion, root=np.where(unseen[:, :1], np.nan, motion.root))
         motion = repair(engine, opened, unseen, seed, plant=plant, progress=part(progress, 0.7, 0.9))
-    noisy = (position_noise(points) if noise is None else noise) > _CLEAN
-    return (
-        _planted(replace(motion, contacts=_gripped(motion)))
-        if plant and noisy and len(motion) > 1
-        else motion
-    )
+    return _planted(motion) if plant and schedule else motion
 
 
 def denoise(

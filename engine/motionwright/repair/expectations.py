@@ -61,7 +61,7 @@ def pose_terms(
     if len(motion) == 1:
         return terms
     steps = change(motion[:-1], motion[1:])
-    energy = _nearby((steps.reshape(-1, 23, 3)[:, 1:] ** 2).sum(-1), 0.5 * motion.fps) * motion.fps**2
+    energy = _nearby((steps.reshape(-1, 23, 3)[:, 1:] ** 2).sum(-1), 0.3 * motion.fps) * motion.fps**2
     for joints, usual in _USUAL_ENERGY:
         energy[:, joints] = energy[:, joints].mean(1, keepdims=True) / usual
     firmness = np.pad(_STEADINESS / (_QUIETEST + energy), ((0, 0), (1, 0))).repeat(3, 1)
@@ -94,9 +94,9 @@ def world_terms(motion: Motion) -> list[Term]:
         return []
     steps, fps = np.diff(motion.positions, axis=0), motion.fps
     bends, squared_speed = np.diff(steps, axis=0), (steps**2).sum(-1, keepdims=True) * fps**2
-    liveliness = _nearby((bends**2).mean(-1, keepdims=True), 0.3 * fps) * fps**4
+    liveliness = _nearby((bends**2).mean(-1, keepdims=True), 0.2 * fps) * fps**4
     inertia = _INERTIA * fps**3 / (_CALM_ACCELERATION**2 + liveliness + liveliness[:, MIRROR] / 4)
-    drag = _DRAG * fps / (_CALM_SPEED**2 + _nearby(squared_speed, 0.3 * fps))
+    drag = _DRAG * fps / (_CALM_SPEED**2 + _nearby(squared_speed, 0.2 * fps))
     feet = _nearby(squared_speed[:, CONTACT_JOINTS], 0.02 * fps)
     floor, height = _floor_term(motion, feet[..., 0])
     drag[:, CONTACT_JOINTS] = (

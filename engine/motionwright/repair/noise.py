@@ -3,12 +3,15 @@
 import numpy as np
 from jaxtyping import Float
 
+from ..body import quaternions
 from ..body.skeleton import MIRROR, OFFSETS, PARENTS
+from .first_guess import rigid_turn
 
 _MEDIAN_TO_DEVIATION = 1 / 0.6745
 _LENGTHS = np.linalg.norm(OFFSETS, axis=-1)
 _LONG = _LENGTHS > 0.2
 _LONG[0] = False
+_FORKS = ([0, 1, 2, 3], [9, 12, 13, 14])
 _SIZE_SPREAD, _BEYOND_DOUBT = 0.2, 3.0
 
 
@@ -43,7 +46,22 @@ def position_noise(positions: Float[np.ndarray, "frames 22 3"]) -> float:
     return by_time if by_bones < 1.3 * by_time < 2 * by_bones else by_bones
 
 
-def proportions(positions: Float[np.ndarray, "frames 22 3"], noise: float) -> Float[np.ndarray, "22 3"]:
+def _fork(
+    points: Float[np.ndarray, "frames 4 3"], usual: Float[np.ndarray, "3 3"], noise: float
+) -> Float[np.ndarray, "3 3"]:
+    """Three bones from one joint form a rigid shape, which no rotation can make up for if it differs."""
+    points, model = points[np.isfinite(points).all((1, 2))], np.pad(usual, ((1, 0), (0, 0)))
+    if not len(points):
+        return usual
+    turns = rigid_turn(points, model, np.ones(4))
+    seen = np.median(quaternions.rotate(turns[:, None], points[:, 1:] - points[:, :1]), 0)
+    # Laying noisy points on the model distorts their mean by a share of the noise that no more frames remove.
+    return seen if abs(seen - usual).max() > noise * (0.7 + 2 * _BEYOND_DOUBT / len(points) ** 0.5) else usual
+
+
+def proportions(
+    positions: Float[np.ndarray, "frames 22 3"], noise: float, fps: float
+) -> Float[np.ndarray, "22 3"]:
     """The default body, with the size and the bone lengths that the positions show beyond doubt."""
     squares = np.ma.masked_invalid(_bones(positions)[:, 1:] ** 2)
     squares = np.ma.concatenate([squares, squares[:, np.array(MIRROR[1:]) - 1]])
@@ -56,4 +74,11 @@ def proportions(positions: Float[np.ndarray, "frames 22 3"], noise: float) -> Fl
     surprise = (factors - size) ** 2 * certainty
     spread = max(surprise.sum() - _BEYOND_DOUBT * len(surprise), 0) / (certainty.sum() + 1)
     factors = size + (factors - size) * spread * certainty / (1 + spread * certainty)
-    return OFFSETS * np.append(factors[[3, 4, 6, 7]].mean(), factors)[:, None]
+    offsets = OFFSETS * np.append(factors[[3, 4, 6, 7]].mean(), factors)[:, None]
+    block = min(max(1, round(1.2 * fps * noise**0.5)), len(positions))
+    calm = (
+        np.ma.masked_invalid(positions[: len(positions) // block * block]).reshape(-1, block, 22, 3).mean(1)
+    )
+    for joints in _FORKS:
+        offsets[joints[1:]] = _fork(calm[:, joints].filled(np.nan), offsets[joints[1:]], noise / block**0.5)
+    return offsets

@@ -17,7 +17,7 @@ from .banded import Channels, Term, newton_step
 from .expectations import pose_terms, whitening, world_terms
 from .prior import Moments
 
-_DAMPING, _LARGEST_TURN, _SETTLED, _ITERATIONS = 1.0, 0.6, 5e-4, 6
+_DAMPING, _LARGEST_TURN, _SETTLED = 1.0, 0.6, 5e-4
 
 _BELOW = np.nonzero(LINEAGE & ~np.eye(22, dtype=bool))
 
@@ -37,9 +37,9 @@ def _position_jacobian(motion: Motion) -> Float[np.ndarray, "frames 66 69"]:
 
 
 @one_blas_thread()
-def smooth(start: Motion, evidence: Evidence, moments: Moments) -> Motion:
+def smooth(start: Motion, evidence: Evidence, moments: Moments, iterations: int = 6) -> Motion:
     motion, whiten = start, whitening(moments.covariance)
-    for _ in range(_ITERATIONS):
+    for _ in range(iterations):
         on_positions, on_unknowns = evidence(motion)
         groups = [
             Channels(_position_jacobian(motion), on_positions + world_terms(motion)),

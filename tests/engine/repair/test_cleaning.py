@@ -71,6 +71,15 @@ def test_another_performer_upside_down_gets_their_own_bones(engine, walk):
     )
 
 
+def test_a_performer_with_other_hips_and_a_marker_at_infinity(engine, walk):
+    offsets = walk.offsets.copy()
+    offsets[1:4] = (0.1, 0, 0), (-0.1, 0, 0), (0, 0.07, -0.03)
+    truth = replace(walk[30:60], offsets=offsets)
+    points = truth.positions.copy()
+    points[5, 3] = 1e30
+    assert error(engine.fit(points, 30), truth) < 0.002
+
+
 @pytest.mark.parametrize("frames", [1, 2, 3])
 def test_a_few_frames(engine, walk, frames):
     assert error(engine.fit(walk.positions[50 : 50 + frames], 30), walk[50 : 50 + frames]) < 0.002
