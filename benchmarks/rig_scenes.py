@@ -82,7 +82,10 @@ def add_rigify(metarig: str = "human") -> None:
     bpy.ops.pose.rigify_generate()
     bpy.data.objects.remove(source)
     # Generating runs the rig's UI script, whose classes would hang the bpy module at exit.
-    bpy.context.object["rig_ui"].as_module().unregister()
+    for base in (bpy.types.Panel, bpy.types.Operator):
+        for cls in base.__subclasses__():
+            if cls.__module__ == "builtins" and cls.is_registered:
+                bpy.utils.unregister_class(cls)
 
 
 def add_mixamo_style() -> None:
