@@ -14,28 +14,17 @@ _OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 _NEW_SECONDS = 3
 
 
-def _redraw_timelines(_: object, context: bpy.types.Context) -> None:
-    for area in context.screen.areas if context.screen else ():
-        area.tag_redraw()
-
-
 class Block(bpy.types.PropertyGroup):
     __annotations__ = {
         "format": bpy.props.IntProperty(default=FORMAT, options={"HIDDEN"}),
         "prompt": bpy.props.StringProperty(
-            name="Prompt",
-            description="What the character does in these frames",
-            override=_OVERRIDABLE,
-            update=_redraw_timelines,
+            name="Prompt", description="What the character does in these frames", override=_OVERRIDABLE
         ),
         "frame_start": bpy.props.IntProperty(
-            name="From",
-            description="The block's first frame",
-            override=_OVERRIDABLE,
-            update=_redraw_timelines,
+            name="From", description="The block's first frame", override=_OVERRIDABLE
         ),
         "frame_end": bpy.props.IntProperty(
-            name="To", description="The block's last frame", override=_OVERRIDABLE, update=_redraw_timelines
+            name="To", description="The block's last frame", override=_OVERRIDABLE
         ),
         "seed": bpy.props.IntProperty(
             name="Seed",
@@ -110,7 +99,6 @@ class RemoveBlock(bpy.types.Operator):
         settings = context.scene.motionwright_shot
         character_of(context).motionwright_blocks.remove(settings.block_index)
         settings.block_index = max(0, settings.block_index - 1)
-        _redraw_timelines(None, context)
         return {"FINISHED"}
 
 

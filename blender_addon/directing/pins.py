@@ -20,7 +20,6 @@ class PinSettings(bpy.types.PropertyGroup):
             type=bpy.types.Object,
             name="Character",
             description="The armature that this pin directs",
-            poll=lambda _, candidate: candidate.type == "ARMATURE",
         ),
         "kind": bpy.props.EnumProperty(name="Kind", items=KINDS),
         "enabled": bpy.props.BoolProperty(

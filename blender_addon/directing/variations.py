@@ -15,18 +15,11 @@ class Take(bpy.types.PropertyGroup):
     }
 
 
-def _show(choice: "Choice", context: bpy.types.Context) -> None:
-    if choice.takes and (action := choice.takes[(choice.shown - 1) % len(choice.takes)].action):
-        assign(choice.armature, action)
-
-
 class Choice(bpy.types.PropertyGroup):
     __annotations__ = {
         "armature": bpy.props.PointerProperty(type=bpy.types.Object),
         "takes": bpy.props.CollectionProperty(type=Take),
-        "shown": bpy.props.IntProperty(
-            name="Variation", description="The take that the character plays", update=_show
-        ),
+        "shown": bpy.props.IntProperty(name="Variation", description="The take that the character plays"),
         "earlier": bpy.props.PointerProperty(type=bpy.types.Action),
         "earlier_slot": bpy.props.StringProperty(),
     }
@@ -89,6 +82,7 @@ class FlipVariation(_OnChoice):
     def execute(self, context: bpy.types.Context) -> set[str]:
         choice = context.scene.motionwright_choice
         choice.shown = (choice.shown - 1 + self.step) % len(choice.takes) + 1
+        assign(choice.armature, choice.takes[choice.shown - 1].action)
         return {"FINISHED"}
 
 
