@@ -67,6 +67,9 @@ class _Learner:
         share = max(1 - self.train.ema, 9 / (self.step + 9))
         torch._foreach_lerp_(list(self.average.values()), [p.detach() for p in self.learning.values()], share)
 
+    def averaged(self) -> dict[str, Tensor]:
+        return self.network.state_dict() | self.average
+
     def state(self) -> dict[str, Any]:
         optimisers = [optimiser.state_dict() for optimiser in self.optimisers]
         return {
@@ -103,7 +106,7 @@ def _processes(device_name: str) -> Iterator[tuple[torch.device, int, int]]:
 def _identity(config: Config, clips: Sequence[Clip], processes: int) -> dict[str, Any]:
     """All that decides a run's result."""
     train, data = replace(config.train, save_every=1, compile=False), replace(config.data, workers=0)
-    corpus = [(clip.name, len(clip), [span.texts for span in clip.spans]) for clip in clips]
+    corpus = [(clip.name, clip.spans, zlib.crc32(clip.rotations.tobytes())) for clip in clips]
     settings = asdict(replace(config, train=train, data=data))
     return {"format": FORMAT, "processes": processes, "corpus": zlib.crc32(repr(corpus).encode()), **settings}
 
@@ -163,10 +166,10 @@ def train(
             if saving and writer:
                 with whole_file(folder / STATE, overwrite=True) as scratch:
                     torch.save({"identity": identity, **learner.state()}, scratch)
-                task.save(folder / MODEL, task.network.state_dict() | learner.average)
+                task.save(folder / MODEL, learner.averaged())
             progress(learner.step / steps)
         if writer:
-            task.save(folder / MODEL, task.network.state_dict() | learner.average)
+            task.save(folder / MODEL, learner.averaged())  # a kill may have come between the two last files
             writer.close()
     return folder / MODEL
 

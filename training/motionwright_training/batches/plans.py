@@ -77,7 +77,7 @@ class Plans(Dataset[Plan]):
         self.odds = self.rows[:, 3] * shares
         if not self.odds.sum():
             raise InputError(
-                "The corpus has no training clip with a caption of an origin that data.shares lists."
+                "No training clip has a caption to learn from. Add captions, or their origin to data.shares."
             )
         self.odds /= self.odds.sum()
 

@@ -1,7 +1,7 @@
 """Training batches for ever. The batch of a step depends only on the seed, so a run can resume anywhere."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +43,13 @@ def _padded(frames: int) -> int:
     return -(-frames // 8) * 8
 
 
+def _batch_rows(tokens: np.ndarray, data: Data) -> list[slice]:
+    """Runs of clips with about equal totals, in few sizes: cuDNN plans attention afresh for each new shape."""
+    total, grain = tokens.cumsum(), max(data.clips // 6, 1)
+    cuts = np.searchsorted(total, np.linspace(0, total[-1], data.batches + 1)[:-1]) // grain * grain
+    return [slice(start, max(end, start + 1)) for start, end in pairwise([*cuts.tolist(), len(tokens)])]
+
+
 class Stream:
     def __init__(self, clips: Sequence[Clip], data: Data, encoder: TextEncoder, seed: Sequence[int]) -> None:
         self.data, self.encoder, self.seed = data, encoder, seed
@@ -62,16 +69,7 @@ class Stream:
             targets = random_targets(clips, plan, reaches) if with_pins else None
             noise = data.text_noise * plan.prompted[:, None, None]
 
-            cost = np.cumsum(lengths + mask.shape[1])
-            cuts = np.searchsorted(cost, np.linspace(0, cost[-1], data.batches + 1)[1:-1])
-            grain = max(
-                data.clips // 6, 1
-            )  # cuDNN plans attention afresh for each new shape, so keep them few
-            cuts = (cuts // grain * grain).tolist()
-            rows = [
-                slice(start, max(end, start + 1))
-                for start, end in zip([0, *cuts], [*cuts, len(cost)], strict=True)
-            ]
+            rows = _batch_rows(lengths + mask.shape[1], data)
             rng = np.random.default_rng([*self.seed, chunk, 2])
             order = np.concatenate([rng.permutation(data.batches) for _ in range(_PASSES)])
             for turn in range(skipped, len(order)):
