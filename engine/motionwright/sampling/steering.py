@@ -19,8 +19,8 @@ from ..solve.posing import posed
 from ..solve.travel import travelled
 from ..spaces.space import State
 from ..spaces.targets import Targets
-from . import dips
 from .conversion import to_clips, to_motions
+from .lone_pins import LonePins
 from .model import TextModel
 
 _STRETCH = 0.03
@@ -95,19 +95,14 @@ class PinSteering:
         self.space, self.device = model.space, model.device
         self.goals, self.frames, self.body = goals, frames, body
         self.estimates: list[Motion | None] = [None] * len(goals)
-        self.dips = [np.zeros(0, int)] * len(goals)
+        self.lone = [LonePins(table, frames) for table in goals]
 
     def _told(self, clip: int) -> list[np.ndarray]:
         goals = on_model_body(self.goals[clip], self.body, self.estimates[clip])
-        if len(self.dips[clip]):
-            goals = Goals.joined([dips.held(goals[self.dips[clip]], self.frames), goals])
-        return dense_targets(goals, self.frames, self.estimates[clip])
+        return dense_targets(self.lone[clip].widened(goals), self.frames, self.estimates[clip])
 
     def _projected(self, clip: int, motion: Motion) -> Motion:
-        goals = self.goals[clip]
-        self.dips[clip] = np.union1d(self.dips[clip], dips.dipping(goals, motion))
-        if len(self.dips[clip]):
-            motion = dips.blurred(motion, goals[self.dips[clip]])
+        goals, motion = self.goals[clip], self.lone[clip].softened(motion)
         self.estimates[clip] = motion = projected(motion, on_model_body(goals, self.body, motion))
         return motion
 
