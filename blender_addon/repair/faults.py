@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ..actions.audition import frames_of
+from ..actions.selection import select_bones
 from ..actions.slots import action_of
 from ..directing.pins import character_of
 from ..directing.timeline_strips import box
@@ -84,6 +85,29 @@ class RepairFaults(OnAction):
         return f'Repaired {_counted(len(ranges))} in "{copy.name}".'
 
 
+class ShowFault(bpy.types.Operator):
+    """Go to this fault, select its bones and make it the range to repair"""
+
+    bl_idname, bl_label, bl_options = "motionwright.show_fault", "Show Fault", {"UNDO"}
+    __annotations__ = {"index": bpy.props.IntProperty(description="Its place in the list", min=0)}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Press Detect first.")
+        return has_findings(context)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        settings = context.scene.motionwright_repair
+        if self.index >= len(settings.faults):
+            self.report({"ERROR"}, f"The list has only {_counted(len(settings.faults))}.")
+            return {"CANCELLED"}
+        fault = settings.faults[self.index]
+        settings.fault_index, settings.frame_start, settings.frame_end = self.index, fault.start, fault.end
+        context.scene.frame_set((fault.start + fault.end) // 2)
+        select_bones(settings.armature, json.loads(fault.bones))
+        return {"FINISHED"}
+
+
 def draw_in_timeline() -> None:
     context = bpy.context
     if has_findings(context):
@@ -101,4 +125,4 @@ def draw_in_timeline() -> None:
             )
 
 
-CLASSES = (Detect, RepairFaults)
+CLASSES = (Detect, RepairFaults, ShowFault)

@@ -21,12 +21,15 @@ class FaultList(bpy.types.UIList):
         icon: int,
         active_data: object,
         active_property: str,
+        index: int,
     ) -> None:
         bones = json.loads(fault.bones)
         frames = f"{fault.start}" if fault.start == fault.end else f"{fault.start}-{fault.end}"
         which = bones[0] if len(bones) == 1 else f"{len(bones)} bones"
         layout.prop(fault, "enabled", text="")
-        layout.label(text=f"{frames}  {fault.name}, {which}", translate=False)
+        row, text = layout.row(), f"{frames}  {fault.name}, {which}"
+        row.alignment = "LEFT"
+        row.operator("motionwright.show_fault", text=text, translate=False, emboss=False).index = index
 
 
 class RepairPanel(ClosedPanel, bpy.types.Panel):

@@ -29,6 +29,14 @@ def _message(armature: bpy.types.Object, settings: Message, *more: str) -> Messa
     return {"pose": current_pose(armature), "rig": describe_rig(armature), "options": options}
 
 
+def _show(settings: bpy.types.PropertyGroup, index: int) -> None:
+    settings.pose_index = index % (settings.pose_count + 1)
+    for name, path, values in json.loads(settings.poses)[settings.pose_index]:
+        if bone := settings.posed.pose.bones.get(name):
+            setattr(bone, path, values)
+    bpy.context.view_layer.update()
+
+
 def _offer(armature: bpy.types.Object, poses: list[Message]) -> None:
     """Pose 0 is the one from before. Every pose lists the same channels, so none shows through another."""
     scene, bones = bpy.context.scene, armature.pose.bones
@@ -39,8 +47,7 @@ def _offer(armature: bpy.types.Object, poses: list[Message]) -> None:
         [[(*key, values) for key, values in (old | pose).items()] for pose in [{}, *new]]
     )
     settings.posed, settings.posed_frame, settings.pose_count = armature, scene.frame_current, len(new)
-    settings.pose_index = 1
-    bpy.context.view_layer.update()
+    _show(settings, 1)
 
 
 class CompletePose(DirectingOperator):
@@ -95,7 +102,7 @@ class FlipPose(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         settings = context.scene.motionwright_repair
-        settings.pose_index = (settings.pose_index + self.step) % (settings.pose_count + 1)
+        _show(settings, settings.pose_index + self.step)
         return {"FINISHED"}
 
 

@@ -1,10 +1,8 @@
 """What the Repair panel holds, saved with the scene."""
 
-import json
 
 import bpy
 
-from ..actions.selection import select_bones
 from ..directing.settings import FORMAT, MAX_SEED, check_format, overridden
 from ..engine.bundle import Message
 
@@ -66,38 +64,20 @@ class Fault(bpy.types.PropertyGroup):
     }
 
 
-def _show_fault(settings: "RepairSettings", context: bpy.types.Context) -> None:
-    if settings.armature and 0 <= settings.fault_index < len(settings.faults):
-        fault = settings.faults[settings.fault_index]
-        settings.frame_start, settings.frame_end = fault.start, fault.end
-        context.scene.frame_set((fault.start + fault.end) // 2)
-        select_bones(settings.armature, json.loads(fault.bones))
-
-
-def _show_pose(settings: "RepairSettings", context: bpy.types.Context) -> None:
-    poses = json.loads(settings.poses or "[]")
-    if settings.posed and 0 <= settings.pose_index < len(poses):
-        for name, path, values in poses[settings.pose_index]:
-            if bone := settings.posed.pose.bones.get(name):
-                setattr(bone, path, values)
-
-
 class RepairSettings(bpy.types.PropertyGroup):
     __annotations__ = properties() | {
         "format": bpy.props.IntProperty(default=FORMAT, options={"HIDDEN"}),
         "armature": bpy.props.PointerProperty(type=bpy.types.Object),
         "action_name": bpy.props.StringProperty(description="The action in which the faults were found"),
         "faults": bpy.props.CollectionProperty(type=Fault),
-        "fault_index": bpy.props.IntProperty(
-            name="Fault", description="Go to this fault and select its bones", default=-1, update=_show_fault
-        ),
+        "fault_index": bpy.props.IntProperty(name="Fault", description="The fault on show", default=-1),
         "posed": bpy.props.PointerProperty(type=bpy.types.Object),
         "posed_frame": bpy.props.IntProperty(),
         "poses": bpy.props.StringProperty(
             description="The channels of the pose before, and of each new one, as JSON"
         ),
         "pose_count": bpy.props.IntProperty(),
-        "pose_index": bpy.props.IntProperty(name="Pose", description="The pose on show", update=_show_pose),
+        "pose_index": bpy.props.IntProperty(name="Pose", description="The pose on show"),
     }
 
 

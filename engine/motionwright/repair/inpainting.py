@@ -19,7 +19,7 @@ from .mirror import mirrored
 if TYPE_CHECKING:
     from ..engine import Engine, Sampling
 
-_LIKELIEST: Sampling = {"steps": 3, "temperature": 0.1}
+_LIKELIEST: Sampling = {"temperature": 0.1}
 """With no prompt the aim is the motion that was lost, and a source near zero comes closest to it."""
 
 

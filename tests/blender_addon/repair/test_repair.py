@@ -69,7 +69,7 @@ def test_faults_are_listed_shown_and_repaired_but_for_those_unticked(walker, sce
         ("spike", 35, 35),
         ("spike", 50, 50),
     ]
-    settings.fault_index = 0
+    ops.show_fault(index=0)
     assert (selected_bones(walker), scene.frame_current, settings.frame_end) == (["upper_arm.R"], 15, 21)
 
     settings.faults[1].enabled, before = False, keys(walker)
