@@ -49,11 +49,12 @@ def test_the_shared_corpus_reads_as_published(shared):
 
 
 def test_takes_get_their_captions_and_bad_files_are_named_and_skipped(tmp_path, caplog):
-    for name in ("timed", "SneakWalk_02", "late", "latin", "empty"):
+    for name in ("timed", "SneakWalk_02", "late", "latin", "empty", "clock"):
         (tmp_path / f"{name}.bvh").write_text(stroll(72).bvh())
     (tmp_path / "timed.txt").write_bytes("\ufeffstroll\r\namble\r\n\r\n1-2.5: curve left\r\n".encode())
     (tmp_path / "late.txt").write_text("8-9: wave")
     (tmp_path / "latin.txt").write_bytes("flâner".encode("latin-1"))
+    (tmp_path / "clock.txt").write_text("0:01-0:02: wave")
     (tmp_path / "empty.txt").write_text("\n")
     (tmp_path / "broken.bvh").write_text("HIERARCHY")
     (tmp_path / "amass").mkdir()
@@ -64,7 +65,9 @@ def test_takes_get_their_captions_and_bad_files_are_named_and_skipped(tmp_path, 
     assert clips["takes/timed"].spans == (Span(0, 60, ("stroll", "amble")), Span(20, 50, ("curve left",)))
     assert clips["takes/SneakWalk_02"].spans[0].texts == ("sneak walk",)
     assert clips["amass/walk_poses"].root[-1, 2] == pytest.approx(1.74, abs=0.15)
-    assert all(name in caplog.text for name in ("late.bvh", "latin.txt", "empty.txt", "broken.bvh"))
+    assert all(
+        name in caplog.text for name in ("late.bvh", "latin.txt", "empty.txt", "clock.txt", "broken.bvh")
+    )
 
 
 @pytest.fixture

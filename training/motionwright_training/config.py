@@ -37,6 +37,9 @@ class Data:
     workers: int = 0
     pinned: float = 0.0
     """The share of clips with pins."""
+    mirrored: float = 0.5
+    warp: float = 0.07
+    """How much clips vary in speed. Up to twice this share of their length is trimmed."""
     unprompted: float = 0.08
     text_noise: float = 0.07
     longest_travel: float = 1000.0

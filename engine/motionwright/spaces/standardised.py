@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ..body.arrays import like
 from ..body.skeleton import FPS, OFFSETS
-from ..errors import InputError
+from ..errors import InputError, WeightsError
 from .space import Clips, Space, State, Time
 
 PREDICTIONS = ("x", "v")
@@ -59,10 +59,13 @@ class StandardisedSpace(Space):
         from ..repair.prior import load_prior
 
         positions = self.decode_positions(x).double().cpu().numpy()
-        fits = [
-            fit_skeleton(load_prior().moments, clip, FPS, body=OFFSETS, noise=_FIT_NOISE)
-            for clip in positions
-        ]
+        moments = load_prior().moments
+        try:
+            fits = [fit_skeleton(moments, clip, FPS, body=OFFSETS, noise=_FIT_NOISE) for clip in positions]
+        except InputError as error:
+            raise WeightsError(
+                "The model's joint positions are not yet a body. Train it for longer."
+            ) from error
         root, rotations = np.stack([fit.root for fit in fits]), np.stack([fit.rotations for fit in fits])
         return Clips(like(root, x), like(rotations, x), None)
 

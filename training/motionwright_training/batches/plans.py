@@ -95,7 +95,7 @@ class Plans(Dataset[Plan]):
         words, chosen = Random(int(rng.integers(2**63))), rng.choice(len(self.rows), count, p=self.odds)
         spans, (low, high, longest, _) = [self.spans[i] for i in chosen], self.rows[chosen].T
         steady, continues = np.array([(span.steady, span.origin == CONTINUATION) for span in spans]).T
-        rate, flipped = np.exp(rng.normal(0, 0.07, count)), rng.random(count) < 0.5
+        rate, flipped = np.exp(rng.normal(0, self.data.warp, count)), rng.random(count) < self.data.mirrored
         pinned = (rng.random(count) < self.data.pinned) | continues
         given = rng.integers(1, _LONGEST_LEAD + 1, count) * (
             continues | (pinned & (rng.random(count) < 0.22))
@@ -106,7 +106,7 @@ class Plans(Dataset[Plan]):
         frames = np.where(
             steady,
             np.minimum(available, rng.uniform(24, 230, count)),
-            available * (1 - 0.15 * rng.random(count) ** 2),
+            available * (1 - 2 * self.data.warp * rng.random(count) ** 2),
         )
         frames = np.minimum(frames, longest - lead).clip(10).astype(int)
         start = low + (available - frames).clip(0) * rate * rng.random(count) * ~continues

@@ -20,7 +20,7 @@ from .clip import Clip, Span
 from .conforming import captioned, conformed
 from .humanml3d import SourceCaptions
 
-_LINE = re.compile(r"(?:(\d+(?:\.\d+)?)\s*-\s*(\d+(?:\.\d+)?)\s*:)?\s*(.*)")
+_LINE = re.compile(r"(?:(\d+(?:\.\d+)?)\s*[-–]\s*(\d+(?:\.\d+)?)\s*:)?\s*(.*)")
 _LONGEST_ACTION, _LARGEST_CAPTION_FILE = 10 * FPS, 1_000_000
 
 log = logging.getLogger(__name__)
@@ -39,10 +39,10 @@ def read_captions(path: Path, frames: int) -> list[Span]:
     except UnicodeDecodeError as error:
         raise InputError(f"{path.name} is not UTF-8 text. Save it as that.") from error
     spans = []
-    for line in filter(None, map(str.strip, lines)):
+    for line in filter(None, (" ".join(line.split()) for line in lines)):
         ((start, end, text), *_) = _LINE.findall(line)
-        if not re.search(r"[^\W\d]", text) or "\0" in text:
-            raise InputError(f"The line {line[:40]!r} of {path.name} has no caption.")
+        if not re.search(r"[^\W\d]", text) or not text.isprintable() or re.match(r"\d\S*[-–]\S*:", text):
+            raise InputError(f"The line {line[:40]!r} of {path.name} is not like 'wave' or '1.5-4: wave'.")
         first, last = (round(float(start) * FPS), round(float(end) * FPS)) if end else (0, frames)
         spans.append(_span(first, last, text))
     if not spans:

@@ -11,7 +11,7 @@ from motionwright.body import quaternions
 from motionwright.body.arrays import cross, dot, length, unit
 from motionwright.body.motion import Motion
 from motionwright.body.skeleton import ELBOWS, KNEES, OFFSETS, SHOULDERS, WRISTS
-from motionwright.solve.feet import Footing, level_floor
+from motionwright.solve.feet import Footing, Ground
 from motionwright.solve.legs import footed
 
 _UPPER, _FOREARM = OFFSETS[ELBOWS[0], 0], OFFSETS[WRISTS[0], 0]
@@ -47,5 +47,5 @@ def with_feet(
     """The legs bent so that the ankles are at these places and the feet have these world rotations."""
     free = np.zeros((len(motion), 2, 2), bool)
     return footed(
-        motion, Footing(ankles, feet, free, free[..., 0], np.full((len(motion), 2), _LEG)), level_floor
+        motion, Footing(ankles, feet, free, free[..., 0], np.full((len(motion), 2), _LEG)), Ground()
     )

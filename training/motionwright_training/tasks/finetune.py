@@ -11,6 +11,7 @@ import torch
 
 from motionwright.errors import InputError
 from motionwright.spaces import direct_features as layout
+from motionwright.spaces.space import Time
 
 from ..batches.stream import Batch
 from ..captions.patterns import expand, phrase_names
@@ -38,6 +39,11 @@ class FinetuneTask(FlowTask):
             copy.deepcopy(self.network).eval().requires_grad_(False),
             setting.config.data.clips,
         )
+
+    def times(self, batch: Batch) -> Time:
+        """Only those at which the model is asked: there are too few steps to spend any on others."""
+        grid = torch.tensor(self.spec.schedule.times[:-1], device=self.device)
+        return grid[(super().times(batch) * len(grid)).long().clamp(max=len(grid) - 1)]
 
     def _rehearsal(self, network: Network) -> torch.Tensor:
         rng, grid = Random(int(torch.randint(2**62, ()))), self.spec.schedule.times
