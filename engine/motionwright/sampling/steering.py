@@ -77,10 +77,14 @@ def dense_targets(goals: Goals, frames: int, estimate: Motion | None = None) -> 
     return [position, rotation, heading, floor, height, turned, headed]
 
 
+def towards(motion: Motion, goals: Goals) -> Motion:
+    """The root's whole path bent to the goals, whether or not the body is stepping yet."""
+    return travelled(motion, goals, np.full(len(motion) - 1, _STRETCH))
+
+
 def projected(motion: Motion, goals: Goals) -> Motion:
     """One step onto the goals: along the floor first, then by the joints."""
-    motion = travelled(motion, goals, np.full(len(motion) - 1, _STRETCH))
-    motion, goals, _fixed = posed(motion, goals)
+    motion, goals, _fixed = posed(towards(motion, goals), goals)
     if len(goals):
         motion, _pushes = newton_step(motion, [goal_rows(motion, goals, goals.errors(motion))], GIVE[None])
     return motion

@@ -1,7 +1,8 @@
 """MotionSpaceFlow's own projection sampler, in which the network is never told of the pins.
 
 Each step moves the predicted joint positions onto the pins in a metric that follows the skeleton, with soft
-targets around them, and refreshes part of the noise. The state holds rotations too, so bones swing to match.
+targets around them, and refreshes part of the noise. The state holds rotations too, so bones swing to match;
+and it holds the root as steps, so a miss along the floor is first spread over the way there.
 """
 
 from collections.abc import Sequence
@@ -24,7 +25,7 @@ from .conversion import to_motions
 from .model import TextModel
 from .sampler import draw_source
 from .schedule import Schedule
-from .steering import PinSteering, dense_targets, on_model_body
+from .steering import PinSteering, dense_targets, on_model_body, towards
 
 STEPS = 100
 _INCIDENCE = np.eye(22)[1:] - np.eye(22)[list(PARENTS[1:])]
@@ -102,9 +103,9 @@ def sample_training_free(
         x_0 = (x - t * x_1) / (1 - t)
         before, after = to_motions(space.decode(x_1.cpu())), []
         for motion, goals in zip(before, steering.goals, strict=True):
-            targets, _, _, floor, height, *_ = dense_targets(
-                on_model_body(goals, steering.body, motion), frames, motion
-            )
+            goals = on_model_body(goals, steering.body, motion)
+            motion = towards(motion, goals)
+            targets, _, _, floor, height, *_ = dense_targets(goals, frames, motion)
             hard = np.stack([floor, height, floor], -1)
             after.append(_swung(motion, project_positions(motion.positions, targets, hard, t)))
         share = min(refresh * later / 25, 1)
