@@ -1,6 +1,5 @@
 """What the Repair panel holds, saved with the scene."""
 
-
 import bpy
 
 from ..directing.settings import FORMAT, MAX_SEED, check_format, overridden

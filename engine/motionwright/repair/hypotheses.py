@@ -7,11 +7,12 @@ from jaxtyping import Bool, Float
 
 from ..body import quaternions
 from ..body.motion import Motion
+from ..body.skeleton import HIPS, KNEES
 from ..engine import Engine, seed_range
 from ..errors import InputError
 from ..progress import Progress, silent
+from ..rigs.retarget import floor_level
 from .completion import completed_poses
-from .inpainting import inpainted
 from .interpolation import interpolated
 from .masks import Selection, as_mask, gaps, within_limits
 from .schedules import COMPLETION, FlowSchedule
@@ -26,11 +27,12 @@ def with_second_opinion(
     found: Float[np.ndarray, "count 21 4"],
     seed: int,
 ) -> Float[np.ndarray, "count 21 4"]:
-    """The prior knows nothing of the pelvis's height and tilt. `direct` does, so all move towards its guess."""
-    if not _PELVIS_HEIGHTS[0] < pose.root[0, 1] < _PELVIS_HEIGHTS[1]:
-        return found
+    """Legs depend on the pelvis's height and tilt, which `direct` sees and the prior does not. Arms gain nothing."""
     opened = replace(pose, rotations=np.where(hidden[:, None], np.nan, pose.rotations), contacts=None)
-    guess = inpainted(engine, opened, "", seed, False, silent).rotations[0, 1:]
+    opened = opened.moved(shift=np.array([0, -floor_level(opened), 0]))
+    if not (hidden[HIPS + KNEES].any() and _PELVIS_HEIGHTS[0] < opened.root[0, 1] < _PELVIS_HEIGHTS[1]):
+        return found
+    guess = engine.inpaint(opened, hidden[None], "", [seed], steps=2, temperature=0.1)[0].rotations[0, 1:]
     return within_limits(quaternions.turned(found, _MODEL_SHARE * quaternions.difference(found[0], guess)))
 
 
