@@ -1,5 +1,6 @@
 """The engine as Blender meets it: cold start, click to keys, the longest pause of the UI, and memory."""
 
+import os
 import random
 import tempfile
 import time
@@ -97,4 +98,5 @@ def memory() -> Iterator[str]:
 if __name__ == "__main__":
     report(cases())
     with addon():
-        print(*pauses(), *memory(), sep="\n")
+        print(*pauses(), *memory(), sep="\n", flush=True)
+    os._exit(0)  # The bpy module can hang at exit once add-ons have been enabled twice.
