@@ -10,9 +10,10 @@ from mathutils import Vector
 from PIL import Image, ImageDraw
 
 from blender_addon.rigs.describe import describe_rig
+from examples.studio import addon
 from motionwright.rigs.character import Character
 
-from .rig_scenes import addon, expected_bones, open_rig, shared
+from .rig_scenes import expected_bones, open_rig, shared
 
 WIDTH, HEIGHT = 130, 170
 

@@ -13,9 +13,10 @@ from unittest.mock import patch
 import bpy
 import psutil
 
+from examples.studio import addon
 from motionwright import Engine
 
-from .rig_scenes import MIXAMO, RIGIFY, addon, open_rig, shared
+from .rig_scenes import MIXAMO, RIGIFY, open_rig, shared
 from .timing import Case, report
 
 PROMPT, SECONDS, REQUESTS = "a person walks around and looks about", 9.8, 500

@@ -8,7 +8,9 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
-from .rig_scenes import addon, expected_bones, open_rig
+from examples.studio import addon
+
+from .rig_scenes import expected_bones, open_rig
 
 SECONDS, LEG_METRES, UP = 4, 0.82, Vector((0, 0, 1))
 

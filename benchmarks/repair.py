@@ -53,7 +53,7 @@ def _python_cases(engine: Engine) -> Iterator[Case]:
 def _other_cases(engine: Engine, folder: Path) -> Iterator[Case]:
     import bpy
 
-    from .rig_scenes import addon
+    from examples.studio import addon
 
     for seconds in (5, 60):
         broken, _ = with_fault(engine.generate("walk", seconds, fps=FPS), "flip", np.random.default_rng(0))

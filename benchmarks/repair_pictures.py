@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 
 from blender_addon.actions.write import write_action
 from blender_addon.rigs.describe import describe_rig
+from examples.studio import addon
 from motionwright import Engine, Motion, Pin
 from motionwright.body import quaternions
 from motionwright.body.skeleton import BODY_PARTS
@@ -18,7 +19,6 @@ from motionwright.directing.splicing import chained
 from motionwright.rigs.character import Character
 
 from .contact_sheet import HEIGHT, WIDTH, set_stage, shoot
-from .rig_scenes import addon
 
 _FRAMES = np.arange(44, 72, 4)
 _ANKLES = {"left_ankle": (0.14, 0.08, 0.0), "right_ankle": (-0.14, 0.08, 0.0)}

@@ -13,13 +13,14 @@ import bpy
 import numpy as np
 
 from blender_addon.rigs.describe import describe_rig
+from examples.studio import addon
 from motionwright.files.bvh import Bvh
 from motionwright.files.bvh_takes import BvhTake
 from motionwright.files.formats import read_motion
 from motionwright.rigs.character import Character
 from motionwright.rigs.retarget import retarget
 
-from .rig_scenes import MIXAMO, RIGIFY, addon, open_rig, shared
+from .rig_scenes import MIXAMO, RIGIFY, open_rig, shared
 from .timing import Case, report
 
 TAKES, FRAMES = 100, 300

@@ -11,11 +11,12 @@ from rich.table import Table
 from blender_addon.actions.sample import sample_pose
 from blender_addon.actions.slots import fcurves_of
 from blender_addon.rigs.describe import describe_rig
+from examples.studio import addon
 from motionwright.files.formats import read_clips
 from motionwright.rigs.character import Character
 from motionwright.rigs.retarget import at_rate, retarget
 
-from .rig_scenes import LIMBS, addon, expected_bones, open_rig, shared
+from .rig_scenes import LIMBS, expected_bones, open_rig, shared
 
 _JOINTS = [
     f"{side}_{joint}"

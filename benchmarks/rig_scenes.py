@@ -3,9 +3,6 @@
 import csv
 import math
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
@@ -39,18 +36,6 @@ _MIXAMO_NAMES = {
 
 def shared() -> Path:
     return Path(os.environ["MOTIONWRIGHT_SHARED"])
-
-
-@contextmanager
-def addon() -> Iterator[None]:
-    """Left registered at exit, an add-on hangs the bpy module."""
-    os.environ.setdefault("MOTIONWRIGHT_PYTHON", sys.executable)
-    addon_utils.enable("blender_addon", default_set=True)
-    try:
-        yield
-    finally:
-        for name in {"blender_addon", "rigify"} & set(bpy.context.preferences.addons.keys()):
-            addon_utils.disable(name, default_set=True)
 
 
 def _mixamo_name(name: str) -> str:

@@ -1,6 +1,6 @@
 """Pins as a network sees them: dense targets on the model's skeleton, with masks saying which count."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import torch
 from jaxtyping import Bool, Float
@@ -18,5 +18,5 @@ class Targets(NamedTuple):
     rotation_mask: Bool[Tensor, "b frames 22"]
     heading_mask: Bool[Tensor, "b frames"]
 
-    def to(self, device: torch.device) -> Self:
-        return self._make(tensor.to(device) for tensor in self)
+    def to(self, device: torch.device) -> "Targets":
+        return Targets(*(tensor.to(device) for tensor in self))

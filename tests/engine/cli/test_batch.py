@@ -20,7 +20,8 @@ from motionwright.rigs.retarget import retarget
 TAKE = stroll()
 _SAVE_MANNEQUIN = """
 import bpy, sys
-from benchmarks.rig_scenes import MIXAMO, addon, open_rig
+from benchmarks.rig_scenes import MIXAMO, open_rig
+from examples.studio import addon
 with addon():
     open_rig(MIXAMO)
     bpy.ops.wm.save_as_mainfile(filepath=sys.argv[1])
