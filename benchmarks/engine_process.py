@@ -1,7 +1,9 @@
 """The engine as Blender meets it: cold start, click to keys, the longest pause of the UI, and memory."""
 
+import atexit
 import os
 import random
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -36,7 +38,14 @@ def _cold_start() -> None:
     _generate("a person waves", 4)
 
 
+def _leave() -> None:
+    """The bpy module can hang while it shuts down once Rigify has been loaded."""
+    sys.stdout.flush()
+    os._exit(hasattr(sys, "last_value"))
+
+
 def cases() -> Iterator[Case]:
+    atexit.register(_leave)
     own = "The engine alone, 9.8 s at 30 fps"
     with addon():
         open_rig(MIXAMO)
@@ -99,5 +108,4 @@ def memory() -> Iterator[str]:
 if __name__ == "__main__":
     report(cases())
     with addon():
-        print(*pauses(), *memory(), sep="\n", flush=True)
-    os._exit(0)  # The bpy module can hang at exit once add-ons have been enabled twice.
+        print(*pauses(), *memory(), sep="\n")

@@ -1,6 +1,8 @@
 """Real Blender with the add-on enabled from the checkout, one warm engine and an empty scene each test."""
 
+import atexit
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -18,6 +20,16 @@ os.environ.setdefault(
 import bpy  # noqa: E402
 
 import addon_utils  # noqa: E402  # isort: skip
+
+
+def pytest_sessionfinish(session):
+    """Skip the bpy module's own shutdown, which crashes on 4.2 once Rigify has been loaded."""
+
+    def leave():
+        sys.stdout.flush()
+        os._exit(session.exitstatus)
+
+    atexit.register(leave)
 
 
 def fail(error):
