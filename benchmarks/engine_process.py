@@ -1,9 +1,6 @@
 """The engine as Blender meets it: cold start, click to keys, the longest pause of the UI, and memory."""
 
-import atexit
-import os
 import random
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -38,14 +35,7 @@ def _cold_start() -> None:
     _generate("a person waves", 4)
 
 
-def _leave() -> None:
-    """The bpy module can hang while it shuts down once Rigify has been loaded."""
-    sys.stdout.flush()
-    os._exit(hasattr(sys, "last_value"))
-
-
 def cases() -> Iterator[Case]:
-    atexit.register(_leave)
     own = "The engine alone, 9.8 s at 30 fps"
     with addon():
         open_rig(MIXAMO)

@@ -1,5 +1,6 @@
 """What the examples share: the add-on enabled from the checkout, and a floor, a light and a camera."""
 
+import atexit
 import math
 import os
 import sys
@@ -12,6 +13,11 @@ import bpy
 import addon_utils  # isort: skip  (bpy puts it on the path)
 
 
+def _leave() -> None:
+    sys.stdout.flush()
+    os._exit(hasattr(sys, "last_value"))
+
+
 @contextmanager
 def addon() -> Iterator[None]:
     """Left registered at exit, an add-on hangs the bpy module."""
@@ -20,6 +26,8 @@ def addon() -> Iterator[None]:
     try:
         yield
     finally:
+        if "rigify" in sys.modules:  # once it has been loaded, the bpy module can hang while it shuts down
+            atexit.register(_leave)
         for name in {"blender_addon", "rigify"} & set(bpy.context.preferences.addons.keys()):
             addon_utils.disable(name, default_set=True)
 

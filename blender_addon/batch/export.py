@@ -119,7 +119,6 @@ def export(armature: bpy.types.Object, action: bpy.types.Action, path: Path, ove
         try:
             write(str(scratch), action.name)
         except RuntimeError as error:
-            raise UserError(
-                f"{path.name} could not be exported: {str(error).strip().splitlines()[-1]}"
-            ) from error
+            cause = str(error).partition("\nLocation:")[0].strip().splitlines()[-1]
+            raise UserError(f"{path.name} could not be exported: {cause}") from error
         scratch.replace(path)

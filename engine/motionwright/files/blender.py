@@ -5,6 +5,7 @@ another process, it cannot leave anything in the user's scene, and a file that c
 """
 
 import atexit
+import contextlib
 import os
 import queue
 import shutil
@@ -97,6 +98,9 @@ class _Child:
     def close(self) -> None:
         self._process.kill()
         self._process.wait()
+        assert self._process.stdin
+        with contextlib.suppress(OSError):  # a request may still be in its buffer
+            self._process.stdin.close()
 
 
 class Blender:

@@ -72,9 +72,6 @@ def exit_with_parent() -> None:
 
 def serve(secret: str, port: int = 0, device: str = "auto") -> None:
     """Runs until the process is interrupted."""
-    # On processors torch keeps a compiled kernel for each clip length, by default up to 600 MB of them.
-    for capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(capacity, "64")
     engine, tasks = Engine(device), SimpleQueue[Task]()
     listener = _listen(port)
     threading.Thread(target=_accept, args=(listener, secret, tasks.put), daemon=True).start()

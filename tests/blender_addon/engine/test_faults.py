@@ -73,7 +73,10 @@ def test_a_full_disk_or_an_interrupt_during_export_spares_the_earlier_file(tmp_p
 
     earlier = tmp_path / "bow.fbx"
     earlier.write_bytes(b"earlier")
-    with disk_full_after(200_000), pytest.raises(RuntimeError, match="could not be exported"):
+    with (
+        disk_full_after(200_000),
+        pytest.raises(RuntimeError, match=r"could not be exported.*File too large"),
+    ):
         export()
     with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="KeyboardInterrupt"):
         patch.setattr(Path, "replace", interrupt)
