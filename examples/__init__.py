@@ -1,0 +1,1 @@
+"""Scripts that drive the add-on with Blender as a Python module."""
