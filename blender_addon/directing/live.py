@@ -22,7 +22,8 @@ class _Following:
     armature: str
     shot: Shot
     action: str
-    keys: int
+    keys: int | None
+    """The action's fingerprint, which is not worth taking while Live Update is off."""
     pins: list[object]
     job: Job | None = None
 
@@ -72,11 +73,8 @@ def remember(armature: bpy.types.Object, shot: Shot, made: Made) -> None:
     _following.clear()
     if len(made.actions) == 1 and not shot.continues:
         (action,) = made.actions
-        _following.append(
-            _Following(
-                armature.name, shot, action.name, _fingerprint(armature, action), _pin_states(armature)
-            )
-        )
+        keys = _fingerprint(armature, action) if bpy.context.window_manager.motionwright_live else None
+        _following.append(_Following(armature.name, shot, action.name, keys, _pin_states(armature)))
 
 
 def followed(context: bpy.types.Context) -> bpy.types.Object | None:

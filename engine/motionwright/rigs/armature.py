@@ -12,7 +12,8 @@ from ..errors import InputError
 from .families import DEFORM
 from .matrices import inverted
 
-_FEWEST_BONES = 15
+_FEWEST_BONES, _RIGS_KEPT = 15, 4
+_RECENT: dict[tuple[str | bytes, ...], "Armature"] = {}
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,19 @@ class Armature:
     constraints: dict[int, list[Constraint]] = field(default_factory=dict)
 
     @classmethod
-    def from_message(cls, rig: dict[str, Any]) -> Self:
+    def from_message(cls, rig: dict[str, Any]) -> "Armature":
+        """The same object while the description is the same, so what was worked out about it is kept."""
+        arrays = (rig["rest"], rig["lengths"], *rig["flags"].values())
+        words = repr([rig["name"], rig["names"], rig["parents"], rig["constraints"], list(rig["flags"])])
+        key = (words, *(np.asarray(array).tobytes() for array in arrays))
+        if key not in _RECENT:
+            if len(_RECENT) >= _RIGS_KEPT:
+                del _RECENT[next(iter(_RECENT))]
+            _RECENT[key] = cls._described(rig)
+        return _RECENT[key]
+
+    @classmethod
+    def _described(cls, rig: dict[str, Any]) -> Self:
         rest, constraints = rig["rest"].astype(float), dict[int, list[Constraint]]()
         if not np.isfinite(rest).all():
             raise InputError(f"{rig['name']} has bones whose rest position is not a number.")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -63,12 +64,17 @@ def check(armature: Armature, bones: BoneMap) -> None:
 
 def detect(armature: Armature, up: Vector, pose: Matrix) -> BoneMap:
     """As much of the map as can be found: at rest, or in `pose` if the rest is only a heap of bones."""
-    bones = _detect(armature, up)
+    bones = dict(_detect_at_rest(armature, tuple(up)))
     if _NEEDED.keys() <= bones.keys() and is_a_pose(joint_points(armature.heads, bones)):
         return bones
     tails = carry(pose @ inverted(armature.rest), armature.tails)
     posed = _detect(replace(armature, rest=pose, tails=tails), up)
     return posed if _NEEDED.keys() <= posed.keys() else bones
+
+
+@lru_cache(4)
+def _detect_at_rest(armature: Armature, up: tuple[float, ...]) -> BoneMap:
+    return _detect(armature, np.array(up))
 
 
 def _detect(armature: Armature, up: Vector) -> BoneMap:

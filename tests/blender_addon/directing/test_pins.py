@@ -111,6 +111,7 @@ def test_a_waypoint_with_a_heading(mannequin):
 
 
 def test_live_update_follows_the_latest_move_and_spares_edited_actions(mannequin):
+    bpy.context.window_manager.motionwright_live = True
     ops.add_pin(bone="hand.R", frame=24, location=(-0.3, -0.3, 1.2))
     ops.generate(prompt="stand still", seconds=2)
     ops.select_pin(pin="Pin hand.R")
