@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -13,7 +12,7 @@ from ..directing.pins import KeyPose, Pin
 from ..errors import InputError
 from .formats import read_motion
 
-MAX_BYTES = 64 << 20
+FORMAT, MAX_BYTES = 1, 64 << 20
 
 _Numbers = list[float] | list[list[float]]
 
@@ -57,8 +56,11 @@ class _Block(_Entry):
     seed: int | None = None
 
 
-class _File(_Entry):
-    version: Literal[1] = 1
+class _Versioned(BaseModel):
+    version: int = FORMAT
+
+
+class _File(_Versioned, _Entry):
     blocks: list[_Block] = []
     pins: list[_Pin] = []
     key_poses: list[_KeyPose] = []
@@ -76,12 +78,16 @@ def _parse(path: Path) -> _File:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB for a request file.")
     try:
         content = json.loads(path.read_bytes())
-        return _File.model_validate({"pins": content} if isinstance(content, list) else content)
+        content = {"pins": content} if isinstance(content, list) else content
+        if _Versioned.model_validate(content).version > FORMAT:
+            raise InputError(f"{path} is from a newer Motionwright. Upgrade to use it.")
+        return _File.model_validate(content)
+    except InputError:
+        raise
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(str(step) for step in first["loc"] if "[" not in str(step))
-        reason = "the file is from a newer Motionwright" if place == "version" else first["msg"]
-        raise InputError(f"{path}: {place or 'the top level'}: {reason}.") from error
+        raise InputError(f"{path}: {place or 'the top level'}: {first['msg']}.") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from error
 
