@@ -44,11 +44,16 @@ class Trial:
         self.at = {part: self.matrix(part, 1).translation for part in bones}
         self.turn = self.matrix("hand_l", 1).decompose()[1]
         self.scale = self.limb("thigh_l", "shin_l", "foot_l") / LEG_METRES
+        self.standing = self.ankles(1)[..., 2].min()
 
     def matrix(self, part: str, frame: int) -> Matrix:
         if frame != bpy.context.scene.frame_current:
             bpy.context.scene.frame_set(frame)
         return self.armature.matrix_world @ self.armature.pose.bones[self.bones[part]].matrix
+
+    def ankles(self, seconds: int) -> np.ndarray:
+        frames = range(1, seconds * self.fps + 1)
+        return np.array([[self.matrix(part, f).translation for part in ("foot_l", "foot_r")] for f in frames])
 
     def limb(self, top: str, middle: str, end: str) -> float:
         return (self.at[top] - self.at[middle]).length + (self.at[middle] - self.at[end]).length
@@ -82,11 +87,8 @@ class Trial:
         held = [self.matrix(task.bone, frame).decompose() for frame in range(first, last + 1)]
         miss = max((place - task.location).length for place, _, _ in held)
         angles = [turn.rotation_difference(task.rotation or turn).angle for _, turn, _ in held]
-        frames = range(1, SECONDS * self.fps + 1)
-        ankles = np.array(
-            [[self.matrix(part, frame).translation for part in ("foot_l", "foot_r")] for frame in frames]
-        )
-        down = abs(ankles[..., 2] - self.at["foot_l"].z) < 0.002 * self.scale
+        ankles = self.ankles(SECONDS)
+        down = abs(ankles[..., 2] - self.standing) < 0.002 * self.scale
         speeds = np.linalg.norm(np.diff(ankles, axis=0), axis=-1)[down[1:] & down[:-1]] * self.fps
         degrees = max(math.degrees(min(angle, math.tau - angle)) for angle in angles)
         return Result(1000 * miss / self.scale, degrees, float(100 * speeds.mean() / self.scale))
