@@ -13,7 +13,7 @@ from .families import DEFORM
 from .matrices import inverted
 
 _FEWEST_BONES, _RIGS_KEPT = 15, 4
-_RECENT: dict[tuple[str | bytes, ...], "Armature"] = {}
+_RECENT: dict[tuple[object, ...], "Armature"] = {}
 
 
 @dataclass(frozen=True)
