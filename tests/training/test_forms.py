@@ -39,7 +39,7 @@ def errors(engine, model):
         ("xyz",),
         ("incremental",),
         ("xyz", "space={prediction='v',source_scale=1.0}", "network.width=96"),
-        ("rmg", "text.pooling='mean'", "network.width=128"),
+        ("rmg", "text.pooling='mean'", "network.width=128", "train.steps=200"),
     ],
     ids=" ".join,
 )
