@@ -30,7 +30,8 @@ def test_every_kind_of_output_holds_the_engines_clip(run, engine, tmp_path):
     expected = engine.generate("wave", 1, 3, fps=24).positions
     for kind in ("bvh", "npz"):
         assert abs(read_motion(tmp_path / f"öß a.{kind}").positions - expected).max() < 1e-3
-    assert Image.open(tmp_path / "öß a.gif").n_frames == 20
+    with Image.open(tmp_path / "öß a.gif") as animation:
+        assert animation.n_frames == 20
     assert len(np.unique(np.asarray(Image.open(tmp_path / "öß a.png")))) > 20
 
 

@@ -136,7 +136,7 @@ PIECES = re.split(r"(\s+)", stroll(3).bvh())
     st.lists(st.tuples(st.integers(0, len(PIECES) - 1), WORDS | st.text(max_size=4)), max_size=4),
     st.integers(0, 30),
 )
-@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.filterwarnings("error")
 def test_a_damaged_file_gives_finite_motion_or_a_clear_error(saved, damage, cut):
     pieces = PIECES.copy()
     for place, word in damage:
