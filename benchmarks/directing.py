@@ -36,7 +36,7 @@ def val_clips(engine: Engine, count: int) -> list[tuple[str, Motion]]:
             continue
         motion = clip.motion(span.start, span.start + FRAMES)
         heading = float(quaternions.heading(motion.rotations[0, 0]))
-        clips.append((span.texts[0], motion.moved(shift=-motion.root[0] * (1, 0, 1)).moved(-heading)))
+        clips.append((span.texts[0], motion.centred().moved(-heading)))
     return [clips[number] for number in np.linspace(0, len(clips) - 1, min(count, len(clips))).astype(int)]
 
 

@@ -1,4 +1,4 @@
-"""Which bones are selected. Blender 5 moved that from the bone to the pose bone."""
+"""Which objects and bones are selected. Blender 5 moved a bone's selection from the bone to the pose bone."""
 
 from collections.abc import Collection
 
@@ -17,3 +17,10 @@ def select_bones(armature: bpy.types.Object, names: Collection[str]) -> None:
     """These and no others."""
     for bone in armature.pose.bones:
         _selectable(bone).select = bone.name in names
+
+
+def select_only(context: bpy.types.Context, chosen: bpy.types.Object) -> None:
+    for other in context.selected_objects:
+        other.select_set(False)
+    chosen.select_set(True)
+    context.view_layer.objects.active = chosen

@@ -2,8 +2,9 @@
 
 import bpy
 
+from ..actions.selection import select_only
 from ..sidebar import SidebarPanel
-from .mannequin import add_mannequin, select_only
+from .mannequin import add_mannequin
 
 
 class MOTIONWRIGHT_OT_add_character(bpy.types.Operator):

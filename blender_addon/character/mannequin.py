@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 
+from ..actions.selection import select_only
 from .figure import FINISHES, Finish, surfaces
 from .skeleton import BONES
 
@@ -19,13 +20,6 @@ def _material(finish: Finish) -> bpy.types.Material:
     shader.inputs["Base Color"].default_value = finish.colour
     shader.inputs["Roughness"].default_value = finish.roughness
     return material
-
-
-def select_only(context: bpy.types.Context, armature: bpy.types.Object) -> None:
-    for other in context.selected_objects:
-        other.select_set(False)
-    armature.select_set(True)
-    context.view_layer.objects.active = armature
 
 
 def _armature(context: bpy.types.Context) -> bpy.types.Object:

@@ -8,6 +8,7 @@ import numpy as np
 from mathutils import Matrix, Quaternion
 
 from ..actions.sample import current_pose, sample_pose
+from ..actions.selection import select_only
 from ..actions.slots import fcurves_of
 from .key_poses import stick_figure
 from .pins import PinSettings, character_of, make_pin
@@ -19,13 +20,6 @@ def _height(armature: bpy.types.Object) -> float:
     """At rest, because a posed rig's bounds stretch back to its root bone."""
     heads = [armature.matrix_world @ bone.head_local for bone in armature.data.bones]
     return float(np.ptp(heads, axis=0).max()) if len(heads) > 1 else 1.0
-
-
-def _select_only(context: bpy.types.Context, pin_object: bpy.types.Object) -> None:
-    for other in context.selected_objects:
-        other.select_set(False)
-    pin_object.select_set(True)
-    context.view_layer.objects.active = pin_object
 
 
 class _OnCharacter(bpy.types.Operator):
@@ -45,7 +39,7 @@ class _OnCharacter(bpy.types.Operator):
         )
         pin.use_range, pin.until = self.properties.is_property_set("until"), self.given("until", pin.until)
         if self.options.is_invoke and context.mode == "OBJECT" and not bpy.app.background:
-            _select_only(context, pin_object)
+            select_only(context, pin_object)
         return pin
 
     def refuse(self, message: str) -> set[str]:
@@ -240,7 +234,7 @@ class SelectPin(_OnPin):
             return {"CANCELLED"}
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
-        _select_only(context, pin_object)
+        select_only(context, pin_object)
         return {"FINISHED"}
 
 

@@ -102,6 +102,18 @@ class Motion:
         """The joints of this body standing on the floor in its T-pose."""
         return LINEAGE @ (self.offsets if self.offsets.ndim == 2 else self.offsets[0])
 
+    @property
+    def has_gaps(self) -> bool:
+        return not (np.isfinite(self.root).all() and np.isfinite(self.rotations).all())
+
+    def check_no_gaps(self) -> None:
+        if self.has_gaps:
+            raise InputError("The motion has gaps (numbers that are not finite). Repair it first.")
+
+    def centred(self) -> Self:
+        """Shifted along the floor so that it starts over the origin."""
+        return self.moved(shift=-self.root[0] * (1, 0, 1))
+
     def moved(self, turn: float = 0.0, shift: Float[np.ndarray, "*frames 3"] | float = 0.0) -> Self:
         """Turned about the vertical axis through the origin, in radians, then shifted."""
         spin, rotations = quaternions.yaw(np.float64(turn)), self.rotations.copy()

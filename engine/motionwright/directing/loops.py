@@ -62,7 +62,7 @@ def best_cycle(motion: Motion, frames: int) -> Motion:
     cost += 0.1 * abs(np.sin((headings[end] - headings[start]) / 2))
     first, last = np.unravel_index(np.where(usable, cost, np.inf).argmin(), cost.shape)
     cut = sample_at(motion, first + np.arange(frames + OVERLAP) * (last - first) / frames, motion.fps)
-    return cut.moved(shift=-cut.root[0] * (1, 0, 1)).moved(headings[0] - headings[first])
+    return cut.centred().moved(headings[0] - headings[first])
 
 
 def bridged(motion: Motion, performer: Performer, prompt: str, seed: int, goals: Goals) -> Motion:
@@ -125,4 +125,4 @@ def closed(motion: Motion, tidy: bool) -> Motion:
         return loop
     course = np.arctan2(stride[0], stride[2])
     off_axis = course - np.round(course / (np.pi / 2)) * np.pi / 2
-    return loop.moved(shift=-loop.root[0] * (1, 0, 1)).moved(-off_axis * (abs(off_axis) < _STRAIGHT_WITHIN))
+    return loop.centred().moved(-off_axis * (abs(off_axis) < _STRAIGHT_WITHIN))

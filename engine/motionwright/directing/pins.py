@@ -102,7 +102,7 @@ class KeyPose:
 
     def __post_init__(self) -> None:
         check_frame(self.frame, "The frame of a key pose")
-        if not (np.isfinite(self.pose.root).all() and np.isfinite(self.pose.rotations).all()):
+        if self.pose.has_gaps:
             raise InputError(f"{self.label} has numbers that are not finite.")
         if not joint_mask(self.joints).any():
             raise InputError(f"{self.label} names no joints.")

@@ -191,6 +191,4 @@ def _at_start(take: Motion, goals: Goals, heading: float) -> Motion:
     """With no pins to keep to, the clip is made to start exactly at the origin, facing exactly +Z."""
     if len(goals):
         return take
-    return take.moved(shift=-take.root[0] * (1, 0, 1)).moved(
-        heading - float(quaternions.heading(take.rotations[0, 0]))
-    )
+    return take.centred().moved(heading - float(quaternions.heading(take.rotations[0, 0])))

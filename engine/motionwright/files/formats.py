@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-
 from ..body.motion import Motion
 from ..errors import InputError
 from ..rigs.retarget import Clip
@@ -59,7 +57,7 @@ def write_motion(motion: Motion, path: Path | str, overwrite: bool = False) -> N
     suffix = path.suffix.lower()
     if suffix not in _WRITERS:
         raise InputError(f"{path.name} is not a kind of file that can be written ({', '.join(SUFFIXES)}).")
-    if suffix == ".bvh" and not (np.isfinite(motion.root).all() and np.isfinite(motion.rotations).all()):
+    if suffix == ".bvh" and motion.has_gaps:
         raise InputError("BVH cannot hold a motion with gaps. Repair it first, or write an NPZ.")
     with whole_file(path, overwrite) as scratch:
         _WRITERS[suffix](motion, scratch)

@@ -199,8 +199,7 @@ class Character:
             )
         if tolerance is not None and not tolerance > 0:
             raise InputError(f"The tolerance must be above zero, not {tolerance}.")
-        if not (np.isfinite(motion.root).all() and np.isfinite(motion.rotations).all()):
-            raise InputError("The motion has gaps (numbers that are not finite). Repair it first.")
+        motion.check_no_gaps()
         if over is not None:
             channels = self.keyer().part(
                 motion, self.read(over), range(22) if joints is None else set(joints), over

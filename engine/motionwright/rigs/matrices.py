@@ -5,6 +5,7 @@ from jaxtyping import Float
 
 from ..body import quaternions
 from ..body.arrays import cross, dot, unit
+from ..solve.easing import smoothstep
 
 Matrix = Float[np.ndarray, "*b 4 4"]
 Rotation = Float[np.ndarray, "*b 3 3"]
@@ -78,5 +79,4 @@ def degrees_between(a: Vector, b: Vector) -> Float[np.ndarray, "*b"]:
 
 def ramp(value: np.ndarray, start: float, end: float) -> np.ndarray:
     """0 up to `start`, 1 from `end`, and smooth between."""
-    share = ((value - start) / (end - start)).clip(0, 1)
-    return share * share * (3 - 2 * share)
+    return smoothstep((value - start) / (end - start))

@@ -72,8 +72,7 @@ def at_rate(clip: Clip, fps: float) -> Clip:
     """Contacts are found first, at the source's own rate and on its own legs."""
     check_fps(fps)
     motion, hands = clip.motion, clip.hands
-    if not (np.isfinite(motion.root).all() and np.isfinite(motion.rotations).all()):
-        raise InputError("The motion has gaps (numbers that are not finite). Repair it first.")
+    motion.check_no_gaps()
     if len(motion) * fps / motion.fps > MAX_FRAMES:
         raise InputError(
             f"The take would have more than {MAX_FRAMES:,} frames at {fps:g} a second. Split it."

@@ -57,8 +57,7 @@ def solve_goals(
     motion: Motion, goals: Goals, ground: Ground | None, frozen: np.ndarray | None = None
 ) -> Motion:
     """With no ground, the feet are not planted."""
-    if not (np.isfinite(motion.root).all() and np.isfinite(motion.rotations).all()):
-        raise InputError("The motion has gaps (numbers that are not finite). Repair it first.")
+    motion.check_no_gaps()
     frozen = np.zeros((len(motion), 22), bool) if frozen is None else frozen
     if motion.stride is None:
         return _solve_open(motion, goals, ground, frozen)

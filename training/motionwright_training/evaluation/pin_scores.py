@@ -70,7 +70,7 @@ _KINDS: dict[str, Pinning] = {
 
 def _at_origin(motion: Motion) -> Motion:
     motion = motion.moved(-float(quaternions.heading(motion.rotations[0, 0])))
-    return motion.moved(shift=-motion.root[0] * (1, 0, 1))
+    return motion.centred()
 
 
 def _miss(motion: Motion, pin: Pin | KeyPose) -> float:

@@ -52,7 +52,7 @@ def _made(name: str, origin: str, recipe: Recipe, library: Library, rng: Random)
         with suppress(Unsuitable):
             action = recipe(library, rng)
             texts = tuple(expand(action.pattern, rng) for _ in range(_CAPTIONS_A_CLIP))
-            motion = action.motion.moved(shift=-action.motion.root[0] * (1, 0, 1))
+            motion = action.motion.centred()
             return Clip.of(name, motion, Span(0, len(motion), texts, origin))
     return None
 
