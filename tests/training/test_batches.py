@@ -10,7 +10,7 @@ from motionwright.sampling.model import shared_encoder
 from motionwright.spaces.direct import DirectSpace
 from motionwright_training.batches.stream import Stream
 from motionwright_training.config import Data
-from motionwright_training.tasks.errors import foot_error
+from motionwright_training.tasks.losses import foot_error
 
 
 def stream(clips, **data):

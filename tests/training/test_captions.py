@@ -9,7 +9,7 @@ from motionwright_training.captions.events import events
 from motionwright_training.captions.patterns import expand, phrase_names
 from motionwright_training.captions.travel import describe_travel
 from motionwright_training.captions.wording import mirrored, reworded
-from motionwright_training.evaluation.geometry import Body
+from motionwright_training.geometry import Body
 
 
 def test_every_phrase_expands_to_plain_words():

@@ -7,8 +7,7 @@ from motionwright_training.cli import app
 from motionwright_training.config import read_config
 from motionwright_training.corpus.storage import write_corpus
 from motionwright_training.evaluation.measures import jerk, penetration, skate
-from motionwright_training.evaluation.more_prompts import HELD_OUT, TUNING
-from motionwright_training.evaluation.prompt_checks import BASIC
+from motionwright_training.evaluation.prompt_checks import BASIC, HELD_OUT, TUNING
 from motionwright_training.evaluation.retrieval import frechet, load_retrieval, r_precision
 from motionwright_training.evaluation.text_scores import Example, text_scores
 from motionwright_training.trainer import train

@@ -5,8 +5,8 @@ import pytest
 
 from builders.corpora import clip, posed, walking
 from motionwright_training.captions.patterns import expand
-from motionwright_training.evaluation.geometry import Body, onsets
-from motionwright_training.evaluation.more_prompts import HELD_OUT, TUNING
+from motionwright_training.evaluation.prompt_checks import HELD_OUT, TUNING
+from motionwright_training.geometry import Body, onsets
 from motionwright_training.synthesis.enrich import enriched
 from motionwright_training.synthesis.gestures import gestures, perform, plan
 from motionwright_training.synthesis.joining import best_seam, joined

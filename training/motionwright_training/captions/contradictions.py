@@ -9,7 +9,7 @@ import numpy as np
 from motionwright.body.skeleton import FPS
 
 from ..corpus.clip import Clip, Span
-from ..evaluation.geometry import LEFT, RIGHT, Body, X, Y, Z
+from ..geometry import LEFT, RIGHT, Body, X, Y, Z
 from .finding import stretches
 
 _SETTLING_FRAMES = 16
@@ -62,11 +62,11 @@ def corrected(clip: Clip, body: Body) -> tuple[Clip, list[str]]:
             "t.pose|arms", " ".join(span.texts)
         ):
             span = replace(span, start=max(span.start, first), end=min(span.end, last))
-        shown = Body(body.positions[span.start : span.end])
+        shown = body[span.start : span.end]
         false = [
             text
             for text in span.texts
-            if len(shown.positions) > 1
+            if len(shown) > 1
             and any(re.search(claim, text.lower()) and not holds(shown, span) for claim, holds in _CLAIMS)
         ]
         if span.origin in ("model-labelled", "rule") and span.texts[0] in false:

@@ -10,7 +10,7 @@ import numpy as np
 from motionwright.body.skeleton import FPS
 
 from ..corpus.clip import Clip
-from ..evaluation.geometry import LEFT, RIGHT, Body, Flags, X, Y, Z
+from ..geometry import LEFT, RIGHT, Body, Flags, X, Y, Z
 from .finding import Finding, mentions, stretches
 from .patterns import times
 from .travel import direction_of
@@ -22,8 +22,8 @@ Describe = Callable[[Body, Body], tuple[str, str] | None]
 
 
 def _jump(event: Body, around: Body) -> tuple[str, str] | None:
-    lowest = around.positions[..., Y].min(1)
-    height = event.positions[..., Y].min(1).max()
+    lowest = around.clearance
+    height = event.clearance.max()
     if (
         height < 0.11
         or np.ptp(event.pelvis[:, Y]) < 0.04
@@ -32,7 +32,7 @@ def _jump(event: Body, around: Body) -> tuple[str, str] | None:
     ):
         return None
     flight = event.own_travel
-    if Body(around.positions[:9]).pace > 1.3:
+    if around[:9].pace > 1.3:
         return ("running jump", "$running_jump") if height > 0.2 else None
     if abs(around.turn) > 130:
         return "jump turn", f"$jump and {'$spin' if abs(around.turn) > 280 else '$turn_around'}"
@@ -86,7 +86,7 @@ def _pick_up(event: Body, around: Body) -> tuple[str, str] | None:
 
 def _hand_up(event: Body, around: Body) -> tuple[str, str] | None:
     highest = around.hands[..., Y].max(0)
-    if not around.standing.all() or around.path > 0.6 or len(event.positions) < 10 or abs(around.turn) > 30:
+    if not around.standing.all() or around.path > 0.6 or len(event) < 10 or abs(around.turn) > 30:
         return None
     if (event.hands[..., Y] > 0.3).all(1).mean() > 0.5:
         return "raise both", "$raise $arms $overhead"
@@ -101,7 +101,7 @@ def _extended(body: Body) -> Flags:
 _RULES: tuple[tuple[str, Callable[[Body], Flags], int, Describe], ...] = (
     (
         r"^(?!.*(kick|heel|jack|ballet|skate|catch)).*(jump|\bhop|leap)",
-        lambda body: body.positions[..., Y].min(1) > 0.06,
+        lambda body: body.clearance > 0.06,
         20,
         _jump,
     ),
@@ -123,7 +123,7 @@ def events(clip: Clip, body: Body) -> Iterator[Finding]:
         for i, (first, last) in enumerate(found):
             start = max(first - margin, (found[i - 1][1] + first) // 2 if i else 0)
             end = min(last + margin, (last + found[i + 1][0]) // 2 if i + 1 < len(found) else len(clip))
-            event, around = Body(body.positions[first:last]), Body(body.positions[start:end])
+            event, around = body[first:last], body[start:end]
             described = describe(event, around) if mentions(clip, first, last, mention) else None
             series = [
                 (at, kind) for at, kind in series if described and kind == described[0] and end - at < 9 * FPS

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from motionwright.solve.easing import runs
 
 from ..corpus.clip import Clip
-from ..evaluation.geometry import Flags
+from ..geometry import Flags
 
 
 @dataclass(frozen=True)

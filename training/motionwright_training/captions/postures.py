@@ -8,7 +8,7 @@ import numpy as np
 from motionwright.body.skeleton import FPS
 
 from ..corpus.clip import Clip
-from ..evaluation.geometry import LEFT, RIGHT, Body, X, Y
+from ..geometry import LEFT, RIGHT, Body, X, Y
 from .finding import Finding, mentions, stretches
 
 LYING = ("on_back", "on_front", "on_side")
@@ -38,7 +38,7 @@ def postures(body: Body) -> np.ndarray:
     """Each frame's posture by name, or an empty string in between them."""
     pelvis, knees, upright = body.pelvis[:, Y], body.knees[..., Y].min(1), body.tilt[:, Y]
     conditions = {
-        "": (body.positions[..., Y].min(1) > 0.12) | body.inverted | (body.lying & (pelvis > 0.27)),
+        "": (body.clearance > 0.12) | body.inverted | (body.lying & (pelvis > 0.27)),
         "on_back": body.lying & (body.chest[:, Y] > 0.6),
         "on_front": body.lying & (body.chest[:, Y] < -0.6),
         "on_side": body.lying,
@@ -98,7 +98,7 @@ def changes(clip: Clip, body: Body) -> Iterator[Finding]:
         ):
             continue
         start, end = max(first, leaves - 16), min(last, arrives + 22)
-        part = Body(body.positions[start:end])
+        part = body[start:end]
         if part.inverted.any() or part.path > 2.6:
             continue
         if before == "standing" and after in LYING and -np.diff(part.head[:, Y]).min() * FPS > _FALLING_SPEED:

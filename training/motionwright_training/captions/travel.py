@@ -9,7 +9,7 @@ import numpy as np
 from motionwright.body.skeleton import FPS
 
 from ..corpus.clip import Clip
-from ..evaluation.geometry import LEFT, RIGHT, Body, X, Y, Z
+from ..geometry import LEFT, RIGHT, Body, X, Y, Z
 from .finding import Finding, stretches, title
 from .patterns import count_words
 
@@ -92,9 +92,7 @@ def describe_travel(body: Body) -> tuple[str, str] | None:
     """The kind and caption pattern of a crop, or None where no simple sentence is true of it."""
     if not (body.head[:, Y] > 1.3).all() or (body.hands[..., Y] > 0).any():
         return None
-    velocity = (
-        Body(body.positions[3:-3]).own_axes((body.pelvis[6:] - body.pelvis[:-6])[:, None])[:, 0] * FPS / 6
-    )
+    velocity = body[3:-3].own_axes((body.pelvis[6:] - body.pelvis[:-6])[:, None])[:, 0] * FPS / 6
     speed = np.linalg.norm(velocity[:, ::2], axis=-1)
     starts, stops = speed[0] < 0.15, speed[-1] < 0.15
     if body.path < 1.3 and max(speed[0], speed[-1]) < 0.25:
@@ -137,5 +135,5 @@ def journeys(clip: Clip, body: Body, rng: Random) -> Iterator[Finding]:
     for _ in range(max(len(clip) // 10, 6) if is_plain(clip) and len(clip) > 24 else 0):
         frames = min(len(clip), round(26 * 7.5 ** rng.random()))
         start = rng.randint(0, len(clip) - frames)
-        if described := describe_travel(Body(body.positions[start : start + frames])):
+        if described := describe_travel(body[start : start + frames]):
             yield Finding(clip, start, start + frames, *described)

@@ -20,10 +20,9 @@ from motionwright.spaces.standardised import StandardisedSpace
 
 from ..corpus.clip import Clip
 from .measures import Positions
-from .more_prompts import HELD_OUT, TUNING
 from .pin_scores import pin_scores
 from .pose_scores import pose_scores, recorded_poses
-from .prompt_checks import BASIC, SEEDS, Check
+from .prompt_checks import BASIC, HELD_OUT, SEEDS, TUNING, Check
 from .retrieval import BUNDLED_RETRIEVAL, load_retrieval
 from .text_scores import generated, held_out_examples, text_scores
 

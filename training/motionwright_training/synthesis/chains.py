@@ -8,7 +8,7 @@ from motionwright.body.skeleton import FPS
 
 from ..captions.patterns import times
 from ..captions.travel import describe_travel
-from ..evaluation.geometry import Body
+from ..geometry import Body
 from .action import Action, Library, Unsuitable
 from .joining import OVERLAP, best_seam, joined
 from .singles import GAITS, LONGEST, going_on, keyed, settled

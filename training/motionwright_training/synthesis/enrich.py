@@ -11,7 +11,7 @@ from motionwright.progress import Progress, part, silent
 from ..captions.contradictions import corrected
 from ..captions.patterns import expand
 from ..corpus.clip import CONTINUATION, Clip, Span
-from ..evaluation.geometry import Body
+from ..geometry import Body
 from .action import Action, Library, Unsuitable
 from .chains import chained, continued, counted_steps, repeated
 from .mining import actions_in

@@ -11,7 +11,7 @@ from motionwright.body.motion import Motion
 from motionwright.body.skeleton import ANKLES
 from motionwright.solve.easing import smoothstep
 
-from ..evaluation.geometry import Body
+from ..geometry import Body
 from .limbs import with_feet
 
 OVERLAP = 12

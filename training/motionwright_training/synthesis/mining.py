@@ -16,7 +16,7 @@ from ..captions.patterns import any_of
 from ..captions.postures import change_pattern, changes, holds
 from ..captions.travel import is_plain, journeys, step_pattern
 from ..corpus.clip import Clip
-from ..evaluation.geometry import Body, Y
+from ..geometry import Body, Y
 from .action import Action
 from .strides import find_stride
 from .timing import at_rest

@@ -12,7 +12,7 @@ from motionwright.body import quaternions
 from motionwright.body.motion import Motion
 from motionwright.body.skeleton import BODY_PARTS, FPS
 
-from ..evaluation.geometry import Body, Y
+from ..geometry import Body, Y
 from .action import Action, Library, Unsuitable
 from .gestures import Gesture, gestures, perform, plan
 from .joining import OVERLAP, joined

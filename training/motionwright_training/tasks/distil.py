@@ -16,8 +16,8 @@ from motionwright.spaces.direct import DirectSpace
 from motionwright.spaces.space import State, Time
 
 from ..batches.stream import Batch
-from .errors import foot_error, frame_error, pin_error
 from .flow import FloorPath, FlowTask, compile_blocks, strayed_path, weighted
+from .losses import foot_error, frame_error, pin_error
 from .task import Losses, Network, Setting, mixed_precision
 
 _COLD = 0.3

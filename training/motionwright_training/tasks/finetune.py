@@ -18,8 +18,8 @@ from ..captions.patterns import expand, phrase_names
 from ..captions.wording import known_verbs, reworded
 from ..seeding import generator_of
 from ..synthesis.gestures import gestures
-from .errors import frame_error
 from .flow import FlowTask, weighted
+from .losses import frame_error
 from .task import Losses, Network, Setting
 
 _REHEARSAL_WEIGHT, _REHEARSED_STEPS = 4.0, 3

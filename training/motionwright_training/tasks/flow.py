@@ -21,7 +21,7 @@ from ..batches.motions import slow_noise
 from ..batches.stream import Batch, Stream
 from ..config import Config, Table
 from ..seeding import generator_of
-from .errors import PerFrame, frame_error, pin_error
+from .losses import PerFrame, frame_error, pin_error
 from .task import Losses, Network, Setting, Task, mixed_precision
 
 _LATEST = 0.08

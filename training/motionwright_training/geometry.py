@@ -1,4 +1,4 @@
-"""What a body is doing, read from its joint positions. The vocabulary of the prompt checks."""
+"""What a body is doing, read from its joint positions. The vocabulary of captions and prompt checks."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,9 +24,15 @@ def onsets(flags: Flags) -> int:
 
 @dataclass(frozen=True)
 class Body:
-    """A clip at the model's frame rate that starts at the origin facing +Z."""
+    """A clip at the model's frame rate. Lengths are in metres."""
 
     positions: Float[np.ndarray, "frames 22 3"]
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __getitem__(self, frames: slice) -> "Body":
+        return Body(self.positions[frames])
 
     @property
     def pelvis(self) -> Float[np.ndarray, "frames 3"]:
@@ -59,7 +65,7 @@ class Body:
 
     @property
     def pace(self) -> float:
-        return self.path * FPS / len(self.positions)
+        return self.path * FPS / len(self)
 
     @cached_property
     def heading(self) -> Series:
@@ -92,8 +98,13 @@ class Body:
         return np.linalg.norm(self.wrists[:, LEFT] - self.wrists[:, RIGHT], axis=-1)
 
     @property
+    def clearance(self) -> Series:
+        """The height of the lowest joint."""
+        return self.positions[..., Y].min(1)
+
+    @property
     def airborne(self) -> Flags:
-        return self.positions[..., Y].min(1) > 0.15
+        return self.clearance > 0.15
 
     @property
     def inverted(self) -> Flags:
