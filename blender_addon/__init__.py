@@ -1,17 +1,17 @@
 """Motionwright for Blender: it describes rigs to the engine and keys what comes back."""
 
 from . import batch, character, directing, preferences, repair, rigs
+from .directing import live
 from .engine import job_operator, jobs, panel, setup
 
-_PARTS = (preferences, jobs, setup, panel, character, directing, rigs, batch, repair)
+_MODULES = (job_operator, preferences, jobs, setup, panel, character, directing, live, rigs, batch, repair)
 
 
 def register() -> None:
-    for part in _PARTS:
-        part.register()
+    for module in _MODULES:
+        module.PART.register()
 
 
 def unregister() -> None:
-    for part in reversed(_PARTS):
-        part.unregister()
-    job_operator.unregister()
+    for module in reversed(_MODULES):
+        module.PART.unregister()

@@ -2,6 +2,8 @@
 
 import bpy
 
+from .registration import Part
+
 
 def _restart_engine(self: bpy.types.AddonPreferences, context: bpy.types.Context) -> None:
     from .engine.status import restart
@@ -12,7 +14,7 @@ def _restart_engine(self: bpy.types.AddonPreferences, context: bpy.types.Context
 class MotionwrightPreferences(bpy.types.AddonPreferences):
     bl_idname = __package__
 
-    device: bpy.props.EnumProperty(  # type: ignore[valid-type]
+    device: bpy.props.EnumProperty(
         name="Run on",
         description="The hardware that the engine uses",
         items=[
@@ -21,7 +23,7 @@ class MotionwrightPreferences(bpy.types.AddonPreferences):
         ],
         update=_restart_engine,
     )
-    wheels: bpy.props.StringProperty(  # type: ignore[valid-type]
+    wheels: bpy.props.StringProperty(
         name="Folder of wheels",
         description="Set up from the .whl files in this folder, with no internet. Leave empty to download",
         subtype="DIR_PATH",
@@ -38,4 +40,4 @@ def preferences() -> MotionwrightPreferences:
     return bpy.context.preferences.addons[__package__].preferences
 
 
-register, unregister = bpy.utils.register_classes_factory((MotionwrightPreferences,))
+PART = Part([MotionwrightPreferences])

@@ -1,8 +1,4 @@
 """Reading poses from a rig and writing keys to its actions.
 
-The converter uses this package without the add-on's engine client, so it imports nothing from there.
+The hidden Blender uses this package without the add-on's engine client, so it imports nothing from there.
 """
-
-from typing import Any
-
-Message = dict[str, Any]

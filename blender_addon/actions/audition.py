@@ -1,14 +1,12 @@
 """Playing an action for a moment, and leaving no trace of it."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import bpy
 
-from .slots import action_of, assign, fcurves_of, slot_name
+from .slots import action_of, assign, slot_name
 
-_BONE_PATH = re.compile(r'pose\.bones\["(.*)"\]\.(?:location|rotation_\w+|scale)')
 _CHANNELS = {
     "location": (0, 0, 0),
     "rotation_quaternion": (1, 0, 0, 0),
@@ -16,24 +14,6 @@ _CHANNELS = {
     "rotation_axis_angle": (0, 0, 1, 0),
     "scale": (1, 1, 1),
 }
-
-
-def bones_moved(paths: set[str]) -> set[str]:
-    return {
-        bpy.utils.unescape_identifier(found[1]) for path in paths if (found := _BONE_PATH.fullmatch(path))
-    }
-
-
-def actions_for(armature: bpy.types.Object) -> list[bpy.types.Action]:
-    """The actions that were made for this rig: nearly all the bones that they move are its own."""
-    own = set(armature.pose.bones.keys())
-    moved = {a: bones_moved({curve.data_path for curve in fcurves_of(armature, a)}) for a in bpy.data.actions}
-    return [action for action, bones in moved.items() if len(bones & own) > 0.9 * len(bones)]
-
-
-def frames_of(action: bpy.types.Action) -> range:
-    first, last = action.frame_range
-    return range(round(first), round(last) + 1)
 
 
 def pose_channels(armature: bpy.types.Object) -> dict[str, list[float]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import bpy
 import numpy as np
 
-from . import Message
+from ..messages import Message
 from .stepwise import Stepwise, at_once
 
 

@@ -3,7 +3,8 @@
 import bpy
 import numpy as np
 
-from . import Message
+from ..messages import Message
+from .contents import points_of
 from .slots import action_of, curves_in
 from .stepwise import Stepwise, at_once
 from .write import channel_fcurves, check_animatable, key_points, play, unfinished
@@ -21,25 +22,19 @@ def _replace_keys(
 ) -> None:
     """A key just outside each end holds the curve as it was over the rest of the action's `span`."""
     keys, first, last = curve.keyframe_points, points[0], points[-2]
-    times = _points(curve)[::2]
+    times = points_of(curve)[::2]
     if (np.diff(times) > 1).any():
         _freeze_handles(curve)
     edges = [frame for frame in (first - 1, last + 1) if span[0] <= frame <= span[1] and frame not in times]
     for frame, value in [(frame, curve.evaluate(frame) if len(times) else resting) for frame in edges]:
         keys.insert(frame, value)
-    times = _points(curve)[::2]
+    times = points_of(curve)[::2]
     for index in np.flatnonzero((times >= first) & (times <= last))[::-1].tolist():
         keys.remove(keys[index], fast=True)
-    kept = _points(curve)
+    kept = points_of(curve)
     keys.add(len(points) // 2)
     keys.foreach_set("co", np.concatenate([kept, points]))
     curve.update()
-
-
-def _points(curve: bpy.types.FCurve) -> np.ndarray:
-    points = np.empty(2 * len(curve.keyframe_points), np.float32)
-    curve.keyframe_points.foreach_get("co", points)
-    return points
 
 
 def _splicing(

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ..errors import UserError
-from . import Message
+from ..messages import Message
 from .slots import action_of, assign, curves_in
 from .stepwise import Stepwise, at_once
 

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import bpy
 
-from ..actions import Message
-from ..actions.audition import actions_for, auditioning, frames_of
+from ..actions.audition import auditioning
+from ..actions.contents import actions_for, frames_of
 from ..actions.sample import sample_pose
 from ..actions.slots import action_of, assign, slot_name
 from ..actions.stepwise import at_once
 from ..actions.write import building, play_in_full
 from ..errors import UserError
+from ..messages import Message
 from ..rigs.describe import describe_rig
 from .export import export
 

@@ -19,7 +19,9 @@ def main() -> None:
         package = sys.modules[f"{_PACKAGE}.{folder}".rstrip(".")] = ModuleType(_PACKAGE)
         package.__path__ = [str(Path(__file__).parents[1] / folder)]
     answer, protocol = import_module(f"{_PACKAGE}.batch.conversion").answer, runpy.run_path(sys.argv[-1])
-    bone_map = import_module(f"{_PACKAGE}.rigs.bone_map")
+    bone_map = import_module(f"{_PACKAGE}.registration").Part(
+        stored=import_module(f"{_PACKAGE}.rigs.bone_map").STORED
+    )
     bone_map.register()
     for line in sys.stdin.buffer:
         letter, inbox = Path(os.fsdecode(line.rstrip(b"\r\n"))), protocol["Inbox"]()

@@ -9,7 +9,8 @@ from pathlib import Path
 import addon_utils
 import bpy
 
-from ..actions.audition import auditioning, frames_of
+from ..actions.audition import auditioning
+from ..actions.contents import frames_of
 from ..errors import UserError
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from ..actions.audition import actions_for
-from ..actions.slots import action_of
-from ..engine.job_operator import JobOperator, Steps
+from ..actions.contents import actions_for
+from ..buttons import character_of
+from ..engine.job_operator import JobOperator
+from ..engine.jobs import Steps
 from ..errors import UserError
 from .export import KINDS, export, file_name, folder_at
 from .run import problems
@@ -18,25 +19,23 @@ class ExportActions(JobOperator):
 
     bl_idname, bl_label = "motionwright.export_actions", "Export Actions"
 
-    directory: StringProperty(subtype="DIR_PATH")  # type: ignore[valid-type]
-    filter_folder: BoolProperty(default=True, options={"HIDDEN"})  # type: ignore[valid-type]
-    export: EnumProperty(name="Format", description="The kind of file", items=KINDS)  # type: ignore[valid-type]
-    all_actions: BoolProperty(  # type: ignore[valid-type]
+    directory: StringProperty(subtype="DIR_PATH")
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+    export: EnumProperty(name="Format", description="The kind of file", items=KINDS)
+    all_actions: BoolProperty(
         name="All Actions",
         description="Every action made for this rig, and not only the one it plays",
         default=True,
     )
-    overwrite: BoolProperty(  # type: ignore[valid-type]
-        name="Overwrite", description="Replace files that exist", options={"SKIP_SAVE"}
-    )
+    overwrite: BoolProperty(name="Overwrite", description="Replace files that exist", options={"SKIP_SAVE"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        armature, folder = context.active_object, folder_at(self.directory)
-        actions = actions_for(armature) if self.all_actions else list(filter(None, [action_of(armature)]))
+        armature, folder = character_of(context), folder_at(self.directory)
+        actions = actions_for(armature, self.all_actions)
         if not actions:
             raise UserError(f"{armature.name} has no action. Generate or retarget one first.")
         problems.clear()

@@ -15,14 +15,16 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..actions import Message
-from ..actions.audition import actions_for
-from ..actions.slots import action_of
-from ..directing.settings import chosen_settings, sampling_options
-from ..engine.job_operator import JobOperator, Request, Steps
+from ..actions.contents import actions_for
+from ..buttons import character_of
+from ..directing.settings import sampling_options
+from ..engine.job_operator import JobOperator
+from ..engine.jobs import Request, Steps
 from ..errors import UserError
+from ..messages import Message
 from ..rigs.describe import describe_rig
 from ..rigs.settings import curve_options
+from ..stored_settings import chosen
 from .export import KINDS, folder_at
 from .run import Batch, Source, problems
 from .sources import Files, from_action, from_prompt
@@ -32,29 +34,23 @@ _EXPORTS = (("NONE", "None", "Only make actions"), *KINDS)
 
 
 class _BatchOptions:
-    all_selected: BoolProperty(  # type: ignore[valid-type]
+    all_selected: BoolProperty(
         name="All Selected Rigs", description="Onto every selected armature, and not only the active one"
     )
-    plant: BoolProperty(  # type: ignore[valid-type]
+    plant: BoolProperty(
         name="Plant Feet", description="Keep planted feet still and on the floor", default=True
     )
-    keep_place: BoolProperty(  # type: ignore[valid-type]
+    keep_place: BoolProperty(
         name="Keep Place",
         description="Keep each take's own start and heading, measured from the character, "
         "so that takes captured together stay in step",
     )
-    nla: BoolProperty(  # type: ignore[valid-type]
-        name="NLA Tracks", description="Also put each action on a muted NLA track of its own"
-    )
-    export: EnumProperty(  # type: ignore[valid-type]
-        name="Export", description="Also save each action as a file", items=_EXPORTS
-    )
-    export_folder: StringProperty(  # type: ignore[valid-type]
+    nla: BoolProperty(name="NLA Tracks", description="Also put each action on a muted NLA track of its own")
+    export: EnumProperty(name="Export", description="Also save each action as a file", items=_EXPORTS)
+    export_folder: StringProperty(
         name="To Folder", description="Where the exported files go, if not to the panel's folder"
     )
-    overwrite: BoolProperty(  # type: ignore[valid-type]
-        name="Overwrite", description="Replace files that exist", options=_FORGOTTEN
-    )
+    overwrite: BoolProperty(name="Overwrite", description="Replace files that exist", options=_FORGOTTEN)
 
 
 class _BatchOperator(JobOperator):
@@ -71,7 +67,7 @@ class _BatchOperator(JobOperator):
         ]
         source = bpy.data.objects.get(getattr(self, "source", ""))
         armatures = list(
-            dict.fromkeys([context.active_object, *(other for other in others if other != source)])
+            dict.fromkeys([character_of(context), *(other for other in others if other != source)])
         )
         folder = (
             Path()
@@ -109,13 +105,9 @@ class Retarget(_BatchOptions, _BatchOperator):
 
     bl_idname, bl_label = "motionwright.retarget", "Retarget Files"
     own_fields = ("keep_place",)
-    directory: StringProperty(subtype="DIR_PATH")  # type: ignore[valid-type]
-    files: CollectionProperty(  # type: ignore[valid-type]
-        type=bpy.types.OperatorFileListElement, options={"HIDDEN", *_FORGOTTEN}
-    )
-    filter_glob: StringProperty(  # type: ignore[valid-type]
-        default="*.bvh;*.fbx;*.glb;*.gltf;*.npz", options={"HIDDEN"}
-    )
+    directory: StringProperty(subtype="DIR_PATH")
+    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", *_FORGOTTEN})
+    filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf;*.npz", options={"HIDDEN"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if self.properties.is_property_set("directory", ghost=False):
@@ -137,10 +129,8 @@ class RetargetActions(_BatchOptions, _BatchOperator):
 
     bl_idname, bl_label = "motionwright.retarget_actions", "Retarget Actions"
     own_fields = ("source", "all_actions", "keep_place")
-    source: StringProperty(  # type: ignore[valid-type]
-        name="From", description="The armature that the actions were made for"
-    )
-    all_actions: BoolProperty(  # type: ignore[valid-type]
+    source: StringProperty(name="From", description="The armature that the actions were made for")
+    all_actions: BoolProperty(
         name="All Its Actions", description="Every action that moves its bones, and not only the one it plays"
     )
 
@@ -150,7 +140,7 @@ class RetargetActions(_BatchOptions, _BatchOperator):
             raise UserError(
                 "Choose an armature of this scene, not disabled in viewports, to take actions from."
             )
-        actions = actions_for(source) if self.all_actions else list(filter(None, [action_of(source)]))
+        actions = actions_for(source, self.all_actions)
         if not actions:
             raise UserError(f"{source.name} has no action. Give it one, or choose another armature.")
         rig = describe_rig(source)
@@ -163,18 +153,10 @@ class GenerateList(_BatchOptions, _BatchOperator):
 
     bl_idname, bl_label = "motionwright.generate_list", "Generate a List"
     own_fields = ("text", "seconds", "seed")
-    text: StringProperty(  # type: ignore[valid-type]
-        name="Prompts", description="A text from the Text Editor, one prompt on each line"
-    )
-    prompts: StringProperty(  # type: ignore[valid-type]
-        description="For scripts: the lines themselves", options={"HIDDEN", *_FORGOTTEN}
-    )
-    seconds: FloatProperty(  # type: ignore[valid-type]
-        name="Seconds", description="The length of each; 0 suits each prompt", min=0
-    )
-    seed: IntProperty(  # type: ignore[valid-type]
-        name="Seed", description="The same seed gives the same clips", min=0
-    )
+    text: StringProperty(name="Prompts", description="A text from the Text Editor, one prompt on each line")
+    prompts: StringProperty(description="For scripts: the lines themselves", options={"HIDDEN", *_FORGOTTEN})
+    seconds: FloatProperty(name="Seconds", description="The length of each; 0 suits each prompt", min=0)
+    seed: IntProperty(name="Seed", description="The same seed gives the same clips", min=0)
 
     def sources(self, context: bpy.types.Context) -> Generator[Request, Message, list[Source]]:
         text = bpy.data.texts.get(self.text)
@@ -183,7 +165,7 @@ class GenerateList(_BatchOptions, _BatchOperator):
         if not prompts:
             raise UserError("Write one prompt on each line of a text in the Text Editor, and choose it here.")
         yield from ()
-        options = sampling_options(chosen_settings(context.scene)) | {
+        options = sampling_options(chosen(context.scene.motionwright_shot)) | {
             "seconds": self.seconds or None,
             "seed": self.seed,
         }

@@ -8,13 +8,13 @@ from typing import Any
 
 import bpy
 
-from ..actions import Message
 from ..actions.sample import scene_rate
 from ..actions.slots import bind
 from ..actions.stepwise import Stepwise
 from ..actions.write import building, check_animatable, play_in_full
-from ..engine.job_operator import Request, Steps
+from ..engine.jobs import Request, Steps
 from ..errors import EngineError, UserError
+from ..messages import Message
 from ..rigs.describe import describe_rig
 from .export import export, file_name
 

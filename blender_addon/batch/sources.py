@@ -6,13 +6,13 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ..actions import Message
-from ..actions.audition import auditioning, frames_of
+from ..actions.audition import auditioning
+from ..actions.contents import frames_of
 from ..actions.sample import sample_pose
 from ..engine.client import Ticket
-from ..engine.job_operator import Request
-from ..engine.jobs import client
+from ..engine.jobs import Request, client
 from ..errors import EngineError
+from ..messages import Message
 from .run import Source, Takes
 
 Span = tuple[float, float]

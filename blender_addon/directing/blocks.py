@@ -3,44 +3,41 @@
 import bpy
 
 from ..actions.sample import scene_rate
-from ..engine.bundle import Message
-from ..engine.job_operator import Request, Steps
+from ..buttons import Button, character_of
+from ..engine.job_operator import JobOperator
+from ..engine.jobs import Request, Steps
 from ..errors import UserError
-from .generate import DirectingOperator
-from .pins import character_of
-from .settings import FORMAT, MAX_SEED, check_format
+from ..messages import Message
+from ..stored_settings import MAX_SEED, Versioned
+from .generate import ShotOperator
 
 _OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 _NEW_SECONDS = 3
 
 
-class Block(bpy.types.PropertyGroup):
-    __annotations__ = {
-        "format": bpy.props.IntProperty(default=FORMAT, options={"HIDDEN"}),
-        "prompt": bpy.props.StringProperty(
-            name="Prompt", description="What the character does in these frames", override=_OVERRIDABLE
-        ),
-        "frame_start": bpy.props.IntProperty(
-            name="From", description="The block's first frame", override=_OVERRIDABLE
-        ),
-        "frame_end": bpy.props.IntProperty(
-            name="To", description="The block's last frame", override=_OVERRIDABLE
-        ),
-        "seed": bpy.props.IntProperty(
-            name="Seed",
-            description="Each seed gives another take of this block",
-            min=0,
-            max=MAX_SEED,
-            override=_OVERRIDABLE,
-        ),
-    }
+class Block(Versioned, bpy.types.PropertyGroup):
+    prompt: bpy.props.StringProperty(
+        name="Prompt", description="What the character does in these frames", override=_OVERRIDABLE
+    )
+    frame_start: bpy.props.IntProperty(
+        name="From", description="The block's first frame", override=_OVERRIDABLE
+    )
+    frame_end: bpy.props.IntProperty(name="To", description="The block's last frame", override=_OVERRIDABLE)
+    seed: bpy.props.IntProperty(
+        name="Seed",
+        description="Each seed gives another take of this block",
+        min=0,
+        max=MAX_SEED,
+        override=_OVERRIDABLE,
+    )
 
 
 def _append(armature: bpy.types.Object, prompt: str, seconds: float) -> Block:
     scene, blocks = bpy.context.scene, armature.motionwright_blocks
     first = max((block.frame_end + 1 for block in blocks), default=scene.frame_current)
     block = blocks.add()
-    block.format, block.prompt, block.frame_start = FORMAT, prompt, first
+    block.stamp()
+    block.prompt, block.frame_start = prompt, first
     block.frame_end = first + max(1, round(seconds * scene_rate(scene))) - 1
     scene.motionwright_shot.block_index = len(blocks) - 1
     return block
@@ -49,11 +46,9 @@ def _append(armature: bpy.types.Object, prompt: str, seconds: float) -> Block:
 def block_messages(armature: bpy.types.Object, fps: float) -> tuple[int, list[Message]]:
     """The first frame, and the blocks in order. Each goes on until the next begins."""
     blocks = sorted(armature.motionwright_blocks, key=lambda block: block.frame_start)
-    messages = []
-    for block, stop in zip(
-        blocks, [*(b.frame_start for b in blocks[1:]), blocks[-1].frame_end + 1], strict=True
-    ):
-        check_format(block, "A prompt block")
+    stops, messages = [*(block.frame_start for block in blocks[1:]), blocks[-1].frame_end + 1], []
+    for block, stop in zip(blocks, stops, strict=True):
+        block.check_format("A prompt block")
         if stop <= block.frame_start or block.frame_end < block.frame_start:
             raise UserError(f'The block "{block.prompt}" has no frames of its own. Change its From and To.')
         messages.append(
@@ -62,56 +57,43 @@ def block_messages(armature: bpy.types.Object, fps: float) -> tuple[int, list[Me
     return blocks[0].frame_start, messages
 
 
-class AddBlock(bpy.types.Operator):
+class AddBlock(Button):
     """Add a prompt block after the last one"""
 
-    bl_idname, bl_label, bl_options = "motionwright.add_block", "Add Block", {"UNDO"}
-    __annotations__ = {
-        "prompt": bpy.props.StringProperty(
-            description="What the character does", default="walk", options={"SKIP_SAVE"}
-        ),
-        "seconds": bpy.props.FloatProperty(
-            description="For how long", default=_NEW_SECONDS, min=0, max=3600, options={"SKIP_SAVE"}
-        ),
-    }
+    bl_idname, bl_label = "motionwright.add_block", "Add Block"
+    prompt: bpy.props.StringProperty(
+        description="What the character does", default="walk", options={"SKIP_SAVE"}
+    )
+    seconds: bpy.props.FloatProperty(
+        description="For how long", default=_NEW_SECONDS, min=0, max=3600, options={"SKIP_SAVE"}
+    )
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a character's armature.")
-        return character_of(context) is not None
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         _append(character_of(context), self.prompt, self.seconds)
-        return {"FINISHED"}
 
 
-class RemoveBlock(bpy.types.Operator):
+class RemoveBlock(Button):
     """Remove the chosen prompt block. Motion already made stays"""
 
-    bl_idname, bl_label, bl_options = "motionwright.remove_block", "Remove Block", {"UNDO"}
+    bl_idname, bl_label = "motionwright.remove_block", "Remove Block"
 
     @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Choose a block in the list.")
-        return chosen_block(context) is not None
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return None if chosen_block(context) else "Choose a block in the list."
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.motionwright_shot
         character_of(context).motionwright_blocks.remove(settings.block_index)
         settings.block_index = max(0, settings.block_index - 1)
-        return {"FINISHED"}
 
 
 def chosen_block(context: bpy.types.Context) -> Block | None:
     armature, index = character_of(context), context.scene.motionwright_shot.block_index
-    return (
-        armature.motionwright_blocks[index]
-        if armature and 0 <= index < len(armature.motionwright_blocks)
-        else None
-    )
+    blocks = armature.motionwright_blocks if armature else ()
+    return blocks[index] if 0 <= index < len(blocks) else None
 
 
-class SplitPrompt(DirectingOperator):
+class SplitPrompt(JobOperator):
     """Add a block for each action in the prompt, such as 'walk to the door, then sit down'"""
 
     bl_idname, bl_label = "motionwright.split_prompt", "Blocks from Prompt"
@@ -130,7 +112,7 @@ class SplitPrompt(DirectingOperator):
         return None
 
 
-class GenerateBlocks(DirectingOperator):
+class GenerateBlocks(ShotOperator):
     """Make one action from all the blocks and the pins, starting at the first block"""
 
     bl_idname, bl_label = "motionwright.generate_blocks", "Generate Blocks"

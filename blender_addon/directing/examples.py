@@ -2,6 +2,8 @@
 
 import bpy
 
+from ..buttons import Button
+
 EXAMPLES = {
     "Getting about": ("walk", "run", "sneak forward", "walk backwards", "walk in a circle", "crawl forward"),
     "Game moves": ("stand still", "jump", "punch", "kick with the right leg", "crouch", "cartwheel"),
@@ -25,12 +27,15 @@ class Examples(bpy.types.Menu):
                 column.operator(UseExample.bl_idname, text=prompt).prompt = prompt
 
 
-class UseExample(bpy.types.Operator):
+class UseExample(Button):
     """Put this in the prompt field"""
 
     bl_idname, bl_label, bl_options = "motionwright.use_example", "Use Example", {"UNDO", "INTERNAL"}
-    __annotations__ = {"prompt": bpy.props.StringProperty()}
+    needs_character = False
+    prompt: bpy.props.StringProperty()
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         context.scene.motionwright_shot.prompt = self.prompt
-        return {"FINISHED"}
+
+
+CLASSES = (Examples, UseExample)

@@ -3,7 +3,7 @@
 import bpy
 
 from ..actions.slots import action_of
-from .pins import character_of
+from ..buttons import Button, character_of
 
 
 def playing_range(action: bpy.types.Action) -> tuple[int, int]:
@@ -12,16 +12,14 @@ def playing_range(action: bpy.types.Action) -> tuple[int, int]:
     return first, max(first, last - action.use_cyclic)
 
 
-class FitFrameRange(bpy.types.Operator):
+class FitFrameRange(Button):
     """Set the scene's Start and End to this action's, so that playback shows all of it and no more"""
 
-    bl_idname, bl_label, bl_options = "motionwright.fit_frame_range", "Fit Playback to Action", {"UNDO"}
+    bl_idname, bl_label = "motionwright.fit_frame_range", "Fit Playback to Action"
 
     @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a character that has an action.")
-        return bool(character_of(context) and action_of(character_of(context)))
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return None if action_of(character_of(context)) else "The character has no action yet."
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         context.scene.frame_start, context.scene.frame_end = playing_range(action_of(character_of(context)))
-        return {"FINISHED"}

@@ -5,7 +5,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..actions.sample import matrices
-from ..engine.bundle import Message
+from ..messages import Message
 
 _STORED = "motionwright_pose"
 

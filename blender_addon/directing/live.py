@@ -4,15 +4,17 @@ import zlib
 from dataclasses import dataclass
 
 import bpy
-import numpy as np
 
+from ..actions.contents import points_of
 from ..actions.slots import action_of, fcurves_of
 from ..engine import status
 from ..engine.jobs import Job, Steps, running
+from ..registration import Part
 from .pins import pins_of
 from .shots import Made, Shot
 
 _POLL_SECONDS = 0.1
+_WATCHED = ("enabled", "bone", "frame", "use_range", "until", "placed", "use_heading")
 
 
 @dataclass
@@ -34,9 +36,7 @@ _following: list[_Following] = []
 def _fingerprint(armature: bpy.types.Object, action: bpy.types.Action) -> int:
     total = 0
     for curve in fcurves_of(armature, action):
-        points = np.empty(2 * len(curve.keyframe_points), np.float32)
-        curve.keyframe_points.foreach_get("co", points)
-        total = zlib.crc32(points.data, total)
+        total = zlib.crc32(points_of(curve).data, total)
     return total
 
 
@@ -50,18 +50,7 @@ def _state_of(pin_object: bpy.types.Object) -> object:
     for spline in pin_object.data.splines if pin_object.type == "CURVE" else ():
         places += [(*point.co, *point.handle_left, *point.handle_right) for point in spline.bezier_points]
         places += [tuple(point.co) for point in spline.points]
-    axes = (*pin.position_axes, *pin.rotation_axes)
-    return (
-        places,
-        axes,
-        pin.enabled,
-        pin.bone,
-        pin.frame,
-        pin.use_range,
-        pin.until,
-        pin.placed,
-        pin.use_heading,
-    )
+    return places, *pin.position_axes, *pin.rotation_axes, *(getattr(pin, name) for name in _WATCHED)
 
 
 def _pin_states(armature: bpy.types.Object) -> list[object]:
@@ -127,36 +116,26 @@ def _tick() -> float:
     return _POLL_SECONDS
 
 
-@bpy.app.handlers.persistent
 def _forget(*_: object) -> None:
     _following.clear()
 
 
-@bpy.app.handlers.persistent
 def _after_undo(*_: object) -> None:
     """Pins that undo moves are no request: a new undo step would wipe out redo."""
     if armature := followed(bpy.context):
         _following[0].pins = _pin_states(armature)
 
 
-_HANDLERS = (
-    (bpy.app.handlers.load_pre, _forget),
-    (bpy.app.handlers.undo_post, _after_undo),
-    (bpy.app.handlers.redo_post, _after_undo),
+_SWITCH = bpy.props.BoolProperty(
+    name="Live Update", description="Make the last shot again whenever you let go of a pin"
 )
 
-
-def register() -> None:
-    bpy.types.WindowManager.motionwright_live = bpy.props.BoolProperty(
-        name="Live Update", description="Make the last shot again whenever you let go of a pin"
-    )
-    for handlers, handler in _HANDLERS:
-        handlers.append(handler)
-    bpy.app.timers.register(_tick, persistent=True)
-
-
-def unregister() -> None:
-    bpy.app.timers.unregister(_tick)
-    for handlers, handler in _HANDLERS:
-        handlers.remove(handler)
-    del bpy.types.WindowManager.motionwright_live
+PART = Part(
+    stored=[(bpy.types.WindowManager, "motionwright_live", _SWITCH)],
+    handlers=[
+        (bpy.app.handlers.load_pre, _forget),
+        (bpy.app.handlers.undo_post, _after_undo),
+        (bpy.app.handlers.redo_post, _after_undo),
+    ],
+    timers=[_tick],
+)

@@ -3,22 +3,19 @@
 import bpy
 
 from ..actions.slots import action_of
+from ..buttons import character_of
 from ..sidebar import ClosedPanel, SidebarPanel, paragraph
 from .blocks import chosen_block
 from .examples import Examples
 from .frame_range import playing_range
-from .pins import character_of
+from .variations import has_choice
 
 
 class GeneratePanel(SidebarPanel, bpy.types.Panel):
     bl_idname, bl_label, bl_order = "MOTIONWRIGHT_PT_generate", "Generate", 20
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings, choice = (
-            self.layout,
-            context.scene.motionwright_shot,
-            context.scene.motionwright_choice,
-        )
+        layout, settings = self.layout, context.scene.motionwright_shot
         row = layout.row(align=True)
         row.prop(settings, "prompt", text="", placeholder="What should it do?")
         row.menu(Examples.bl_idname, text="", icon="DOWNARROW_HLT")
@@ -33,8 +30,8 @@ class GeneratePanel(SidebarPanel, bpy.types.Panel):
         row = layout.row()
         row.scale_y = 1.5
         row.operator("motionwright.generate", icon="PLAY")
-        if choice.takes and choice.armature == character_of(context):
-            box = layout.box()
+        if has_choice(context):
+            box, choice = layout.box(), context.scene.motionwright_choice
             row = box.row(align=True)
             row.operator("motionwright.flip_variation", text="", icon="TRIA_LEFT").step = -1
             row.label(text=f"  Variation {choice.shown} of {len(choice.takes)}")
@@ -88,15 +85,9 @@ class BlocksPanel(GenerateSubPanel, bpy.types.Panel):
         layout.operator("motionwright.split_prompt")
         if armature is None:
             return
-        row = layout.row()
+        row, shot = layout.row(), context.scene.motionwright_shot
         row.template_list(
-            BlockList.bl_idname,
-            "",
-            armature,
-            "motionwright_blocks",
-            context.scene.motionwright_shot,
-            "block_index",
-            rows=3,
+            BlockList.bl_idname, "", armature, "motionwright_blocks", shot, "block_index", rows=3
         )
         buttons = row.column(align=True)
         buttons.operator("motionwright.add_block", text="", icon="ADD")
@@ -140,3 +131,6 @@ class WarningsPanel(SidebarPanel, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         for line in context.scene.motionwright_shot.warnings.splitlines()[:6]:
             paragraph(self.layout, context, line, "ERROR")
+
+
+CLASSES = (GeneratePanel, OptionsPanel, BlockList, BlocksPanel, RegeneratePanel, WarningsPanel)

@@ -8,11 +8,10 @@ import numpy as np
 from mathutils import Matrix
 
 from ..actions.sample import scene_rate
-from ..engine.bundle import Message
 from ..errors import UserError
+from ..messages import Message
 from .key_poses import stored_pose
 from .pins import last_frame, pins_of
-from .settings import check_format
 
 MAX_PIN_FRAMES = 500_000
 _Places = dict[str, np.ndarray]
@@ -121,7 +120,7 @@ def pin_messages(
     scene, spans, outside = bpy.context.scene, {}, []
     for pin_object in (o for o in pins_of(scene, armature) if o.motionwright_pin.enabled):
         pin = pin_object.motionwright_pin
-        check_format(pin, f'The pin "{pin_object.name}"')
+        pin.check_format(f'The pin "{pin_object.name}"')
         if not 0 <= last_frame(pin) - pin.frame <= MAX_PIN_FRAMES:
             raise UserError(
                 f'The pin "{pin_object.name}" must end after it starts, and within {MAX_PIN_FRAMES:,} frames.'

@@ -10,8 +10,10 @@ from mathutils import Matrix, Quaternion
 from ..actions.sample import current_pose, sample_pose
 from ..actions.selection import select_only
 from ..actions.slots import fcurves_of
+from ..buttons import Button, character_of
+from ..errors import UserError
 from .key_poses import stick_figure
-from .pins import PinSettings, character_of, make_pin
+from .pins import PinSettings, make_pin
 
 MAX_KEY_POSES = 100
 
@@ -22,29 +24,24 @@ def _height(armature: bpy.types.Object) -> float:
     return float(np.ptp(heads, axis=0).max()) if len(heads) > 1 else 1.0
 
 
-class _OnCharacter(bpy.types.Operator):
+class _OnCharacter(Button):
     bl_options = {"REGISTER", "UNDO"}
 
     @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Select a character's armature, in Object or Pose Mode.")
-        return character_of(context) is not None and context.mode in ("OBJECT", "POSE")
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return None if context.mode in ("OBJECT", "POSE") else "Go to Object or Pose Mode first."
 
     def given(self, name: str, otherwise: Any) -> Any:
-        return getattr(self, name) if self.properties.is_property_set(name) else otherwise
+        return getattr(self, name) if self.was_given(name) else otherwise
 
     def pin(self, context: bpy.types.Context, pin_object: bpy.types.Object, kind: str) -> PinSettings:
         pin = make_pin(
             context, pin_object, character_of(context), kind, self.given("frame", context.scene.frame_current)
         )
-        pin.use_range, pin.until = self.properties.is_property_set("until"), self.given("until", pin.until)
+        pin.use_range, pin.until = self.was_given("until"), self.given("until", pin.until)
         if self.options.is_invoke and context.mode == "OBJECT" and not bpy.app.background:
             select_only(context, pin_object)
         return pin
-
-    def refuse(self, message: str) -> set[str]:
-        self.report({"ERROR"}, message)
-        return {"CANCELLED"}
 
 
 def _frame_property() -> object:
@@ -72,20 +69,18 @@ class AddPin(_OnCharacter):
     """Pin the active bone at the current frame. Drag the pin to where the bone should be"""
 
     bl_idname, bl_label = "motionwright.add_pin", "Pin Bone"
-    __annotations__ = {
-        "bone": bpy.props.StringProperty(
-            name="Bone", description="The active bone if left out", options={"SKIP_SAVE"}
-        ),
-        "frame": _frame_property(),
-        "location": _location_property("where the bone's head is"),
-        "rotation": bpy.props.FloatVectorProperty(
-            name="Rotation",
-            description="The bone's quaternion in the world; free if left out",
-            size=4,
-            options={"SKIP_SAVE", "HIDDEN"},
-        ),
-        "until": _until_property(),
-    }
+    bone: bpy.props.StringProperty(
+        name="Bone", description="The active bone if left out", options={"SKIP_SAVE"}
+    )
+    frame: _frame_property()
+    location: _location_property("where the bone's head is")
+    rotation: bpy.props.FloatVectorProperty(
+        name="Rotation",
+        description="The bone's quaternion in the world; free if left out",
+        size=4,
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+    until: _until_property()
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if context.mode == "POSE" and context.active_pose_bone:
@@ -95,15 +90,15 @@ class AddPin(_OnCharacter):
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.prop_search(self, "bone", character_of(context).data, "bones")
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        armature, is_set = character_of(context), self.properties.is_property_set
+    def act(self, context: bpy.types.Context) -> None:
+        armature = character_of(context)
         name = self.bone or getattr(armature.data.bones.active, "name", "")
         if name not in armature.pose.bones:
-            return self.refuse(
+            raise UserError(
                 f'{armature.name} has no bone called "{name}".' if name else "Choose the bone to pin."
             )
-        if is_set("rotation") and not any(self.rotation):
-            return self.refuse("The rotation is all zeros. No rotation is (1, 0, 0, 0).")
+        if self.was_given("rotation") and not any(self.rotation):
+            raise UserError("The rotation is all zeros. No rotation is (1, 0, 0, 0).")
         context.view_layer.update()
         location, rotation, _ = (armature.matrix_world @ armature.pose.bones[name].matrix).decompose()
         empty = bpy.data.objects.new(f"Pin {name}", None)
@@ -112,24 +107,21 @@ class AddPin(_OnCharacter):
         empty.matrix_world = Matrix.LocRotScale(self.given("location", location), turn, None)
         pin = self.pin(context, empty, "BONE")
         pin.bone = name
-        pin.position_axes, pin.rotation_axes = (
-            [is_set("location") or not is_set("rotation")] * 3,
-            [is_set("rotation")] * 3,
-        )
-        return {"FINISHED"}
+        pin.position_axes = [self.was_given("location") or not self.was_given("rotation")] * 3
+        pin.rotation_axes = [self.was_given("rotation")] * 3
 
 
 class PinPose(_OnCharacter):
     """Pin the pose on screen at the current frame. Move or turn the stick figure to place it"""
 
     bl_idname, bl_label = "motionwright.pin_pose", "Pin Pose"
-    __annotations__ = {"frame": _frame_property(), "until": _until_property()}
+    frame: _frame_property()
+    until: _until_property()
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         armature = character_of(context)
         figure = stick_figure("Key Pose", armature, current_pose(armature), 0)
         self.pin(context, figure, "POSE")
-        return {"FINISHED"}
 
 
 class PinKeys(_OnCharacter):
@@ -137,11 +129,11 @@ class PinKeys(_OnCharacter):
 
     bl_idname, bl_label = "motionwright.pin_keys", "Pin Action's Keys"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         armature = character_of(context)
         frames = sorted({round(key.co.x) for curve in fcurves_of(armature) for key in curve.keyframe_points})
         if not 0 < len(frames) <= MAX_KEY_POSES:
-            return self.refuse(
+            raise UserError(
                 f"The action has keys on {len(frames)} frames, and 1 to {MAX_KEY_POSES} can be pinned. "
                 'Key a few poses, or pin them one by one with "Pin Pose".'
             )
@@ -149,33 +141,29 @@ class PinKeys(_OnCharacter):
         for row, frame in enumerate(frames):
             make_pin(context, stick_figure("Key Pose", armature, pose, row), armature, "POSE", frame)
         context.scene.frame_set(frames[0])
-        return {"FINISHED"}
 
 
 class AddWaypoint(_OnCharacter):
     """Add a place on the floor, at the 3D cursor, for the character to pass at the current frame"""
 
     bl_idname, bl_label = "motionwright.add_waypoint", "Add Waypoint"
-    __annotations__ = {
-        "frame": _frame_property(),
-        "until": _until_property(),
-        "location": _location_property("the 3D cursor"),
-        "heading": bpy.props.FloatProperty(
-            name="Heading",
-            description="The turn about Z from facing -Y; free if left out",
-            subtype="ANGLE",
-            options={"SKIP_SAVE", "HIDDEN"},
-        ),
-    }
+    frame: _frame_property()
+    until: _until_property()
+    location: _location_property("the 3D cursor")
+    heading: bpy.props.FloatProperty(
+        name="Heading",
+        description="The turn about Z from facing -Y; free if left out",
+        subtype="ANGLE",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         armature, empty = character_of(context), bpy.data.objects.new("Waypoint", None)
         empty.empty_display_type, empty.empty_display_size = "SINGLE_ARROW", 0.3 * _height(armature)
         empty.location = self.given("location", context.scene.cursor.location)
         empty.rotation_euler = math.pi / 2, 0, self.heading
         pin = self.pin(context, empty, "WAYPOINT")
-        pin.use_heading = self.properties.is_property_set("heading")
-        return {"FINISHED"}
+        pin.use_heading = self.was_given("heading")
 
 
 def _new_curve(armature: bpy.types.Object) -> bpy.types.Object:
@@ -198,53 +186,47 @@ class AddPath(_OnCharacter):
     """Follow the selected curve from the current frame, or add a curve to edit. Its heights make ramps and steps"""
 
     bl_idname, bl_label = "motionwright.add_path", "Add Path"
-    __annotations__ = {
-        "curve": bpy.props.StringProperty(
-            name="Curve", description="A curve object's name", options={"SKIP_SAVE", "HIDDEN"}
-        ),
-        "frame": _frame_property(),
-        "until": _until_property(),
-    }
+    curve: bpy.props.StringProperty(
+        name="Curve", description="A curve object's name", options={"SKIP_SAVE", "HIDDEN"}
+    )
+    frame: _frame_property()
+    until: _until_property()
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         armature = character_of(context)
         candidates = [context.scene.objects.get(self.curve)] if self.curve else context.selected_objects
         curve = next((o for o in candidates if o and o.type == "CURVE"), None)
         if self.curve and not curve:
-            return self.refuse(f'The scene has no curve called "{self.curve}".')
+            raise UserError(f'The scene has no curve called "{self.curve}".')
         self.pin(context, curve or _new_curve(armature), "PATH")
-        return {"FINISHED"}
 
 
-class _OnPin(bpy.types.Operator):
+class _OnPin(Button):
     bl_options = {"UNDO", "INTERNAL"}
-    __annotations__ = {"pin": bpy.props.StringProperty(description="The pin object's name")}
+    needs_character = False
+    pin: bpy.props.StringProperty(description="The pin object's name")
 
 
 class SelectPin(_OnPin):
     """Select this pin in the viewport, ready to move"""
 
     bl_idname, bl_label = "motionwright.select_pin", "Select Pin"
-    __annotations__ = _OnPin.__annotations__
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         pin_object = context.view_layer.objects.get(self.pin)
         if pin_object is None:
-            self.report({"ERROR"}, "The pin's collection is excluded. Tick it in the Outliner.")
-            return {"CANCELLED"}
+            raise UserError("The pin's collection is excluded. Tick it in the Outliner.")
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         select_only(context, pin_object)
-        return {"FINISHED"}
 
 
 class RemovePin(_OnPin):
     """Delete this pin. A curve stays in the scene"""
 
     bl_idname, bl_label = "motionwright.remove_pin", "Remove Pin"
-    __annotations__ = _OnPin.__annotations__
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         pin_object = context.scene.objects[self.pin]
         if context.active_object == pin_object:
             context.view_layer.objects.active = pin_object.motionwright_pin.armature
@@ -253,7 +235,6 @@ class RemovePin(_OnPin):
         else:
             data = pin_object.data
             bpy.data.batch_remove([pin_object, *([data] if data and data.users == 1 else [])])
-        return {"FINISHED"}
 
 
 CLASSES = (AddPin, PinPose, PinKeys, AddWaypoint, AddPath, SelectPin, RemovePin)

@@ -2,9 +2,10 @@
 
 import bpy
 
+from ..buttons import character_of
 from ..sidebar import ClosedPanel, paragraph
 from . import live
-from .pins import KINDS, character_of
+from .pins import KINDS
 
 _ICONS = {kind: icon for kind, _, _, icon, _ in KINDS}
 
@@ -77,10 +78,8 @@ class PinsPanel(ClosedPanel, bpy.types.Panel):
     bl_idname, bl_label, bl_order = "MOTIONWRIGHT_PT_pins", "Pins and Paths", 25
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, grid = (
-            self.layout,
-            self.layout.grid_flow(row_major=True, columns=2, align=True, even_columns=True),
-        )
+        layout, shot = self.layout, context.scene.motionwright_shot
+        grid = layout.grid_flow(row_major=True, columns=2, align=True, even_columns=True)
         for operator, text, kind in (
             ("add_pin", "Bone", "BONE"),
             ("pin_pose", "Pose", "POSE"),
@@ -91,17 +90,12 @@ class PinsPanel(ClosedPanel, bpy.types.Panel):
         layout.operator("motionwright.pin_keys", icon="KEYFRAME")
         if character_of(context) is None:
             return
-        layout.template_list(
-            PinList.bl_idname,
-            "",
-            context.scene,
-            "objects",
-            context.scene.motionwright_shot,
-            "pin_index",
-            rows=3,
-        )
+        layout.template_list(PinList.bl_idname, "", context.scene, "objects", shot, "pin_index", rows=3)
         if chosen := _chosen(context):
             _draw_settings(layout, context, chosen.motionwright_pin)
         layout.prop(context.window_manager, "motionwright_live")
         if context.window_manager.motionwright_live and not live.followed(context):
             paragraph(layout, context, "Press Generate once; the motion then follows the pins.", "INFO")
+
+
+CLASSES = (PinList, PinsPanel)

@@ -2,7 +2,7 @@
 
 import bpy
 
-from .settings import FORMAT
+from ..stored_settings import Versioned
 
 KINDS = (
     ("BONE", "Bone", "Where one bone must be", "BONE_DATA", 0),
@@ -13,55 +13,40 @@ KINDS = (
 _COLLECTION = "Motionwright Pins"
 
 
-class PinSettings(bpy.types.PropertyGroup):
-    __annotations__ = {
-        "format": bpy.props.IntProperty(default=FORMAT, options={"HIDDEN"}),
-        "armature": bpy.props.PointerProperty(
-            type=bpy.types.Object,
-            name="Character",
-            description="The armature that this pin directs",
-        ),
-        "kind": bpy.props.EnumProperty(name="Kind", items=KINDS),
-        "enabled": bpy.props.BoolProperty(
-            name="Use", description="Whether the pin counts when generating", default=True
-        ),
-        "bone": bpy.props.StringProperty(
-            name="Bone", description="Its head goes to the pin. An IK control pins its limb"
-        ),
-        "frame": bpy.props.IntProperty(name="Frame", description="When the pin is met, or the path begins"),
-        "use_range": bpy.props.BoolProperty(
-            name="Until", description="Hold the pin, or follow the path, up to a set frame"
-        ),
-        "until": bpy.props.IntProperty(name="Until", description="The last frame"),
-        "position_axes": bpy.props.BoolVectorProperty(
-            name="Position",
-            description="The world axes along which the bone must match the pin",
-            default=(True,) * 3,
-            subtype="XYZ",
-        ),
-        "rotation_axes": bpy.props.BoolVectorProperty(
-            name="Rotation",
-            description="The world axes about which the bone must match the pin",
-            subtype="XYZ",
-        ),
-        "placed": bpy.props.BoolProperty(
-            name="At This Place",
-            description="The pose's place on the floor counts, not only its shape",
-            default=True,
-        ),
-        "use_heading": bpy.props.BoolProperty(
-            name="Face the Arrow", description="The hips face along the arrow here"
-        ),
-        "miss": bpy.props.StringProperty(description="By how much the last result missed this pin"),
-    }
-
-
-def character_of(context: bpy.types.Context) -> bpy.types.Object:
-    """The active armature, or the one that the active pin or mesh belongs to. None if there is none."""
-    active = context.active_object
-    if active is None or active.type == "ARMATURE":
-        return active
-    return active.motionwright_pin.armature or active.find_armature()
+class PinSettings(Versioned, bpy.types.PropertyGroup):
+    armature: bpy.props.PointerProperty(
+        type=bpy.types.Object, name="Character", description="The armature that this pin directs"
+    )
+    kind: bpy.props.EnumProperty(name="Kind", items=KINDS)
+    enabled: bpy.props.BoolProperty(
+        name="Use", description="Whether the pin counts when generating", default=True
+    )
+    bone: bpy.props.StringProperty(
+        name="Bone", description="Its head goes to the pin. An IK control pins its limb"
+    )
+    frame: bpy.props.IntProperty(name="Frame", description="When the pin is met, or the path begins")
+    use_range: bpy.props.BoolProperty(
+        name="Until", description="Hold the pin, or follow the path, up to a set frame"
+    )
+    until: bpy.props.IntProperty(name="Until", description="The last frame")
+    position_axes: bpy.props.BoolVectorProperty(
+        name="Position",
+        description="The world axes along which the bone must match the pin",
+        default=(True,) * 3,
+        subtype="XYZ",
+    )
+    rotation_axes: bpy.props.BoolVectorProperty(
+        name="Rotation", description="The world axes about which the bone must match the pin", subtype="XYZ"
+    )
+    placed: bpy.props.BoolProperty(
+        name="At This Place",
+        description="The pose's place on the floor counts, not only its shape",
+        default=True,
+    )
+    use_heading: bpy.props.BoolProperty(
+        name="Face the Arrow", description="The hips face along the arrow here"
+    )
+    miss: bpy.props.StringProperty(description="By how much the last result missed this pin")
 
 
 def pins_of(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[bpy.types.Object]:
@@ -92,12 +77,7 @@ def make_pin(
         collection.objects.link(pin_object)
         pin_object.hide_render = pin_object.show_in_front = pin_object.show_name = True
     pin = pin_object.motionwright_pin
-    pin.format, pin.armature, pin.kind, pin.frame, pin.until = (
-        FORMAT,
-        armature,
-        kind,
-        frame,
-        frame + scene.render.fps,
-    )
+    pin.stamp()
+    pin.armature, pin.kind, pin.frame, pin.until = armature, kind, frame, frame + scene.render.fps
     scene.motionwright_shot.pin_index = list(scene.objects).index(pin_object)
     return pin

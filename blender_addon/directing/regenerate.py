@@ -1,5 +1,7 @@
 """Making a range of frames, or some body parts, of the current action again, into a copy of it."""
 
+from operator import itemgetter
+
 import bpy
 
 from ..actions.sample import sampling, scene_rate
@@ -7,18 +9,20 @@ from ..actions.selection import selected_bones
 from ..actions.slots import action_of
 from ..actions.splice import spliced_copy
 from ..actions.write import check_animatable, play
-from ..engine.job_operator import Request, Steps
+from ..buttons import character_of
+from ..engine.job_operator import JobOperator
+from ..engine.jobs import Request, Steps
 from ..errors import UserError
 from ..rigs.describe import describe_rig
-from .generate import DirectingOperator
+from ..stored_settings import Versioned, borrowed, chosen
 from .pin_messages import pin_messages
-from .pins import character_of
 from .results import show_warnings
-from .settings import chosen_settings, overridden, sampling_options, shot_properties
+from .settings import ShotSettings, sampling_options
 from .variations import close_choice
 
 MAX_FRAMES = 100_000
 _CONTEXT_SECONDS = 0.6
+_RANGE = ("frame_start", "frame_end", "part")
 
 PARTS = (
     ("ALL", "Whole Body", "Every joint, and the path over the floor"),
@@ -32,42 +36,28 @@ PARTS = (
 )
 
 
-def range_properties() -> dict[str, object]:
-    return {
-        "frame_start": bpy.props.IntProperty(
-            name="From", description="The first frame to make again", default=1
-        ),
-        "frame_end": bpy.props.IntProperty(name="To", description="The last frame to make again", default=48),
-        "part": bpy.props.EnumProperty(
-            name="Part", description="What is made again; the rest keeps its keys", items=PARTS
-        ),
-    }
+class RangeSettings(Versioned, bpy.types.PropertyGroup):
+    frame_start: bpy.props.IntProperty(name="From", description="The first frame to make again", default=1)
+    frame_end: bpy.props.IntProperty(name="To", description="The last frame to make again", default=48)
+    part: bpy.props.EnumProperty(
+        name="Part", description="What is made again; the rest keeps its keys", items=PARTS
+    )
 
 
-class RangeSettings(bpy.types.PropertyGroup):
-    __annotations__ = range_properties()
-
-
-class Regenerate(DirectingOperator):
+class Regenerate(JobOperator):
     """Make these frames again with the prompt, seed and pins, in a copy of the action. The rest is untouched"""
 
     bl_idname, bl_label = "motionwright.regenerate", "Regenerate"
-    __annotations__ = range_properties() | {
-        name: shot_properties()[name] for name in ("prompt", "seed", "model")
-    }
+    __annotations__ = borrowed(RangeSettings, *_RANGE) | borrowed(ShotSettings, "prompt", "seed", "model")
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return (
-            None
-            if action_of(character_of(context))
-            else "The character has no action yet. Generate one first."
-        )
+        return None if action_of(character_of(context)) else "Generate an action first."
 
     def steps(self, context: bpy.types.Context) -> Steps:
         armature, scene = character_of(context), context.scene
-        settings, action = chosen_settings(scene, self), action_of(armature)
-        first, last, part = overridden(scene.motionwright_range, self).values()
+        settings, action = chosen(scene.motionwright_shot, self), action_of(armature)
+        first, last, part = itemgetter(*_RANGE)(chosen(scene.motionwright_range, self))
         if not 0 <= last - first < MAX_FRAMES:
             raise UserError(f"The range must end after it starts and be under {MAX_FRAMES:,} frames long.")
         bones = selected_bones(armature) if part == "SELECTED" else []

@@ -4,7 +4,7 @@ import textwrap
 
 import bpy
 
-from ..engine.bundle import Message
+from ..messages import Message
 from .pins import pins_of
 
 

@@ -7,19 +7,20 @@ from typing import Any, Self
 
 import bpy
 
+from ..actions.contents import frames_of
 from ..actions.sample import current_pose, sampling, scene_rate
 from ..actions.slots import action_of
 from ..actions.splice import spliced_copy
 from ..actions.stepwise import Stepwise
 from ..actions.write import building, check_animatable, play, play_in_full, unfinished
-from ..engine.bundle import Message
 from ..engine.jobs import Request
 from ..errors import UserError
+from ..messages import Message
 from ..rigs.describe import describe_rig
 from ..rigs.settings import curve_options
 from .pin_messages import pin_messages
 from .results import action_name, show_warnings
-from .settings import MAX_SEED, sampling_options
+from .settings import sampling_options
 from .variations import close_choice, open_choice
 
 _LEAD_IN_SECONDS = 0.4
@@ -69,10 +70,9 @@ class Shot:
             action = action_of(armature)
             if action is None:
                 raise UserError(f'{armature.name} has no action to continue. Set Start to "Where It Stands".')
-            begins, ends = (round(frame) for frame in action.frame_range)
-            lead_in = range(max(begins, ends + 1 - round(_LEAD_IN_SECONDS * scene_rate(scene))), ends + 1)
+            lead_in = frames_of(action)[-max(1, round(_LEAD_IN_SECONDS * scene_rate(scene))) :]
             message["after"] = yield from sampling(armature, lead_in)
-            name, first = action_name(f"{action.name}, {name}"), ends + 1
+            name, first = action_name(f"{action.name}, {name}"), lead_in.stop
         return cls(name, first, message)
 
     @property
@@ -87,22 +87,16 @@ class Shot:
         )
         if not (self.message["prompt"] or pins or self.message["pins"] or self.continues):
             raise UserError("Type what the character should do, or add pins within the clip's frames.")
-        takes = (
-            yield Request("generate.shot", self.message | {"pins": self.message["pins"] + pins}, (0, 0.95))
-        )["takes"]
+        message = self.message | {"pins": self.message["pins"] + pins}
+        takes = (yield Request("generate.shot", message, (0, 0.95)))["takes"]
 
         actions = yield from self._write(armature, takes)
         close_choice()
-        choice = open_choice(armature) if len(takes) > 1 else None
+        if len(takes) > 1:
+            open_choice(armature, actions, options["seed"])
         (play if self.continues else play_in_full)(armature, actions[0])
-        for number, action in enumerate(actions if choice else ()):
-            take = choice.takes.add()  # type: ignore[union-attr]
-            take.action, take.seed = action, min(options["seed"] + number, MAX_SEED)
-        if choice:
-            choice.shown = 1
-        return Made(
-            actions, takes[0]["curves"]["frames"], show_warnings(armature, takes, self.first_frame, outside)
-        )
+        warnings = show_warnings(armature, takes, self.first_frame, outside)
+        return Made(actions, takes[0]["curves"]["frames"], warnings)
 
     def _write(self, armature: bpy.types.Object, takes: list[Message]) -> Stepwise[list[bpy.types.Action]]:
         """All of the takes or, if it is cancelled, none."""

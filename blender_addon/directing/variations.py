@@ -5,43 +5,44 @@ import numpy as np
 
 from ..actions.audition import pose_channels, set_pose_channels
 from ..actions.slots import action_of, assign, slot_name
-from .pins import character_of
+from ..buttons import Button, character_of
+from ..stored_settings import MAX_SEED
 
 
 class Take(bpy.types.PropertyGroup):
-    __annotations__ = {
-        "action": bpy.props.PointerProperty(type=bpy.types.Action),
-        "seed": bpy.props.IntProperty(),
-    }
+    action: bpy.props.PointerProperty(type=bpy.types.Action)
+    seed: bpy.props.IntProperty()
 
 
 class Choice(bpy.types.PropertyGroup):
-    __annotations__ = {
-        "armature": bpy.props.PointerProperty(type=bpy.types.Object),
-        "takes": bpy.props.CollectionProperty(type=Take),
-        "shown": bpy.props.IntProperty(name="Variation", description="The take that the character plays"),
-        "earlier": bpy.props.PointerProperty(type=bpy.types.Action),
-        "earlier_slot": bpy.props.StringProperty(),
-    }
+    armature: bpy.props.PointerProperty(type=bpy.types.Object)
+    takes: bpy.props.CollectionProperty(type=Take)
+    shown: bpy.props.IntProperty(name="Variation", description="The take that the character plays")
+    earlier: bpy.props.PointerProperty(type=bpy.types.Action)
+    earlier_slot: bpy.props.StringProperty()
 
 
-def open_choice(armature: bpy.types.Object) -> Choice:
-    """Call it before the takes are played. Takes of an earlier choice stay as ordinary actions."""
+def open_choice(armature: bpy.types.Object, actions: list[bpy.types.Action], first_seed: int) -> None:
+    """Call it before the takes are played, and after `close_choice`."""
     choice, earlier = bpy.context.scene.motionwright_choice, action_of(armature)
-    close_choice()
-    choice.armature, choice.earlier = armature, earlier
+    choice.armature, choice.earlier, choice.shown = armature, earlier, 1
     choice.earlier_slot = slot_name(armature) or "" if earlier else ""
-    pose = {"names": armature.pose.bones.keys(), "object": np.ravel(armature.matrix_basis).tolist()}
-    pose["channels"] = pose_channels(armature)
+    for seed, action in enumerate(actions, first_seed):
+        take = choice.takes.add()
+        take.action, take.seed = action, min(seed, MAX_SEED)
     choice["before"] = {
-        "pose": pose,
+        "pose": {
+            "names": armature.pose.bones.keys(),
+            "object": np.ravel(armature.matrix_basis).tolist(),
+            "channels": pose_channels(armature),
+        },
         "fake_user": bool(earlier and earlier.use_fake_user),
         "animated": bool(armature.animation_data),
     }
-    return choice
 
 
 def close_choice() -> None:
+    """Takes that were still waiting stay as ordinary actions."""
     choice = bpy.context.scene.motionwright_choice
     choice.takes.clear()
     choice.armature = choice.earlier = None
@@ -63,27 +64,27 @@ def _restore(choice: Choice) -> None:
     armature.update_tag()
 
 
-class _OnChoice(bpy.types.Operator):
-    bl_options = {"UNDO"}
+def has_choice(context: bpy.types.Context) -> bool:
+    choice = context.scene.motionwright_choice
+    return bool(choice.takes) and choice.armature is not None and choice.armature == character_of(context)
 
+
+class _OnChoice(Button):
     @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        choice = context.scene.motionwright_choice
-        cls.poll_message_set("Generate several variations for this character first.")
-        return bool(choice.takes) and choice.armature is not None and choice.armature == character_of(context)
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return None if has_choice(context) else "Generate several variations for this character first."
 
 
 class FlipVariation(_OnChoice):
     """Play the next or the previous variation"""
 
     bl_idname, bl_label = "motionwright.flip_variation", "Flip Variation"
-    __annotations__ = {"step": bpy.props.IntProperty(description="How many to move on by", default=1)}
+    step: bpy.props.IntProperty(description="How many to move on by", default=1)
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         choice = context.scene.motionwright_choice
         choice.shown = (choice.shown - 1 + self.step) % len(choice.takes) + 1
         assign(choice.armature, choice.takes[choice.shown - 1].action)
-        return {"FINISHED"}
 
 
 class AcceptVariation(_OnChoice):
@@ -91,7 +92,7 @@ class AcceptVariation(_OnChoice):
 
     bl_idname, bl_label = "motionwright.accept_variation", "Accept"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         choice = context.scene.motionwright_choice
         kept = choice.takes[choice.shown - 1]
         context.scene.motionwright_shot.seed = kept.seed
@@ -102,7 +103,6 @@ class AcceptVariation(_OnChoice):
         ]
         close_choice()
         bpy.data.batch_remove(others)
-        return {"FINISHED"}
 
 
 class RejectVariations(_OnChoice):
@@ -110,14 +110,13 @@ class RejectVariations(_OnChoice):
 
     bl_idname, bl_label = "motionwright.reject_variations", "Reject"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         choice = context.scene.motionwright_choice
         actions = [take.action for take in choice.takes if take.action]
         _restore(choice)
         close_choice()
         bpy.data.batch_remove(actions)
         context.scene.motionwright_shot.warnings = ""
-        return {"FINISHED"}
 
 
 CLASSES = (Take, Choice, FlipVariation, AcceptVariation, RejectVariations)

@@ -6,13 +6,11 @@ from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 _ADDON = Path(__file__).resolve().parent.parent
 ROOT = _ADDON / "bundle" if (_ADDON / "bundle").is_dir() else _ADDON.parent
 ENGINE = ROOT / "engine"
-
-Message = dict[str, Any]
 
 
 @cache

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..errors import EngineError
-from .bundle import Message, protocol
+from ..messages import Message
+from .bundle import protocol
 from .process import EngineProcess
 
 SILENCE_SECONDS = 60.0

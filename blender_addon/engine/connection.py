@@ -6,7 +6,8 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 
-from .bundle import Message, protocol
+from ..messages import Message
+from .bundle import protocol
 
 CHUNKS_A_POLL = 8
 """Keeps one exchange to a few milliseconds however large the message."""

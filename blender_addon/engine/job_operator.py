@@ -2,16 +2,16 @@
 
 import bpy
 
+from ..buttons import Button, character_of
+from ..registration import Part
 from . import status
 from .environment import NOT_SET_UP, engine_python
-from .jobs import TICK_SECONDS, Job, Request, Steps, redraw_sidebars
-
-__all__ = ["JobOperator", "Request", "Steps"]
+from .jobs import TICK_SECONDS, Job, Steps, redraw_sidebars
 
 _timers: list[bpy.types.Timer] = []
 
 
-class JobOperator(bpy.types.Operator):
+class JobOperator(Button):
     """Subclasses write `steps`, and may add an `invoke` that opens a dialog or the file browser.
 
     Read the context before the first yield, and change the scene only after the last thing that can fail.
@@ -20,7 +20,6 @@ class JobOperator(bpy.types.Operator):
     # Without REGISTER there is no redo panel, which would run the job again and block.
     bl_options = {"UNDO"}
 
-    needs_armature = True
     keeps_partial_work = False
     """Whether a job that is stopped half-way leaves changes, which then need an undo step."""
 
@@ -31,29 +30,8 @@ class JobOperator(bpy.types.Operator):
         raise NotImplementedError
 
     @classmethod
-    def subject(cls, context: bpy.types.Context) -> bpy.types.Object | None:
-        """The armature that the operator acts on."""
-        return context.active_object
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        """Why the operator cannot run now, beyond what `poll` checks for all."""
-        return None
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        subject = cls.subject(context)
-        if not engine_python():
-            why: str | None = NOT_SET_UP
-        elif cls.needs_armature and not (subject and subject.type == "ARMATURE"):
-            why = 'Select a character\'s armature, or press "Add character".'
-        elif cls.needs_armature and subject and subject.mode == "EDIT":
-            why = "Leave Edit Mode first."
-        else:
-            why = cls.obstacle(context)
-        if why:
-            cls.poll_message_set(why)
-        return not why
+    def lacking(cls, context: bpy.types.Context) -> str | None:
+        return super().lacking(context) if engine_python() else NOT_SET_UP
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         # Not in `poll`: a button that greys under the pointer stays grey until the pointer leaves it.
@@ -62,8 +40,7 @@ class JobOperator(bpy.types.Operator):
                 {"ERROR"}, "Motionwright is busy. Wait for it, or press Esc to cancel the running job."
             )
             return {"CANCELLED"}
-        subject = self.subject(context) if self.needs_armature else None
-        self._job = JobOperator._current = Job(self.steps(context), self.bl_label, subject)
+        self._job = JobOperator._current = Job(self.steps(context), self.bl_label, character_of(context))
         status.show_error(None)
         if bpy.app.background or not self.options.is_invoke:
             self._job.wait()
@@ -108,7 +85,10 @@ class JobOperator(bpy.types.Operator):
         return {"CANCELLED"} if stopped and not self.keeps_partial_work else {"FINISHED"}
 
 
-def unregister() -> None:
+def _remove_timers() -> None:
     """Blender drops a running operator whose class goes without calling its `cancel`."""
     while _timers:
         bpy.context.window_manager.event_timer_remove(_timers.pop())
+
+
+PART = Part(on_removal=[_remove_timers])

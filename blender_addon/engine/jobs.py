@@ -12,8 +12,9 @@ from typing import Any
 import bpy
 
 from ..errors import EngineError, UserError
+from ..messages import Message
 from ..preferences import preferences
-from .bundle import Message
+from ..registration import Part
 from .client import Client, Ticket
 from .environment import NOT_SET_UP, engine_python
 from .process import EngineProcess
@@ -160,24 +161,18 @@ def redraw_sidebars() -> None:
                         region.tag_redraw()
 
 
-@bpy.app.handlers.persistent
 def _drop_scene_jobs(*_: object) -> None:
     """Undo and loading free the data that a job holds, and touching it afterwards would crash Blender."""
     for job in [job for job in running if job.uses_scene]:
         job.cancel()
 
 
-_HANDLERS = (bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre, bpy.app.handlers.load_pre)
-
-
-def register() -> None:
-    for handlers in _HANDLERS:
-        handlers.append(_drop_scene_jobs)
-
-
-def unregister() -> None:
-    for handlers in _HANDLERS:
-        handlers.remove(_drop_scene_jobs)
+def cancel_all() -> None:
     for job in list(running):
         job.cancel()
-    client.stop()
+
+
+_FREEING_DATA = (bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre, bpy.app.handlers.load_pre)
+PART = Part(
+    handlers=[(event, _drop_scene_jobs) for event in _FREEING_DATA], on_removal=[client.stop, cancel_all]
+)

@@ -4,26 +4,25 @@ from functools import cache
 
 import bpy
 
+from ..buttons import Button
+from ..registration import Part
 from ..sidebar import SidebarPanel, paragraph
 from .environment import engine_python, ready_packages
-from .jobs import client, running
+from .jobs import cancel_all, client, running
 from .setup import draw_set_up
 from .status import shown, warm_up
 
 _DEVICES = {"cpu": "CPU", "cuda": "NVIDIA GPU", "mps": "Apple GPU"}
 
 
-class MOTIONWRIGHT_OT_cancel(bpy.types.Operator):
+class Cancel(Button):
     """Stop what Motionwright is doing"""
 
-    bl_idname = "motionwright.cancel"
-    bl_label = "Cancel"
-    bl_options = {"INTERNAL"}
+    bl_idname, bl_label, bl_options = "motionwright.cancel", "Cancel", {"INTERNAL"}
+    needs_character = False
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        for job in list(running):
-            job.cancel()
-        return {"FINISHED"}
+    def act(self, context: bpy.types.Context) -> None:
+        cancel_all()
 
 
 def draw_engine(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
@@ -49,9 +48,9 @@ def draw_engine_preferences(layout: bpy.types.UILayout, context: bpy.types.Conte
         draw_set_up(layout, context, again=True)
 
 
-class MOTIONWRIGHT_PT_engine(SidebarPanel, bpy.types.Panel):
+class EnginePanel(SidebarPanel, bpy.types.Panel):
     # It keeps its header: Blender would put a tab that opens without one ahead of its own Item tab.
-    bl_label = "Motionwright"
+    bl_idname, bl_label = "MOTIONWRIGHT_PT_engine", "Motionwright"
 
     def draw(self, context: bpy.types.Context) -> None:
         draw_engine(self.layout, context)
@@ -68,4 +67,4 @@ def _warm_once() -> None:
     bpy.app.timers.register(_warm)
 
 
-register, unregister = bpy.utils.register_classes_factory((MOTIONWRIGHT_OT_cancel, MOTIONWRIGHT_PT_engine))
+PART = Part([Cancel, EnginePanel])

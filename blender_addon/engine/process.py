@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import EngineError
-from .bundle import Message, protocol
+from ..messages import Message
+from .bundle import protocol
 from .child import Child
 from .connection import Connection
 from .environment import Python

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import bpy
 
+from ..buttons import Button
 from ..preferences import preferences
+from ..registration import Part
 from . import status
 from .installer import install, log_file
 from .jobs import Job, Steps, running
@@ -30,24 +32,22 @@ def _finished(job: Job) -> None:
         status.warm_up()
 
 
-class MOTIONWRIGHT_OT_set_up(bpy.types.Operator):
+class SetUp(Button):
     """Install PyTorch in a private folder, once. Blender's own Python is left as it is"""
 
-    bl_idname = "motionwright.set_up"
-    bl_label = LABEL
+    bl_idname, bl_label, bl_options = "motionwright.set_up", LABEL, set()
+    needs_character = False
 
     @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        wheels, why = _wheels(), None
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        wheels = _wheels()
         if running:
-            why = "Wait for the running job, or cancel it."
-        elif wheels and not any(wheels.glob("*.whl")):
-            why = f"There are no wheels in {wheels}. Choose another folder, or clear the field to download."
-        elif not wheels and not bpy.app.online_access:
-            why = "Allow Online Access in Preferences > System > Network, or choose a folder of wheels."
-        if why:
-            cls.poll_message_set(why)
-        return not why
+            return "Wait for the running job, or cancel it."
+        if wheels and not any(wheels.glob("*.whl")):
+            return f"There are no wheels in {wheels}. Choose another folder, or clear the field to download."
+        if not wheels and not bpy.app.online_access:
+            return "Allow Online Access in Preferences > System > Network, or choose a folder of wheels."
+        return None
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         # It takes minutes and touches no scene, so it is not modal: no stray Esc or undo ends it.
@@ -78,4 +78,4 @@ def draw_set_up(layout: bpy.types.UILayout, context: bpy.types.Context, again: b
         layout.operator("wm.path_open", text="Open the log", icon="TEXT").filepath = str(log_file())
 
 
-register, unregister = bpy.utils.register_classes_factory((MOTIONWRIGHT_OT_set_up,))
+PART = Part([SetUp])

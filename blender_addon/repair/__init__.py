@@ -2,23 +2,21 @@
 
 import bpy
 
-from . import faults, fitting, panel, poses, ranges
+from ..registration import Part
+from . import faults, panel, poses, ranges
+from .fitting import FitFile
 from .settings import Fault, RepairSettings
 
-_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (Fault, RepairSettings, *ranges.CLASSES, *faults.CLASSES, *poses.CLASSES, fitting.FitFile, *panel.CLASSES)
+PART = Part(
+    classes=[
+        Fault,
+        RepairSettings,
+        *ranges.CLASSES,
+        *faults.CLASSES,
+        *poses.CLASSES,
+        FitFile,
+        *panel.CLASSES,
+    ],
+    stored=[(bpy.types.Scene, "motionwright_repair", bpy.props.PointerProperty(type=RepairSettings))],
+    timeline_overlays=[faults.draw_in_timeline],
 )
-_handles: list[object] = []
-
-
-def register() -> None:
-    _register_classes()
-    bpy.types.Scene.motionwright_repair = bpy.props.PointerProperty(type=RepairSettings)
-    editor = bpy.types.SpaceDopeSheetEditor
-    _handles.append(editor.draw_handler_add(faults.draw_in_timeline, (), "WINDOW", "POST_PIXEL"))
-
-
-def unregister() -> None:
-    bpy.types.SpaceDopeSheetEditor.draw_handler_remove(_handles.pop(), "WINDOW")
-    del bpy.types.Scene.motionwright_repair
-    _unregister_classes()

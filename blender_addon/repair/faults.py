@@ -6,15 +6,17 @@ from typing import Any
 
 import bpy
 
-from ..actions.audition import frames_of
+from ..actions.contents import frames_of
 from ..actions.selection import select_bones
 from ..actions.slots import action_of
-from ..directing.pins import character_of
-from ..directing.timeline_strips import box
-from ..engine.job_operator import Request, Steps
+from ..buttons import Button, character_of
+from ..engine.jobs import Request, Steps
+from ..errors import UserError
+from ..stored_settings import borrowed, chosen
+from ..timeline_boxes import draw_box, frame_x
 from .key_gaps import key_gaps
 from .ranges import OnAction, fill_options, rewritten, sampled
-from .settings import chosen, properties
+from .settings import RepairSettings
 
 _TO_REPAIR, _TO_LEAVE = (0.9, 0.2, 0.15, 0.3), (0.6, 0.6, 0.6, 0.15)
 
@@ -55,7 +57,7 @@ class Detect(OnAction):
     bl_idname, bl_label = "motionwright.detect", "Detect"
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        chosen(context, self)
+        context.scene.motionwright_repair.stamp()
         return f"Found {_counted((yield from _find(character_of(context), context.scene)))}."
 
 
@@ -63,10 +65,10 @@ class RepairFaults(OnAction):
     """Find the action's faults and repair them in a copy of it, but for any that you unticked in the list"""
 
     bl_idname, bl_label = "motionwright.repair_faults", "Repair"
-    __annotations__ = properties("seed", "plant")
+    __annotations__ = borrowed(RepairSettings, "seed", "plant")
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        armature, settings = character_of(context), chosen(context, self)
+        armature, settings = character_of(context), chosen(context.scene.motionwright_repair, self)
         yield from _find(armature, context.scene)
         ranges = [
             {
@@ -85,44 +87,32 @@ class RepairFaults(OnAction):
         return f'Repaired {_counted(len(ranges))} in "{copy.name}".'
 
 
-class ShowFault(bpy.types.Operator):
+class ShowFault(Button):
     """Go to this fault, select its bones and make it the range to repair"""
 
-    bl_idname, bl_label, bl_options = "motionwright.show_fault", "Show Fault", {"UNDO"}
-    __annotations__ = {"index": bpy.props.IntProperty(description="Its place in the list", min=0)}
+    bl_idname, bl_label = "motionwright.show_fault", "Show Fault"
+    index: bpy.props.IntProperty(description="Its place in the list", min=0)
 
     @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Press Detect first.")
-        return has_findings(context)
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return None if has_findings(context) else "Press Detect first."
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.motionwright_repair
         if self.index >= len(settings.faults):
-            self.report({"ERROR"}, f"The list has only {_counted(len(settings.faults))}.")
-            return {"CANCELLED"}
+            raise UserError(f"The list has only {_counted(len(settings.faults))}.")
         fault = settings.faults[self.index]
         settings.fault_index, settings.frame_start, settings.frame_end = self.index, fault.start, fault.end
         context.scene.frame_set((fault.start + fault.end) // 2)
         select_bones(settings.armature, json.loads(fault.bones))
-        return {"FINISHED"}
 
 
 def draw_in_timeline() -> None:
     context = bpy.context
-    if has_findings(context):
-        for fault in context.scene.motionwright_repair.faults:
-            left, right = (
-                context.region.view2d.view_to_region(frame, 0, clip=False)[0]
-                for frame in (fault.start - 0.5, fault.end + 0.5)
-            )
-            box(
-                left,
-                max(right, left + 2),
-                0,
-                context.region.height,
-                _TO_REPAIR if fault.enabled else _TO_LEAVE,
-            )
+    for fault in context.scene.motionwright_repair.faults if has_findings(context) else ():
+        left, right = frame_x(fault.start - 0.5), frame_x(fault.end + 0.5)
+        colour = _TO_REPAIR if fault.enabled else _TO_LEAVE
+        draw_box(left, max(right, left + 2), 0, context.region.height, colour)
 
 
 CLASSES = (Detect, RepairFaults, ShowFault)

@@ -5,16 +5,11 @@ from collections import defaultdict
 import bpy
 import numpy as np
 
-from ..actions.audition import bones_moved
+from ..actions.contents import bones_moved, points_of
 from ..actions.slots import fcurves_of
-from ..engine.bundle import Message
+from ..messages import Message
 
 _DENSE, _FEWEST_KEYS, _SHORTEST, _SAME_VALUE = 0.9, 20, 3, 0.01
-
-
-def _times(curve: bpy.types.FCurve) -> np.ndarray:
-    curve.keyframe_points.foreach_get("co", points := np.empty(2 * len(curve.keyframe_points), np.float32))
-    return points[::2]
 
 
 def key_gaps(armature: bpy.types.Object, first_frame: int) -> list[Message]:
@@ -25,18 +20,13 @@ def key_gaps(armature: bpy.types.Object, first_frame: int) -> list[Message]:
             curves[curve.data_path].append(curve)
     gaps = []
     for path, group in curves.items():
-        times = np.unique(np.concatenate([_times(curve) for curve in group]))
+        times = np.unique(np.concatenate([points_of(curve)[::2] for curve in group]))
         steps = np.diff(times)
         if len(times) < _FEWEST_KEYS or (steps < 1.5).mean() < _DENSE:
             continue
         for before, after in zip(times[:-1][steps > _SHORTEST], times[1:][steps > _SHORTEST], strict=True):
             if any(abs(curve.evaluate(after) - curve.evaluate(before)) > _SAME_VALUE for curve in group):
                 start, end = max(round(before) + 1 - first_frame, 0), max(round(after) - 1 - first_frame, -1)
-                gaps.append(
-                    {
-                        "start": start,
-                        "end": end,
-                        "bones": [*bones_moved({path}) & {*armature.pose.bones.keys()}],
-                    }
-                )
+                bones = [bone for bone in bones_moved({path}) if bone in armature.pose.bones]
+                gaps.append({"start": start, "end": end, "bones": bones})
     return gaps

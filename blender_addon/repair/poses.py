@@ -7,14 +7,15 @@ import bpy
 from ..actions.sample import current_pose
 from ..actions.selection import selected_bones
 from ..actions.write import check_animatable
-from ..directing.generate import DirectingOperator
+from ..buttons import Button, character_of
 from ..directing.pin_messages import pin_messages
-from ..directing.pins import character_of
-from ..engine.bundle import Message
-from ..engine.job_operator import Request, Steps
+from ..engine.job_operator import JobOperator
+from ..engine.jobs import Request, Steps
 from ..errors import UserError
+from ..messages import Message
 from ..rigs.describe import describe_rig
-from .settings import chosen, properties
+from ..stored_settings import borrowed, chosen
+from .settings import RepairSettings
 
 
 def has_poses(context: bpy.types.Context) -> bool:
@@ -50,32 +51,32 @@ def _offer(armature: bpy.types.Object, poses: list[Message]) -> None:
     _show(settings, 1)
 
 
-class CompletePose(DirectingOperator):
+class CompletePose(JobOperator):
     """Suggest several poses for the selected bones that suit the rest of the body"""
 
     bl_idname, bl_label = "motionwright.complete_pose", "Complete Pose"
-    __annotations__ = properties("count", "seed", "variety")
+    __annotations__ = borrowed(RepairSettings, "count", "seed", "variety")
 
     def steps(self, context: bpy.types.Context) -> Steps:
         armature = character_of(context)
         if not (bones := selected_bones(armature)):
             raise UserError("Select the bones that are wrong or unseen in Pose Mode.")
-        message = _message(armature, chosen(context, self), "variety") | {
+        message = _message(armature, chosen(context.scene.motionwright_repair, self), "variety") | {
             "ranges": [{"start": 0, "end": 0, "bones": bones}]
         }
         _offer(armature, (yield Request("repair.complete", message))["poses"])
         return "Choose a pose with the arrows, and key it to keep it."
 
 
-class PoseToPins(DirectingOperator):
+class PoseToPins(JobOperator):
     """Give the whole body a natural pose that meets the pins on this frame"""
 
     bl_idname, bl_label = "motionwright.pose_to_pins", "Pose to Pins"
-    __annotations__ = properties("count", "seed")
+    __annotations__ = borrowed(RepairSettings, "count", "seed")
 
     def steps(self, context: bpy.types.Context) -> Steps:
         armature, frame = character_of(context), context.scene.frame_current
-        message = _message(armature, chosen(context, self))
+        message = _message(armature, chosen(context.scene.motionwright_repair, self))
         entries, _ = yield from pin_messages(armature, frame, frame)
         if not (pins := [entry for entry in entries if entry["kind"] == "bone"]):
             raise UserError(
@@ -89,21 +90,19 @@ class PoseToPins(DirectingOperator):
         return "Choose a pose with the arrows, and key it to keep it."
 
 
-class FlipPose(bpy.types.Operator):
+class FlipPose(Button):
     """Show the next or the previous pose. Pose 0 is the one from before"""
 
-    bl_idname, bl_label, bl_options = "motionwright.flip_pose", "Flip Pose", {"UNDO"}
-    __annotations__ = {"step": bpy.props.IntProperty(description="How many to move on by", default=1)}
+    bl_idname, bl_label = "motionwright.flip_pose", "Flip Pose"
+    step: bpy.props.IntProperty(description="How many to move on by", default=1)
 
     @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Complete a pose or pose to pins on this frame first.")
-        return has_poses(context)
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return None if has_poses(context) else "Complete a pose or pose to pins on this frame first."
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.motionwright_repair
         _show(settings, settings.pose_index + self.step)
-        return {"FINISHED"}
 
 
 CLASSES = (CompletePose, PoseToPins, FlipPose)

@@ -5,19 +5,20 @@ from typing import Any
 
 import bpy
 
-from ..actions.audition import frames_of
+from ..actions.contents import frames_of
 from ..actions.sample import sampling, scene_rate
 from ..actions.selection import selected_bones
 from ..actions.slots import action_of
 from ..actions.splice import splice, spliced_copy
 from ..actions.write import check_animatable, play
-from ..directing.generate import DirectingOperator
-from ..directing.pins import character_of
-from ..engine.bundle import Message
-from ..engine.job_operator import Request, Steps
+from ..buttons import character_of
+from ..engine.job_operator import JobOperator
+from ..engine.jobs import Request, Steps
 from ..errors import UserError
+from ..messages import Message
 from ..rigs.describe import describe_rig
-from .settings import chosen, properties
+from ..stored_settings import borrowed, chosen
+from .settings import RepairSettings
 
 MAX_FRAMES = 100_000
 _CONTEXT_SECONDS = 2
@@ -73,7 +74,7 @@ def fill_options(settings: Message) -> Message:
     return {name: settings[name] for name in ("prompt", "seed", "plant")}
 
 
-class OnAction(DirectingOperator):
+class OnAction(JobOperator):
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
         return None if action_of(character_of(context)) else "The character has no action to repair."
@@ -83,14 +84,11 @@ class Repair(OnAction):
     """Replace the selected bones over these frames, in a copy of the action. Every other key stays as it is"""
 
     bl_idname, bl_label = "motionwright.repair", "Repair Selected"
-    __annotations__ = properties("frame_start", "frame_end", "prompt", "seed", "plant")
+    __annotations__ = borrowed(RepairSettings, "frame_start", "frame_end", "prompt", "seed", "plant")
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        armature, settings = character_of(context), chosen(context, self)
-        entry, message = (
-            selection(armature, settings),
-            {"options": fill_options(settings)},
-        )
+        armature, settings = character_of(context), chosen(context.scene.motionwright_repair, self)
+        entry, message = selection(armature, settings), {"options": fill_options(settings)}
         copy = yield from rewritten(armature, "repair.mend", [entry], message, "repaired")
         return f'Repaired frames {entry["start"]} to {entry["end"]} in "{copy.name}".'
 
@@ -99,10 +97,12 @@ class Denoise(OnAction):
     """Measure each bone's jitter and take it out, in a copy of the action"""
 
     bl_idname, bl_label = "motionwright.denoise", "Denoise"
-    __annotations__ = properties("strength", "plant", "only_selected", "frame_start", "frame_end")
+    __annotations__ = borrowed(
+        RepairSettings, "strength", "plant", "only_selected", "frame_start", "frame_end"
+    )
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        armature, settings = character_of(context), chosen(context, self)
+        armature, settings = character_of(context), chosen(context.scene.motionwright_repair, self)
         frames = frames_of(action_of(armature))
         everything = {"start": frames[0], "end": frames[-1], "joints": None}
         entry = selection(armature, settings) if settings["only_selected"] else everything

@@ -41,19 +41,20 @@ def property_of(slot: str) -> str:
     return f"motionwright_map_{slot}"
 
 
-def register() -> None:
-    shared = {"override": {"LIBRARY_OVERRIDABLE"}, "options": set()}
-    bpy.types.Object.motionwright_map_format = bpy.props.IntProperty(default=FORMAT, **shared)
-    for slot, label in SLOTS.items():
-        field = bpy.props.StringProperty(
-            name=label, description=f"The bone that is the {label.lower()}", **shared
-        )
-        setattr(bpy.types.Object, property_of(slot), field)
+def _field(slot: str) -> tuple[type, str, object]:
+    description = f"The bone that is the {SLOTS[slot].lower()}"
+    return (
+        bpy.types.Object,
+        property_of(slot),
+        bpy.props.StringProperty(name=SLOTS[slot], description=description, **_OWN),
+    )
 
 
-def unregister() -> None:
-    for slot in ("format", *SLOTS):
-        delattr(bpy.types.Object, property_of(slot))
+_OWN = {"override": {"LIBRARY_OVERRIDABLE"}, "options": set()}
+STORED = [
+    (bpy.types.Object, property_of("format"), bpy.props.IntProperty(default=FORMAT, **_OWN)),
+    *map(_field, SLOTS),
+]
 
 
 def _check_format(version: object, owner: str) -> None:

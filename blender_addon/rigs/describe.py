@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import bpy
 import numpy as np
 
-from ..actions import Message
-from ..actions.audition import bones_moved
+from ..actions.contents import bones_moved
 from ..actions.sample import current_pose, matrices
 from ..actions.slots import fcurves_of
 from ..errors import UserError
+from ..messages import Message
 from .bone_map import stored_map
 
 MAX_BONES = 10_000

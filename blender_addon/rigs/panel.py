@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..buttons import character_of
 from ..sidebar import ClosedPanel, paragraph
 from .bone_map import SLOTS, TRUNK, property_of
 from .operators import ClearBones, DetectBones, LoadBones, SaveBones
@@ -21,11 +22,11 @@ class BoneMapPanel(ClosedPanel, bpy.types.Panel):
     bl_idname, bl_label, bl_parent_id = "MOTIONWRIGHT_PT_bone_map", "Bone Map", RigPanel.bl_idname
 
     def draw(self, context: bpy.types.Context) -> None:
-        row, armature = self.layout.row(align=True), context.active_object
+        row, armature = self.layout.row(align=True), character_of(context)
         row.operator(DetectBones.bl_idname, icon="VIEWZOOM")
         for operator, icon in ((LoadBones, "FILE_FOLDER"), (SaveBones, "FILE_TICK"), (ClearBones, "X")):
             row.operator(operator.bl_idname, text="", icon=icon)
-        if not armature or armature.type != "ARMATURE":
+        if armature is None:
             return
         bones = {slot: getattr(armature, property_of(slot)) for slot in SLOTS}
         if not any(bones.values()):

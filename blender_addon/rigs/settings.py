@@ -2,9 +2,8 @@
 
 import bpy
 
-from ..actions import Message
-
-FORMAT = 1
+from ..messages import Message
+from ..stored_settings import Versioned
 
 ROOT_MOTIONS = (
     ("hips", "Hips", "The hips travel; the root bone and the object stay where they are"),
@@ -14,19 +13,18 @@ ROOT_MOTIONS = (
 )
 
 
-class KeySettings(bpy.types.PropertyGroup):
-    format: bpy.props.IntProperty(default=FORMAT, options={"HIDDEN"})  # type: ignore[valid-type]
-    root_motion: bpy.props.EnumProperty(  # type: ignore[valid-type]
+class KeySettings(Versioned, bpy.types.PropertyGroup):
+    root_motion: bpy.props.EnumProperty(
         name="Root Motion", description="What carries the character's travel", items=ROOT_MOTIONS
     )
-    relax_hands: bpy.props.BoolProperty(  # type: ignore[valid-type]
+    relax_hands: bpy.props.BoolProperty(
         name="Relaxed Hands", description="Curl the fingers a little wherever the motion has none of its own"
     )
-    reduce_keys: bpy.props.BoolProperty(  # type: ignore[valid-type]
+    reduce_keys: bpy.props.BoolProperty(
         name="Fewer Keys",
         description="Fit Bézier curves that are easier to edit, in place of a key on every frame",
     )
-    tolerance: bpy.props.FloatProperty(  # type: ignore[valid-type]
+    tolerance: bpy.props.FloatProperty(
         name="Within (mm)",
         description="How far hands, feet and head may stray, in millimetres on a character of human size",
         default=5.0,
@@ -38,7 +36,7 @@ class KeySettings(bpy.types.PropertyGroup):
 
 def curve_options(context: bpy.types.Context) -> Message:
     settings = context.scene.motionwright_keys
-    settings.format = FORMAT  # Blender saves only what has been set
+    settings.stamp()
     return {
         "root_motion": settings.root_motion,
         "relax_hands": settings.relax_hands,

@@ -1,0 +1,1 @@
+"""The engine behind a loopback socket, and the jobs that it does for Blender."""

@@ -41,8 +41,3 @@ def test_a_second_mannequin_shares_the_materials(mannequin):
     assert len(bpy.data.materials) == count
 
 
-def test_a_click_on_the_skin_leads_to_the_armature(mannequin):
-    assert not bpy.ops.motionwright.select_armature.poll()
-    bpy.context.view_layer.objects.active = mannequin.children[0]
-    bpy.ops.motionwright.select_armature()
-    assert bpy.context.object == mannequin

@@ -2,7 +2,8 @@ import bpy
 import numpy as np
 import pytest
 
-from blender_addon.engine.job_operator import JobOperator, Request
+from blender_addon.engine.job_operator import JobOperator
+from blender_addon.engine.jobs import Request
 from blender_addon.errors import EngineError
 
 

@@ -2,7 +2,7 @@ import bpy
 import pytest
 
 from benchmarks.rig_scenes import add_rigify
-from blender_addon.actions.audition import bones_moved
+from blender_addon.actions.contents import bones_moved
 from blender_addon.actions.slots import fcurves_of
 from blender_addon.batch.run import problems
 from builders.armatures import MANNEQUIN_LIMBS, heads, limb_error, retarget
