@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -37,9 +38,21 @@ def test_a_clip_with_bad_captions_is_named_and_a_damaged_corpus_refused(tmp_path
     (tmp_path / "clips.jsonl").write_text(json.dumps({"frames": 3}))
     with pytest.raises(InputError, match="does not match"):
         read_corpus(tmp_path)
-    (tmp_path / "motions.npz").write_bytes(b"PK\3\4 cut short")
-    with pytest.raises(InputError, match=r"motions\.npz"):
-        read_corpus(tmp_path)
+    for damaged in (b"PK\3\4 cut short", b""):
+        (tmp_path / "motions.npz").write_bytes(damaged)
+        with pytest.raises(InputError, match=r"motions\.npz"):
+            read_corpus(tmp_path)
+
+
+def test_a_corpus_goes_into_the_current_folder_or_a_linked_one_and_touches_no_other(tmp_path, monkeypatch):
+    for name in ("here", "far", "new.partial"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "link").symlink_to(tmp_path / "far")
+    monkeypatch.chdir(tmp_path / "here")
+    for folder in (Path(), tmp_path / "link", tmp_path / "new"):
+        write_corpus(folder, [clip("idle", posed(12), "idle")])
+        assert len(read_corpus(folder)) == 1 and len(list(folder.iterdir())) == 2
+    assert (tmp_path / "new.partial").is_dir()
 
 
 def test_the_shared_corpus_reads_as_published(shared):
@@ -68,6 +81,12 @@ def test_takes_get_their_captions_and_bad_files_are_named_and_skipped(tmp_path, 
     assert all(
         name in caplog.text for name in ("late.bvh", "latin.txt", "empty.txt", "clock.txt", "broken.bvh")
     )
+
+
+def test_a_range_past_the_end_of_a_short_take_does_not_let_training_crop_it(tmp_path):
+    (tmp_path / "bow.bvh").write_text(stroll(72).bvh())
+    (tmp_path / "bow.txt").write_text("0-60: bow")
+    assert read_takes(tmp_path)[0].spans == (Span(0, 60, ("bow",), steady=False),)
 
 
 @pytest.fixture

@@ -8,6 +8,9 @@ from jaxtyping import Bool, Float32
 
 from motionwright.body.motion import Motion
 
+SHORTEST_FRAMES = 10
+TITLES = ("model-labelled", "user")
+"""The origins of captions that name a take's action as a whole."""
 CONTINUATION = "continuation"
 """The origin of captions that hold only when the first frames are given: "wave", for someone who sits."""
 

@@ -1,15 +1,27 @@
 """Any motion as a clip of a corpus: on the default body, at the model's frame rate, with its feet planted."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from motionwright.body.motion import Motion
 from motionwright.body.skeleton import FPS
-from motionwright.errors import InputError
+from motionwright.errors import InputError, MotionwrightError
 from motionwright.rigs import retarget
 
-from .clip import Clip, Span
+from .clip import SHORTEST_FRAMES, Clip, Span
 
-SHORTEST_FRAMES = 10
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def skipping(name: str) -> Iterator[None]:
+    """A take that cannot be used is named in the log, and the rest go on."""
+    try:
+        yield
+    except (MotionwrightError, OSError, EOFError, ValueError) as error:
+        log.warning("Skipped %s: %s", name, error)
 
 
 def conformed(motion: Motion) -> Motion:

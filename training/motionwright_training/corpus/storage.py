@@ -7,38 +7,54 @@ and stored as byte planes, which deflate to about 37 bytes a frame.
 import json
 import logging
 import zipfile
+import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from jaxtyping import Bool, Int32, UInt8
 
 from motionwright.body import quaternions
 from motionwright.errors import InputError
+from motionwright.files.saving import whole_file
 
+from ..text_files import read_text
 from .clip import Clip, Span
 
 FORMAT = 1
+_CLIPS, _MOTIONS = "clips.jsonl", "motions.npz"
 _UNITS = np.array([2000] * 3 + [1024] * 66, np.float32)
 """Steps in a metre and in a radian."""
 
 log = logging.getLogger(__name__)
 
 
-def _read_frames(path: Path) -> tuple[np.ndarray, np.ndarray]:
+def _planes(values: Int32[np.ndarray, "frames 69"]) -> UInt8[np.ndarray, "4 69 frames"]:
+    change = np.diff(values.T, 2, prepend=np.zeros((len(_UNITS), 2), np.int32))
+    code = (change << 1) ^ (change >> 31)
+    return np.stack([(code >> shift).astype(np.uint8) for shift in (0, 8, 16, 24)])
+
+
+def _values(planes: UInt8[np.ndarray, "bytes 69 frames"]) -> Int32[np.ndarray, "frames 69"]:
+    """Undoes `_planes`, a channel at a time to spare memory."""
+    values = np.empty(planes.shape[1:], np.int32)
+    shifts = 8 * np.arange(len(planes), dtype=np.int32)[:, None]
+    for channel, row in enumerate(values):
+        code = (planes[:, channel] << shifts).sum(0, np.int32)
+        ((code >> 1) ^ -(code & 1)).cumsum(dtype=np.int32).cumsum(out=row)
+    return values.T
+
+
+def _read_frames(path: Path) -> tuple[Int32[np.ndarray, "frames 69"], Bool[np.ndarray, "frames 4"]]:
     try:
         with np.load(path) as stored:
             if stored.get("format", FORMAT) > FORMAT:
                 raise InputError("it was made by a newer Motionwright")
-            planes, contacts = stored["planes"], stored["contacts"]
-    except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
+            return _values(stored["planes"]), stored["contacts"].T
+    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"The corpus file {path} cannot be read: {error}") from error
-    values, shifts = np.empty(planes.shape[1:], np.int32), 8 * np.arange(len(planes), dtype=np.int32)[:, None]
-    for channel, row in enumerate(values):
-        code = (planes[:, channel] << shifts).sum(0, np.int32)
-        ((code >> 1) ^ -(code & 1)).cumsum(dtype=np.int32).cumsum(out=row)
-    return values.T, contacts.T
 
 
 def _span(record: dict[str, Any], frames: int) -> Span:
@@ -52,9 +68,9 @@ def _span(record: dict[str, Any], frames: int) -> Span:
 
 def read_corpus(folder: Path, split: str | None = None) -> list[Clip]:
     """The clips of one split, or all. A clip with bad captions is named in the log and skipped."""
-    values, contacts = _read_frames(folder / "motions.npz")
+    values, contacts = _read_frames(folder / _MOTIONS)
     try:
-        lines = (folder / "clips.jsonl").read_text("utf-8-sig").splitlines()
+        lines = read_text(folder / _CLIPS).splitlines()
         records = [json.loads(line) for line in lines if line.strip()]
         ends = np.cumsum([record["frames"] for record in records], dtype=int)
     except (OSError, KeyError, TypeError, ValueError) as error:
@@ -76,38 +92,28 @@ def read_corpus(folder: Path, split: str | None = None) -> list[Clip]:
     return clips
 
 
-def _fixed_point(clip: Clip) -> np.ndarray:
+def _fixed_point(clip: Clip) -> Int32[np.ndarray, "frames 69"]:
     rotvecs = quaternions.log(clip.rotations).reshape(len(clip), -1)
     return np.rint(np.hstack([clip.root, rotvecs]) * _UNITS).astype(np.int32)
 
 
 def check_empty(folder: Path) -> None:
-    if folder.exists() and any(folder.iterdir()):
+    """Hidden files, such as the scratch of a write that was killed, do not count."""
+    if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
         raise InputError(f"The folder {folder} is not empty. Choose a new one.")
 
 
 def write_corpus(folder: Path, clips: Sequence[Clip]) -> None:
-    """The folder must be new or empty. It appears whole or not at all."""
+    """The folder must be new or empty. Its two files appear once both are whole."""
     check_empty(folder)
     if not clips:
         raise InputError("No clip could be used, so there is no corpus to write.")
-    change = np.diff(
-        np.concatenate([_fixed_point(clip) for clip in clips]).T, 2, prepend=np.zeros((69, 2), np.int32)
-    )
-    code = (change << 1) ^ (change >> 31)
-    partial = folder.with_name(folder.name + ".partial")
-    partial.mkdir(parents=True, exist_ok=True)
-    np.savez_compressed(
-        partial / "motions.npz",
-        format=FORMAT,
-        planes=np.stack([(code >> shift).astype(np.uint8) for shift in (0, 8, 16, 24)]),
-        contacts=np.concatenate([clip.contacts for clip in clips]).T,
-    )
+    planes = _planes(np.concatenate([_fixed_point(clip) for clip in clips]))
+    contacts = np.concatenate([clip.contacts for clip in clips]).T
     records = (
         {"name": clip.name, "split": clip.split, "frames": len(clip), "spans": list(map(asdict, clip.spans))}
         for clip in clips
     )
-    (partial / "clips.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records), "utf-8")
-    if folder.exists():
-        folder.rmdir()
-    partial.rename(folder)
+    with whole_file(folder / _CLIPS) as clips_file, whole_file(folder / _MOTIONS) as motions_file:
+        np.savez_compressed(motions_file, format=FORMAT, planes=planes, contacts=contacts)
+        clips_file.write_text("".join(json.dumps(record) + "\n" for record in records), "utf-8")
