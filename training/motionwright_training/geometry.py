@@ -11,6 +11,8 @@ from motionwright.body.skeleton import ANKLES, FPS, HIPS, KNEES, SHOULDERS, WRIS
 
 LEFT, RIGHT = 0, 1
 X, Y, Z = range(3)
+MIRROR_SIGNS = (1, 1, -1, -1)
+"""What turns a quaternion into that of the other side of the body."""
 
 Flags = Bool[np.ndarray, " frames"]
 Series = Float[np.ndarray, " frames"]
@@ -103,7 +105,12 @@ class Body:
         return self.positions[..., Y].min(1)
 
     @property
+    def off_the_floor(self) -> Flags:
+        return self.clearance > 0.06
+
+    @property
     def airborne(self) -> Flags:
+        """Higher than a running step lifts the body."""
         return self.clearance > 0.15
 
     @property

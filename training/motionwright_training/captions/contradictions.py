@@ -12,7 +12,7 @@ from ..corpus.clip import Clip, Span
 from ..geometry import LEFT, RIGHT, Body, X, Y, Z
 from .finding import stretches
 
-_SETTLING_FRAMES = 16
+_SETTLING_FRAMES, _EDGE_FRAMES = 16, 4
 
 
 def _turns(body: Body, sign: int) -> bool:
@@ -47,30 +47,39 @@ def _performance(body: Body) -> tuple[int, int]:
     posing = ((body.hands[..., X] > 0.45) & (abs(body.hands[..., Y]) < 0.14)).all(1) & body.standing
     first, last = 0, len(posing)
     for start, end in stretches(posing, 2):
-        if start < 4:
+        if start < _EDGE_FRAMES:
             first = end + _SETTLING_FRAMES
-        elif end > len(posing) - 4:
+        elif end > len(posing) - _EDGE_FRAMES:
             last = start - _SETTLING_FRAMES
     return (first, last) if last - first >= FPS else (0, len(posing))
 
 
+def _trimmed(span: Span, first: int, last: int) -> Span:
+    """To those frames, unless too little would be left or the caption may mean the T-pose."""
+    start, end = max(span.start, first), min(span.end, last)
+    if end - start < FPS or re.search("t.pose|arms", " ".join(span.texts)):
+        return span
+    return replace(span, start=start, end=end)
+
+
+def _false_texts(span: Span, shown: Body) -> list[str]:
+    """The texts of a title paraphrase it, so they fall together."""
+    if len(shown) < 2:
+        return []
+    false = [
+        text
+        for text in span.texts
+        if any(re.search(claim, text.lower()) and not holds(shown, span) for claim, holds in _CLAIMS)
+    ]
+    return list(span.texts) if span.origin in ("model-labelled", "rule") and span.texts[0] in false else false
+
+
 def corrected(clip: Clip, body: Body) -> tuple[Clip, list[str]]:
-    """The clip without its false captions, and those. The texts of a title paraphrase it, so they fall together."""
-    spans, dropped, (first, last) = [], [], _performance(body)
-    for span in clip.spans:
-        if min(span.end, last) - max(span.start, first) >= FPS and not re.search(
-            "t.pose|arms", " ".join(span.texts)
-        ):
-            span = replace(span, start=max(span.start, first), end=min(span.end, last))
-        shown = body[span.start : span.end]
-        false = [
-            text
-            for text in span.texts
-            if len(shown) > 1
-            and any(re.search(claim, text.lower()) and not holds(shown, span) for claim, holds in _CLAIMS)
-        ]
-        if span.origin in ("model-labelled", "rule") and span.texts[0] in false:
-            false = list(span.texts)
+    """The clip without its false captions, and those."""
+    performance = _performance(body)
+    spans, dropped = [], []
+    for span in (_trimmed(span, *performance) for span in clip.spans):
+        false = _false_texts(span, body[span.start : span.end])
         dropped += false
         if kept := tuple(text for text in span.texts if text not in false):
             spans.append(replace(span, texts=kept))

@@ -4,6 +4,8 @@ Geometry alone would call a dancer's raised leg a kick, so a take must also ment
 """
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,25 +13,21 @@ from motionwright.body.skeleton import FPS
 
 from ..corpus.clip import Clip
 from ..geometry import LEFT, RIGHT, Body, Flags, X, Y, Z
-from .finding import Finding, mentions, stretches
+from .finding import SHORTEST_FINDING, Description, Finding, mentions, stretches
 from .patterns import times
 from .travel import direction_of
 
 _SIDES = ("left", "right")
+_LONGEST_SERIES, _MOST_COUNTED = 9 * FPS, 5
+_UNCOUNTED = ("pick up", "running jump")
 
-Describe = Callable[[Body, Body], tuple[str, str] | None]
-"""From the event itself and its surroundings to its kind and pattern."""
+Describe = Callable[[Body, Body], Description | None]
+"""From the event itself and its surroundings. The numbers in the rules are metres, m/s and degrees."""
 
 
-def _jump(event: Body, around: Body) -> tuple[str, str] | None:
-    lowest = around.clearance
-    height = event.clearance.max()
-    if (
-        height < 0.11
-        or np.ptp(event.pelvis[:, Y]) < 0.04
-        or max(lowest[0], lowest[-1]) > 0.1
-        or around.inverted.any()
-    ):
+def _jump(event: Body, around: Body) -> Description | None:
+    height, grounded = event.clearance.max(), around.clearance[[0, -1]].max() <= 0.1
+    if height < 0.11 or np.ptp(event.pelvis[:, Y]) < 0.04 or not grounded or around.inverted.any():
         return None
     flight = event.own_travel
     if around[:9].pace > 1.3:
@@ -50,7 +48,7 @@ def _jump(event: Body, around: Body) -> tuple[str, str] | None:
     return (f"jump {direction}", f"$jump {words}") if direction and height > 0.14 else None
 
 
-def _kick(event: Body, around: Body) -> tuple[str, str] | None:
+def _kick(event: Body, around: Body) -> Description | None:
     frame, side = np.unravel_index(event.ankles[..., Y].argmax(), (len(event.ankles), 2))
     speed = np.linalg.norm(np.diff(around.ankles[:, side], axis=0), axis=-1).max() * FPS
     reach = np.linalg.norm(event.ankles[:, side] - event.pelvis, axis=-1).max()
@@ -59,24 +57,20 @@ def _kick(event: Body, around: Body) -> tuple[str, str] | None:
     height = event.ankles[frame, side, Y]
     level = "high" if height > 1.15 else "low" if height < 0.75 else ""
     limb = f"(|with the {_SIDES[side]} leg|with the {_SIDES[side]} leg|with the {_SIDES[side]} foot)"
-    return (
-        f"{level} kick".strip(),
-        f"($kick|$kick|do a {level} kick|kick {level}{' (||at the head|at face level)' * (level == 'high')}) {limb}",
-    )
+    aim = " (||at the head|at face level)" if level == "high" else ""
+    return f"{level} kick".strip(), f"($kick|$kick|do a {level} kick|kick {level}{aim}) {limb}"
 
 
-def _punch(event: Body, around: Body) -> tuple[str, str] | None:
+def _punch(event: Body, around: Body) -> Description | None:
     side = int(np.linalg.norm(event.hands[..., ::2], axis=-1).max(0).argmax())
     if around.hand_speed[:, side].max() < 2 or around.ankles[..., Y].max() > 0.35:
         return None
     name = _SIDES[side]
-    return (
-        "punch",
-        f"($punch (|with the {name} (hand|fist|arm)|with the {name} hand)|(throw|land|do) a {name}(|-handed) punch)",
-    )
+    limb = f"(|with the {name} (hand|fist|arm)|with the {name} hand)"
+    return "punch", f"($punch {limb}|(throw|land|do) a {name}(|-handed) punch)"
 
 
-def _pick_up(event: Body, around: Body) -> tuple[str, str] | None:
+def _pick_up(event: Body, around: Body) -> Description | None:
     if not (around.standing[0] and around.standing[-1]) or around.path > 1.8 or around.lying.any():
         return None
     left, right = event.wrists[..., Y].min(0)
@@ -84,7 +78,7 @@ def _pick_up(event: Body, around: Body) -> tuple[str, str] | None:
     return "pick up", f"$pick_up (|{limb})"
 
 
-def _hand_up(event: Body, around: Body) -> tuple[str, str] | None:
+def _hand_up(event: Body, around: Body) -> Description | None:
     highest = around.hands[..., Y].max(0)
     if not around.standing.all() or around.path > 0.6 or len(event) < 10 or abs(around.turn) > 30:
         return None
@@ -98,41 +92,52 @@ def _extended(body: Body) -> Flags:
     return ((np.hypot(body.hands[..., X], body.hands[..., Z]) > 0.44) & (body.hands[..., Y] > -0.2)).any(1)
 
 
-_RULES: tuple[tuple[str, Callable[[Body], Flags], int, Describe], ...] = (
-    (
-        r"^(?!.*(kick|heel|jack|ballet|skate|catch)).*(jump|\bhop|leap)",
-        lambda body: body.clearance > 0.06,
-        20,
-        _jump,
-    ),
-    ("^(?!.*(flip|jump|hand)).*kick", lambda body: body.ankles[..., Y].max(1) > 0.5, 18, _kick),
-    (r"punch|\bjab|(left|right) (body )?cross|boxing", _extended, 14, _punch),
-    ("pick|lift", lambda body: body.wrists[..., Y].min(1) < 0.38, 30, _pick_up),
-    ("raise|lift|reach", lambda body: body.hands[..., Y].max(1) > 0.35, 20, _hand_up),
+class _Rule(NamedTuple):
+    mention: str
+    """What a take must mention."""
+    under_way: Callable[[Body], Flags]
+    margin: int
+    """The frames around the event that belong to it."""
+    describe: Describe
+
+
+_JUMPS = r"^(?!.*(kick|heel|jack|ballet|skate|catch)).*(jump|\bhop|leap)"
+_RULES = (
+    _Rule(_JUMPS, lambda body: body.off_the_floor, 20, _jump),
+    _Rule("^(?!.*(flip|jump|hand)).*kick", lambda body: body.ankles[..., Y].max(1) > 0.5, 18, _kick),
+    _Rule(r"punch|\bjab|(left|right) (body )?cross|boxing", _extended, 14, _punch),
+    _Rule("pick|lift", lambda body: body.wrists[..., Y].min(1) < 0.38, 30, _pick_up),
+    _Rule("raise|lift|reach", lambda body: body.hands[..., Y].max(1) > 0.35, 20, _hand_up),
 )
-"""What a take must mention, when the event is under way, the frames around it that belong to it, and its words."""
+
+
+def _occurrences(rule: _Rule, clip: Clip, body: Body) -> Iterator[tuple[int, int, Description | None]]:
+    """Each with its margins, which end halfway to its neighbours."""
+    found = stretches(rule.under_way(body), 2)
+    borders = [0, *((ends + begins) // 2 for (_, ends), (begins, _) in pairwise(found)), len(clip)]
+    for i, (first, last) in enumerate(found):
+        start, end = max(first - rule.margin, borders[i]), min(last + rule.margin, borders[i + 1])
+        mentioned = mentions(clip, first, last, rule.mention)
+        yield start, end, rule.describe(body[first:last], body[start:end]) if mentioned else None
+
+
+def _series(rule: _Rule, clip: Clip, body: Body) -> Iterator[Finding]:
+    starts: list[int] = []
+    previous = None
+    for start, end, described in _occurrences(rule, clip, body):
+        if not described:
+            previous = None
+            continue
+        kind, pattern = described
+        goes_on = kind == previous and kind not in _UNCOUNTED
+        starts, previous = [*(at for at in starts if goes_on and end - at < _LONGEST_SERIES), start], kind
+        for count, at in enumerate(reversed(starts[-_MOST_COUNTED:]), 1):
+            if end - at >= SHORTEST_FINDING:
+                yield Finding(clip, at, end, kind + " repeated" * (count > 1), f"({pattern}) {times(count)}")
 
 
 def events(clip: Clip, body: Body) -> Iterator[Finding]:
-    """Each event alone, and each series of up to five of a kind with its count."""
-    for mention, under_way, margin, describe in _RULES:
-        if not mentions(clip, 0, len(clip), mention):
-            continue
-        found = stretches(under_way(body), 2)
-        series: list[tuple[int, str]] = []
-        for i, (first, last) in enumerate(found):
-            start = max(first - margin, (found[i - 1][1] + first) // 2 if i else 0)
-            end = min(last + margin, (last + found[i + 1][0]) // 2 if i + 1 < len(found) else len(clip))
-            event, around = body[first:last], body[start:end]
-            described = describe(event, around) if mentions(clip, first, last, mention) else None
-            series = [
-                (at, kind) for at, kind in series if described and kind == described[0] and end - at < 9 * FPS
-            ]
-            if not described:
-                continue
-            series.append((start, described[0]))
-            for count, (at, kind) in enumerate(reversed(series[-5:]), 1):
-                if end - at >= 24 and (count == 1 or kind not in ("pick up", "running jump")):
-                    yield Finding(
-                        clip, at, end, kind + " repeated" * (count > 1), f"({described[1]}) {times(count)}"
-                    )
+    """Each event alone, and each series of a kind with its count."""
+    for rule in _RULES:
+        if mentions(clip, 0, len(clip), rule.mention):
+            yield from _series(rule, clip, body)

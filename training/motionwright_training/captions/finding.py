@@ -5,8 +5,13 @@ from dataclasses import dataclass
 
 from motionwright.solve.easing import runs
 
-from ..corpus.clip import Clip
+from ..corpus.clip import TITLES, Clip
 from ..geometry import Flags
+
+SHORTEST_FINDING = 24
+
+Description = tuple[str, str]
+"""The kind and the pattern of a finding."""
 
 
 @dataclass(frozen=True)
@@ -22,15 +27,18 @@ class Finding:
 
 def title(clip: Clip) -> str:
     """The first caption that covers the take as a whole."""
-    return next((span.texts[0] for span in clip.spans if span.origin in ("model-labelled", "user")), "")
+    return next((span.texts[0] for span in clip.spans if span.origin in TITLES), "")
 
 
 def mentions(clip: Clip, start: int, end: int, words: str) -> bool:
     """Whether the take's title matches a regular expression or, if it has none, a caption of these frames does."""
-    around = [text for span in clip.spans if span.start < end and start < span.end for text in span.texts]
-    return any(re.search(words, text.lower()) for text in ([title(clip)] if title(clip) else around))
+    if name := title(clip):
+        texts = [name]
+    else:
+        texts = [text for span in clip.spans if span.start < end and start < span.end for text in span.texts]
+    return any(re.search(words, text.lower()) for text in texts)
 
 
 def stretches(flags: Flags, shortest: int) -> list[tuple[int, int]]:
     """The starts and exclusive ends of the stretches in which a condition holds."""
-    return [(int(run.start), int(run.stop)) for run in runs(flags) if run.stop - run.start >= shortest]
+    return [(run.start, run.stop) for run in runs(flags) if run.stop - run.start >= shortest]

@@ -25,16 +25,14 @@ wash wave weep wipe yawn
 
 def _forms(verb: str) -> tuple[str, str, str]:
     third = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(ch|sh|ss|x|o)$", r"\1e", verb)) + "s"
-    stem = (
-        verb + verb[-1] if verb in _DOUBLING.split() else re.sub(r"(?<=[^e])e$", "", re.sub("ie$", "y", verb))
-    )
-    return verb, third, stem + "ing"
+    if verb in _DOUBLING.split():
+        return verb, third, verb + verb[-1] + "ing"
+    return verb, third, re.sub(r"(?<=[^e])e$", "", re.sub("ie$", "y", verb)) + "ing"
 
 
-_TABLE = [*map(_forms, (_DOUBLING + " " + _REGULAR).split()), ("be", "is", "being")]
-_VERBS = {form: forms for forms in _TABLE for form in forms} | dict.fromkeys(
-    ("have", "has"), ("have", "has", "having")
-)
+_IRREGULAR = {"have": ("have", "has", "having"), "be": ("be", "is", "being")}
+_TABLE = [_IRREGULAR.get(verb) or _forms(verb) for verb in f"{_DOUBLING} {_REGULAR} be".split()]
+_VERBS = {form: forms for forms in _TABLE for form in forms}
 ORDER, THIRD_PERSON, GERUND = range(3)
 
 _CLAUSE = re.compile(
@@ -89,9 +87,8 @@ def known_verbs() -> list[str]:
 
 def mirrored(text: str) -> str:
     """The caption of the mirror image."""
-    text = re.sub(r"\b(counter|anti)[ -]?clock ?wise", "counterclockwise", text.lower()).replace(
-        "clock wise", "clockwise"
-    )
+    text = text.lower().replace("clock wise", "clockwise")
+    text = re.sub(r"\b(counter|anti)[ -]?clockwise", "counterclockwise", text)
     return re.sub(r"[a-z]+", lambda word: _OPPOSITES.get(word[0], word[0]), text)
 
 
@@ -105,12 +102,15 @@ def conjugated(text: str, form: int) -> str:
     return _CLAUSE.sub(change, text)
 
 
-def reworded(text: str, rng: Random) -> str:
-    """A caption keeps its own form over half of the time."""
-    text = text.lower().strip()
-    text = _SYNONYM.sub(
+def _with_synonyms(text: str, rng: Random) -> str:
+    return _SYNONYM.sub(
         lambda word: rng.choice(_ALTERNATIVES[word[0]]) if rng.random() < 0.4 else word[0], text
     )
+
+
+def reworded(text: str, rng: Random) -> str:
+    """A caption keeps its own form over half of the time."""
+    text = _with_synonyms(text.lower().strip(), rng)
     bare = _SUBJECT.sub("", text).rstrip(".")
     opening = bare.removeprefix("slowly ").removeprefix("quickly ").split(" ")[0].rstrip(",")
     if rng.random() < 0.4 or opening not in _VERBS or _NOUN_PHRASE.search(bare):

@@ -42,7 +42,7 @@ RECIPES: tuple[tuple[str, int, Recipe], ...] = (
     (CONTINUATION, 200, staying_seated),
 )
 """The origin that a recipe's captions carry, how many clips it makes at full size, and the recipe."""
-_CAPTIONS_A_CLIP, _TRIES = 10, 8
+_CAPTIONS_A_CLIP, _TRIES, _MINING_SHARE = 10, 8, 0.2
 
 log = logging.getLogger(__name__)
 
@@ -57,25 +57,31 @@ def _made(name: str, origin: str, recipe: Recipe, library: Library, rng: Random)
     return None
 
 
-def enriched(
-    clips: Sequence[Clip], size: float = 1.0, seed: int = 0, progress: Progress = silent
-) -> list[Clip]:
-    """A recipe makes nothing if the corpus lacks the actions that it builds on."""
-    rng, result = Random(seed), []
+def _mined(clips: Sequence[Clip], rng: Random, progress: Progress) -> tuple[list[Clip], Library]:
+    """The clips without their false captions, and the actions found in them."""
+    kept: list[Clip] = []
     actions: list[Action] = []
     for i, clip in enumerate(clips):
-        part(progress, 0, 0.2)(i / len(clips))
+        progress(i / len(clips))
         if clip.split == "train" and len(clip) > 1:
             motion = clip.motion()
             clip, dropped = corrected(clip, Body(motion.positions))
             for text in dropped:
                 log.info("Dropped the caption %r of %s, which does not show it.", text, clip.name)
             actions += actions_in(clip, motion, rng)
-        result.append(clip)
-    library = Library(actions)
+        kept.append(clip)
+    return kept, Library(actions)
+
+
+def enriched(
+    clips: Sequence[Clip], size: float = 1.0, seed: int = 0, progress: Progress = silent
+) -> list[Clip]:
+    """A recipe makes nothing if the corpus lacks the actions that it builds on."""
+    result, library = _mined(clips, Random(seed), part(progress, 0, _MINING_SHARE))
     orders = [(origin, recipe) for origin, count, recipe in RECIPES for _ in range(round(count * size))]
+    making = part(progress, _MINING_SHARE, 1)
     for i, (origin, recipe) in enumerate(orders):
-        part(progress, 0.2, 1)(i / len(orders))
+        making(i / len(orders))
         if made := _made(f"made/{origin}/{i}", origin, recipe, library, Random(f"{seed} {i}")):
             result.append(made)
     return result

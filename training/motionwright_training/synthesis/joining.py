@@ -9,12 +9,16 @@ from motionwright.body import quaternions
 from motionwright.body.contacts import detect_contacts
 from motionwright.body.motion import Motion
 from motionwright.body.skeleton import ANKLES
+from motionwright.directing import splicing
 from motionwright.solve.easing import smoothstep
 
 from ..geometry import Body
 from .limbs import with_feet
 
 OVERLAP = 12
+UPRIGHT_PELVIS = 0.7
+"""Above this height the body is on its feet."""
+_MIDDLE, _ALONG = OVERLAP // 2, np.linspace(0, 1, OVERLAP + 2)[1:-1, None]
 _STEP_HEIGHT = 0.07
 
 
@@ -30,9 +34,7 @@ def best_seam(a: Motion, b: Motion, slack_a: int, slack_b: int) -> tuple[float, 
     """The distance and the first frames of the best overlap, cutting at most so many frames from each."""
     first = max(len(a) - OVERLAP - slack_a, 0)
     distances = cdist(pose_features(a[first:]), pose_features(b[: OVERLAP + slack_b]))
-    middle = distances[
-        OVERLAP // 2 : len(distances) - OVERLAP // 2 + 1, OVERLAP // 2 : distances.shape[1] - OVERLAP // 2 + 1
-    ]
+    middle = distances[_MIDDLE : 1 - _MIDDLE, _MIDDLE : 1 - _MIDDLE]
     i, j = np.unravel_index(middle.argmin(), middle.shape)
     return float(middle[i, j]), first + int(i), int(j)
 
@@ -40,44 +42,32 @@ def best_seam(a: Motion, b: Motion, slack_a: int, slack_b: int) -> tuple[float, 
 def _stepped(blend: Motion, a: Motion, b: Motion) -> Motion:
     """One foot moves to its new place in the first half, and the other in the second, each lifted on its way."""
     start, end = a.positions[:, ANKLES], b.positions[:, ANKLES]
-    first = int(start[: OVERLAP // 2, :, 1].mean(0).argmax())
-    share = smoothstep(np.linspace(0, 2, OVERLAP + 2)[1:-1, None] - np.roll([0, 1], first))[..., None]
-    lift = np.minimum(np.linalg.norm(end - start, axis=-1, keepdims=True) / 2, _STEP_HEIGHT) * np.sin(
-        np.pi * share
-    )
+    first = int(start[:_MIDDLE, :, 1].mean(0).argmax())
+    share = smoothstep(2 * _ALONG - np.roll([0, 1], first))[..., None]
+    height = np.minimum(np.linalg.norm(end - start, axis=-1, keepdims=True) / 2, _STEP_HEIGHT)
+    ankles = start + share * (end - start) + height * np.sin(np.pi * share) * (0, 1, 0)
     feet = quaternions.slerp(a.world_rotations[:, ANKLES], b.world_rotations[:, ANKLES], share)
-    return with_feet(blend, start + share * (end - start) + lift * (0, 1, 0), feet)
+    return with_feet(blend, ankles, feet)
+
+
+def _faded(leaving: Motion, arriving: Motion) -> Motion:
+    """On the floor the root's steps are blended and not its places, so that the pace changes evenly."""
+    share = smoothstep(_ALONG)
+    steps = (1 - share) * np.gradient(leaving.root, axis=0) + share * np.gradient(arriving.root, axis=0)
+    root = leaving.root[0] + np.cumsum(steps, 0) - (steps + steps[0]) / 2
+    root[:, 1] = leaving.root[:, 1] + share[:, 0] * (arriving.root[:, 1] - leaving.root[:, 1])
+    return Motion(root, quaternions.slerp(leaving.rotations, arriving.rotations, share[..., None]))
 
 
 def joined(a: Motion, b: Motion, i: int, j: int) -> Motion:
     """`a` up to frame `i`, the overlap, and the rest of `b`, whose frame `j` is moved to match."""
-    middle, b = OVERLAP // 2, b[j:]
-    b = b.moved(
-        float(quaternions.heading(a.rotations[i + middle, 0]) - quaternions.heading(b.rotations[middle, 0]))
-    )
-    b = b.moved(shift=(a.root[i + middle] - b.root[middle]) * (1, 0, 1))
-    leaving, arriving, share = (
-        a[i : i + OVERLAP],
-        b[:OVERLAP],
-        smoothstep(np.linspace(0, 1, OVERLAP + 2)[1:-1, None]),
-    )
-    steps = (1 - share) * np.gradient(leaving.root, axis=0) + share * np.gradient(arriving.root, axis=0)
-    root = leaving.root[0] + np.cumsum(steps, 0) - (steps + steps[0]) / 2
-    root[:, 1] = leaving.root[:, 1] + share[:, 0] * (arriving.root[:, 1] - leaving.root[:, 1])
-    b = b.moved(shift=(root[-1] - arriving.root[-1]) * (1, 0, 1))
-    blend = Motion(root, quaternions.slerp(leaving.rotations, arriving.rotations, share[..., None]))
-    if root[:, 1].min() > 0.7:
+    leaving, b = a[i : i + OVERLAP], b[j:]
+    turn = quaternions.heading(leaving.rotations[_MIDDLE, 0]) - quaternions.heading(b.rotations[_MIDDLE, 0])
+    b = b.moved(float(turn))
+    b = b.moved(shift=(leaving.root[_MIDDLE] - b.root[_MIDDLE]) * (1, 0, 1))
+    blend = _faded(leaving, b[:OVERLAP])
+    b = b.moved(shift=(blend.root[-1] - b.root[OVERLAP - 1]) * (1, 0, 1))
+    if blend.root[:, 1].min() > UPRIGHT_PELVIS:
         blend = _stepped(blend, leaving, b[:OVERLAP])
-    return concatenated(
-        a[:i] if i else None,
-        replace(blend, contacts=detect_contacts(blend)),
-        b[OVERLAP:] if len(b) > OVERLAP else None,
-    )
-
-
-def concatenated(*pieces: Motion | None) -> Motion:
-    root, rotations, contacts = (
-        np.concatenate([getattr(piece, field) for piece in pieces if piece])
-        for field in ("root", "rotations", "contacts")
-    )
-    return Motion(root, rotations, contacts=contacts)
+    before, after = [a[:i]] if i else [], [b[OVERLAP:]] if len(b) > OVERLAP else []
+    return splicing.chained([*before, replace(blend, contacts=detect_contacts(blend)), *after])

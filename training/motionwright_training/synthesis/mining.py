@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -15,7 +14,7 @@ from ..captions.finding import title
 from ..captions.patterns import any_of
 from ..captions.postures import change_pattern, changes, holds
 from ..captions.travel import is_plain, journeys, step_pattern
-from ..corpus.clip import Clip
+from ..corpus.clip import TITLES, Clip
 from ..geometry import Body, Y
 from .action import Action
 from .strides import find_stride
@@ -25,11 +24,13 @@ _STYLED_GAIT = (
     r"^(?!.*\b(and|then|to|with|on|up|over|start|stop|turn|left|right)\b)"
     r".*(walk|run|march|sneak|creep|limp|skip|tiptoe)"
 )
+_LOW_GAITS = {"crawl": "crawl( forward)?", "crouch_walk": "crouch(ed)? (walk|tiptoe)"}
+_STRIDE_SEARCH = 30 * FPS
 
 
 def _titled(clip: Clip, motion: Motion) -> Iterator[Action]:
     """Takes that keep their own words: one short action, a routine on the spot, or business with the hands."""
-    for span in (span for span in clip.spans if span.origin in ("model-labelled", "user")):
+    for span in (span for span in clip.spans if span.origin in TITLES):
         part, pattern = motion[span.start : span.end], any_of(span.texts)
         body = Body(part.positions)
         if not span.steady and FPS < len(part) < 6 * FPS and at_rest(part, 0) and at_rest(part, -1):
@@ -43,25 +44,21 @@ def _titled(clip: Clip, motion: Motion) -> Iterator[Action]:
 
 
 def _styled_stride(clip: Clip, motion: Motion) -> Iterator[Action]:
+    """A gait that its title gives a style. Crawling and crouching also get the words of `phrases.toml`."""
     name = title(clip).lower()
-    crawling = re.fullmatch("crawl( forward)?", name)
-    if (
-        (crawling or re.search(_STYLED_GAIT, name))
-        and not is_plain(clip)
-        and (stride := find_stride(motion[: 30 * FPS]))
-    ):
+    gait = next((gait for gait, words in _LOW_GAITS.items() if re.fullmatch(words, name)), "")
+    if is_plain(clip) or not (gait == "crawl" or re.search(_STYLED_GAIT, name)):
+        return
+    if stride := find_stride(motion[:_STRIDE_SEARCH]):
         words = any_of(next(span.texts[:2] for span in clip.spans if span.texts[0] == title(clip)))
-        kind = (
-            "crawl" if crawling else "crouch_walk" if re.fullmatch("crouch(ed)? (walk|tiptoe)", name) else ""
-        )
-        yield Action(
-            f"styled {kind}".strip(), f"(${kind}|${kind}|{words})" if kind else words, stride, steady=True
-        )
+        pattern = f"(${gait}|${gait}|{words})" if gait else words
+        yield Action(f"styled {gait}".strip(), pattern, stride, steady=True)
 
 
-def actions_in(clip: Clip, motion: Motion, rng: Random) -> Iterator[Action]:
-    body, strode = Body(motion.positions), set()
-    for found in journeys(clip, body, rng):
+def _travel(clip: Clip, motion: Motion, rng: Random) -> Iterator[Action]:
+    """Crops of plain walking and running, and one stride of each straight kind."""
+    strode = set()
+    for found in journeys(clip, Body(motion.positions), rng):
         part = motion[found.start : found.end]
         yield Action(found.kind, found.pattern, part)
         if found.kind == "step forward":
@@ -69,15 +66,22 @@ def actions_in(clip: Clip, motion: Motion, rng: Random) -> Iterator[Action]:
         if found.kind.endswith("straight") and found.kind not in strode and (stride := find_stride(part)):
             strode.add(found.kind)
             yield Action(f"stride {found.kind.removesuffix(' straight')}", found.pattern, stride, steady=True)
-    if not clip.recorded:
-        return
+
+
+def _postures_and_events(clip: Clip, motion: Motion) -> Iterator[Action]:
+    body = Body(motion.positions)
     for found in (*holds(clip, body), *events(clip, body), *changes(clip, body)):
-        action = Action(found.kind, found.pattern, motion[found.start : found.end], found.steady)
-        yield action
+        part = motion[found.start : found.end]
+        yield Action(found.kind, found.pattern, part, found.steady)
         # Played backwards, getting up is a fair way of getting down.
         if " to " in found.kind:
             after, before = found.kind.split(" to ")
-            pattern = change_pattern(before, after)
-            yield replace(action, kind=f"{before} to {after}", pattern=pattern, motion=action.motion[::-1])
-    yield from _titled(clip, motion)
-    yield from _styled_stride(clip, motion)
+            yield Action(f"{before} to {after}", change_pattern(before, after), part[::-1])
+
+
+def actions_in(clip: Clip, motion: Motion, rng: Random) -> Iterator[Action]:
+    yield from _travel(clip, motion, rng)
+    if clip.recorded:
+        yield from _postures_and_events(clip, motion)
+        yield from _titled(clip, motion)
+        yield from _styled_stride(clip, motion)

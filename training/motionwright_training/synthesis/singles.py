@@ -1,8 +1,10 @@
 """Recipes for one action: found and fitted to a length, looped along a course, key-framed, or layered."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -17,43 +19,56 @@ from .action import Action, Library, Unsuitable
 from .gestures import Gesture, gestures, perform, plan
 from .joining import OVERLAP, joined
 from .strides import steered
-from .timing import at_rest, fitted, lingering
+from .timing import at_rest, lingering, retimed
 
 LONGEST = 10 * FPS
 GAITS = "stride (slow_walk|walk|fast_walk|jog|easy_run|run|sprint) forward"
+
+
+class _Base(NamedTuple):
+    """What a gesture can be laid over, and the words for it."""
+
+    odds: float
+    kinds: str
+    order: str
+    doing: str
+
+
+class _Course(NamedTuple):
+    odds: float
+    shortest_seconds: int
+    heading: Callable[[np.ndarray], np.ndarray]
+    """By the share done."""
+    words: str
+
+
 _BASES = (
-    ("stride (slow_walk|walk) forward", "walk (||forward|along)", "walking (||forward|along)"),
-    ("stride (jog|easy_run|run) forward", "(run|jog) (|forward)", "(running|jogging)"),
-    ("stride (slow_walk|walk) backward", "walk $backward", "walking $backward"),
-    ("seated", "sit (|on $chair)", "(sitting|seated|sitting down|sitting on $chair|seated on $chair)"),
-    ("on_floor", "sit on $ground", "sitting on $ground"),
-    ("kneeling", "kneel", "kneeling"),
-    ("crouched", "crouch", "(crouching|crouched)"),
+    _Base(8, "stride (slow_walk|walk) forward", "walk (||forward|along)", "walking (||forward|along)"),
+    _Base(2, "stride (jog|easy_run|run) forward", "(run|jog) (|forward)", "(running|jogging)"),
+    _Base(1, "stride (slow_walk|walk) backward", "walk $backward", "walking $backward"),
+    _Base(
+        5, "seated", "sit (|on $chair)", "(sitting|seated|sitting down|sitting on $chair|seated on $chair)"
+    ),
+    _Base(1, "on_floor", "sit on $ground", "sitting on $ground"),
+    _Base(0.7, "kneeling", "kneel", "kneeling"),
+    _Base(0.7, "crouched", "crouch", "(crouching|crouched)"),
 )
+
+
+def _corner(share: np.ndarray) -> np.ndarray:
+    return expit(13 * (share - 0.5))
+
+
 _COURSES = (
-    (
-        3,
-        lambda share: np.pi / 2 * expit(13 * (share - 0.5)),
-        "(|forward) and ($turn left|go left|make a left turn)",
+    _Course(3, 3, lambda s: np.pi / 2 * _corner(s), "(|forward) and ($turn left|go left|make a left turn)"),
+    _Course(
+        3, 5, lambda s: 2 * np.pi * s, "$circle (||counterclockwise|to the left)|in a counterclockwise circle"
     ),
-    (
-        5,
-        lambda share: 2 * np.pi * share,
-        "$circle (||counterclockwise|to the left)|in a counterclockwise circle",
-    ),
-    (
-        4,
-        lambda share: np.pi * expit(13 * (share - 0.5)),
-        "(|forward) and (make a u-turn|loop back|come back)",
-    ),
-    (
-        4,
-        lambda share: 0.75 * np.sin(5 * np.pi * share),
-        "in a zigzag|weaving from side to side|in an s shape",
+    _Course(1, 4, lambda s: np.pi * _corner(s), "(|forward) and (make a u-turn|loop back|come back)"),
+    _Course(
+        1, 4, lambda s: 0.75 * np.sin(5 * np.pi * s), "in a zigzag|weaving from side to side|in an s shape"
     ),
 )
-"""The fewest seconds that a course takes, its heading by the share done, and the words for it."""
-_BASE_ODDS = (8, 2, 1, 5, 1, 0.7, 0.7)
 
 
 def some_frames(rng: Random) -> int:
@@ -78,14 +93,15 @@ def settled(action: Action, library: Library, rng: Random) -> Motion:
     motion, idle = action.motion, going_on(library.draw("standing", rng), OVERLAP + 4, rng)
     event = bool(re.search(r"jump(?<!running jump)|hop|kick|pick up|raise", action.kind))
     if (event or action.kind.startswith("standing to")) and not _relaxed(motion, 0):
-        motion = joined(idle, fitted(motion, 1, before=6, regardless=True), 4, 0)
+        motion = joined(idle, retimed(motion, 1, before=6, regardless=True), 4, 0)
     if (event or action.kind.endswith("to standing")) and not _relaxed(motion, -1):
-        motion = fitted(motion, 1, after=6, regardless=True)
+        motion = retimed(motion, 1, after=6, regardless=True)
         motion = joined(motion, idle, len(motion) - OVERLAP, 0)
     return motion
 
 
 def found(kinds: str, library: Library, rng: Random) -> Action:
+    """An action of the library, made to last as long as a user might ask."""
     action, frames = library.draw(kinds, rng), some_frames(rng)
     if action.steady:
         return replace(action, motion=going_on(action, frames, rng))
@@ -94,7 +110,7 @@ def found(kinds: str, library: Library, rng: Random) -> Action:
         speed *= np.clip(len(motion) / (0.85 * frames), 0.85, 1.7)
     spare = max(frames - int(len(motion) / speed), 0)
     before = min(int(spare * rng.uniform(0, 0.3)), 14)
-    return replace(action, motion=fitted(motion, speed, before, spare - before)[:LONGEST])
+    return replace(action, motion=retimed(motion, speed, before, spare - before)[:LONGEST])
 
 
 def routine(library: Library, rng: Random) -> Action:
@@ -108,12 +124,11 @@ def aimed_jump(library: Library, rng: Random) -> Action:
     """A jump on the spot, carried backwards or sideways while it is in the air."""
     action = found("jump up|small jump", library, rng)
     direction, way = rng.choice((("backward", (0, 0, -1)), ("left", (1, 0, 0)), ("right", (-1, 0, 0))))
-    flight = gaussian_filter1d((action.motion.positions[..., Y].min(1) > 0.06).astype(float), 0.8).cumsum()
+    flight = gaussian_filter1d(Body(action.motion.positions).off_the_floor.astype(float), 0.8).cumsum()
     if not flight[-1]:
         raise Unsuitable
-    step = quaternions.rotate(
-        quaternions.yaw(quaternions.heading(action.motion.rotations[0, 0])), np.array(way, float)
-    )
+    facing = quaternions.yaw(quaternions.heading(action.motion.rotations[0, 0]))
+    step = quaternions.rotate(facing, np.array(way, float))
     motion = action.motion.moved(shift=flight[:, None] / flight[-1] * step * rng.uniform(0.45, 0.85))
     return Action(f"jump {direction}", f"$jump ${direction}", motion)
 
@@ -123,11 +138,12 @@ def looped(library: Library, rng: Random) -> Action:
     action, frames = library.draw("stride .*" if rng.random() < 0.6 else "styled.*", rng), some_frames(rng)
     if rng.random() < 0.45 or not re.search("forward|styled", action.kind):
         return replace(action, motion=going_on(action, frames, rng))
-    shortest, course, words = rng.choices(_COURSES, (3, 3, 1, 1))[0]
-    share = np.linspace(0, 1, rng.randint(shortest * FPS, min(2 * shortest * FPS, LONGEST)))
-    motion = steered(going_on(action, len(share), rng), course(share) * rng.uniform(0.92, 1.1))
+    course = rng.choices(_COURSES, [course.odds for course in _COURSES])[0]
+    shortest = course.shortest_seconds * FPS
+    share = np.linspace(0, 1, rng.randint(shortest, min(2 * shortest, LONGEST)))
+    motion = steered(going_on(action, len(share), rng), course.heading(share) * rng.uniform(0.92, 1.1))
     gait = action.pattern if "styled" in action.kind else "$" + action.kind.split()[1]
-    return Action(action.kind, f"({gait}) ({words})", motion)
+    return Action(action.kind, f"({gait}) ({course.words})", motion)
 
 
 def _gesture(rng: Random, upper_body: bool = False) -> Gesture:
@@ -149,9 +165,8 @@ def _busy(base: Action, library: Library, rng: Random) -> Action:
     """A gesture or a take's own handiwork over a gait or a held posture."""
     if rng.random() < 0.75:
         timeline = plan(_gesture(rng, upper_body=True), rng, some_frames(rng) / FPS)
-        return Action(
-            base.kind, timeline.pattern, perform(timeline, going_on(base, timeline.frames, rng), rng)
-        )
+        motion = perform(timeline, going_on(base, timeline.frames, rng), rng)
+        return Action(base.kind, timeline.pattern, motion)
     work = library.draw("handiwork", rng)
     frames = min(some_frames(rng), len(work.motion))
     motion, arms = going_on(base, frames, rng), list(BODY_PARTS["arms"])
@@ -161,17 +176,16 @@ def _busy(base: Action, library: Library, rng: Random) -> Action:
 
 
 def layered(library: Library, rng: Random) -> Action:
-    kinds, order, doing = rng.choices(_BASES, _BASE_ODDS)[0]
-    action = _busy(library.draw(kinds, rng), library, rng)
+    """Two things at once, both named."""
+    base = rng.choices(_BASES, [base.odds for base in _BASES])[0]
+    action = _busy(library.draw(base.kinds, rng), library, rng)
     busy = f"({action.pattern.replace('stand with', 'have')})"
-    return replace(
-        action,
-        pattern=f"{busy} while {doing}|{busy} while {doing}|{order} and {busy}|{order}, and {busy} at the same time",
-    )
+    during = f"{busy} while {base.doing}"
+    pattern = f"{during}|{during}|{base.order} and {busy}|{base.order}, and {busy} at the same time"
+    return replace(action, pattern=pattern)
 
 
 def staying_seated(library: Library, rng: Random) -> Action:
     """The words leave the posture out, as a block that follows "sit down" does."""
-    return _busy(
-        library.draw("seated|on_floor|kneeling" if rng.random() < 0.4 else "seated", rng), library, rng
-    )
+    kinds = "seated|on_floor|kneeling" if rng.random() < 0.4 else "seated"
+    return _busy(library.draw(kinds, rng), library, rng)

@@ -12,7 +12,11 @@ from motionwright.solve.solver import solve
 
 from .joining import pose_features
 
-_SHORTEST, _LONGEST, _MISMATCH, _SLOWEST = 11, 50, 0.4, 0.012
+_SHORTEST, _LONGEST = 11, 50
+"""Frames in a cycle."""
+_SLOWEST = 0.012
+"""Metres a frame."""
+_MISMATCH, _LARGEST_TURN = 0.4, 0.2
 
 
 def find_stride(motion: Motion) -> Motion | None:
@@ -21,24 +25,19 @@ def find_stride(motion: Motion) -> Motion | None:
     period, travel = index - index[:, None], cdist(motion.root[:, ::2], motion.root[:, ::2])
     distances = cdist(features, features)
     halfway = distances[index[:, None], (index + index[:, None]) // 2]
-    fits = (
-        (period >= _SHORTEST)
-        & (period <= _LONGEST)
-        & (travel > _SLOWEST * period)
-        & (halfway > 2 * distances)
-    )
+    plausible = (period >= _SHORTEST) & (period <= _LONGEST) & (travel > _SLOWEST * period)
+    fits = plausible & (halfway > 2 * distances)
     first, last = np.unravel_index(np.where(fits, distances, np.inf).argmin(), distances.shape)
     if not fits[first, last] or distances[first, last] > _MISMATCH:
         return None
     cycle, share = motion[first:last], np.arange(last - first)[:, None] / (last - first)
     gap = quaternions.difference(motion.rotations[last], motion.rotations[first])
-    if abs(gap[0, 1]) > 0.2:
+    if abs(gap[0, 1]) > _LARGEST_TURN:
         return None
     stride = motion.root[last] - motion.root[first]
     rotations = quaternions.turned(cycle.rotations, share[..., None] * gap)
-    return replace(
-        cycle, root=cycle.root - share * stride * (0, 1, 0), rotations=rotations, stride=stride * (1, 0, 1)
-    )
+    root = cycle.root - share * stride * (0, 1, 0)
+    return replace(cycle, root=root, rotations=rotations, stride=stride * (1, 0, 1))
 
 
 def steered(motion: Motion, turns: Float[np.ndarray, " frames"]) -> Motion:

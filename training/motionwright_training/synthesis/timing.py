@@ -16,7 +16,9 @@ def at_rest(motion: Motion, frame: int) -> bool:
     return bool(speeds[0] < 0.45 and speeds.max() < 1.1 and pair[..., 1].min() < 0.1)
 
 
-def fitted(motion: Motion, speed: float, before: int = 0, after: int = 0, regardless: bool = False) -> Motion:
+def retimed(
+    motion: Motion, speed: float, before: int = 0, after: int = 0, regardless: bool = False
+) -> Motion:
     """Played at `speed`, easing out of and into held poses for so many frames at each end.
 
     An end that is not at rest is not held, unless `regardless`.
@@ -25,9 +27,8 @@ def fitted(motion: Motion, speed: float, before: int = 0, after: int = 0, regard
     last = len(motion) - 1
     frames = np.arange(-before, int(last / speed) + 1 + after) * speed
     if before:
-        frames = np.where(
-            frames < _EASE_FRAMES, _EASE_FRAMES * np.exp((frames / _EASE_FRAMES - 1).clip(max=0)), frames
-        )
+        eased = _EASE_FRAMES * np.exp((frames / _EASE_FRAMES - 1).clip(max=0))
+        frames = np.where(frames < _EASE_FRAMES, eased, frames)
     if after:
         past = ((frames - last) / _EASE_FRAMES + 1).clip(0)
         frames = np.where(past > 0, last - _EASE_FRAMES * np.exp(-past), frames)
