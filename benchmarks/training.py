@@ -17,7 +17,8 @@ from .timing import Case
 
 
 def cases() -> Iterator[Case]:
-    shared, once = Path(os.environ["MOTIONWRIGHT_SHARED"]), partial(Case, repeats=1, warm_up=False)
+    shared = Path(os.environ["MOTIONWRIGHT_SHARED"])
+    once = partial(Case, repeats=1, warm_up=False)
     yield Case("Build a corpus from six BVH takes", "Python", lambda: read_takes(shared / "takes"), repeats=3)
     yield once("Read a corpus of ten hours", "Python", lambda: read_corpus(shared / "corpus"))
     tenth = read_corpus(shared / "corpus", "train")[::10]

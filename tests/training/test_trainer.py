@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -45,6 +46,15 @@ def test_another_run_is_never_overwritten(trained):
     assert trained.read_bytes() == before
 
 
+def test_a_finished_run_writes_its_model_again_and_a_foreign_state_is_refused(trained, tmp_path):
+    shutil.copy(trained.with_name("state.pt"), tmp_path)
+    again = train(tiny("direct"), two_actions(), tmp_path, "cpu")
+    assert read_checkpoint(again).sections == read_checkpoint(trained).sections
+    torch.save({"epoch": 3}, tmp_path / "state.pt")
+    with pytest.raises(InputError, match="damaged"):
+        train(tiny("direct"), two_actions(), tmp_path, "cpu")
+
+
 def test_two_ranks_learn_from_each_other(tmp_path):
     write_corpus(tmp_path / "corpus", two_actions())
     launch = [
@@ -90,9 +100,14 @@ def test_every_bundled_config_reads():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ("train.stepz=3", "no setting 'stepz'"),
-        ("train.steps=0", "at least 1"),
-        ("train.steps='many'", "must be int"),
+        ("train.stepz=3", "no setting train.stepz.* steps, learning_rate"),
+        ("sede=3", "no setting sede.* task, seed"),
+        ("train=3", "train cannot be 3"),
+        ("train.steps=0", "train.steps cannot be 0"),
+        ("train.steps='many'", "integer"),
+        ("train.steps=true", "integer"),
+        ("data.shares.user='most'", "data.shares.user"),
+        ("data.shares.user=-1", "data.shares.user"),
         ("space.name=xyz", "needs quotes"),
         ("space.name='voxels'", "must be one of"),
         ("network.depth=3", "depth"),
@@ -103,3 +118,19 @@ def test_every_bundled_config_reads():
 def test_a_bad_setting_is_named(change, words, tmp_path):
     with pytest.raises(InputError, match=words):
         train(tiny("direct", change), two_actions(), tmp_path, "cpu")
+
+
+@pytest.mark.parametrize("name", ["pose", "retrieval"])
+@pytest.mark.parametrize(("change", "words"), [("network.depth=3", "depth"), ("start='direct'", "scratch")])
+def test_a_setting_that_a_task_has_no_use_for_is_refused(name, change, words, tmp_path):
+    with pytest.raises(InputError, match=words):
+        train(read_config(name, ["train.steps=1", "data.clips=2", change]), two_actions(), tmp_path, "cpu")
+
+
+def test_a_config_file_must_be_utf_8_and_may_have_a_byte_order_mark(tmp_path):
+    path, text = tmp_path / "mine.toml", "seed = 3  # café\r\ndata.longest_travel = inf"
+    path.write_bytes(text.encode("utf-8-sig"))
+    assert (read_config(str(path)).seed, read_config(str(path)).data.longest_travel) == (3, float("inf"))
+    path.write_bytes(text.encode("latin-1"))
+    with pytest.raises(InputError, match="not UTF-8"):
+        read_config(str(path))

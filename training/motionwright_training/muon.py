@@ -12,6 +12,8 @@ from torch import Tensor, nn
 from motionwright.networks.device import fast_dtype
 
 _MOMENTUM, _QUINTIC, _ITERATIONS = 0.95, (3.4445, -4.775, 2.0315), 5
+_ADAM_SIZE = 0.2
+"""The root mean square of a typical AdamW update."""
 
 
 def _orthogonalised(matrices: Tensor) -> Tensor:
@@ -39,11 +41,10 @@ class Muon(torch.optim.Optimizer):
             matrices = group["params"]
             gradient = torch.stack([torch.zeros_like(m) if m.grad is None else m.grad for m in matrices])
             state = self.state[matrices[0]]
-            momentum = (
-                state["momentum"] if state else state.setdefault("momentum", torch.zeros_like(gradient))
-            )
-            update = _orthogonalised(gradient.lerp_(momentum.lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM))
+            if not state:
+                state["momentum"] = torch.zeros_like(gradient)
+            momentum = state["momentum"].lerp_(gradient, 1 - _MOMENTUM)
+            update = _orthogonalised(gradient.lerp_(momentum, _MOMENTUM))
+            rate = group["lr"] * _ADAM_SIZE * max(update.shape[1:]) ** 0.5
             torch._foreach_mul_(matrices, 1 - group["lr"] * group["weight_decay"])
-            torch._foreach_sub_(
-                matrices, update.unbind(), alpha=group["lr"] * 0.2 * max(update.shape[1:]) ** 0.5
-            )
+            torch._foreach_sub_(matrices, update.unbind(), alpha=rate)

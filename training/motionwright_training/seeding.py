@@ -9,6 +9,10 @@ def reseed(*path: int) -> None:
     torch.manual_seed(int(np.random.SeedSequence(path).generate_state(1)[0]))
 
 
+def next_seed() -> int:
+    """Drawn from torch's own generator, for another to follow it."""
+    return int(torch.randint(2**62, ()))
+
+
 def generator_of(device: torch.device) -> torch.Generator:
-    """A new generator, seeded from torch's own."""
-    return torch.Generator(device).manual_seed(int(torch.randint(2**62, ())))
+    return torch.Generator(device).manual_seed(next_seed())

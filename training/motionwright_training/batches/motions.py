@@ -11,40 +11,31 @@ from torch.nn import functional as F
 
 from motionwright.body import quaternions
 from motionwright.body.arrays import Array, dot, like, unit
-from motionwright.body.skeleton import BODY_PARTS, MIRROR, WRISTS
+from motionwright.body.skeleton import BODY_PARTS, JOINTS, MIRROR, WRISTS
 from motionwright.solve.easing import smoothstep
 from motionwright.spaces.space import Clips
 
 from ..corpus.clip import Clip
+from ..geometry import MIRROR_SIGNS
 from .plans import Crops, Plan
 
 _FADE_FRAMES = 13
-_WOBBLE = (
-    0,
-    0,
-    0,
-    0.04,
-    0,
-    0,
-    0.04,
-    0,
-    0,
-    0.04,
-    0,
-    0,
-    0.06,
-    0.03,
-    0.03,
-    0.1,
-    0.13,
-    0.13,
-    0.08,
-    0.08,
-    0.15,
-    0.15,
-)
-"""Radians of slow noise on each joint, which makes a network read its pins and not recall the clip."""
-_REACHING = 0.28
+_WOBBLE_BY_NAME = {
+    "spine": 0.04,
+    "neck": 0.06,
+    "head": 0.1,
+    "collar": 0.03,
+    "shoulder": 0.13,
+    "elbow": 0.08,
+    "wrist": 0.15,
+}
+"""Radians of slow noise on these joints, which makes a network read its pins and not recall the clip."""
+_WOBBLE = [sum(size for name, size in _WOBBLE_BY_NAME.items() if name in joint) for joint in JOINTS]
+_ASKEW = 0.25
+"""Radians by which a pinned clip may start turned."""
+_REACHING, _EACH_REACH, _DONORS = 0.28, 0.4, 3
+"""The share of pinned clips that may reach, the odds of each of an arm's two reaches, and the poses to choose from."""
+_EARLIEST_REACH = 6
 _ease: Callable[[Array], Array] = smoothstep
 
 
@@ -58,11 +49,22 @@ class _Walk(NamedTuple):
     def turned(self, angle: Float[Tensor, " n"]) -> "_Walk":
         spin = quaternions.yaw(angle)[:, None]
         pelvis = quaternions.multiply(spin, self.rotations[:, :, 0])[:, :, None]
+        rotations = torch.cat([pelvis, self.rotations[:, :, 1:]], 2)
+        return _Walk(quaternions.rotate(spin, self.root), rotations, self.contacts)
+
+    def mirrored(self, chosen: Bool[Tensor, " n"]) -> "_Walk":
+        chosen, other_side = chosen[:, None, None], self.rotations[:, :, MIRROR]
         return _Walk(
-            quaternions.rotate(spin, self.root),
-            torch.cat([pelvis, self.rotations[:, :, 1:]], 2),
-            self.contacts,
+            torch.where(chosen, self.root * like((-1, 1, 1), self.root), self.root),
+            torch.where(chosen[..., None], other_side * like(MIRROR_SIGNS, other_side), self.rotations),
+            torch.where(chosen, self.contacts.roll(2, -1), self.contacts),
         )
+
+    def wobbled(self, size: Float[Tensor, " n"]) -> "_Walk":
+        count, frames, joints, _ = self.rotations.shape
+        noise = slow_noise(count, frames, 3 * joints, size.device).unflatten(-1, (joints, 3))
+        wobble = quaternions.exp(noise * like(_WOBBLE, size)[:, None] * size[:, None, None, None])
+        return self._replace(rotations=quaternions.multiply(self.rotations, wobble))
 
 
 def slow_noise(
@@ -100,16 +102,19 @@ class Frames:
         root[..., ::2] = F.pad(root[..., ::2].diff(dim=1), (0, 0, 1, 0))
         return _Walk(root, unit(rotations), self.contacts[time.round().long()])
 
-    def _led_in(self, walk: _Walk, plan: Plan, index: Tensor) -> _Walk:
-        """Faded in from whichever of the other clips is, give or take, nearest in pose."""
-        others, lead = plan.others, plan.lead[:, None]
-        meeting = torch.minimum(others.start.long() + lead + 4, others.high - 1)
+    def _nearest_other(self, walk: _Walk, plan: Plan) -> Crops:
+        """Of each clip's choice of lead-ins, the one that is, give or take, nearest in pose where the two meet."""
+        others = plan.others
+        meeting = torch.minimum(others.start.long() + plan.lead[:, None] + 4, others.high - 1)
         apart = (1 - dot(self.rotations[meeting, 1:], walk.rotations[:, :1, 1:]).abs()).sum((2, 3))
         apart += 2 * (self.root[meeting, 1] - walk.root[:, :1, 1]).abs()
         choice = (apart * (0.3 + torch.rand_like(apart))).argmin(1, keepdim=True)
-        other = self._read(
-            Crops(*(field.gather(1, choice)[:, 0] for field in others)), index.expand(len(lead), -1)
-        )
+        return Crops(*(field.gather(1, choice)[:, 0] for field in others))
+
+    def _led_in(self, walk: _Walk, plan: Plan, index: Tensor) -> _Walk:
+        """Faded in from another clip, which is turned to face the same way."""
+        lead = plan.lead[:, None]
+        other = self._read(self._nearest_other(walk, plan), index.expand(len(lead), -1))
         seam = torch.arange(len(lead), device=lead.device), (plan.lead + 5).clamp(max=len(index) - 1), 0
         other = other.turned(
             quaternions.heading(walk.rotations[seam]) - quaternions.heading(other.rotations[seam])
@@ -121,21 +126,30 @@ class Frames:
             torch.lerp(other.contacts, walk.contacts, share).round(),
         )
 
+    def _borrowed_arm(self, rotations: Tensor, arm: list[int]) -> Float[Tensor, "n 1 4 4"]:
+        """Of a few poses from anywhere, the least like each clip's first."""
+        count, device = len(rotations), rotations.device
+        donors = self.rotations[torch.randint(len(self.rotations), (count, _DONORS), device=device)][
+            :, :, arm
+        ]
+        unlike = dot(donors, rotations[:, :1, arm]).abs().sum((2, 3)).argmin(1)
+        return donors[torch.arange(count, device=device), unlike][:, None]
+
     def _reaching(self, rotations: Tensor, plan: Plan, index: Tensor) -> Bool[Tensor, "n frames 22"]:
         """Swings arms, in place, to poses borrowed from elsewhere. Returns the wrist pins that explain them."""
         count, device = len(rotations), rotations.device
         pins = torch.zeros(rotations.shape[:3], dtype=torch.bool, device=device)
         reaches = plan.pinned & ~plan.repaired & (torch.rand(count, device=device) < _REACHING)
+        earliest = plan.given[:, None] + _EARLIEST_REACH
         for wrist, side in 2 * list(zip(WRISTS, ("left_arm", "right_arm"), strict=True)):
-            arm, (chance, place, hold, ease) = list(BODY_PARTS[side]), torch.rand(4, count, 1, device=device)
-            donors = self.rotations[torch.randint(len(self.rotations), (count, 3), device=device)][:, :, arm]
-            unlike = dot(donors, rotations[:, :1, arm]).abs().sum((2, 3)).argmin(1)
-            donor = donors[torch.arange(count, device=device), unlike][:, None]
-            frame = (plan.given[:, None] + 6 + place * (plan.lengths - plan.given - 6)[:, None]).floor()
-            away = ((index - frame).abs() - (40 * hold - 30).clamp(min=0).floor()).clamp(min=0)
-            active = reaches[:, None] & (chance < 0.4)
-            share = active * _ease(1 - away / (9 + 8 * ease))
-            rotations[:, :, arm] = _blend(rotations[:, :, arm], donor, share[..., None, None])
+            arm = list(BODY_PARTS[side])
+            chance, place, hold, ease = torch.rand(4, count, 1, device=device)
+            middle = (earliest + place * (plan.lengths[:, None] - earliest)).floor()
+            held_frames, ease_frames = (40 * hold - 30).clamp(min=0).floor(), 9 + 8 * ease
+            away = ((index - middle).abs() - held_frames).clamp(min=0)
+            active = reaches[:, None] & (chance < _EACH_REACH)
+            share = (active * _ease(1 - away / ease_frames))[..., None, None]
+            rotations[:, :, arm] = _blend(rotations[:, :, arm], self._borrowed_arm(rotations, arm), share)
             pins[..., wrist] |= active & (away == 0)
         return pins
 
@@ -148,24 +162,11 @@ class Frames:
         if with_pins:
             walk = self._led_in(walk, plan, index)
             reaches = self._reaching(walk.rotations, plan, index)
-            size = (0.3 + 0.7 * plan.pinned) * ~plan.repaired * torch.rand(count, device=device)
-            wobble = (
-                slow_noise(count, frames, 66, device).unflatten(-1, (22, 3)) * like(_WOBBLE, size)[:, None]
-            )
-            wobble = quaternions.exp(wobble * size[:, None, None, None])
-            walk = walk._replace(rotations=quaternions.multiply(walk.rotations, wobble))
-        flipped, sign = plan.flipped[:, None, None], like((1, 1, -1, -1), walk.root)
-        walk = _Walk(
-            torch.where(flipped, -walk.root * sign[1:], walk.root),
-            torch.where(flipped[..., None], walk.rotations[:, :, MIRROR] * sign, walk.rotations),
-            torch.where(flipped, walk.contacts.roll(2, -1), walk.contacts),
-        )
-        askew = (
-            0.25
-            * (plan.pinned & ~plan.repaired)
-            * torch.randn(count, device=device)
-            * torch.rand(count, device=device)
-        )
+            walk = walk.wobbled((0.3 + 0.7 * plan.pinned) * ~plan.repaired * torch.rand(count, device=device))
+        walk = walk.mirrored(plan.flipped)
+        reaches = torch.where(plan.flipped[:, None, None], reaches[..., MIRROR], reaches)
+        askew = _ASKEW * (plan.pinned & ~plan.repaired) * torch.randn(count, device=device)
+        askew *= torch.rand(count, device=device)
         root, rotations, contacts = walk.turned(askew - quaternions.heading(walk.rotations[:, 0, 0]))
         root[..., ::2] = root[..., ::2].cumsum(1)
-        return Clips(root, rotations, contacts), torch.where(flipped, reaches[..., MIRROR], reaches)
+        return Clips(root, rotations, contacts), reaches

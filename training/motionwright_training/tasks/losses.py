@@ -23,12 +23,17 @@ from motionwright.spaces.targets import Targets
 
 PerFrame = Float[Tensor, "b frames"]
 
-_TOE_CLEARANCE = 0.045
+_TOE_CLEARANCE, _TOE_SOFTNESS = 0.045, 0.01
 _STEP = layout.STEP_UNIT / layout.POSITION_UNIT
 
 
 def _change(x: Tensor) -> Tensor:
     return x.diff(dim=1, prepend=x[:, :1])
+
+
+def _both(x: Float[Tensor, "b frames 22 *n"], pair: list[int]) -> Float[Tensor, "b frames 2 *n"]:
+    """A left joint and its right twin, by a slice: a list of indices would be sent to the device each time."""
+    return x[:, :, pair[0] : pair[1] + 1]
 
 
 def _mean_square(x: Tensor) -> PerFrame:
@@ -52,14 +57,10 @@ def _posed(error: State) -> Float[Tensor, "b frames 22 3"]:
 def _direct_error(error: State) -> PerFrame:
     posed, steps = _posed(error), error[..., layout.STEPS]
     moved = _change(posed)
-    feet = (
-        torch.cat([moved[:, :, side[0] : side[1] + 1, ::2] for side in (ANKLES, TOES)], 2)
-        + _STEP * steps[:, :, None]
-    )
+    feet = torch.cat([_both(moved, ANKLES), _both(moved, TOES)], 2)[..., ::2] + _STEP * steps[:, :, None]
     poses = _mean_square(error) + 0.5 * _mean_square(posed) + 0.12 * _mean_square(steps)
-    changes = (
-        _mean_square(_change(error[..., : layout.CONTACTS.start])) + _mean_square(moved) + _mean_square(feet)
-    )
+    features = error[..., : layout.CONTACTS.start]
+    changes = _mean_square(_change(features)) + _mean_square(moved) + _mean_square(feet)
     return poses + 0.1 * error[..., layout.ROOT_HEIGHT].square() + 6 * changes
 
 
@@ -107,9 +108,6 @@ def foot_error(x: State, contacts: Float[Tensor, "b frames 4"]) -> PerFrame:
     feet = torch.stack([around[:, :, joint, ::2] for joint in CONTACT_JOINTS], 2)
     slides = ((_change(feet) + layout.STEP_UNIT * x[:, :, None, layout.STEPS]).square().sum(-1) + 1e-7).sqrt()
     planted = F.pad((contacts[:, 1:] > 0) & (contacts[:, :-1] > 0), (0, 0, 1, 0))
-    low = torch.sigmoid((_TOE_CLEARANCE - heights[..., TOES[0] : TOES[1] + 1]) / 0.01)
-    return (
-        (slides * planted).mean(-1)
-        + 0.4 * (slides[..., 1::2] * low).mean(-1)
-        + 0.2 * F.relu(-heights).amax(-1)
-    )
+    low = torch.sigmoid((_TOE_CLEARANCE - _both(heights, TOES)) / _TOE_SOFTNESS)
+    sliding, dragging = (slides * planted).mean(-1), (slides[..., 1::2] * low).mean(-1)
+    return sliding + 0.4 * dragging + 0.2 * F.relu(-heights).amax(-1)

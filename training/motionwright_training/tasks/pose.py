@@ -9,15 +9,13 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from motionwright.body import quaternions
-from motionwright.body.arrays import like
-from motionwright.body.skeleton import MIRROR
-from motionwright.errors import InputError
 from motionwright.networks.checkpoint import write_checkpoint
 from motionwright.networks.pose_mlp import PoseMLP
+from motionwright.repair.mirror import mirrored_pose
 
 from ..batches.motions import Frames
 from ..seeding import reseed
-from .task import Losses, Network, Setting, Task
+from .task import Losses, Network, Setting, Task, building
 
 Poses = Float[Tensor, "b 21 4"]
 
@@ -29,19 +27,16 @@ class PoseTask(Task):
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
-        try:
+        with building():
             self.network = PoseMLP(**setting.config.network).to(setting.device)
-        except TypeError as error:
-            raise InputError(f"The config does not describe a pose network: {error}") from error
-        poses = Frames([clip for clip in setting.clips if clip.recorded], setting.device).rotations
-        self.poses = torch.cat([poses, poses[:, MIRROR] * like((1, 1, -1, -1), poses)])[:, 1:]
+        poses = Frames([clip for clip in setting.clips if clip.recorded], setting.device).rotations[:, 1:]
+        self.poses = torch.cat([poses, mirrored_pose(poses)])
 
     def batches(self, first_step: int) -> Iterator[Poses]:
+        size = (self.setting.config.data.clips,)
         for step in count(first_step):
             reseed(*self.setting.seed, step)
-            yield self.poses[
-                torch.randint(len(self.poses), (self.setting.config.data.clips,), device=self.poses.device)
-            ]
+            yield self.poses[torch.randint(len(self.poses), size, device=self.poses.device)]
 
     def matrices(self) -> list[nn.Parameter]:
         return [weight for weight in self.network.hidden.parameters() if weight.ndim == 2]

@@ -21,4 +21,7 @@ TASKS: dict[str, type[Task]] = {
 def task_for(setting: Setting) -> Task:
     if setting.config.task not in TASKS:
         raise InputError(f"The task must be one of {', '.join(TASKS)}, not {setting.config.task!r}.")
-    return TASKS[setting.config.task](setting)
+    task = TASKS[setting.config.task]
+    if setting.config.start and not issubclass(task, FlowTask):
+        raise InputError(f"A {setting.config.task} model is always trained from scratch. Leave out --start.")
+    return task(setting)

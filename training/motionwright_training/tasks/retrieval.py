@@ -11,27 +11,29 @@ from motionwright.body.kinematics import joint_positions, world_rotations
 from motionwright.networks.checkpoint import write_checkpoint
 from motionwright.networks.text_encoder import TextConfig
 from motionwright.sampling.model import shared_encoder
+from motionwright.spaces.space import Clips, State
 
 from ..batches.stream import Batch, Stream
 from ..evaluation.retrieval import Retrieval, motion_features
-from .task import Losses, Network, Setting, Task, mixed_precision
+from .task import Losses, Network, Setting, Task, building, mixed_precision
 
 _TEMPERATURE, _MOTION_NOISE = 0.1, 0.05
+
+
+def _features(clips: Clips) -> State:
+    return motion_features(joint_positions(clips.root, world_rotations(clips.rotations)))
 
 
 class RetrievalTask(Task):
     def __init__(self, setting: Setting) -> None:
         self.sizes, self.device = setting.config.network, setting.device
-        self.network = Retrieval(**self.sizes).to(self.device)
-        self.stream = Stream(
-            setting.clips, setting.config.data, shared_encoder(TextConfig(), self.device), setting.seed
-        )
+        with building():
+            self.network = Retrieval(**self.sizes).to(self.device)
+        encoder = shared_encoder(TextConfig(), self.device)
+        self.stream = Stream(setting.clips, setting.config.data, encoder, setting.seed)
 
     def batches(self, first_step: int) -> Iterator[Batch]:
-        return self.stream.batches(
-            lambda clips: motion_features(joint_positions(clips.root, world_rotations(clips.rotations))),
-            first_step,
-        )
+        return self.stream.batches(_features, first_step)
 
     def loss(self, network: Network, batch: Batch) -> Losses:
         features = batch.clean + _MOTION_NOISE * torch.randn_like(batch.clean)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from motionwright.errors import InputError
 from motionwright.networks.device import fast_dtype
 
 from ..config import Config
@@ -22,6 +24,8 @@ Network = Callable[..., Any]
 
 @dataclass(frozen=True)
 class Setting:
+    """What a task is made for. `rank` counts the processes under `torchrun`."""
+
     config: Config
     clips: Sequence[Clip]
     device: torch.device
@@ -52,6 +56,15 @@ class Task(ABC):
     def matrices(self) -> list[nn.Parameter]:
         """The hidden weight matrices, for Muon."""
         return []
+
+
+@contextmanager
+def building() -> Iterator[None]:
+    """Around making a model from a config's free tables, which only the model's own constructors can check."""
+    try:
+        yield
+    except (TypeError, RuntimeError, AssertionError) as error:
+        raise InputError(f"The config does not describe a model that can be built: {error}") from error
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
