@@ -3,6 +3,8 @@ import pytest
 from typer.testing import CliRunner
 
 from builders.corpora import clip, posed, two_actions, walking
+from motionwright.errors import MotionwrightError
+from motionwright.networks.checkpoint import WEIGHTS
 from motionwright_training.cli import app
 from motionwright_training.config import read_config
 from motionwright_training.corpus.storage import write_corpus
@@ -49,27 +51,33 @@ def test_a_trained_retrieval_model_tells_right_clips_from_swapped_ones(tmp_path)
     assert scores == [1, 0]
 
 
-def test_one_command_prints_the_table(tmp_path):
-    held_out = [
+def evaluate(folder, *options, held_out=2):
+    val = [
         clip("a", walking(100), "walk", split="val"),
-        clip("b", posed(100), "stand still", split="val"),
+        clip("b", posed(100), "stand still", "idle", split="val"),
     ]
-    write_corpus(tmp_path, [*two_actions(), *held_out])
-    result = CliRunner().invoke(
-        app,
-        [
-            "evaluate",
-            "direct",
-            f"--corpus={tmp_path}",
-            "--limit=2",
-            "--parts=text,prompts,pins,pose",
-            "--device=cpu",
-        ],
-    )
-    rows = {
-        cells[1].strip(): cells[3] for line in result.stdout.splitlines() if (cells := line.split("|"))[3:]
-    }
+    write_corpus(folder, [*two_actions(), *val[-held_out:]])
+    command = ["evaluate", "direct", f"--corpus={folder}", "--limit=2", "--device=cpu", *options]
+    table = CliRunner().invoke(app, command, catch_exceptions=False).stdout
+    return {cells[1].strip(): cells[3] for line in table.splitlines() if (cells := line.split("|"))[3:]}
+
+
+def test_one_command_prints_the_table(tmp_path):
+    rows = evaluate(tmp_path, "--parts=text,prompts,pins,pose")
     assert float(rows["R-precision, top 1"]) == 1
     assert float(rows["Prompt checks, 2 basic, %"]) > 80
     assert float(rows["Pin error, key poses, cm"]) < 1
     assert "Pose FID" in rows
+
+
+@pytest.mark.parametrize(
+    ("options", "held_out", "words"),
+    [
+        (["--parts=text", f"--retrieval={WEIGHTS / 'pose.safetensors'}"], 2, "not a retrieval model"),
+        (["--parts=repair", f"--prior={WEIGHTS / 'direct.safetensors'}"], 2, "not a pose prior"),
+        (["--parts=repair"], 1, "two or more clips"),
+    ],
+)
+def test_what_cannot_be_evaluated_is_named(options, held_out, words, tmp_path):
+    with pytest.raises(MotionwrightError, match=words):
+        evaluate(tmp_path, *options, held_out=held_out)

@@ -16,7 +16,6 @@ from motionwright.cli.progress_bar import progress_bar
 from motionwright.errors import MotionwrightError
 from motionwright.progress import Progress
 
-from .config import read_config
 from .corpus.clip import Clip
 
 app = typer.Typer(
@@ -54,9 +53,11 @@ def _train(
     device: str,
 ) -> None:
     from . import trainer
+    from .config import read_config
 
     settings = read_config(config, changes or ())
-    settings, clips = replace(settings, start=start or settings.start), read()
+    settings = replace(settings, start=start or settings.start)
+    clips = read()
     with progress_bar("Training") as progress:
         print(f"Wrote {trainer.train(settings, clips, output, device, progress)}")
 
@@ -94,7 +95,7 @@ def enrich(
     corpus: Annotated[Path, Argument(help="A corpus folder.")],
     output: NewFolder,
     size: Annotated[float, Option(min=0, max=10, help="Scales the number of clips made.")] = 1.0,
-    seed: int = 0,
+    seed: Annotated[int, Option(help="The same seed makes the same clips.")] = 0,
 ) -> None:
     """Drop captions that contradict their motion, and add rule-captioned and synthesised clips."""
     from .corpus.storage import read_corpus
@@ -140,7 +141,9 @@ def evaluate(
     corpus: Corpus,
     parts: Annotated[str, Option(help="Which to run.")] = "text,prompts,pins,repair,pose",
     retrieval: Annotated[Path | None, Option(help="A retrieval model of your own training.")] = None,
-    prior: Annotated[Path | None, Option(help="A pose prior of your own training.")] = None,
+    prior: Annotated[
+        Path | None, Option(help="A pose prior of your own training, for poses and repair.")
+    ] = None,
     steps: Annotated[int | None, Option(help="In place of each model's own.")] = None,
     guidance: Annotated[float | None, Option(help="In place of each model's own.")] = None,
     limit: Annotated[int | None, Option(min=2, help="Cap every count, for a quick look.")] = None,
@@ -152,14 +155,12 @@ def evaluate(
     from .corpus.storage import read_corpus
     from .evaluation import report
 
-    engine, sampling = (
-        Engine(device),
-        {k: v for k, v in (("steps", steps), ("guidance", guidance)) if v is not None},
-    )
+    engine = Engine(device, pose_model=prior)
+    sampling = {
+        name: value for name, value in (("steps", steps), ("guidance", guidance)) if value is not None
+    }
     candidates = [report.Candidate(engine, model, sampling) for model in models]
-    columns = report.evaluate(
-        candidates, read_corpus(corpus), parts.split(","), retrieval or report.BUNDLED_RETRIEVAL, prior, limit
-    )
+    columns = report.evaluate(candidates, read_corpus(corpus), parts.split(","), retrieval, limit)
     print(report.markdown(columns))
 
 

@@ -8,11 +8,12 @@ from jaxtyping import Bool
 from motionwright.body import quaternions
 from motionwright.body.arrays import unit
 from motionwright.body.motion import Motion
-from motionwright.body.skeleton import ANKLES, BODY_PARTS, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS
+from motionwright.body.skeleton import ANKLES, BODY_PARTS, ELBOWS, HIPS, JOINTS, KNEES, SHOULDERS, WRISTS
 
-_LIMB_JOINTS = HIPS + KNEES + ANKLES + SHOULDERS + ELBOWS + WRISTS
+_TRUNK = [JOINTS.index(name) for name in ("pelvis", "spine1", "head")]
+_TURNED = _TRUNK + HIPS + KNEES + ANKLES + SHOULDERS + ELBOWS + WRISTS
 _LIMBS = ("left_leg", "right_leg", "left_arm", "right_arm", "legs")
-_BACKWARDS = {4: (-1, 0, 0), 5: (-1, 0, 0), 18: (0, 1, 0), 19: (0, -1, 0)}
+_BACKWARDS = dict(zip(KNEES + ELBOWS, ((-1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)), strict=True))
 
 
 def with_fault(
@@ -27,7 +28,7 @@ def with_fault(
     start = rng.integers(3, len(motion) - length - 3)
     frames, rotations = slice(start, start + length), motion.rotations.copy()
     if kind in ("spike", "flip"):
-        joints = [rng.choice([0, 3, 15, *_LIMB_JOINTS])]
+        joints = [rng.choice(_TURNED)]
         degrees = rng.uniform(30, 90) if kind == "spike" else rng.uniform(120, 180)
         turn = unit(rng.normal(size=3)) * np.radians(degrees)
         rotations[frames, joints] = quaternions.turned(rotations[frames, joints], turn)

@@ -6,7 +6,7 @@ import numpy as np
 
 from motionwright.body import quaternions
 from motionwright.body.motion import Motion
-from motionwright.body.skeleton import BODY_PARTS, JOINTS, WRISTS
+from motionwright.body.skeleton import BODY_PARTS, JOINTS, SHOULDERS, WRISTS
 from motionwright.directing.pins import KeyPose, Pin
 from motionwright.sampling.conversion import to_motions
 from motionwright.sampling.model import TextModel
@@ -20,6 +20,7 @@ from .text_scores import Example
 
 FRAMES = 100
 _SPREAD = [20, 45, 70, 95]
+_CHEST, _REACH = JOINTS.index("spine3"), 0.45
 
 Pinning = Callable[[Motion, Motion, np.random.Generator], Sequence[Pin | KeyPose]]
 """From a clip, and another of a different action, to pins."""
@@ -37,8 +38,8 @@ def _reaches(motion: Motion, _other: Motion, rng: np.random.Generator) -> list[P
     pins = []
     for frame, side in zip(_SPREAD[1::2], rng.integers(2, size=2), strict=True):
         way = rng.uniform((-0.3, -1, 0), (1, 1, 1)) * (1 - 2 * side, 1, 1)
-        reach = quaternions.rotate(motion.world_rotations[frame, 9], 0.45 * way / np.linalg.norm(way))
-        pins.append(Pin(JOINTS[WRISTS[side]], frame, motion.positions[frame, WRISTS[side] - 4] + reach))
+        reach = quaternions.rotate(motion.world_rotations[frame, _CHEST], _REACH * way / np.linalg.norm(way))
+        pins.append(Pin(JOINTS[WRISTS[side]], frame, motion.positions[frame, SHOULDERS[side]] + reach))
     return pins
 
 
@@ -69,8 +70,7 @@ _KINDS: dict[str, Pinning] = {
 
 
 def _at_origin(motion: Motion) -> Motion:
-    motion = motion.moved(-float(quaternions.heading(motion.rotations[0, 0])))
-    return motion.centred()
+    return motion.moved(-float(quaternions.heading(motion.rotations[0, 0]))).centred()
 
 
 def _miss(motion: Motion, pin: Pin | KeyPose) -> float:
@@ -78,32 +78,28 @@ def _miss(motion: Motion, pin: Pin | KeyPose) -> float:
         gap = motion.positions[pin.frame, JOINTS.index(pin.joint)] - np.asarray(pin.position)
         return float(np.linalg.norm(gap * [axis in pin.axes for axis in "xyz"]))
     joints = [JOINTS.index(joint) for joint in pin.joints or JOINTS]
-    return float(
-        np.linalg.norm(motion.positions[pin.frame : pin.last + 1] - pin.pose.positions, axis=-1)[
-            :, joints
-        ].mean()
-    )
+    gaps = motion.positions[pin.frame : pin.last + 1] - pin.pose.positions
+    return float(np.linalg.norm(gaps[:, joints], axis=-1).mean())
 
 
 def pin_scores(
     model: TextModel, schedule: Schedule, examples: Sequence[Example], count: int
 ) -> dict[str, float]:
-    chosen = list({example.take: example for example in examples if len(example.motion) >= FRAMES}.values())[
-        :count
-    ]
-    real, prompts = (
-        [_at_origin(example.motion[:FRAMES]) for example in chosen],
-        [example.text for example in chosen],
-    )
+    """On one example of each take that is long enough, up to `count`."""
+    by_take = {example.take: example for example in examples if len(example.motion) >= FRAMES}
+    chosen = list(by_take.values())[:count]
+    if not chosen:
+        return {}
+    real = [_at_origin(example.motion[:FRAMES]) for example in chosen]
+    prompts = [example.text for example in chosen]
     scores, made, rng = {}, [], np.random.default_rng(0)
-    for name, pinning in _KINDS.items() if chosen else ():
+    for name, pinning in _KINDS.items():
         pins = [pinning(motion, real[i - len(real) // 2], rng) for i, motion in enumerate(real)]
         steering = PinSteering(model, [Goals.of(some) for some in pins], FRAMES)
         motions = to_motions(sample(model, prompts, FRAMES, range(len(real)), schedule, steering))
         misses = [_miss(motion, pin) for motion, some in zip(motions, pins, strict=True) for pin in some]
         scores[f"Pin error, {name}, cm"] = 100 * float(np.mean(misses))
         made += [motion.positions for motion in motions]
-    if made:
-        scores["Skate with pins, cm/s"] = float(np.mean([skate(clip) for clip in made]))
-        scores["Jerk with pins, m/s³"] = float(np.mean([jerk(clip) for clip in made]))
+    scores["Skate with pins, cm/s"] = float(np.mean([skate(clip) for clip in made]))
+    scores["Jerk with pins, m/s³"] = float(np.mean([jerk(clip) for clip in made]))
     return scores

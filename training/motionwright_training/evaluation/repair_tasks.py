@@ -55,33 +55,38 @@ def _completed(
     return replace(poses, rotations=np.hstack([poses.rotations[:, :1], found]))
 
 
-def pose_scores(engine: Engine, poses: Motion, training: Sequence[Clip] = ()) -> Scores:
-    """The nearest pose is sought in every fifth training frame, by the chordal distance of the seen joints."""
+def _nearest_poses(poses: Motion, known: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    """Of the known rotations, by the chordal distance of the seen joints."""
+    seen = np.flatnonzero(~hidden)[1:]
+    ours, theirs = (
+        quaternions.to_matrix(q[:, seen].astype(np.float32)).reshape(len(q), -1)
+        for q in (poses.rotations, known)
+    )
+    return known[(ours @ theirs.T).argmax(1)]
+
+
+def completion_scores(engine: Engine, poses: Motion, training: Sequence[Clip] = ()) -> Scores:
+    """The baselines come from every fifth training frame."""
     repeated = poses[np.arange(len(poses)).repeat(_HYPOTHESES)]
     known = np.concatenate([clip.rotations[::5] for clip in training]) if training else None
     for name, part in OCCLUSIONS.items():
-        hidden = joint_mask([part])
+        hidden, label = joint_mask([part]), f"Pose, {name}"
         completed = _completed(engine, repeated, hidden, COMPLETION, _HYPOTHESES)
-        yield f"Pose, {name}: D-Flow alone, mm", _error(completed, repeated, hidden)
+        yield f"{label}: D-Flow alone, mm", _error(completed, repeated, hidden)
         for row, found in enumerate(completed.rotations.reshape(-1, _HYPOTHESES, 22, 4)):
             found[:, 1:] = with_second_opinion(engine, poses[row : row + 1], hidden, found[:, 1:], 0)
         completed = _with_pose(repeated, completed.rotations, hidden)
-        yield f"Pose, {name}: complete, mm", _error(completed, repeated, hidden)
-        yield (
-            f"Pose, {name}: from the first hypothesis to the last, mm",
-            _error(completed[::_HYPOTHESES], completed[_HYPOTHESES - 1 :: _HYPOTHESES], hidden),
-        )
-        yield f"Pose, {name}: its first hypothesis, mm", _error(completed[::_HYPOTHESES], poses, hidden)
+        first, last = completed[::_HYPOTHESES], completed[_HYPOTHESES - 1 :: _HYPOTHESES]
+        yield f"{label}: complete, mm", _error(completed, repeated, hidden)
+        yield f"{label}: from the first hypothesis to the last, mm", _error(first, last, hidden)
+        yield f"{label}: its first hypothesis, mm", _error(first, poses, hidden)
         if known is not None:
-            mean = quaternions.exp(quaternions.log(known).mean(0))
-            yield f"Pose, {name}: mean pose, mm", _error(_with_pose(poses, mean, hidden), poses, hidden)
-            seen = np.flatnonzero(~hidden)[1:]
-            ours, theirs = (
-                quaternions.to_matrix(q[:, seen].astype(np.float32)).reshape(len(q), -1)
-                for q in (poses.rotations, known)
+            mean, nearest = (
+                quaternions.exp(quaternions.log(known).mean(0)),
+                _nearest_poses(poses, known, hidden),
             )
-            nearest = known[(ours @ theirs.T).argmax(1)]
-            yield f"Pose, {name}: nearest pose, mm", _error(_with_pose(poses, nearest, hidden), poses, hidden)
+            yield f"{label}: mean pose, mm", _error(_with_pose(poses, mean, hidden), poses, hidden)
+            yield f"{label}: nearest pose, mm", _error(_with_pose(poses, nearest, hidden), poses, hidden)
 
 
 def schedule_scores(engine: Engine, poses: Motion) -> Scores:
@@ -124,15 +129,11 @@ def denoising_scores(engine: Engine, clips: Sequence[Motion], by_flow: int = 2) 
             yield f"{label}: fit with no planting, mm", _error(fit_skeleton(moments, points, FPS), truth)
             yield f"{label}: that without the prior, mm", _error(fit_skeleton(uninformed, points, FPS), truth)
             filtered = gaussian_filter1d(points, width, 0, mode="nearest")
-            yield (
-                f"{label}: Gaussian filter, mm",
-                1000 * np.linalg.norm(filtered - truth.positions, axis=-1).mean(),
-            )
+            distances = np.linalg.norm(filtered - truth.positions, axis=-1)
+            yield f"{label}: Gaussian filter, mm", 1000 * distances.mean()
             if number < by_flow:
-                yield (
-                    f"{label}: D-Flow over fit, ratio",
-                    _error(engine.fit(points, schedule=DENOISING), truth) / fitted,
-                )
+                flowed = _error(engine.fit(points, schedule=DENOISING), truth)
+                yield f"{label}: D-Flow over fit, ratio", flowed / fitted
         shaken = Motion(
             rng.normal(truth.root, 0.01),
             quaternions.turned(truth.rotations, rng.normal(0, 0.05, (len(truth), 22, 3))),
@@ -168,14 +169,10 @@ def reaching_scores(engine: Engine, poses: Motion) -> Scores:
         targets = poses.positions[row, joints]
         (pose,) = engine.reach([Pin(name, 0, target) for name, target in zip(names, targets, strict=True)])
         bends = quaternions.log(pose.rotations[0])
-        yield (
-            "Natural IK: within 1 mm, %",
-            100.0 * (np.linalg.norm(pose.positions[0, joints] - targets, axis=-1).max() <= 1e-3),
-        )
-        yield (
-            "Natural IK: bent backwards, %",
-            100.0 * (min(*bends[KNEES, 0], *bends[ELBOWS, 1] * (-1, 1)) < -1e-3),
-        )
+        miss = np.linalg.norm(pose.positions[0, joints] - targets, axis=-1).max()
+        least_bend = min(*bends[KNEES, 0], *bends[ELBOWS, 1] * (-1, 1))
+        yield "Natural IK: within 1 mm, %", 100.0 * (miss <= 1e-3)
+        yield "Natural IK: bent backwards, %", 100.0 * (least_bend < -1e-3)
         if len(names) == 6:
             yield "Natural IK: all joints from six targets, mm", _error(pose, poses[row : row + 1])
 
@@ -203,7 +200,7 @@ def tasks(
     picks = np.resize(rng.permutation(len(motions)), _POSES_PER_CLIP * count)
     poses = chained([motions[i][rng.integers(len(motions[i]), size=1)] for i in picks])
     return {
-        "poses": lambda: pose_scores(engine, poses, training),
+        "poses": lambda: completion_scores(engine, poses, training),
         "schedules": lambda: schedule_scores(engine, poses[: 1 + count // 2]),
         "clips": lambda: clip_scores(engine, long),
         "denoising": lambda: denoising_scores(engine, long),

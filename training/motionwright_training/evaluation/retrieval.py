@@ -10,11 +10,14 @@ from torch.nn import functional as F
 
 from motionwright.body import quaternions
 from motionwright.body.skeleton import HIPS
+from motionwright.errors import WeightsError
 from motionwright.networks.checkpoint import read_checkpoint
 from motionwright.spaces.space import State
 
-BUNDLED_RETRIEVAL = Path(__file__).with_name("retrieval.safetensors")
+_BUNDLED = Path(__file__).with_name("retrieval.safetensors")
 _PATCH, _FEATURES, _CANDIDATES, _ROUNDS = 4, 133, 32, 20
+_POSITION_GAIN, _STEP_GAIN = 3, 15
+"""They bring the features to about unit deviation."""
 
 Embeddings = Float[np.ndarray, "n size"]
 
@@ -28,7 +31,8 @@ def motion_features(positions: Float[Tensor, "b frames 22 3"]) -> State:
     around = quaternions.rotate(back, positions - ground)
     steps = quaternions.rotate(back, positions.diff(dim=1, prepend=positions[:, :1]))
     turn = heading.diff(dim=1, prepend=heading[:, :1]).sin()
-    return torch.cat([3 * around.flatten(2), 15 * steps.flatten(2), 15 * turn[..., None]], -1)
+    changes = torch.cat([steps.flatten(2), turn[..., None]], -1)
+    return torch.cat([_POSITION_GAIN * around.flatten(2), _STEP_GAIN * changes], -1)
 
 
 class _Tower(nn.Module):
@@ -45,18 +49,15 @@ class _Tower(nn.Module):
         x = self.inward(x) + self.places[: x.shape[1]]
         for layer in self.layers:
             x = layer(x, src_key_padding_mask=~mask)
-        return F.normalize(
-            self.outward((x * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)).float(), dim=-1
-        )
+        mean = (x * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+        return F.normalize(self.outward(mean).float(), dim=-1)
 
 
 class Retrieval(nn.Module):
     def __init__(self, width: int = 160, size: int = 64, text_width: int = 384) -> None:
         super().__init__()
-        self.motion, self.text = (
-            _Tower(_PATCH * _FEATURES, width, 3, size),
-            _Tower(text_width, width, 2, size),
-        )
+        self.motion = _Tower(_PATCH * _FEATURES, width, 3, size)
+        self.text = _Tower(text_width, width, 2, size)
 
     def forward(
         self, features: State, valid: Tensor, text: Tensor, text_mask: Tensor
@@ -67,10 +68,16 @@ class Retrieval(nn.Module):
         return self.motion(features, valid[:, _PATCH - 1 :: _PATCH]), self.text(text, text_mask)
 
 
-def load_retrieval(path: Path, device: torch.device) -> Retrieval:
-    checkpoint = read_checkpoint(path)
-    network = Retrieval(**checkpoint.sections["config"])
-    checkpoint.fill(network)
+def load_retrieval(path: Path | None, device: torch.device) -> Retrieval:
+    """With no path, the bundled one."""
+    checkpoint = read_checkpoint(path or _BUNDLED)
+    try:
+        network = Retrieval(**checkpoint.sections["config"])
+        checkpoint.fill(network)
+    except (KeyError, TypeError, RuntimeError) as error:
+        raise WeightsError(
+            f"{path} is not a retrieval model. Train one with the config retrieval."
+        ) from error
     return network.to(device).eval().requires_grad_(False)
 
 

@@ -9,6 +9,8 @@ import torch
 from scipy.spatial.distance import pdist
 
 from motionwright.body.motion import Motion
+from motionwright.body.skeleton import FPS
+from motionwright.networks.device import CPU
 from motionwright.networks.text_encoder import TextConfig
 from motionwright.sampling.model import shared_encoder
 
@@ -19,7 +21,7 @@ from .retrieval import Embeddings, Retrieval, frechet, motion_features, r_precis
 Generate = Callable[[list[str], int, list[int]], list[Positions]]
 """From prompts, a number of frames and a seed for each prompt to joint positions."""
 
-_LONGEST, _BUCKET, _BATCH = 200, 20, 64
+_LONGEST, _BATCH = 10 * FPS, 64
 
 
 @dataclass(frozen=True)
@@ -31,19 +33,15 @@ class Example:
 
 def held_out_examples(clips: Sequence[Clip], limit: int | None = None) -> list[Example]:
     """Every caption that the bundled encoder reads whole, with the middle whole seconds of its span."""
-    encoder, examples = shared_encoder(TextConfig(), torch.device("cpu")), []
+    encoder = shared_encoder(TextConfig(), CPU)
+    examples = []
     for clip in clips:
         for span in clip.spans:
-            frames = min((span.end - span.start) // _BUCKET * _BUCKET, _LONGEST)
+            frames = min((span.end - span.start) // FPS * FPS, _LONGEST)
             start = (span.start + span.end - frames) // 2
-            texts = [
-                text
-                for text in span.texts
-                if len(encoder.tokenizer.encode(text)) <= encoder.config.max_tokens
-            ]
-            examples += [
-                Example(clip.name, text, clip.motion(start, start + frames)) for text in texts if frames
-            ]
+            for text in span.texts:
+                if frames and len(encoder.tokenizer.encode(text)) <= encoder.config.max_tokens:
+                    examples.append(Example(clip.name, text, clip.motion(start, start + frames)))
     return examples[:: max(len(examples) // limit, 1)][:limit] if limit else examples
 
 
@@ -58,28 +56,23 @@ def generated(examples: Sequence[Example], generate: Generate, seed: int) -> lis
     motions: dict[int, Positions] = {}
     for rows in _batches(examples):
         seeds = [seed * len(examples) + i for i in rows]
-        motions |= zip(
-            rows,
-            generate([examples[i].text for i in rows], len(examples[rows[0]].motion), seeds),
-            strict=True,
-        )
+        prompts, frames = [examples[i].text for i in rows], len(examples[rows[0]].motion)
+        motions |= zip(rows, generate(prompts, frames, seeds), strict=True)
     return [motions[i] for i in range(len(examples))]
 
 
 def _embedded(
     examples: Sequence[Example], motions: Sequence[Positions], retrieval: Retrieval
 ) -> tuple[Embeddings, Embeddings]:
+    """Of the clips and of their captions."""
     device = retrieval.text.places.device
-    encoder, both = (
-        shared_encoder(TextConfig(), device),
-        np.empty((2, len(examples), retrieval.text.outward.out_features)),
-    )
+    encoder = shared_encoder(TextConfig(), device)
+    both = np.empty((2, len(examples), retrieval.text.outward.out_features))
     for rows in _batches(examples):
         features = motion_features(torch.from_numpy(np.stack([motions[i] for i in rows])).float().to(device))
         valid = torch.ones_like(features[..., 0], dtype=torch.bool)
-        both[:, rows] = (
-            torch.stack(retrieval(features, valid, *encoder([examples[i].text for i in rows]))).cpu().numpy()
-        )
+        embeddings = retrieval(features, valid, *encoder([examples[i].text for i in rows]))
+        both[:, rows] = torch.stack(embeddings).cpu().numpy()
     return both[0], both[1]
 
 
@@ -89,10 +82,8 @@ def text_scores(
     """`takes` holds a clip for each example, once for each seed."""
     real, texts = _embedded(examples, [example.motion.positions for example in examples], retrieval)
     made = [_embedded(examples, motions, retrieval)[0] for motions in takes]
-    groups, positions = (
-        np.array([example.take for example in examples]),
-        [clip for take in takes for clip in take],
-    )
+    groups = np.array([example.take for example in examples])
+    positions = [clip for take in takes for clip in take]
     scores = {
         "R-precision, top 1": np.mean([r_precision(clips, texts, groups, 1) for clips in made]),
         "R-precision, top 3": np.mean([r_precision(clips, texts, groups) for clips in made]),
