@@ -7,3 +7,9 @@ class UserError(Exception):
 
 class EngineError(UserError):
     """The engine refused or failed one request. The next may well work."""
+
+
+def cause_of(error: Exception) -> str:
+    """The last line of what one of Blender's own operators raised, which may be a whole traceback."""
+    lines = str(error).partition("\nLocation:")[0].strip().splitlines()
+    return lines[-1].removeprefix("Error: ") if lines else "Blender gave no reason."

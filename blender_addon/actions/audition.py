@@ -5,6 +5,9 @@ from contextlib import contextmanager
 
 import bpy
 
+from ..messages import Message
+from .contents import frames_of
+from .sample import sample_pose
 from .slots import action_of, assign, slot_name
 
 _CHANNELS = {
@@ -29,21 +32,32 @@ def set_pose_channels(armature: bpy.types.Object, pose: Mapping[str, Sequence[fl
 
 
 @contextmanager
+def changed(owner: bpy.types.bpy_struct, **values: object) -> Iterator[None]:
+    """These properties have these values until the block ends."""
+    before = {name: getattr(owner, name) for name in values}
+    try:
+        for name, value in values.items():
+            setattr(owner, name, value)
+        yield
+    finally:
+        for name, value in before.items():
+            setattr(owner, name, value)
+
+
+@contextmanager
 def auditioning(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
     """The armature plays this action alone, from rest. Afterwards its pose and animation are as they were."""
     scene, bones, had_data = bpy.context.scene, armature.pose.bones, armature.animation_data is not None
     data = armature.animation_data or armature.animation_data_create()
     before, slot, frame = action_of(armature), slot_name(armature), scene.frame_current
-    settings = {"use_nla": False, "action_influence": 1.0, "action_blend_type": "REPLACE"}
-    saved = [(data, name, getattr(data, name)) for name in (*settings, "use_tweak_mode")]
+    saved = [(data, "use_tweak_mode", data.use_tweak_mode)]
     saved += [(armature, name, tuple(getattr(armature, name))) for name in _CHANNELS]
     pose = pose_channels(armature)
     try:
         assign(armature, action)
-        for name, value in settings.items():
-            setattr(data, name, value)
         set_pose_channels(armature, {name: rest * len(bones) for name, rest in _CHANNELS.items()})
-        yield
+        with changed(data, use_nla=False, action_influence=1.0, action_blend_type="REPLACE"):
+            yield
     finally:
         assign(armature, before, slot)
         scene.frame_set(frame)
@@ -54,3 +68,10 @@ def auditioning(armature: bpy.types.Object, action: bpy.types.Action) -> Iterato
             armature.animation_data_clear()
         armature.update_tag()
         bpy.context.view_layer.update()
+
+
+def sample_action(armature: bpy.types.Object, action: bpy.types.Action) -> Message:
+    """The rig's evaluated bones on each of the action's frames."""
+    with auditioning(armature, action):
+        pose = sample_pose(armature, frames_of(action))
+    return {key: pose[key] for key in ("world", "matrices", "fps")}

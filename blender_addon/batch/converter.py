@@ -24,9 +24,8 @@ def main() -> None:
     )
     bone_map.register()
     for line in sys.stdin.buffer:
-        letter, inbox = Path(os.fsdecode(line.rstrip(b"\r\n"))), protocol["Inbox"]()
-        inbox.feed(letter.read_bytes())
-        letter.write_bytes(protocol["encode"](answer(inbox.take())))
+        letter = Path(os.fsdecode(line.rstrip(b"\r\n")))
+        letter.write_bytes(protocol["encode"](answer(protocol["decode"](letter.read_bytes()))))
         print("\nMotionwright has answered", flush=True)
     bone_map.unregister()
 

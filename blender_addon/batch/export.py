@@ -1,17 +1,17 @@
 """Saving one rig, its meshes and one action for a game engine. To add a format, add it to the table."""
 
 import re
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import addon_utils
 import bpy
 
-from ..actions.audition import auditioning
+from ..actions.audition import auditioning, changed
 from ..actions.contents import frames_of
-from ..errors import UserError
+from ..errors import UserError, cause_of
+from ..saving import whole_file
 
 
 def _fbx(path: str, name: str) -> None:
@@ -35,6 +35,7 @@ def _gltf(path: str, name: str) -> None:
         export_animation_mode="ACTIVE_ACTIONS",
         export_nla_strips_merged_animation_name=name,
         export_anim_slide_to_zero=True,
+        export_anim_single_armature=False,  # Some releases would merge in every action of the file.
     )
 
 
@@ -57,7 +58,7 @@ def folder_at(path: str) -> Path:
 
 
 def file_name(name: str, kind: str) -> str:
-    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name[:150]) + f".{kind.lower()}"
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name[:150]).lstrip(".") + f".{kind.lower()}"
 
 
 @contextmanager
@@ -72,54 +73,45 @@ def _enabled(module: str) -> Iterator[None]:
             addon_utils.disable(module, default_set=True)
 
 
+def cast_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
+    """The armature, hidden or not, and whatever is on show that it moves."""
+    carried = set(armature.children_recursive)
+    shown = [thing for thing in bpy.context.view_layer.objects if thing.visible_get()]
+    return [armature, *(thing for thing in shown if thing in carried or thing.find_armature() == armature)]
+
+
 @contextmanager
-def _staged(armature: bpy.types.Object, frames: range) -> Iterator[None]:
-    """Only the character is selected, and the scene spans the action."""
-    scene, layer = bpy.context.scene, bpy.context.view_layer
-    selected, active, span = (
-        list(layer.objects.selected),
-        layer.objects.active,
-        (scene.frame_start, scene.frame_end),
-    )
-    mode = active.mode if active else "OBJECT"
-    cast = {
-        armature,
-        *armature.children_recursive,
-        *(o for o in layer.objects if o.find_armature() == armature),
-    }
-    try:
-        if mode != "OBJECT":
+def _staged(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
+    """Only the character is selected. The scene spans the action, and has its name because an FBX take gets that."""
+    scene, objects, frames = bpy.context.scene, bpy.context.view_layer.objects, frames_of(action)
+    with ExitStack() as restore:
+        if objects.active and objects.active.mode != "OBJECT":
+            restore.callback(bpy.ops.object.mode_set, mode=objects.active.mode)
             bpy.ops.object.mode_set(mode="OBJECT")
-        for thing in layer.objects:
-            thing.select_set(thing in cast)
-        layer.objects.active = armature
-        scene.frame_start, scene.frame_end = frames[0], frames[-1]
+        restore.callback(_select, list(objects.selected), objects.active)
+        restore.callback(armature.hide_set, armature.hide_get())
+        armature.hide_set(False)
+        _select(cast_of(armature), armature)
+        restore.enter_context(changed(scene, name=action.name, frame_start=frames[0], frame_end=frames[-1]))
         yield
-    finally:
-        scene.frame_start, scene.frame_end = span
-        for thing in layer.objects:
-            thing.select_set(thing in selected)
-        layer.objects.active = active
-        if mode != "OBJECT":
-            bpy.ops.object.mode_set(mode=mode)
 
 
-def export(armature: bpy.types.Object, action: bpy.types.Action, path: Path, overwrite: bool) -> None:
+def _select(chosen: list[bpy.types.Object], active: bpy.types.Object | None) -> None:
+    for thing in bpy.context.view_layer.objects:
+        thing.select_set(thing in chosen)
+    bpy.context.view_layer.objects.active = active
+
+
+def export(armature: bpy.types.Object, action: bpy.types.Action, path: Path) -> None:
     """The file appears whole or not at all."""
-    if path.exists() and not overwrite:
-        raise UserError(f'{path} already exists. Choose another folder, or tick "Overwrite".')
     module, write = _EXPORTERS[path.suffix.lower()]
-    path.parent.mkdir(parents=True, exist_ok=True)
     with (
-        tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as folder,
+        whole_file(path) as scratch,
         _enabled(module),
         auditioning(armature, action),
-        _staged(armature, frames_of(action)),
+        _staged(armature, action),
     ):
-        scratch = Path(folder, path.name)
         try:
             write(str(scratch), action.name)
         except RuntimeError as error:
-            cause = str(error).partition("\nLocation:")[0].strip().splitlines()[-1]
-            raise UserError(f"{path.name} could not be exported: {cause}") from error
-        scratch.replace(path)
+            raise UserError(f"{path.name} could not be exported: {cause_of(error)}") from error

@@ -25,15 +25,20 @@ from ..messages import Message
 from ..rigs.describe import describe_rig
 from ..rigs.settings import curve_options
 from ..stored_settings import chosen
+from .copies import copying
 from .export import KINDS, folder_at
 from .run import Batch, Source, problems
 from .sources import Files, from_action, from_prompt
 
+_Sources = Generator[Request, Message, list[Source]]
 _FORGOTTEN = {"SKIP_SAVE"}
 _EXPORTS = (("NONE", "None", "Only make actions"), *KINDS)
 
 
-class _BatchOptions:
+class _BatchOperator(JobOperator):
+    keeps_partial_work = True
+    own_fields = tuple[str, ...]()
+
     all_selected: BoolProperty(
         name="All Selected Rigs", description="Onto every selected armature, and not only the active one"
     )
@@ -52,39 +57,36 @@ class _BatchOptions:
     )
     overwrite: BoolProperty(name="Overwrite", description="Replace files that exist", options=_FORGOTTEN)
 
-
-class _BatchOperator(JobOperator):
-    keeps_partial_work = True
-    own_fields: tuple[str, ...] = ()
-    _cleanup: ExitStack
-
-    def sources(self, context: bpy.types.Context) -> Generator[Request, Message, list[Source]]:
+    def sources(self, context: bpy.types.Context, batch: Batch, cleanup: ExitStack) -> _Sources:
         raise NotImplementedError
 
-    def _batch(self, context: bpy.types.Context) -> Batch:
-        others = [
-            thing for thing in context.selected_objects if self.all_selected and thing.type == "ARMATURE"
-        ]
-        source = bpy.data.objects.get(getattr(self, "source", ""))
-        armatures = list(
-            dict.fromkeys([character_of(context), *(other for other in others if other != source)])
-        )
-        folder = (
-            Path()
-            if self.export == "NONE"
-            else folder_at(self.export_folder or context.scene.motionwright_folder)
-        )
-        options = curve_options(context)
-        return Batch(
-            armatures, options, self.plant, self.keep_place, self.nla, self.export, folder, self.overwrite
-        )
+    def _armatures(self, context: bpy.types.Context) -> list[bpy.types.Object]:
+        selected = [
+            thing for thing in context.selected_objects if thing.type == "ARMATURE"
+        ] * self.all_selected
+        others = [thing for thing in selected if thing.name != getattr(self, "source", "")]
+        return list(dict.fromkeys([character_of(context), *others]))
+
+    def _folder(self, context: bpy.types.Context) -> Path:
+        if self.export == "NONE":
+            return Path()
+        return folder_at(self.export_folder or context.scene.motionwright_folder)
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        batch = self._batch(context)
-        with ExitStack() as self._cleanup:
-            outcome = yield from batch.steps((yield from self.sources(context)))
-        for problem in problems:
-            self.report({"WARNING"}, problem)
+        with ExitStack() as cleanup:
+            batch = Batch(
+                self._armatures(context),
+                curve_options(context),
+                cleanup.enter_context(copying()),
+                self.plant,
+                self.keep_place,
+                self.nla,
+                self.export,
+                self._folder(context),
+                self.overwrite,
+            )
+            outcome = yield from batch.steps((yield from self.sources(context, batch, cleanup)))
+        self.warn(problems)
         return outcome
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -100,8 +102,8 @@ class _BatchOperator(JobOperator):
         return context.window_manager.invoke_props_dialog(self, width=340)
 
 
-class Retarget(_BatchOptions, _BatchOperator):
-    """Put BVH, FBX, glTF, NPZ or SMPL takes on the character, one action each. Choose no file to take the whole folder"""  # noqa: E501
+class Retarget(_BatchOperator):
+    """Put BVH, FBX, glTF, NPZ or SMPL takes on the character, one action each. With no file chosen, the folder"""
 
     bl_idname, bl_label = "motionwright.retarget", "Retarget Files"
     own_fields = ("keep_place",)
@@ -115,16 +117,16 @@ class Retarget(_BatchOptions, _BatchOperator):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def sources(self, context: bpy.types.Context) -> Generator[Request, Message, list[Source]]:
+    def sources(self, context: bpy.types.Context, batch: Batch, cleanup: ExitStack) -> _Sources:
         if not self.directory:
             raise UserError("Choose a folder of takes, or some files in it.")
         folder = Path(bpy.path.abspath(self.directory)).absolute()
         paths = [str(folder / file.name) for file in self.files if file.name]
         paths = paths or (yield Request("rigs.list", {"folder": str(folder)}, (0, 0)))["paths"]
-        return self._cleanup.enter_context(closing(Files(paths))).sources()
+        return cleanup.enter_context(closing(Files(paths))).sources()
 
 
-class RetargetActions(_BatchOptions, _BatchOperator):
+class RetargetActions(_BatchOperator):
     """Put the actions of another armature in this file on the character"""
 
     bl_idname, bl_label = "motionwright.retarget_actions", "Retarget Actions"
@@ -134,7 +136,7 @@ class RetargetActions(_BatchOptions, _BatchOperator):
         name="All Its Actions", description="Every action that moves its bones, and not only the one it plays"
     )
 
-    def sources(self, context: bpy.types.Context) -> Generator[Request, Message, list[Source]]:
+    def sources(self, context: bpy.types.Context, batch: Batch, cleanup: ExitStack) -> _Sources:
         source = context.view_layer.objects.get(self.source)
         if not source or source.type != "ARMATURE" or source.hide_viewport:
             raise UserError(
@@ -145,10 +147,12 @@ class RetargetActions(_BatchOptions, _BatchOperator):
             raise UserError(f"{source.name} has no action. Give it one, or choose another armature.")
         rig = describe_rig(source)
         yield Request("rigs.check", {"rigs": [rig]}, (0, 0))
-        return [Source(action.name, partial(from_action, source, rig, action)) for action in actions]
+        return [
+            Source(action.name, partial(from_action, batch.copies, source, rig, action)) for action in actions
+        ]
 
 
-class GenerateList(_BatchOptions, _BatchOperator):
+class GenerateList(_BatchOperator):
     """Generate an action for each line of a text. End a line with "(loop)" to make it cycle"""
 
     bl_idname, bl_label = "motionwright.generate_list", "Generate a List"
@@ -158,15 +162,15 @@ class GenerateList(_BatchOptions, _BatchOperator):
     seconds: FloatProperty(name="Seconds", description="The length of each; 0 suits each prompt", min=0)
     seed: IntProperty(name="Seed", description="The same seed gives the same clips", min=0)
 
-    def sources(self, context: bpy.types.Context) -> Generator[Request, Message, list[Source]]:
+    def sources(self, context: bpy.types.Context, batch: Batch, cleanup: ExitStack) -> _Sources:
         text = bpy.data.texts.get(self.text)
-        lines = [line.strip() for line in (self.prompts or (text.as_string() if text else "")).splitlines()]
-        prompts = [line for line in lines if line and not line.startswith("#")]
-        if not prompts:
+        options = sampling_options(chosen(context.scene.motionwright_shot))
+        options |= {"seconds": self.seconds or None, "seed": self.seed}
+        reply = yield Request(
+            "generate.list", {"text": self.prompts or (text.as_string() if text else "")}, (0, 0)
+        )
+        if not reply["lines"]:
             raise UserError("Write one prompt on each line of a text in the Text Editor, and choose it here.")
-        yield from ()
-        options = sampling_options(chosen(context.scene.motionwright_shot)) | {
-            "seconds": self.seconds or None,
-            "seed": self.seed,
-        }
-        return [Source(prompt, partial(from_prompt, prompt, options)) for prompt in prompts]
+        return [
+            Source(prompt, partial(from_prompt, prompt, loop, options)) for prompt, loop in reply["lines"]
+        ]

@@ -1,6 +1,5 @@
 """One batch: each source goes to the engine, and comes back as an action for each rig."""
 
-import sys
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,19 +9,20 @@ import bpy
 
 from ..actions.sample import scene_rate
 from ..actions.slots import bind
-from ..actions.stepwise import Stepwise
 from ..actions.write import building, check_animatable, play_in_full
 from ..engine.jobs import Request, Steps
 from ..errors import EngineError, UserError
 from ..messages import Message
 from ..rigs.describe import describe_rig
-from .export import export, file_name
+from .copies import Copies, this_blender
+from .export import file_name
+from .exporting import exporting
 
 problems: list[str] = []
 """What went wrong in the last batch, for the sidebar."""
 
 
-Takes = Generator[Request | str | None, Any, list[Message]]
+Takes = Generator[Request | float | str | None, Any, list[Message]]
 """Steps that return takes, each a name and the curves for every rig."""
 
 
@@ -37,6 +37,7 @@ class Source:
 class Batch:
     armatures: list[bpy.types.Object]
     options: Message
+    copies: Copies
     plant: bool = True
     keep_place: bool = False
     nla: bool = False
@@ -58,7 +59,7 @@ class Batch:
             "fps": scene_rate(scene),
             "plant": self.plant,
             "keep_place": self.keep_place,
-            "blender": bpy.app.binary_path or sys.executable,
+            "blender": this_blender(),
         }
         problems.clear()
         yield Request("rigs.check", settings, (0, 0))
@@ -87,7 +88,7 @@ class Batch:
 
     def _keep(
         self, armature: bpy.types.Object, name: str, curves: Message, first_frame: int, share: float
-    ) -> Stepwise[None]:
+    ) -> Generator[Request | float, Any, None]:
         name = f"{name[:80]} ({armature.name})" if len(self.armatures) > 1 else name
         action = self._latest[armature] = yield from building(armature, name, curves, first_frame, share)
         self._made += 1
@@ -97,7 +98,8 @@ class Batch:
             _stash(armature, action, first_frame)
         if self.export_kind != "NONE":
             try:
-                export(armature, action, self.folder / file_name(name, self.export_kind), self.overwrite)
+                path = self.folder / file_name(name, self.export_kind)
+                yield from exporting(self.copies, armature, action, path, self.overwrite, share)
             except (UserError, OSError) as error:
                 self._report(name, error)
 

@@ -4,20 +4,16 @@ from functools import partial
 from pathlib import Path
 
 import bpy
-import numpy as np
 
-from ..actions.audition import auditioning
-from ..actions.contents import frames_of
-from ..actions.sample import sample_pose
+from ..actions.audition import sample_action
 from ..engine.client import Ticket
 from ..engine.jobs import Request, client
 from ..errors import EngineError
 from ..messages import Message
+from .copies import Copies
 from .run import Source, Takes
 
 Span = tuple[float, float]
-_FRAMES_AT_ONCE = 100
-_LOOP = "(loop)"
 
 
 class Files:
@@ -50,22 +46,22 @@ class Files:
 
 
 def from_action(
-    armature: bpy.types.Object, rig: Message, action: bpy.types.Action, settings: Message, span: Span
+    copies: Copies,
+    armature: bpy.types.Object,
+    rig: Message,
+    action: bpy.types.Action,
+    settings: Message,
+    span: Span,
 ) -> Takes:
-    """Sampled a few frames at a time, so that the scene is as the user left it whenever they can see it."""
-    frames, parts = frames_of(action), []
-    for start in range(0, len(frames), _FRAMES_AT_ONCE):
-        yield f"Reading {action.name}"
-        with auditioning(armature, action):
-            parts.append(sample_pose(armature, frames[start : start + _FRAMES_AT_ONCE]))
-    pose = {key: np.concatenate([part[key] for part in parts]) for key in ("world", "matrices")}
-    source = {"name": action.name, "rig": rig, "pose": pose | {"fps": parts[0]["fps"]}}
+    copy = yield from copies.of(armature, action, span[0])
+    source = {"name": action.name, "rig": rig} | (
+        {"copy": copy} if copy else {"pose": sample_action(armature, action)}
+    )
     return (yield Request("rigs.retarget", settings | {"source": source}, span))["takes"]
 
 
-def from_prompt(prompt: str, options: Message, settings: Message, span: Span) -> Takes:
-    options = options | {"count": 1, "fps": settings["fps"], "plant": settings["plant"]}
-    prompt, options["loop"] = prompt.removesuffix(_LOOP).strip(), prompt.endswith(_LOOP)
+def from_prompt(prompt: str, loop: bool, options: Message, settings: Message, span: Span) -> Takes:
+    options = options | {"count": 1, "loop": loop, "fps": settings["fps"], "plant": settings["plant"]}
     curves = []
     for rig in settings["rigs"]:
         shot = {"rig": rig, "prompt": prompt, "options": options, "keys": settings["options"]}

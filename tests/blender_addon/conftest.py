@@ -57,3 +57,9 @@ def mannequin(scene):
     """The armature of "Add character", active."""
     bpy.ops.motionwright.add_character()
     return bpy.context.active_object
+
+
+@pytest.fixture(params=["this Blender", "the hidden Blender"])
+def either_blender(request, monkeypatch):
+    """Exporting and sampling go to the hidden one only where there is a window, which the module never has."""
+    monkeypatch.setattr("blender_addon.batch.copies.has_window", lambda: request.param != "this Blender")

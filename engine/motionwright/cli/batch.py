@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import InputError, MotionwrightError
+from ..files.prompt_lists import Line, prompt_lines
 from ..files.saving import check_free
 from . import retarget as shared
 from .progress_bar import progress_bar
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from ..rigs.retarget import Clip
 
 Source = Callable[[], dict[str, "Clip"]]
-_PROMPT_FPS, _LOOP = 30, "(loop)"
+_PROMPT_FPS = 30
 
 
 def _unused(name: str, taken: set[str]) -> str:
@@ -38,12 +39,11 @@ def _prompt_sources(path: Path, device: str, **options: Any) -> list[tuple[str, 
 
     engine = Engine(device)
 
-    def generate(line: str) -> dict[str, Clip]:
-        prompt, loop = line.removesuffix(_LOOP).strip(), line.endswith(_LOOP)
-        return {prompt: Clip(engine.generate(prompt, plant=False, loop=loop, **options))}
+    def generate(line: Line) -> dict[str, Clip]:
+        return {line.prompt: Clip(engine.generate(line.prompt, plant=False, loop=line.loop, **options))}
 
-    lines = [line.strip() for line in path.read_text("utf-8-sig", "replace").splitlines()]
-    return [(line, partial(generate, line)) for line in lines if line and not line.startswith("#")]
+    lines = prompt_lines(path.read_text("utf-8-sig", "replace"))
+    return [(line.prompt, partial(generate, line)) for line in lines]
 
 
 def batch(

@@ -90,9 +90,7 @@ class _Child:
                     continue
                 if last_words is not None:
                     raise InputError(f"Blender stopped ({last_words.decode(errors='replace')[-200:]}).")
-                inbox = protocol.Inbox()
-                inbox.feed(letter.read_bytes())
-                return inbox.take() or {}
+                return protocol.decode(letter.read_bytes())
         raise InputError(f"Blender did not finish within {_PATIENCE_SECONDS} seconds.")
 
     def close(self) -> None:
@@ -129,7 +127,7 @@ class Blender:
             self._timer.daemon = True
             self._timer.start()
         if "error" in reply:
-            raise InputError(f"{path.name}: {reply['error']}")
+            raise InputError(reply["error"] if "copy" in arguments else f"{path.name}: {reply['error']}")
         return reply
 
     def close(self) -> None:

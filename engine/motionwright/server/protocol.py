@@ -62,7 +62,7 @@ def encode(message: Message) -> bytes:
     return b"".join([_PREFIX.pack(_MAGIC, len(text), array_bytes), text, *(array.data for array in arrays)])
 
 
-def _decode(text: bytearray, buffer: bytearray, start: int, end: int) -> Message:
+def _parse(text: bytearray, buffer: bytearray, start: int, end: int) -> Message:
     def lower(value: Message) -> Any:
         nonlocal start
         if _ARRAY not in value:
@@ -104,6 +104,15 @@ class Inbox:
         end = start + array_bytes
         if len(self._buffer) < end:
             return None
-        message = _decode(self._buffer[_PREFIX.size : start], self._buffer, start, end)
+        message = _parse(self._buffer[_PREFIX.size : start], self._buffer, start, end)
         del self._buffer[:end]
         return message
+
+
+def decode(frame: bytes) -> Message:
+    """Undoes `encode`."""
+    inbox = Inbox()
+    inbox.feed(frame)
+    if (message := inbox.take()) is None:
+        raise ProtocolError("A message is cut short.")
+    return message

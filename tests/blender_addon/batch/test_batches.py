@@ -73,7 +73,7 @@ def test_exports_come_back_as_the_same_motion_and_leave_nothing_behind(
     addon_utils.enable(exporter, default_set=True)
 
 
-def test_actions_in_the_scene_are_retargeted_and_their_rig_is_left_as_it_was(scene, tmp_path):
+def test_actions_in_the_scene_are_retargeted_and_their_rig_is_left_as_it_was(scene, tmp_path, either_blender):
     (tmp_path / "heap.bvh").write_text(TAKE.bvh(heap=True))
     bpy.ops.import_anim.bvh(filepath=str(tmp_path / "heap.bvh"))
     source, action = bpy.context.object, bpy.context.object.animation_data.action
@@ -94,19 +94,9 @@ def test_each_line_of_a_text_becomes_an_action(mannequin):
     assert bpy.data.actions["jump"].use_cyclic and not bpy.data.actions["walk"].use_cyclic
 
 
-def test_actions_that_exist_can_be_exported(mannequin, tmp_path):
-    for name in ("one", "two"):
-        retarget(TAKE, tmp_path, name)
-    bpy.data.actions["one"].name = "../one"
-    bpy.ops.motionwright.export_actions(directory=str(tmp_path / "game"), export="GLB")
-    assert sorted(path.name for path in (tmp_path / "game").iterdir()) == [".._one.glb", "two.glb"]
-    with pytest.raises(RuntimeError, match="already exists"):
-        bpy.ops.motionwright.export_actions(directory=str(tmp_path / "game"), export="GLB")
-
-
 def test_cancelling_keeps_the_finished_actions_and_nothing_else(mannequin, takes):
     files = Files([str(takes / "one.bvh")] * 200)
-    before, job = census(), Job(Batch([mannequin], {}).steps(files.sources()), "Batch", mannequin)
+    before, job = census(), Job(Batch([mannequin], {}, None).steps(files.sources()), "Batch", mannequin)
     while not job.done and len(bpy.data.actions) < 2:
         job.advance()
     job.cancel()

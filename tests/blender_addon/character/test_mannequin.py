@@ -39,5 +39,3 @@ def test_a_second_mannequin_shares_the_materials(mannequin):
     bpy.ops.motionwright.add_character()
     assert bpy.context.object != mannequin
     assert len(bpy.data.materials) == count
-
-

@@ -84,3 +84,25 @@ def test_a_full_disk_or_an_interrupt_during_export_spares_the_earlier_file(tmp_p
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == {earlier: b"earlier"}
     assert export() == {"FINISHED"}
     assert earlier.stat().st_size > 200_000
+
+
+def test_an_export_by_the_hidden_blender_can_be_cancelled_or_fail(tmp_path, monkeypatch):
+    def export():
+        return bpy.ops.motionwright.export_actions(directory=str(tmp_path), overwrite=True)
+
+    def cancel_once_it_has_begun(seconds):
+        if any(tmp_path.glob(".partial-*")):
+            bpy.ops.motionwright.cancel()
+
+    monkeypatch.setattr("blender_addon.batch.copies.has_window", lambda: True)
+    earlier = tmp_path / "bow.fbx"
+    earlier.write_bytes(b"earlier")
+    with monkeypatch.context() as patch:
+        patch.setattr(client, "wait", cancel_once_it_has_begun)
+        assert export() == {"CANCELLED"}
+    with disk_full_after(200_000), pytest.raises(RuntimeError, match="Free some space"):
+        export()
+    bpy.ops.motionwright.detect_bones()  # The engine has dealt with the cancellation by the time it answers.
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == {earlier: b"earlier"}
+    assert export() == {"FINISHED"}
+    assert earlier.stat().st_size > 200_000

@@ -10,6 +10,7 @@ from ...directing.blocks import Block, plan_blocks
 from ...directing.paths import Route
 from ...directing.pins import KeyPose, Pin, joint_mask
 from ...engine import IN_PLACE_PINS, Engine, Prompt
+from ...files.prompt_lists import prompt_lines
 from ...progress import Progress
 from ...rigs.character import Character
 from ..protocol import Message
@@ -94,4 +95,8 @@ def plan(engine: Engine, request: Message, progress: Progress) -> Message:
     return {"blocks": [asdict(block) for block in plan_blocks(request["prompt"], request["seconds"])]}
 
 
-JOBS: dict[str, Job] = {"shot": shot, "again": again, "plan": plan}
+def listed(engine: Engine, request: Message, progress: Progress) -> Message:
+    return {"lines": prompt_lines(request["text"])}
+
+
+JOBS: dict[str, Job] = {"shot": shot, "again": again, "plan": plan, "list": listed}

@@ -2,41 +2,37 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ...engine import Engine
 from ...files.blender import blender
 from ...files.formats import motion_files, read_clips
+from ...files.saving import whole_file
 from ...progress import Progress
+from ...rigs import mapping
 from ...rigs.armature import Armature
 from ...rigs.character import Character
-from ...rigs.mapping import detect
-from ...rigs.retarget import at_rate, retarget, sampled_clip
+from ...rigs.retarget import Clip, at_rate, retarget, sampled_clip
 from ...rigs.stage import up_in
 from ...solve.threads import one_blas_thread
-from ..protocol import Inbox, Message, encode
+from ..protocol import Message, decode, encode
 from . import Job
-
-if TYPE_CHECKING:
-    from ...engine import Engine
 
 
 @lru_cache(maxsize=16)
 def _character(description: bytes) -> Character:
     """A batch sends the same rigs with every take."""
-    inbox = Inbox()
-    inbox.feed(description)
-    return Character.from_message(inbox.take() or {})
+    return Character.from_message(decode(description))
 
 
-def _detect(engine: "Engine", request: Message, progress: Progress) -> Message:
+def detect(engine: Engine, request: Message, progress: Progress) -> Message:
     """Whatever bones can be found, even if they are too few."""
     rig = request["rig"]
     armature = Armature.from_message(rig)
-    bones = detect(armature, up_in(rig["world"], rig["name"]), rig["pose"].astype(float))
+    bones = mapping.detect(armature, up_in(rig["world"], rig["name"]), rig["pose"].astype(float))
     return {"bones": {slot: armature.names[bone] for slot, bone in bones.items()}}
 
 
-def _check(engine: "Engine", request: Message, progress: Progress) -> Message:
+def check(engine: Engine, request: Message, progress: Progress) -> Message:
     """Fails if a rig cannot take motion with these options, so that a batch fails once and not for each take."""
     for rig in request["rigs"]:
         character = Character.from_message(rig)
@@ -46,19 +42,27 @@ def _check(engine: "Engine", request: Message, progress: Progress) -> Message:
     return {}
 
 
-def _list(engine: "Engine", request: Message, progress: Progress) -> Message:
+def listed(engine: Engine, request: Message, progress: Progress) -> Message:
     return {"paths": [str(path) for path in motion_files(Path(request["folder"]))]}
 
 
-@one_blas_thread()
-def _retarget(engine: "Engine", request: Message, progress: Progress) -> Message:
-    """One source, a file or a sampled action, onto every rig."""
-    source, takes = request["source"], []
+def _clips(source: Message) -> dict[str, Clip]:
+    """A file, an action that the add-on sampled, or a copy of one for the hidden Blender to sample."""
     if "path" in source:
-        blender.program, blender.waiting = request["blender"], lambda: progress(0)
-        clips = read_clips(source["path"])
-    else:
-        clips = {source["name"]: sampled_clip(source["rig"], source["pose"])}
+        return read_clips(source["path"])
+    pose = source.get("pose") or blender.ask("sample copy", Path(source["copy"]["path"]), copy=source["copy"])
+    return {source["name"]: sampled_clip(source["rig"], pose)}
+
+
+def _use_blender(request: Message, progress: Progress) -> None:
+    blender.program, blender.waiting = request["blender"], lambda: progress(0)
+
+
+@one_blas_thread()
+def take(engine: Engine, request: Message, progress: Progress) -> Message:
+    """One source onto every rig."""
+    _use_blender(request, progress)
+    clips, takes = _clips(request["source"]), []
     characters = [_character(encode(rig)) for rig in request["rigs"]]
     for done, (name, clip) in enumerate(clips.items()):
         clip, curves = at_rate(clip, request["fps"]), []
@@ -70,4 +74,12 @@ def _retarget(engine: "Engine", request: Message, progress: Progress) -> Message
     return {"takes": takes}
 
 
-JOBS: dict[str, Job] = {"detect": _detect, "check": _check, "list": _list, "retarget": _retarget}
+def export(engine: Engine, request: Message, progress: Progress) -> Message:
+    """The scratch folder is made here, so that it goes even if the hidden Blender is stopped half-way."""
+    _use_blender(request, progress)
+    with whole_file(Path(request["output"]), overwrite=True) as scratch:
+        blender.ask("export copy", Path(request["copy"]["path"]), copy=request["copy"], output=str(scratch))
+    return {}
+
+
+JOBS: dict[str, Job] = {"detect": detect, "check": check, "list": listed, "retarget": take, "export": export}
