@@ -81,10 +81,8 @@ def completion_scores(engine: Engine, poses: Motion, training: Sequence[Clip] = 
         yield f"{label}: from the first hypothesis to the last, mm", _error(first, last, hidden)
         yield f"{label}: its first hypothesis, mm", _error(first, poses, hidden)
         if known is not None:
-            mean, nearest = (
-                quaternions.exp(quaternions.log(known).mean(0)),
-                _nearest_poses(poses, known, hidden),
-            )
+            mean = quaternions.exp(quaternions.log(known).mean(0))
+            nearest = _nearest_poses(poses, known, hidden)
             yield f"{label}: mean pose, mm", _error(_with_pose(poses, mean, hidden), poses, hidden)
             yield f"{label}: nearest pose, mm", _error(_with_pose(poses, nearest, hidden), poses, hidden)
 
