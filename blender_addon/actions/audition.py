@@ -73,5 +73,4 @@ def auditioning(armature: bpy.types.Object, action: bpy.types.Action) -> Iterato
 def sample_action(armature: bpy.types.Object, action: bpy.types.Action) -> Message:
     """The rig's evaluated bones on each of the action's frames."""
     with auditioning(armature, action):
-        pose = sample_pose(armature, frames_of(action))
-    return {key: pose[key] for key in ("world", "matrices", "fps")}
+        return sample_pose(armature, frames_of(action))

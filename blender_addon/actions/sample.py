@@ -1,6 +1,6 @@
 """The evaluated pose of a rig, with its constraints and IK, as arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import bpy
 import numpy as np
@@ -19,23 +19,25 @@ def scene_rate(scene: bpy.types.Scene) -> float:
     return scene.render.fps / scene.render.fps_base
 
 
-def sampling(armature: bpy.types.Object, frames: Iterable[float]) -> Stepwise[Message]:
-    """`sample_pose` for a job: it yields the share done after each frame. The current frame is restored."""
-    scene, frames = bpy.context.scene, list(frames)
+def sampling(
+    armature: bpy.types.Object, frames: Sequence[float], bones: np.ndarray | None = None, bases: bool = True
+) -> Stepwise[Message]:
+    """These bones, or all. It yields the share done after each frame, and restores the current frame."""
+    scene, chosen = bpy.context.scene, np.arange(len(armature.pose.bones)) if bones is None else bones
     current = scene.frame_current, scene.frame_subframe
-    rows = []
+    attributes = {"matrices": "matrix", "bases": "matrix_basis"} if bases else {"matrices": "matrix"}
+    pose = {key: np.empty((len(frames), len(chosen), 4, 4), np.float32) for key in attributes}
+    world = np.empty((len(frames), 4, 4))
     try:
-        for frame in frames:
+        for row, frame in enumerate(frames):
             scene.frame_set(int(frame // 1), subframe=frame % 1)
-            bones = armature.pose.bones
-            rows.append(
-                (np.array(armature.matrix_world), matrices(bones, "matrix"), matrices(bones, "matrix_basis"))
-            )
-            yield len(rows) / len(frames)
+            world[row] = armature.matrix_world
+            for key, attribute in attributes.items():
+                pose[key][row] = matrices(armature.pose.bones, attribute)[chosen]
+            yield (row + 1) / len(frames)
     finally:
         scene.frame_set(current[0], subframe=current[1])
-    world, posed, bases = map(np.stack, zip(*rows, strict=True))
-    return {"world": world, "matrices": posed, "bases": bases, "fps": scene_rate(scene)}
+    return pose | {"world": world, "fps": scene_rate(scene), "bones": bones}
 
 
 def current_pose(armature: bpy.types.Object) -> Message:
@@ -50,5 +52,5 @@ def current_pose(armature: bpy.types.Object) -> Message:
     }
 
 
-def sample_pose(armature: bpy.types.Object, frames: Iterable[float]) -> Message:
-    return at_once(sampling(armature, frames))
+def sample_pose(armature: bpy.types.Object, frames: Sequence[float]) -> Message:
+    return at_once(sampling(armature, frames, bases=False))

@@ -28,17 +28,11 @@ def curves_in(action: bpy.types.Action, armature: bpy.types.Object, create: bool
     if not _HAS_SLOTS:
         return action
     slot = _slot(action, armature)
-    if create:
-        slot = slot or action.slots.new("OBJECT", armature.name)
-        layer = action.layers[0] if action.layers else action.layers.new("Layer")
-        return (layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")).channelbag(
-            slot, ensure=True
-        )
-    return (
-        action.layers[0].strips[0].channelbag(slot)
-        if slot and action.layers and action.layers[0].strips
-        else None
-    )
+    if not (create or (slot and action.layers and action.layers[0].strips)):
+        return None
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(slot or action.slots.new("OBJECT", armature.name), ensure=create)
 
 
 def action_of(armature: bpy.types.Object) -> bpy.types.Action | None:

@@ -7,14 +7,35 @@ from ..messages import Message
 from .contents import points_of
 from .slots import action_of, curves_in
 from .stepwise import Stepwise, at_once
-from .write import channel_fcurves, check_animatable, key_points, play, unfinished
+from .write import HANDLE_TYPES, channel_fcurves, check_animatable, key_points, unfinished
+
+_HANDLES = ("handle_left_type", "handle_right_type")
+_SAME_VALUE = 1e-5
+
+
+def _modes(curve: bpy.types.FCurve, attribute: str) -> np.ndarray:
+    values = np.empty(len(curve.keyframe_points), np.int32)
+    curve.keyframe_points.foreach_get(attribute, values)
+    return values
 
 
 def _freeze_handles(curve: bpy.types.FCurve) -> None:
     """Automatic handles all shift when any key changes, and the curve between sparse keys with them."""
-    for key in curve.keyframe_points:
-        if key.handle_left_type.startswith("AUTO"):
-            key.handle_left_type = key.handle_right_type = "ALIGNED"
+    automatic = np.isin(_modes(curve, _HANDLES[0]), [HANDLE_TYPES["AUTO"], HANDLE_TYPES["AUTO_CLAMPED"]])
+    for side in _HANDLES:
+        curve.keyframe_points.foreach_set(
+            side, np.where(automatic, HANDLE_TYPES["ALIGNED"], _modes(curve, side)).astype(np.int32)
+        )
+
+
+def _played(curve: bpy.types.FCurve, times: np.ndarray, resting: float) -> np.ndarray:
+    """The curve's values at these frames, read from its keys where it has one on each."""
+    frames, values = points_of(curve).reshape(-1, 2).T
+    if not len(frames):
+        return np.full(len(times), resting)
+    if len(frames) == 1 or (np.isin(times, frames).all() and not curve.modifiers):
+        return np.interp(times, frames, values)
+    return np.array([curve.evaluate(time) for time in times.tolist()])
 
 
 def _replace_keys(
@@ -28,12 +49,20 @@ def _replace_keys(
     edges = [frame for frame in (first - 1, last + 1) if span[0] <= frame <= span[1] and frame not in times]
     for frame, value in [(frame, curve.evaluate(frame) if len(times) else resting) for frame in edges]:
         keys.insert(frame, value)
-    times = points_of(curve)[::2]
-    for index in np.flatnonzero((times >= first) & (times <= last))[::-1].tolist():
+    times, count = points_of(curve)[::2], len(points) // 2
+    inside = np.flatnonzero((times >= first) & (times <= last))
+    # Removing a key is slow, so those in the range are used again, and only any left over go.
+    for index in inside[count:][::-1].tolist():
         keys.remove(keys[index], fast=True)
-    kept = points_of(curve)
-    keys.add(len(points) // 2)
-    keys.foreach_set("co", np.concatenate([kept, points]))
+    reused, kept = inside[:count], len(keys)
+    keys.add(count - len(reused))
+    merged = points_of(curve).reshape(-1, 2)
+    merged[np.r_[reused, kept : len(keys)]] = points.reshape(-1, 2)
+    keys.foreach_set("co", merged.ravel())
+    for side in _HANDLES if len(reused) else ():
+        modes = _modes(curve, side)
+        modes[reused] = HANDLE_TYPES["AUTO_CLAMPED"]
+        keys.foreach_set(side, modes)
     curve.update()
 
 
@@ -42,24 +71,22 @@ def _splicing(
 ) -> Stepwise[None]:
     holder, times = curves_in(action, armature, create=True), first_frame + np.arange(curves["frames"])
     span = tuple(action.curve_frame_range) if len(holder.fcurves) else (np.inf, -np.inf)
-    for channel in curves["channels"]:
+    for done, channel in enumerate(curves["channels"], 1):
         bone, fcurves = armature.pose.bones[channel["bone"]], list(channel_fcurves(holder, channel))
         resting = tuple(getattr(bone, channel["path"]))
-        was = np.tile(resting, (len(times), 1))
-        for column, curve in enumerate(fcurves):
-            if curve.keyframe_points:
-                was[:, column] = [curve.evaluate(time) for time in times.tolist()]
+        was = np.column_stack(
+            [_played(curve, times, rest) for curve, rest in zip(fcurves, resting, strict=True)]
+        )
         values = _nearest(
             np.broadcast_to(channel["values"], was.shape), was, channel["path"], bone.rotation_mode
         )
+        differs = abs(values - was).max(0) > _SAME_VALUE
         for column, (curve, points) in enumerate(zip(fcurves, key_points(times, values), strict=True)):
-            if abs(values - was)[:, column].max() > 1e-5 or (
-                len(curve.keyframe_points) > 1 and times[-1] > span[1]
-            ):
+            if differs[column] or (len(curve.keyframe_points) > 1 and times[-1] > span[1]):
                 _replace_keys(curve, points, resting[column], span)
             elif not curve.keyframe_points:
                 holder.fcurves.remove(curve)
-        yield 1.0
+        yield done / len(curves["channels"])
 
 
 def splice(armature: bpy.types.Object, curves: Message, first_frame: int) -> None:
@@ -78,15 +105,6 @@ def spliced_copy(
     with unfinished(original.copy() if original else bpy.data.actions.new(name)) as action:
         action.name = name
         yield from _splicing(armature, action, curves, first_frame)
-    return action
-
-
-def write_into_copy(
-    armature: bpy.types.Object, name: str, curves: Message, first_frame: int
-) -> bpy.types.Action:
-    """`spliced_copy`, played."""
-    action = at_once(spliced_copy(armature, name, curves, first_frame))
-    play(armature, action)
     return action
 
 

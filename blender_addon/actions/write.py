@@ -12,7 +12,10 @@ from ..messages import Message
 from .slots import action_of, assign, curves_in
 from .stepwise import Stepwise, at_once
 
-_ALIGNED = bpy.types.Keyframe.bl_rna.properties["handle_left_type"].enum_items["ALIGNED"].value
+HANDLE_TYPES = {
+    item.identifier: item.value
+    for item in bpy.types.Keyframe.bl_rna.properties["handle_left_type"].enum_items
+}
 _OBJECT_GROUP = "Object Transforms"
 
 
@@ -26,17 +29,14 @@ def check_animatable(armature: bpy.types.Object) -> None:
 
 def channel_fcurves(holder: Any, channel: Message) -> Iterator[bpy.types.FCurve]:
     """One for each column of the channel, made where missing."""
-    bone = channel["bone"]
-    path = (
-        channel["path"]
-        if bone is None
-        else f'pose.bones["{bpy.utils.escape_identifier(bone)}"].{channel["path"]}'
-    )
+    bone, path = channel["bone"], channel["path"]
+    if bone is not None:
+        path = f'pose.bones["{bpy.utils.escape_identifier(bone)}"].{path}'
     group = holder.groups.get(bone or _OBJECT_GROUP) or holder.groups.new(bone or _OBJECT_GROUP)
+    fcurves = holder.fcurves
     for index in range(channel["values"].shape[1]):
-        curve = holder.fcurves.find(path, index=index)
-        if curve is None:
-            curve = holder.fcurves.new(path, index=index)
+        if (curve := fcurves.find(path, index=index)) is None:
+            curve = fcurves.new(path, index=index)
             curve.group = group
         yield curve
 
@@ -55,7 +55,7 @@ def _fill(holder: Any, channel: Message, first_frame: float, cyclic: bool) -> No
     if slopes is not None:
         thirds = np.pad(np.diff(times), 1, "edge") / 3
         for side, reach in (("handle_left", -thirds[:-1]), ("handle_right", thirds[1:])):
-            arrays[f"{side}_type"] = np.full((values.shape[1], len(times)), _ALIGNED, np.int32)
+            arrays[f"{side}_type"] = np.full((values.shape[1], len(times)), HANDLE_TYPES["ALIGNED"], np.int32)
             arrays[side] = key_points(times + reach, values + slopes * reach[:, None])
     for column, curve in enumerate(channel_fcurves(holder, channel)):
         curve.keyframe_points.add(len(times))

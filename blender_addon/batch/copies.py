@@ -35,18 +35,16 @@ def _runs_python(data: Any) -> bool:
 
 
 def _would_differ(armature: bpy.types.Object) -> bool:
-    """A copy goes without this Blender's scripts, its scene's physics and its unsaved paint."""
-    owners = [(thing, thing.data, getattr(thing.data, "shape_keys", None)) for thing in cast_of(armature)]
+    """A copy goes without this Blender's scripts, physics and unsaved paint, and Blender 5 damages its overrides."""
+    cast = cast_of(armature)
+    owners = [data for thing in cast for data in (thing, thing.data, getattr(thing.data, "shape_keys", None))]
+    followed = {getattr(link, "target", None) for bone in armature.pose.bones for link in bone.constraints}
     return (
-        any(_runs_python(data) for parts in owners for data in parts)
-        or any(thing.rigid_body for thing in _followed(armature))
+        any(map(_runs_python, owners))
+        or any(thing.rigid_body for thing in followed if thing)
         or any(image.is_dirty and image.users for image in bpy.data.images)
+        or any(thing.override_library for thing in cast)
     )
-
-
-def _followed(armature: bpy.types.Object) -> set[bpy.types.Object]:
-    links = (link for bone in armature.pose.bones for link in bone.constraints)
-    return {getattr(link, "target", None) for link in links} - {None}
 
 
 def _write(path: Path, data: set[bpy.types.ID]) -> None:
@@ -80,8 +78,7 @@ class Copies:
     def _character(self, armature: bpy.types.Object) -> Message:
         cast, scene = cast_of(armature), bpy.context.scene
         path = self._folder / f"character {len(self._characters)}.blend"
-        roots = {thing.override_library.hierarchy_root for thing in cast if thing.override_library}
-        _write(path, {*cast, *filter(None, roots)})
+        _write(path, set(cast))
         settings = {
             group: {name: getattr(getattr(scene, group), name) for name in names}
             for group, names in _SCENE_SETTINGS.items()

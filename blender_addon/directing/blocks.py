@@ -43,18 +43,31 @@ def _append(armature: bpy.types.Object, prompt: str, seconds: float) -> Block:
     return block
 
 
-def block_messages(armature: bpy.types.Object, fps: float) -> tuple[int, list[Message]]:
-    """The first frame, and the blocks in order. Each goes on until the next begins."""
+def _spans(armature: bpy.types.Object) -> list[tuple[Block, range]]:
+    """The blocks in order. Each goes on until the next begins."""
     blocks = sorted(armature.motionwright_blocks, key=lambda block: block.frame_start)
-    stops, messages = [*(block.frame_start for block in blocks[1:]), blocks[-1].frame_end + 1], []
-    for block, stop in zip(blocks, stops, strict=True):
+    stops = [*(block.frame_start for block in blocks[1:]), *(block.frame_end + 1 for block in blocks[-1:])]
+    return [(block, range(block.frame_start, stop)) for block, stop in zip(blocks, stops, strict=True)]
+
+
+def block_messages(armature: bpy.types.Object, fps: float) -> list[Message]:
+    for block, frames in _spans(armature):
         block.check_format("A prompt block")
-        if stop <= block.frame_start or block.frame_end < block.frame_start:
+        if not frames or block.frame_end < block.frame_start:
             raise UserError(f'The block "{block.prompt}" has no frames of its own. Change its From and To.')
-        messages.append(
-            {"prompt": block.prompt, "seconds": (stop - block.frame_start) / fps, "seed": block.seed}
-        )
-    return blocks[0].frame_start, messages
+    return [
+        {"prompt": block.prompt, "seconds": len(frames) / fps, "seed": block.seed}
+        for block, frames in _spans(armature)
+    ]
+
+
+def blocks_during(armature: bpy.types.Object, first: int, last: int) -> list[Message]:
+    """The prompts of these frames, each with its share of them."""
+    fps = scene_rate(bpy.context.scene)
+    shares = [
+        (block, min(frames.stop, last + 1) - max(frames.start, first)) for block, frames in _spans(armature)
+    ]
+    return [{"prompt": block.prompt, "seconds": count / fps} for block, count in shares if count > 0]
 
 
 class AddBlock(Button):
@@ -122,7 +135,9 @@ class GenerateBlocks(ShotOperator):
         return None if character_of(context).motionwright_blocks else "Add a block first."
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        first, blocks = block_messages(character_of(context), scene_rate(context.scene))
+        armature = character_of(context)
+        blocks = block_messages(armature, scene_rate(context.scene))
+        first = min(block.frame_start for block in armature.motionwright_blocks)
         if context.scene.frame_current != first:
             context.scene.frame_set(first)  # the character starts from where it stands then
         return (yield from self.shoot(context, blocks))

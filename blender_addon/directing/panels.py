@@ -8,6 +8,7 @@ from ..sidebar import ClosedPanel, SidebarPanel, paragraph
 from .blocks import chosen_block
 from .examples import Examples
 from .frame_range import playing_range
+from .regenerate import usual_prompt
 from .variations import has_choice
 
 
@@ -115,6 +116,13 @@ class RegeneratePanel(GenerateSubPanel, bpy.types.Panel):
         row.prop(settings, "frame_start")
         row.prop(settings, "frame_end")
         self.layout.prop(settings, "part", text="")
+        usual = (
+            usual_prompt(context, settings.frame_start, settings.frame_end) if character_of(context) else ""
+        )
+        words = usual if isinstance(usual, str) else ", then ".join(block["prompt"] for block in usual)
+        self.layout.prop(
+            settings, "prompt", text="", placeholder=words or "What happens here?", translate=False
+        )
         self.layout.operator("motionwright.regenerate", icon="FILE_REFRESH")
 
 

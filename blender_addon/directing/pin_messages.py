@@ -1,6 +1,5 @@
 """From the pins in the scene to the engine's request. Frames count from the clip's first."""
 
-from collections.abc import Generator
 from itertools import compress
 
 import bpy
@@ -8,6 +7,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..actions.sample import scene_rate
+from ..actions.stepwise import Stepwise
 from ..errors import UserError
 from ..messages import Message
 from .key_poses import stored_pose
@@ -23,18 +23,18 @@ def _moves(thing: bpy.types.Object | None) -> bool:
     )
 
 
-def _places(scene: bpy.types.Scene, spans: dict[bpy.types.Object, range]) -> Generator[None, None, _Places]:
+def _places(scene: bpy.types.Scene, spans: dict[bpy.types.Object, range]) -> Stepwise[_Places]:
     """World matrices by name: one for a pin that stands still, one a frame for a pin that may move."""
     bpy.context.view_layer.update()
     moving = {pin: frames for pin, frames in spans.items() if _moves(pin)}
     rows = {pin.name: [] if pin in moving else [np.array(pin.matrix_world)] for pin in spans}
-    current = scene.frame_current
+    current, needed = scene.frame_current, sorted(set().union(*moving.values()))
     try:
-        for frame in sorted(set().union(*moving.values())):
+        for done, frame in enumerate(needed):
             scene.frame_set(frame)
             for pin in (pin for pin, frames in moving.items() if frame in frames):
                 rows[pin.name].append(np.array(pin.matrix_world))
-            yield None
+            yield done / len(needed)
     finally:
         if scene.frame_current != current:
             scene.frame_set(current)
@@ -115,7 +115,7 @@ _ENTRIES = {"BONE": _bone, "POSE": _pose, "PATH": _path}
 
 def pin_messages(
     armature: bpy.types.Object, first: int, last: int | None, origin: int | None = None
-) -> Generator[None, None, tuple[list[Message], list[str]]]:
+) -> Stepwise[tuple[list[Message], list[str]]]:
     """The pins from frame `first` to `last`, counted from `origin` or `first`, and those not wholly inside."""
     scene, spans, outside = bpy.context.scene, {}, []
     for pin_object in (o for o in pins_of(scene, armature) if o.motionwright_pin.enabled):

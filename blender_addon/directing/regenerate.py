@@ -1,10 +1,9 @@
 """Making a range of frames, or some body parts, of the current action again, into a copy of it."""
 
-from operator import itemgetter
-
 import bpy
 
-from ..actions.sample import sampling, scene_rate
+from ..actions.contents import frames_of
+from ..actions.sample import scene_rate
 from ..actions.selection import selected_bones
 from ..actions.slots import action_of
 from ..actions.splice import spliced_copy
@@ -13,16 +12,16 @@ from ..buttons import character_of
 from ..engine.job_operator import JobOperator
 from ..engine.jobs import Request, Steps
 from ..errors import UserError
-from ..rigs.describe import describe_rig
+from ..messages import Message
+from ..rigs.animation import described_animation
 from ..stored_settings import Versioned, borrowed, chosen
+from .blocks import blocks_during
 from .pin_messages import pin_messages
 from .results import show_warnings
 from .settings import ShotSettings, sampling_options
 from .variations import close_choice
 
-MAX_FRAMES = 100_000
 _CONTEXT_SECONDS = 0.6
-_RANGE = ("frame_start", "frame_end", "part")
 
 PARTS = (
     ("ALL", "Whole Body", "Every joint, and the path over the floor"),
@@ -37,6 +36,10 @@ PARTS = (
 
 
 class RangeSettings(Versioned, bpy.types.PropertyGroup):
+    prompt: bpy.props.StringProperty(
+        name="Prompt",
+        description="What happens in these frames. Left empty, it is what their blocks say, or else the prompt above",
+    )
     frame_start: bpy.props.IntProperty(name="From", description="The first frame to make again", default=1)
     frame_end: bpy.props.IntProperty(name="To", description="The last frame to make again", default=48)
     part: bpy.props.EnumProperty(
@@ -44,11 +47,16 @@ class RangeSettings(Versioned, bpy.types.PropertyGroup):
     )
 
 
+def usual_prompt(context: bpy.types.Context, first: int, last: int) -> str | list[Message]:
+    """What the blocks say of these frames, or else the prompt field."""
+    return blocks_during(character_of(context), first, last) or context.scene.motionwright_shot.prompt
+
+
 class Regenerate(JobOperator):
     """Make these frames again with the prompt, seed and pins, in a copy of the action. The rest is untouched"""
 
     bl_idname, bl_label = "motionwright.regenerate", "Regenerate"
-    __annotations__ = borrowed(RangeSettings, *_RANGE) | borrowed(ShotSettings, "prompt", "seed", "model")
+    __annotations__ = RangeSettings.__annotations__ | borrowed(ShotSettings, "seed", "model")
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
@@ -56,27 +64,33 @@ class Regenerate(JobOperator):
 
     def steps(self, context: bpy.types.Context) -> Steps:
         armature, scene = character_of(context), context.scene
-        settings, action = chosen(scene.motionwright_shot, self), action_of(armature)
-        first, last, part = itemgetter(*_RANGE)(chosen(scene.motionwright_range, self))
-        if not 0 <= last - first < MAX_FRAMES:
-            raise UserError(f"The range must end after it starts and be under {MAX_FRAMES:,} frames long.")
+        settings, action = chosen(scene.motionwright_range, self), action_of(armature)
+        first, last, part = settings["frame_start"], settings["frame_end"], settings["part"]
+        if last < first:
+            raise UserError("The range ends before it starts. Set From and To the other way round.")
         bones = selected_bones(armature) if part == "SELECTED" else []
         if part == "SELECTED" and not bones:
             raise UserError("Select the bones to make again in Pose Mode, or choose a body part.")
         check_animatable(armature)
-
         assert action is not None
-        margin, (begins, ends) = round(_CONTEXT_SECONDS * scene_rate(scene)), map(round, action.frame_range)
-        frames = range(min(first, max(first - margin, begins)), max(last, min(last + margin, ends)) + 1)
-        message = {"rig": describe_rig(armature), "prompt": settings["prompt"], "bones": bones}
-        message["parts"] = [] if part in ("ALL", "SELECTED") else [part]
-        message["options"] = sampling_options(settings) | {
-            "start": first - frames[0],
-            "end": last - frames[0],
+
+        margin, keyed = round(_CONTEXT_SECONDS * scene_rate(scene)), frames_of(action)
+        frames = range(
+            min(first, max(first - margin, keyed[0])), max(last, min(last + margin, keyed[-1])) + 1
+        )
+        options = sampling_options(chosen(scene.motionwright_shot, self))
+        message = {
+            "prompt": settings["prompt"]
+            if settings["prompt"] or self.was_given("prompt")
+            else usual_prompt(context, first, last),
+            "parts": [] if part in ("ALL", "SELECTED") else [part],
+            "bones": bones,
+            "options": options | {"start": first - frames[0], "end": last - frames[0]},
         }
-        message["pose"] = yield from sampling(armature, frames)
+        message |= yield from described_animation(armature, frames)
         message["pins"], _ = yield from pin_messages(armature, first, last, frames[0])
         (take,) = (yield Request("generate.again", message))["takes"]
+
         if action_of(armature) != action:
             raise UserError("The character's action was changed meanwhile. Press Regenerate again.")
         copy = yield from spliced_copy(armature, action.name, take["curves"], first)

@@ -19,7 +19,7 @@ CANCEL_SECONDS = 10.0
 @dataclass(eq=False)
 class Ticket:
     id: int
-    frame: bytes
+    frame: list[memoryview]
     sent: bool = False
     cancelled_at: float | None = None
     progress: float = 0.0
@@ -40,7 +40,7 @@ class Client:
     def submit(self, job: str, request: Message) -> Ticket:
         number = next(self._ids)
         try:
-            ticket = Ticket(number, protocol.encode({"id": number, "job": job, "request": request}))
+            ticket = Ticket(number, protocol.pieces({"id": number, "job": job, "request": request}))
         except protocol.ProtocolError as error:
             raise EngineError(str(error)) from error
         if self.process and not self.process.child.running:
@@ -55,7 +55,7 @@ class Client:
             return
         if ticket.sent and self.process and self.process.connection:
             ticket.cancelled_at = self._clock
-            self.process.connection.send(protocol.encode({"cancel": ticket.id}))
+            self.process.connection.send(protocol.pieces({"cancel": ticket.id}))
             self.poll()
         else:
             del self._tickets[ticket.id]

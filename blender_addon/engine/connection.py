@@ -21,17 +21,18 @@ class Connection:
         self._inbox = protocol.Inbox()
         self._unsent: deque[memoryview] = deque()
 
-    def send(self, frame: bytes) -> None:
-        self._unsent.append(memoryview(frame))
+    def send(self, frame: list[memoryview]) -> None:
+        self._unsent += frame
 
     def exchange(self) -> Iterator[Message]:
         """Send what can be sent and yield what has arrived. Raises `OSError` once the engine has gone."""
         with suppress(BlockingIOError):
-            for _ in range(CHUNKS_A_POLL):
-                if self._unsent:
-                    sent = self._socket.send(self._unsent[0][: protocol.CHUNK_BYTES])
-                    if rest := self._unsent.popleft()[sent:]:
-                        self._unsent.appendleft(rest)
+            allowance = CHUNKS_A_POLL * protocol.CHUNK_BYTES
+            while self._unsent and allowance:
+                sent = self._socket.send(self._unsent[0][:allowance])
+                allowance -= sent
+                if rest := self._unsent.popleft()[sent:]:
+                    self._unsent.appendleft(rest)
         with suppress(BlockingIOError):
             for _ in range(CHUNKS_A_POLL):
                 data = self._socket.recv(protocol.CHUNK_BYTES)

@@ -20,6 +20,8 @@ from .environment import NOT_SET_UP, engine_python
 from .process import EngineProcess
 
 TICK_SECONDS = 0.01
+_WORK_SECONDS = 0.015
+"""Blender redraws between two spells of work, which can take longer than they do."""
 
 
 def _launch() -> EngineProcess:
@@ -64,8 +66,8 @@ class Job:
         return self not in running
 
     def advance(self) -> bool:
-        """Work for about a tick. Returns whether there is more to do at once."""
-        deadline = time.monotonic() + TICK_SECONDS
+        """Work for a moment. Returns whether there is more to do at once."""
+        deadline = time.monotonic() + _WORK_SECONDS
         try:
             while not self.done and self._step():
                 if time.monotonic() > deadline:
@@ -150,14 +152,18 @@ _drawn: list[tuple[str, int]] = []
 
 
 def redraw_sidebars() -> None:
-    """Only when a progress bar would look different."""
+    """Only when a progress bar would look different. The Timeline's marks follow when the jobs are done."""
     bars = [(job.label, round(job.progress * 100)) for job in running]
     if bars != _drawn or not bars:
         _drawn[:] = bars
         for window in bpy.context.window_manager.windows:
             for area in window.screen.areas:
                 for region in area.regions:
-                    if region.type == "UI" or area.type == "PREFERENCES":
+                    if (
+                        region.type == "UI"
+                        or area.type == "PREFERENCES"
+                        or (area.type == "DOPESHEET_EDITOR" and not bars)
+                    ):
                         region.tag_redraw()
 
 

@@ -30,7 +30,7 @@ class EngineProcess:
     def _connect(self) -> None:
         if found := re.search(re.escape(protocol.LISTENING) + r"(\d+)\s", self.child.output()):
             self.connection = Connection(int(found[1]))
-            self.connection.send(protocol.encode({"secret": self.secret}))
+            self.connection.send(protocol.pieces({"secret": self.secret}))
         elif not self.child.running:
             raise EngineError(
                 f"The engine could not start ({self.child.last_words() or 'it was killed'}). "

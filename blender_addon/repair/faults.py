@@ -12,10 +12,11 @@ from ..actions.slots import action_of
 from ..buttons import Button, character_of
 from ..engine.jobs import Request, Steps
 from ..errors import UserError
+from ..rigs.animation import described_animation
 from ..stored_settings import borrowed, chosen
 from ..timeline_boxes import draw_box, frame_x
 from .key_gaps import key_gaps
-from .ranges import OnAction, fill_options, rewritten, sampled
+from .ranges import OnAction, fill_options, rewritten
 from .settings import RepairSettings
 
 _TO_REPAIR, _TO_LEAVE = (0.9, 0.2, 0.15, 0.3), (0.6, 0.6, 0.6, 0.15)
@@ -33,7 +34,7 @@ def _find(armature: bpy.types.Object, scene: bpy.types.Scene) -> Generator[Any, 
     action, settings = action_of(armature), scene.motionwright_repair
     assert action is not None
     frames, name = frames_of(action), action.name
-    message = yield from sampled(armature, frames)
+    message = yield from described_animation(armature, frames, to_key=False)
     reply = yield Request("repair.detect", message | {"gaps": key_gaps(armature, frames[0])})
     same = settings.armature == armature and settings.action_name == name
     meant = {(f.name, f.start, f.end) for f in settings.faults if same and not f.enabled}

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..actions.contents import frames_of
-from ..actions.sample import sampling, scene_rate
+from ..actions.sample import scene_rate
 from ..actions.selection import selected_bones
 from ..actions.slots import action_of
 from ..actions.splice import splice, spliced_copy
@@ -16,18 +16,11 @@ from ..engine.job_operator import JobOperator
 from ..engine.jobs import Request, Steps
 from ..errors import UserError
 from ..messages import Message
-from ..rigs.describe import describe_rig
+from ..rigs.animation import described_animation
 from ..stored_settings import borrowed, chosen
 from .settings import RepairSettings
 
-MAX_FRAMES = 100_000
 _CONTEXT_SECONDS = 2
-
-
-def sampled(armature: bpy.types.Object, frames: range) -> Generator[Any, Any, Message]:
-    if len(frames) > MAX_FRAMES:
-        raise UserError(f"That is {len(frames):,} frames. Repair at most {MAX_FRAMES:,} at a time.")
-    return {"rig": describe_rig(armature), "pose": (yield from sampling(armature, frames))}
 
 
 def rewritten(
@@ -45,7 +38,9 @@ def rewritten(
         )
     frames = range(max(first - margin, keyed[0]), min(last + margin, keyed[-1]) + 1)
     ranges = [r | {"start": max(r["start"] - frames[0], 0), "end": r["end"] - frames[0]} for r in ranges]
-    reply = yield Request(job, message | {"ranges": ranges} | (yield from sampled(armature, frames)))
+    reply = yield Request(
+        job, message | {"ranges": ranges} | (yield from described_animation(armature, frames))
+    )
     if action_of(armature) != action:
         raise UserError("The character's action was changed meanwhile. Try again.")
     if not reply["splices"]:

@@ -26,6 +26,12 @@ def split(x: Array) -> list[Array]:
 
 
 def join(*components: Array) -> Array:
+    """Along a new last axis."""
+    if isinstance(components[0], np.ndarray | np.generic):  # `np.stack` takes longer to check than to copy
+        joined = np.empty((*components[0].shape, len(components)), components[0].dtype)
+        for index, component in enumerate(components):
+            joined[..., index] = component
+        return joined
     return library(components[0]).stack(components, -1)
 
 

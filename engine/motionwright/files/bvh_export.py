@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from jaxtyping import Float
@@ -13,6 +12,7 @@ from ..body.skeleton import JOINTS, PARENTS
 from ..rigs.channels import to_euler
 from ..rigs.character import Character
 from ..rigs.matrices import apply, carry, rotation_of, transposed
+from ..rigs.sampled import Sampled
 from ..rigs.stage import Y_UP_TO_Z_UP
 from .bvh import Bvh, Joint
 
@@ -30,7 +30,7 @@ def _bvh(
 ) -> Bvh:
     """Joint 0 is the root. Its offset is zero, so programs that add it to the channels agree with the others."""
     joints: list[Joint] = []
-    columns = []
+    angles, columns = np.degrees(to_euler(turns, "YXZ"))[..., [2, 0, 1]], []
 
     def add(joint: int, parent: int) -> None:
         children, index = np.flatnonzero(np.equal(parents, joint)).tolist(), len(joints)
@@ -39,9 +39,7 @@ def _bvh(
         joints.append(
             Joint("_".join(names[joint].split()), parent, offset, _POSITIONS * moves + _ROTATIONS, end)
         )
-        columns.extend(
-            [places[:, joint]] * moves + [np.degrees(to_euler(turns[:, joint], "YXZ"))[:, [2, 0, 1]]]
-        )
+        columns.extend([places[:, joint]] * moves + [angles[:, joint]])
         for child in children:
             add(child, index)
 
@@ -56,7 +54,7 @@ def write_bvh(motion: Motion, path: Path) -> None:
     _bvh(JOINTS, PARENTS, ends, places, motion.rotations, motion.fps).write(path)
 
 
-def write_rig_bvh(character: Character, pose: dict[str, Any], path: Path) -> None:
+def write_rig_bvh(character: Character, pose: Sampled, path: Path) -> None:
     """From evaluated bones. Any that does not hang from the hips on the rig does so here."""
     armature, hips = character.armature, character.physique.bones["pelvis"]
     above = armature.lineage(hips)
@@ -67,11 +65,11 @@ def write_rig_bvh(character: Character, pose: dict[str, Any], path: Path) -> Non
     numbers = {bone: number for number, bone in enumerate(bones)}
     parents = [[0, *(numbers[b] for b in armature.lineage(bone)[:-1] if b in numbers)][-1] for bone in bones]
     at_rest = Y_UP_TO_Z_UP.T @ character.stage.world
-    posed = (Y_UP_TO_Z_UP.T @ pose["world"])[:, None] @ pose["matrices"][:, bones]
+    posed = pose.in_space_of(Y_UP_TO_Z_UP, bones)
     world = rotation_of(posed) @ transposed(rotation_of(at_rest @ armature.rest[bones]))
     back, heads = transposed(world[:, parents]), posed[..., :3, 3]
     places, turns = apply(back, heads - heads[:, parents]), back @ world
     places[:, 0], turns[:, 0] = heads[:, 0], world[:, 0]
     ends = carry(at_rest, armature.tails[bones]) - carry(at_rest, armature.heads[bones])
     names = [armature.names[bone] for bone in bones]
-    _bvh(names, [-1, *parents[1:]], ends, places, quaternions.from_matrix(turns), pose["fps"]).write(path)
+    _bvh(names, [-1, *parents[1:]], ends, places, quaternions.from_matrix(turns), pose.fps).write(path)

@@ -18,6 +18,7 @@ from ..rigs.mapping import map_bones
 from ..rigs.matrices import Y, compose
 from ..rigs.physique import Poses
 from ..rigs.retarget import Clip, floor_level, upright_world
+from ..rigs.sampled import Sampled
 from .bvh import Bvh
 from .saving import whole_file
 
@@ -89,7 +90,7 @@ class BvhTake:
         character = Character(
             armature, upright_world(armature, bones, poses), poses, bones=bones, placed=False
         )
-        motion = character.motion_of(poses, bvh.fps)
+        motion = character.read(Sampled(character.stage.world[None], poses, bvh.fps))
         floor = floor_level(motion)
         return cls(bvh, character, poses, motion.moved(shift=-floor * Y) if floor else motion, floor)
 
@@ -107,8 +108,7 @@ class BvhTake:
         bases = compose(
             quaternions.to_matrix(turns), places - self.character.armature.rest_in_parent[:, :3, 3]
         )
-        world = self.character.stage.world[None]
-        over = {"world": world, "matrices": self.poses, "bases": bases, "fps": self.bvh.fps}
+        over = Sampled(self.character.stage.world[None], self.poses, self.bvh.fps, bases)
         curves = self.character.curves(motion.moved(shift=self.floor * Y), over=over)
         with whole_file(path, overwrite) as scratch:
             self._nearest(self._keyed(curves, self.bvh.values.copy(), motion.fps)).write(scratch)

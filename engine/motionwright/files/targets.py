@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..rigs.character import Character
 from ..rigs.fingers import HandPoses
 from ..rigs.root_motion import in_place
+from ..rigs.sampled import Sampled
 from .blender import blender
 from .bone_maps import read_bone_map
 from .bvh_export import write_rig_bvh
@@ -76,7 +77,7 @@ class Target:
                 "save", self.path, curves=curves, fps=motion.fps, output=str(scratch.absolute())
             )
             if suffix == ".bvh":
-                write_rig_bvh(self.character, pose, scratch)
+                write_rig_bvh(self.character, Sampled(**pose), scratch)
 
 
 def read_targets(rigs: list[Path], bone_map: Path | None, suffix: str) -> list[Target]:

@@ -12,7 +12,9 @@ from ..errors import InputError
 from .families import DEFORM
 from .matrices import inverted
 
-_FEWEST_BONES, _RIGS_KEPT = 15, 4
+RIGS_KEPT = 4
+"""What was worked out about this many rigs is kept for the next request."""
+_FEWEST_BONES = 15
 _RECENT: dict[tuple[object, ...], "Armature"] = {}
 
 
@@ -52,7 +54,7 @@ class Armature:
         words = repr([rig["name"], rig["names"], rig["parents"], rig["constraints"], list(rig["flags"])])
         key = (words, *(np.asarray(array).tobytes() for array in arrays))
         if key not in _RECENT:
-            if len(_RECENT) >= _RIGS_KEPT:
+            if len(_RECENT) >= RIGS_KEPT:
                 del _RECENT[next(iter(_RECENT))]
             _RECENT[key] = cls._described(rig)
         return _RECENT[key]

@@ -1,6 +1,7 @@
 """Transforms as Blender's animation channels, in whichever rotation mode each bone has."""
 
 import warnings
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,19 +25,17 @@ class Channel:
     slopes: Float[np.ndarray, "keys width"] | None = None
 
 
-def to_euler(turns: Float[np.ndarray, "frames 4"], order: str) -> Float[np.ndarray, "frames 3"]:
+def to_euler(turns: Float[np.ndarray, "frames *b 4"], order: str) -> Float[np.ndarray, "frames *b 3"]:
     """Radians about X, Y and Z, applied in `order`, with no jump from frame to frame."""
-    with warnings.catch_warnings():
-        warnings.simplefilter(
-            "ignore", UserWarning
-        )  # at gimbal lock the angles are not unique, but they are right
-        angles = Rotation.from_quat(turns[:, [1, 2, 3, 0]]).as_euler(order.lower())
+    rotations = Rotation.from_quat(turns.reshape(-1, 4)[:, [1, 2, 3, 0]])
+    with warnings.catch_warnings(
+        action="ignore"
+    ):  # At gimbal lock the angles are not unique, but they are right.
+        angles = rotations.as_euler(order.lower()).reshape(*turns.shape[:-1], 3)
     other = angles * (1, -1, 1) + np.pi
-    stay, swap = ((1 - np.cos(following[1:] - angles[:-1])).sum(1) for following in (angles, other))
-    swapped = np.r_[False, swap < stay].cumsum() % 2 == 1
-    return np.unwrap(np.where(swapped[:, None], other, angles), axis=0)[
-        :, [order.index(axis) for axis in "XYZ"]
-    ]
+    stay, swap = (np.cos(following[1:] - angles[:-1]).sum(-1, keepdims=True) for following in (angles, other))
+    swapped = np.insert(swap > stay, 0, False, 0).cumsum(0) % 2 == 1
+    return np.unwrap(np.where(swapped, other, angles), axis=0)[..., [order.index(axis) for axis in "XYZ"]]
 
 
 def from_euler(angles: Float[np.ndarray, "*b 3"], order: str) -> Float[np.ndarray, "*b 4"]:
@@ -51,20 +50,32 @@ def from_euler(angles: Float[np.ndarray, "*b 3"], order: str) -> Float[np.ndarra
     return np.stack([c1 * c2 * c3 + sign * s1 * s2 * s3, *(parts[order.index(axis)] for axis in "XYZ")], -1)
 
 
-def rotation_channel(bone: int, turns: Float[np.ndarray, "frames 4"], mode: str) -> Channel:
-    """`turns` must be continuous."""
-    turns = steadied(turns, 5e-6)
+def _in_mode(turns: Float[np.ndarray, "*b 4"], mode: str) -> tuple[str, Float[np.ndarray, "*b width"]]:
     if mode == "QUATERNION":
-        return Channel(bone, "rotation_quaternion", turns)
+        return "rotation_quaternion", turns
     if mode != "AXIS_ANGLE":
-        return Channel(bone, "rotation_euler", to_euler(turns, mode))
-    sine = length(turns[:, 1:])
-    axis = np.where(sine > 1e-7, turns[:, 1:] / sine, (0, 1, 0))
-    return Channel(bone, "rotation_axis_angle", np.hstack([2 * np.arctan2(sine, turns[:, :1]), axis]))
+        return "rotation_euler", to_euler(turns, mode)
+    sine = length(turns[..., 1:])
+    axis = np.where(sine > 1e-7, turns[..., 1:] / sine, (0, 1, 0))
+    return "rotation_axis_angle", np.concatenate([2 * np.arctan2(sine, turns[..., :1]), axis], -1)
+
+
+def rotation_channels(
+    bones: list[int], turns: Float[np.ndarray, "frames bones 4"], modes: list[str]
+) -> list[Channel]:
+    """Bones of one mode, and those among them that stand still, are converted together."""
+    columns, groups = thinned(quaternions.continuous(turns), 5e-6), defaultdict(list)
+    channels = dict[int, Channel]()
+    for number, (column, mode) in enumerate(zip(columns, modes, strict=True)):
+        groups[mode, len(column)].append(number)
+    for (mode, _), numbers in groups.items():
+        path, values = _in_mode(np.stack([columns[number] for number in numbers], 1), mode)
+        channels |= {n: Channel(bones[n], path, values[:, place]) for place, n in enumerate(numbers)}
+    return [channels[number] for number in range(len(bones))]
 
 
 def turns_of(values: Float[np.ndarray, "frames width"], mode: str) -> Float[np.ndarray, "frames 4"]:
-    """Undoes `rotation_channel`."""
+    """Undoes `rotation_channels`."""
     if mode == "QUATERNION":
         return values / length(values)
     if mode != "AXIS_ANGLE":
@@ -72,8 +83,11 @@ def turns_of(values: Float[np.ndarray, "frames width"], mode: str) -> Float[np.n
     return quaternions.exp(values[:, :1] * values[:, 1:] / length(values[:, 1:]))
 
 
-def steadied(values: Float[np.ndarray, "frames width"], noise: float) -> Float[np.ndarray, "keys width"]:
-    """One row, rid of rounding noise, if the values do not really change."""
-    if abs(values - values[0]).max() > noise:
-        return values
-    return np.where(abs(values[:1] - values[:1].round()) <= noise, values[:1].round(), values[:1])
+def thinned(
+    values: Float[np.ndarray, "frames bones width"], noise: float
+) -> list[Float[np.ndarray, "keys width"]]:
+    """Each bone's values: one row, rid of rounding noise, if they do not really change."""
+    first = values[0]
+    still = np.maximum(values.max(0) - first, first - values.min(0)).max(-1) <= noise
+    first = np.where(abs(first - first.round()) <= noise, first.round(), first)
+    return [first[bone, None] if is_still else values[:, bone] for bone, is_still in enumerate(still)]

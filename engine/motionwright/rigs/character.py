@@ -2,8 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cached_property
-from typing import Any, Self, get_args
+from typing import Self, get_args
 
 import numpy as np
 from jaxtyping import Float
@@ -15,6 +14,7 @@ from ..body.motion import Motion
 from ..body.skeleton import JOINTS, PARENTS, TOES, WRISTS
 from ..directing.pins import Pin, checked_numbers
 from ..errors import InputError
+from ..server.protocol import Message
 from .armature import Armature
 from .channels import Channel
 from .controls import Controls
@@ -26,11 +26,10 @@ from .matrices import Matrix, Vector, carry, rotation_of, transposed
 from .physique import Physique, Poses
 from .reduction import reduced
 from .root_motion import RootMotion, in_place
+from .sampled import Sampled
 from .seating import find_controls
 from .stage import Stage, up_in
 from .t_pose import BoneMap, joint_points
-
-Message = dict[str, Any]
 
 _ENGINE_AXES = str.maketrans("yz", "zy")
 
@@ -55,11 +54,11 @@ class Character:
         self._rig = rig or {"modes": ["QUATERNION"] * len(armature), "animated": []}
 
     @classmethod
-    def from_message(cls, rig: Message, pose: Message | None = None) -> Self:
+    def from_message(cls, rig: Message, pose: Sampled | None = None) -> Self:
         """From the add-on's description. A sampled `pose` helps to understand a rig whose rest is not a pose."""
         world, poses = rig["world"].astype(float), rig["pose"][None].astype(float)
         if pose is not None:
-            poses = np.concatenate([poses, _in_space_of(world, pose)])
+            poses = np.concatenate([poses, pose.in_space_of(world)])
         return cls(Armature.from_message(rig), world, poses, rig=rig)
 
     @property
@@ -80,9 +79,9 @@ class Character:
     def bones(self) -> dict[str, str]:
         return {slot: self.armature.names[bone] for slot, bone in self.physique.bones.items()}
 
-    @cached_property
+    @property
     def _controls(self) -> Controls:
-        return find_controls(self.physique)
+        return find_controls(self.physique, ())
 
     def to_world(self, points: ArrayLike) -> Vector:
         return carry(self.stage.to_world, np.asarray(points, float))
@@ -140,27 +139,32 @@ class Character:
             turn @ (stance[:3, 3] - physique.points[joint]) / physique.size,
         )
 
-    def read(self, pose: Message) -> Motion:
-        """Evaluated bones, as the add-on samples them, on this body's own proportions."""
-        return self.motion_of(_in_space_of(self.stage.world, pose), pose["fps"])
+    def sampled_bones(self, to_key: bool) -> list[int]:
+        """Those that `read` needs and, if the sample is `to_key` over, all that the controls depend on."""
+        controls, mapped = self._controls, self.physique.joint_bones.values()
+        keyed = [*controls.riders, *controls.twists, *(pole.control for pole in controls.poles)]
+        return sorted(self.armature.upstream(keyed).union(mapped) if to_key else mapped)
 
-    def motion_of(self, poses: Poses, fps: float) -> Motion:
-        physique, mapped = self.physique, self.physique.joint_bones
-        turns = self.stage.axes.T @ physique.turns_in(poses, list(mapped.values()))
+    def read(self, pose: Sampled) -> Motion:
+        """On this body's own proportions."""
+        physique, joints = self.physique, list(self.physique.joint_bones)
+        bones = list(physique.joint_bones.values())
+        poses = pose.in_space_of(self.stage.world, bones)
+        from_stance = transposed(physique.t_pose.turns[joints] @ rotation_of(physique.stance[bones]))
         world = np.zeros((len(poses), 22, 4))
-        world[:, list(mapped)] = quaternions.from_matrix(
-            turns @ transposed(physique.t_pose.turns[list(mapped)])
-        )
-        for joint in sorted(set(range(22)) - mapped.keys()):
+        world[:, joints] = quaternions.from_matrix(self.stage.axes.T @ rotation_of(poses) @ from_stance)
+        for joint in sorted(set(range(22)) - set(joints)):
             world[:, joint] = world[:, PARENTS[joint]]
-        points = carry(np.linalg.inv(self.stage.engine), joint_points(poses[..., :3, 3], physique.bones))
+
+        columns = {JOINTS[joint]: column for column, joint in enumerate(joints)}
+        points = carry(np.linalg.inv(self.stage.engine), joint_points(poses[..., :3, 3], columns))
         parents = [0, *PARENTS[1:]]
         offsets = quaternions.rotate(quaternions.inverse(world[:, parents]), points - points[:, parents])
-        fixed = [0, *(toe for toe in TOES if toe not in mapped)]
+        fixed = [0, *(toe for toe in TOES if toe not in joints)]
         offsets[:, fixed] = self.offsets[fixed]
         if not abs(offsets - self.offsets).max() > 1e-4:
             offsets = self.offsets
-        return Motion(points[:, 0], quaternions.continuous(local_rotations(world)), fps, offsets=offsets)
+        return Motion(points[:, 0], quaternions.continuous(local_rotations(world)), pose.fps, offsets=offsets)
 
     def hands_of(self, poses: Poses) -> HandPoses | None:
         """NaN for the phalanges that the rig lacks; None if it has none."""
@@ -173,10 +177,8 @@ class Character:
         return np.where(physique.fingers[..., None] >= 0, quaternions.from_matrix(turns), np.nan)
 
     def keyer(self, hands: HandPoses | None = None) -> Keyer:
-        controls = (
-            self._controls if hands is None else find_controls(self.physique, np.isfinite(hands[0, ..., 0]))
-        )
-        return Keyer(controls, self.stage, self._rig)
+        phalanges = () if hands is None else tuple(np.flatnonzero(np.isfinite(hands[0, ..., 0])).tolist())
+        return Keyer(find_controls(self.physique, phalanges), self.stage, self._rig)
 
     def curves(
         self,
@@ -185,7 +187,7 @@ class Character:
         relax_hands: bool = False,
         tolerance: float | None = None,
         joints: Collection[int] | None = None,
-        over: Message | None = None,
+        over: Sampled | None = None,
         hands: HandPoses | None = None,
     ) -> Message:
         """The channels that play a motion which is already on this body's proportions.
@@ -201,10 +203,10 @@ class Character:
             raise InputError(f"The tolerance must be above zero, not {tolerance}.")
         motion.check_no_gaps()
         if over is not None:
-            channels = self.keyer().part(
-                motion, self.read(over), range(22) if joints is None else set(joints), over
+            changed = set(range(22) if joints is None else joints)
+            return self._message(
+                self.keyer().part(motion, self.read(over), changed, over), len(motion), False, []
             )
-            return self._message(channels, len(motion), False, [])
         motion, cyclic = in_place(motion) if root_motion == "in_place" else motion, motion.stride is not None
         if cyclic:
             motion = replace(motion.cycled(np.arange(len(motion) + 1)), stride=None)
@@ -221,7 +223,3 @@ class Character:
             for channel in channels
         ]
         return {"channels": entries, "frames": frames, "cyclic": cyclic, "notes": notes}
-
-
-def _in_space_of(world: Matrix, pose: Message) -> Poses:
-    return (np.linalg.inv(world) @ pose["world"])[:, None] @ pose["matrices"]

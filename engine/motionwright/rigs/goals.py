@@ -21,6 +21,7 @@ from .matrices import (
     ramp,
     rotation_of,
     spin,
+    times,
     transposed,
 )
 from .physique import Physique
@@ -81,7 +82,7 @@ def bone_goals(controls: Controls, moves: Moves) -> Goals:
         if hinge.starter in controls.riders:
             starts[hinge.starter] = limb.start @ controls.riders[hinge.starter].matrix
     matrices = {
-        bone: (moves if bone in controls.tweaks else bent)[rider.part] @ rider.matrix
+        bone: times((moves if bone in controls.tweaks else bent)[rider.part], rider.matrix)
         for bone, rider in controls.riders.items()
     }
     matrices |= {bone: _twisted(physique, bent, bone, lower) for bone, lower in controls.twists.items()}

@@ -11,7 +11,7 @@ from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import ANKLES, JOINTS, PARENTS, TOES, WRISTS
 from ..errors import InputError
-from .channels import LOCATION, SCALE, Channel, rotation_channel, steadied, turns_of
+from .channels import LOCATION, SCALE, Channel, rotation_channels, thinned, turns_of
 from .controls import END_OF, ROOT, Controls
 from .fingers import HandPoses
 from .goals import Moves, bone_goals, finger_moves
@@ -24,12 +24,13 @@ from .matrices import (
     carry,
     compose,
     inverted,
-    quaternion_of,
     scale_of,
     spin,
+    times,
 )
 from .posing import Poser
 from .root_motion import RootMotion, ground_track
+from .sampled import Sampled
 from .stage import Stage
 
 _TIPS = {JOINTS.index("head"), *WRISTS, *TOES}
@@ -45,15 +46,14 @@ class Keyer:
 
     def moves(self, motion: Motion, hands: HandPoses | None = None) -> Moves:
         physique, engine = self.controls.physique, self.stage.engine
-        linear = (
-            engine[:3, :3]
-            / physique.size
-            @ quaternions.to_matrix(motion.world_rotations)
-            @ physique.t_pose.turns
+        turns = quaternions.multiply(
+            quaternions.from_matrix(self.stage.axes), motion.world_rotations.swapaxes(0, 1)
         )
-        moves = dict(
-            enumerate(about(linear, physique.points, carry(engine, motion.positions)).swapaxes(0, 1))
-        )
+        growth, moves = scale_of(engine)[0] / physique.size, {}
+        places = carry(engine, motion.positions)
+        for joint, turn in enumerate(quaternions.to_matrix(turns)):
+            linear = times(turn, growth * physique.t_pose.turns[joint])
+            moves[joint] = about(linear, physique.points[joint], places[:, joint])
         moves[ROOT] = np.broadcast_to(self.stage.anchor, (len(motion), 4, 4))
         return moves if hands is None else moves | finger_moves(physique, moves, hands)
 
@@ -73,7 +73,7 @@ class Keyer:
         return inverted(physique.stance[parent] @ armature.rest_in_parent[bone]) @ physique.stance[bone]
 
     def _bases(
-        self, moves: Moves, keyed: Collection[int] | None = None, over: dict[str, Any] | None = None
+        self, moves: Moves, keyed: Collection[int] | None = None, over: Sampled | None = None
     ) -> Moves:
         """The channels of the `keyed` controls, all of them by default. With `over`, other bones play as they did."""
         controls, armature = self.controls, self.controls.physique.armature
@@ -90,8 +90,8 @@ class Keyer:
             unmoved = [
                 bone for bone in armature.upstream(keyed) if armature.upstream([bone]).isdisjoint(keyed)
             ]
-            known |= {bone: over["matrices"][:, bone].astype(float) for bone in unmoved}
-            poser = Poser(armature, known, lambda bone: over["bases"][:, bone].astype(float))
+            known |= {bone: over.matrix(bone) for bone in unmoved}
+            poser = Poser(armature, known, over.basis)
         for bone in poles.keys() & set(keyed):
             known[bone] = compose(poser.matrix(bone)[..., :3, :3], poles[bone])
         return {bone: poser.basis_for(bone, wanted.starts.get(bone, known[bone])) for bone in keyed}
@@ -115,12 +115,10 @@ class Keyer:
         held = {bone: self._neutral(bone)[None] for bone in sorted(idle) if controls.is_control(bone)}
         return self._channels(bases, True) + self._channels(held, True) + self._object_channels(travel)
 
-    def part(
-        self, motion: Motion, before: Motion, joints: Collection[int], over: dict[str, Any]
-    ) -> list[Channel]:
+    def part(self, motion: Motion, before: Motion, joints: Collection[int], over: Sampled) -> list[Channel]:
         """Keys for the controls of `joints`, and any that must follow them, over the animation that was sampled."""
         controls = self.controls
-        into_frames = np.linalg.inv(over["world"]) @ self.stage.world
+        into_frames = np.linalg.inv(over.world) @ self.stage.world
         new, old = (
             {part: into_frames @ move for part, move in self.moves(m).items()} for m in (motion, before)
         )
@@ -138,16 +136,16 @@ class Keyer:
     def _channels(self, bases: Moves, with_scale: bool) -> list[Channel]:
         if not bases:
             return []
-        physique, channels = self.controls.physique, []
+        physique, bones, channels = self.controls.physique, list(bases), []
         matrices = np.stack(np.broadcast_arrays(*bases.values()), 1)
-        turns, scales = quaternions.continuous(quaternion_of(matrices)), scale_of(matrices)
-        for column, bone in enumerate(bases):
+        sizes = scale_of(matrices)
+        turns = quaternions.from_matrix(matrices[..., :3, :3] / sizes[..., None, :])
+        rotations = rotation_channels(bones, turns, [self.rig["modes"][bone] for bone in bones])
+        locations, scales = thinned(matrices[..., :3, 3].copy(), 1e-5 * physique.size), thinned(sizes, 1e-4)
+        for bone, location, rotation, scale in zip(bones, locations, rotations, scales, strict=True):
             if not physique.armature.has("connected", bone):
-                channels.append(
-                    Channel(bone, LOCATION, steadied(matrices[:, column, :3, 3], 1e-5 * physique.size))
-                )
-            channels.append(rotation_channel(bone, turns[:, column], self.rig["modes"][bone]))
-            scale = steadied(scales[:, column], 1e-4)
+                channels.append(Channel(bone, LOCATION, location))
+            channels.append(rotation)
             if len(scale) > 1 or (with_scale and self.controls.part_of(bone) not in _TIPS):
                 channels.append(Channel(bone, SCALE, scale))
         return channels
@@ -161,7 +159,7 @@ class Keyer:
         turn = quaternions.from_matrix(scale[:, None] * travel[:, :3, :3] / scale)
         turns = quaternions.multiply(turns_of(np.array([own["rotation"]]), own["mode"]), turn)
         locations = own["location"] + travel[:, :3, 3] @ own["basis"][:3, :3].T
-        rotation = rotation_channel(-1, quaternions.continuous(turns[:, None])[:, 0], own["mode"])
+        (rotation,) = rotation_channels([-1], turns[:, None], [own["mode"]])
         return [Channel(-1, LOCATION, locations), rotation, Channel(-1, SCALE, scale[None])]
 
     def probes(self, values: dict[tuple[int, str], np.ndarray]) -> dict[int, Float[np.ndarray, "frames 3"]]:

@@ -11,7 +11,7 @@ import numpy as np
 from ..body.arrays import cross, unit
 from ..body.skeleton import JOINTS
 from ..errors import InputError
-from .armature import Armature
+from .armature import RIGS_KEPT, Armature
 from .by_name import SIDES, Limbs, NameIndex
 from .by_structure import find_head, find_limbs
 from .families import FAMILIES, HEAD, NECK
@@ -72,7 +72,7 @@ def detect(armature: Armature, up: Vector, pose: Matrix) -> BoneMap:
     return posed if _NEEDED.keys() <= posed.keys() else bones
 
 
-@lru_cache(4)
+@lru_cache(RIGS_KEPT)
 def _detect_at_rest(armature: Armature, up: tuple[float, ...]) -> BoneMap:
     return _detect(armature, np.array(up))
 

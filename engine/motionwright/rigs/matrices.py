@@ -20,6 +20,13 @@ def compose(linear: Rotation, translation: Vector) -> Matrix:
     return matrix
 
 
+def times(matrices: Matrix, other: Matrix) -> Matrix:
+    """`matrices @ other`. Where `other` is one matrix it is a single product, several times faster than one each."""
+    if other.ndim > 2:
+        return matrices @ other
+    return (matrices.reshape(-1, len(other)) @ other).reshape(matrices.shape)
+
+
 def apply(linear: Rotation, vector: Vector) -> Vector:
     return np.einsum("...ij,...j->...i", linear, vector)
 

@@ -16,6 +16,7 @@ from .matrices import (
     rotation_of,
     scale_of,
     swing,
+    times,
     transposed,
 )
 
@@ -37,7 +38,7 @@ class Poser:
         """The spaces of the bone's rotation and of its location, which are the same for most bones."""
         armature, parent = self._armature, self._armature.parents[bone]
         above = self.matrix(parent) if parent >= 0 else np.eye(4)
-        turning = moving = above @ armature.rest_in_parent[bone]
+        turning = moving = times(above, armature.rest_in_parent[bone])
         if armature.has("parent_axes", bone):
             moving = compose(above[..., :3, :3], moving[..., :3, 3])
         if armature.has("own_rotation", bone):
@@ -67,7 +68,7 @@ class Poser:
     def _placed(self, bone: int, basis: Matrix) -> Matrix:
         turning, moving = self._spaces(bone)
         if turning is moving:
-            return turning @ basis
+            return times(turning, basis)
         return compose(turning[..., :3, :3] @ basis[..., :3, :3], carry(moving, basis[..., :3, 3]))
 
     def _constrained(self, bone: int, own: Matrix, link: Constraint) -> Matrix:
@@ -91,7 +92,7 @@ class Poser:
             case "COPY_ROTATION":
                 result = compose(rotation_of(target) * scale_of(own)[..., None, :], own[..., :3, 3])
             case "ARMATURE" | "CHILD_OF":
-                result = target @ inverted(rest) @ own
+                result = times(times(target, inverted(rest)), own)
             case "DAMPED_TRACK" | "STRETCH_TO":
                 result = compose(
                     swing(own[..., :3, 1], point - own[..., :3, 3]) @ own[..., :3, :3], own[..., :3, 3]

@@ -19,6 +19,7 @@ from .dressing import dressed
 from .fingers import HandPoses
 from .matrices import Matrix, X, Y
 from .physique import Poses
+from .sampled import Sampled
 from .stage import Y_UP_TO_Z_UP
 from .t_pose import BoneMap, joint_points
 
@@ -59,13 +60,10 @@ def floor_level(motion: Motion) -> float:
     return level if abs(level) > _FLOOR_SLACK else 0.0
 
 
-def sampled_clip(rig: dict[str, Any], pose: dict[str, Any]) -> Clip:
-    """An action as the add-on samples it."""
+def sampled_clip(rig: dict[str, Any], pose: Sampled) -> Clip:
     character = Character.from_message(rig, pose)
     motion = character.read(pose)
-    return Clip(
-        motion.moved(shift=-floor_level(motion) * Y), character.hands_of(pose["matrices"].astype(float))
-    )
+    return Clip(motion.moved(shift=-floor_level(motion) * Y), character.hands_of(pose.matrices.astype(float)))
 
 
 def at_rate(clip: Clip, fps: float) -> Clip:

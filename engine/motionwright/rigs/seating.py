@@ -1,11 +1,12 @@
 """Finding the controls of a rig, by following its constraints from the mapped bones."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
 from ..body.skeleton import PARENTS
-from .armature import Constraint
+from .armature import RIGS_KEPT, Constraint
 from .controls import COPIES, END_OF, FIRST_FINGER, ROOT, Controls, Hinge, Pole, Rider
 from .families import DEFORM, TWIST
 from .matrices import Matrix, compose, degrees_between, rotation_of
@@ -148,6 +149,29 @@ class _Seating(Controls):
                         "Mute it to see the whole motion."
                     )
 
+    def _seat_ik_chains(self, upstream: list[int], direct: set[int]) -> None:
+        for bone in upstream:
+            for link in self.links(bone):
+                if link.kind == "IK" and link.target >= 0 and self.part_of(bone) >= 0:
+                    self._seat_ik(bone, link)
+                    if bone in direct and (lower := self.part_of(bone)) in END_OF:
+                        self.tweaks -= {b for b in direct if self.riders[b].part in (lower, PARENTS[lower])}
+
+    def _seat_aims(self, direct: set[int]) -> None:
+        """Controls that a bone aims at, and would otherwise leave behind."""
+        for bone in direct:
+            part = self.riders[bone].part
+            for link in self.links(bone):
+                aims = link.kind in _AIMS and link.influence and link.target >= 0
+                if aims and self.is_control(link.target) and self.part_of(link.target) != part:
+                    self._follow(link.target, part, self._stance[link.target])
+
+    def _seat_unturned(self, upstream: list[int]) -> None:
+        """A bone that inherits no rotation would stay behind, and take with it those connected to it."""
+        for bone in upstream:
+            if self._armature.has("own_rotation", bone) and self.is_control(bone) and self.part_of(bone) >= 0:
+                self.riders.setdefault(bone, Rider(self.part_of(bone), self._stance[bone]))
+
     def seat(self, parts: dict[int, int]) -> None:
         """`parts` gives the mapped bone of each part that is to move."""
         if self.is_rigify:
@@ -155,47 +179,25 @@ class _Seating(Controls):
         for part, bone in parts.items():
             self.riders.pop(bone, None)
             self.tweaks.update(self._follow(bone, part, self._stance[bone]))
-        direct, upstream = set(self.riders), np.array(sorted(self._armature.upstream(parts.values())))
+        direct, upstream = set(self.riders), sorted(self._armature.upstream(parts.values()))
         for part, bone in parts.items():
             if not self.is_control(bone) and part != ROOT:
-                self._seat_twins(bone, part, upstream)
+                self._seat_twins(bone, part, np.array(upstream))
         self._seat_carrier()
-        for bone in upstream.tolist():
-            for link in self.links(bone):
-                if link.kind == "IK" and link.target >= 0 and self.part_of(bone) >= 0:
-                    self._seat_ik(bone, link)
-                    if bone in direct and (lower := self.part_of(bone)) in END_OF:
-                        self.tweaks -= {b for b in direct if self.riders[b].part in (lower, PARENTS[lower])}
-        for bone in direct:
-            for link in self.links(bone):
-                if (
-                    link.kind in _AIMS
-                    and link.influence
-                    and link.target >= 0
-                    and self._is_loose(link.target, bone)
-                ):
-                    self._follow(link.target, self.riders[bone].part, self._stance[link.target])
+        self._seat_ik_chains(upstream, direct)
+        self._seat_aims(direct)
         self._seat_twists()
         self._seat_loose_bones()
-        for bone in upstream.tolist():
-            # It would otherwise stay behind, and take with it the bones that are connected to it.
-            if self._armature.has("own_rotation", bone) and self.is_control(bone) and self.part_of(bone) >= 0:
-                self.riders.setdefault(bone, Rider(self.part_of(bone), self._stance[bone]))
+        self._seat_unturned(upstream)
         self._note_strays(list(parts.values()))
 
-    def _is_loose(self, target: int, bone: int) -> bool:
-        """Whether a control that `bone` aims at would be left behind by it."""
-        return self.is_control(target) and self.part_of(target) != self.riders[bone].part
 
-
-def find_controls(physique: Physique, fingers: np.ndarray | None = None) -> Controls:
-    """`fingers` marks the phalanges to move."""
-    parts = dict(physique.joint_bones)
-    if fingers is not None:
-        moved = np.where(fingers, physique.fingers, -1).ravel().tolist()
-        parts |= {FIRST_FINGER + number: bone for number, bone in enumerate(moved) if bone >= 0}
-    if "root" in physique.bones:
-        parts = {ROOT: physique.bones["root"]} | parts
+@lru_cache(RIGS_KEPT)
+def find_controls(physique: Physique, phalanges: tuple[int, ...]) -> Controls:
+    """`phalanges` are those to move, counted through `physique.fingers`."""
+    parts = {ROOT: physique.bones["root"]} if "root" in physique.bones else {}
+    parts |= physique.joint_bones
+    parts |= {FIRST_FINGER + n: int(bone) for n in phalanges if (bone := physique.fingers.flat[n]) >= 0}
     controls = _Seating(physique)
     controls.seat(parts)
     return controls

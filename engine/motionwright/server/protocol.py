@@ -45,7 +45,8 @@ def _check_size(size: int, limit: int) -> None:
         )
 
 
-def encode(message: Message) -> bytes:
+def pieces(message: Message) -> list[memoryview]:
+    """A frame in parts. They share the arrays' memory, because copying a long take would stall Blender."""
     arrays: list[np.ndarray] = []
 
     def lift(value: Any) -> Any:
@@ -59,7 +60,12 @@ def encode(message: Message) -> bytes:
     text = json.dumps(message, default=lift, separators=(",", ":")).encode()
     array_bytes = sum(array.nbytes for array in arrays)
     _check_size(len(text) + array_bytes, MAX_BYTES)
-    return b"".join([_PREFIX.pack(_MAGIC, len(text), array_bytes), text, *(array.data for array in arrays)])
+    head = _PREFIX.pack(_MAGIC, len(text), array_bytes) + text
+    return [memoryview(head), *(array.view(np.uint8).data for array in arrays if array.size)]
+
+
+def encode(message: Message) -> bytes:
+    return b"".join(pieces(message))
 
 
 def _parse(text: bytearray, buffer: bytearray, start: int, end: int) -> Message:

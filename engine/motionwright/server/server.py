@@ -11,6 +11,7 @@ from queue import Empty, SimpleQueue
 
 from ..engine import Engine
 from ..errors import Cancelled, InputError, MotionwrightError
+from ..solve.threads import one_blas_thread
 from .jobs import find_job
 from .protocol import HOST, LISTENING, ProtocolError
 from .session import Session, Task
@@ -48,7 +49,9 @@ def _run(engine: Engine, task: Task) -> None:
             session.send({"id": task.id, "progress": float(done)})
 
     try:
-        session.finish(task, {"reply": find_job(task.job)(engine, task.request, progress)})
+        with one_blas_thread():
+            reply = find_job(task.job)(engine, task.request, progress)
+        session.finish(task, {"reply": reply})
     except (MotionwrightError, ProtocolError, OSError) as error:
         session.finish(task, {"error": str(error)})
     except Exception as error:  # noqa: BLE001  One bad job must not take the warm engine with it.

@@ -166,6 +166,8 @@ class Goals:
 
     def errors(self, motion: Motion) -> Float[np.ndarray, "n 6"]:
         """How far each point must yet move, and then turn, along its own axes; zero on those left free."""
+        if not len(self):  # Posing the body would be most of the work.
+            return np.zeros((0, 6))
         errors = np.zeros((len(self), 2, 3))
         errors[:, 0] = self.position - self.points(motion)
         if self.rotation_axes.any():

@@ -7,7 +7,8 @@ import pytest
 from mathutils import Euler
 
 from blender_addon.actions.slots import assign, fcurves_of
-from blender_addon.actions.splice import write_into_copy
+from blender_addon.actions.splice import spliced_copy
+from blender_addon.actions.stepwise import at_once
 from builders.armatures import MANNEQUIN_LIMBS, evaluated, heads, limb_error, retarget
 from builders.takes import stroll
 
@@ -73,9 +74,10 @@ def test_an_action_plays_in_full_over_nla_tracks(mannequin, tmp_path):
     )
 
 
-def test_splicing_leaves_the_original_and_the_other_frames_as_they_were(mannequin):
+@pytest.mark.parametrize("inner", [[], [19, 21], np.arange(18, 22.1, 0.5)])
+def test_splicing_leaves_the_original_and_the_other_frames_as_they_were(mannequin, inner):
     bone = mannequin.pose.bones["hips"]
-    for frame, x in ((1, 0), (10, 1), (30, 3), (40, 2), (50, 5)):
+    for frame, x in ((1, 0), (10, 1), *((frame, 2) for frame in inner), (30, 3), (40, 2), (50, 5)):
         bone.location.x = x
         bone.keyframe_insert("location", frame=frame)
     original = mannequin.animation_data.action
@@ -87,7 +89,7 @@ def test_splicing_leaves_the_original_and_the_other_frames_as_they_were(mannequi
         played(original),
         {"bone": "hips", "path": "location", "values": np.tile([9.0, 0, 0], (5, 1))},
     )
-    after = played(write_into_copy(mannequin, "copy", {"channels": [channel], "frames": 5}, 18))
+    after = played(at_once(spliced_copy(mannequin, "copy", {"channels": [channel], "frames": 5}, 18)))
     assert (played(original) == before).all() and (after[17:22] == 9).all()
     assert np.delete(after, range(17, 22)) == pytest.approx(np.delete(before, range(17, 22)), abs=1e-4)
 

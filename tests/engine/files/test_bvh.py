@@ -15,6 +15,7 @@ from motionwright.errors import InputError
 from motionwright.files.bvh import Bvh
 from motionwright.files.bvh_takes import BvhTake
 from motionwright.files.formats import read_motion
+from motionwright.rigs.sampled import Sampled
 
 TAKE = stroll()
 TEXT = TAKE.bvh()
@@ -155,7 +156,8 @@ def test_an_edit_goes_back_onto_the_same_skeleton(saved, tmp_path, habit):
     again = BvhTake.read(tmp_path / "edit.bvh")
     assert [joint.name for joint in again.bvh.joints] == [joint.name for joint in take.bvh.joints]
     assert (abs(again.bvh.values - take.bvh.values).max(0) > 1e-4).sum() <= 3
-    assert take.character.motion_of(again.poses, 24).positions == pytest.approx(edit.positions, abs=1e-5)
+    played = take.character.read(Sampled(take.character.stage.world[None], again.poses, 24))
+    assert played.positions == pytest.approx(edit.positions, abs=1e-5)
 
 
 def test_the_shared_takes_stand_on_their_floor_with_flat_feet(shared):

@@ -11,10 +11,11 @@ from motionwright.body import quaternions
 from motionwright.body.proportions import leg_length
 from motionwright.body.skeleton import OFFSETS, joint_index
 from motionwright.errors import InputError
-from motionwright.rigs.channels import rotation_channel, turns_of
+from motionwright.rigs.channels import rotation_channels, turns_of
 from motionwright.rigs.character import Character
 from motionwright.rigs.matrices import quaternion_of
 from motionwright.rigs.root_motion import in_place
+from motionwright.rigs.sampled import Sampled
 
 seeds = st.integers(0, 10**6)
 
@@ -35,7 +36,7 @@ def resting(body):
 def test_any_rig_is_a_human_sized_body_standing_on_its_floor(seed):
     body = humanoid(seed)
     character = Character.from_message(body.message())
-    rest = character.read(resting(body))
+    rest = character.read(Sampled(**resting(body)))
     assert leg_length(character.offsets) == pytest.approx(leg_length(OFFSETS))
     assert character.to_world((0, 0, 0))[2] == pytest.approx(0, abs=1e-6)
     assert rest.root[0, ::2] == pytest.approx(0, abs=1e-6)
@@ -49,7 +50,7 @@ def test_any_rig_is_a_human_sized_body_standing_on_its_floor(seed):
 def test_a_pin_on_any_bone_where_it_is_is_already_met(seed):
     body = humanoid(seed)
     character = Character.from_message(body.message())
-    rest = character.read(resting(body))
+    rest = character.read(Sampled(**resting(body)))
     for name, matrix in list(zip(body.names, body.world @ body.rest, strict=True))[1::3]:
         pin = character.pin(name, 0, matrix[:3, 3], quaternion_of(matrix))
         turn = rest.world_rotations[0, joint_index(pin.joint)]
@@ -76,7 +77,7 @@ def test_only_bones_of_the_body_can_be_pinned():
 @pytest.mark.parametrize("mode", MODES)
 def test_channels_hold_several_turns_without_a_jump(mode):
     turns = quaternions.exp(np.linspace(0.1, 14, 400)[:, None] * (0.1, 0.95, 0.3))
-    values = rotation_channel(0, turns, mode).values
+    values = rotation_channels([0], turns[:, None], [mode])[0].values
     assert quaternions.difference(turns_of(values, mode), turns) == pytest.approx(0, abs=1e-6)
     assert mode == "AXIS_ANGLE" or abs(np.diff(values, axis=0)).max() < 0.5
 

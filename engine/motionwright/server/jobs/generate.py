@@ -13,6 +13,7 @@ from ...engine import IN_PLACE_PINS, Engine, Prompt
 from ...files.prompt_lists import prompt_lines
 from ...progress import Progress
 from ...rigs.character import Character
+from ...rigs.sampled import Sampled
 from ..protocol import Message
 from . import Job
 
@@ -33,7 +34,7 @@ def _direction(character: Character, entry: Message) -> Pin | KeyPose | Route:
     if entry["kind"] == "route":
         return _route(character, entry)
     if entry["kind"] == "pose":
-        pose = character.read(entry["pose"])[np.zeros(entry["frames"], int)]
+        pose = character.read(Sampled(**entry["pose"]))[np.zeros(entry["frames"], int)]
         return KeyPose(entry["frame"], pose, entry["placed"], name=entry["name"])
     return character.pin(**{key: value for key, value in entry.items() if key != "kind"})
 
@@ -54,7 +55,8 @@ def _take(character: Character, motion: Motion, curves: Message) -> Message:
 
 def shot(engine: Engine, request: Message, progress: Progress) -> Message:
     """With `after`, the sampled end of an action, the curves are made to be spliced onto it."""
-    character, after = Character.from_message(request["rig"]), request.get("after")
+    character = Character.from_message(request["rig"])
+    after = Sampled(**request["after"]) if "after" in request else None
     motions = engine.variations(
         _prompt(request),
         **request["options"],
@@ -67,14 +69,13 @@ def shot(engine: Engine, request: Message, progress: Progress) -> Message:
     if request.get("pins") and keys.get("root_motion") == "in_place" and not after:
         motions = [replace(motion, notes=(*motion.notes, IN_PLACE_PINS)) for motion in motions]
     if after:
-        last = np.full(len(motions[0]), -1)
-        keys = {"over": after | {name: after[name][last] for name in ("world", "matrices", "bases")}}
+        keys = {"over": after[np.full(len(motions[0]), -1)]}
     return {"takes": [_take(character, motion, character.curves(motion, **keys)) for motion in motions]}
 
 
 def again(engine: Engine, request: Message, progress: Progress) -> Message:
     """Frames `start` to `end` of a sampled pose, for a body part or for the joints of some bones."""
-    character, pose = Character.from_message(request["rig"]), request["pose"]
+    character, pose = Character.from_message(request["rig"]), Sampled(**request["pose"])
     joints = request["parts"] or [JOINTS[character.joint_of(bone)] for bone in request["bones"]] or None
     motion = engine.regenerate(
         character.read(pose),
@@ -86,8 +87,9 @@ def again(engine: Engine, request: Message, progress: Progress) -> Message:
         progress=progress,
     )
     frames = slice(request["options"]["start"], request["options"]["end"] + 1)
-    over = pose | {name: pose[name][frames] for name in ("world", "matrices", "bases")}
-    curves = character.curves(motion[frames], joints=np.flatnonzero(joint_mask(joints)).tolist(), over=over)
+    curves = character.curves(
+        motion[frames], joints=np.flatnonzero(joint_mask(joints)).tolist(), over=pose[frames]
+    )
     return {"takes": [_take(character, motion, curves)]}
 
 

@@ -16,6 +16,7 @@ from ...progress import Progress
 from ...repair.camera import Camera
 from ...rigs.character import Character
 from ...rigs.retarget import Clip, at_rate, floor_level, retarget
+from ...rigs.sampled import Sampled
 from ...solve.easing import runs
 from ..protocol import Message
 from . import Job
@@ -24,9 +25,9 @@ from .generate import directions
 _LIMBS = list(zip(HIPS + SHOULDERS, KNEES + ELBOWS, ANKLES + WRISTS, strict=True))
 
 
-def _read(request: Message) -> tuple[Character, Motion]:
-    character = Character.from_message(request["rig"])
-    return character, character.read(request["pose"])
+def _read(request: Message) -> tuple[Character, Sampled, Motion]:
+    character, sampled = Character.from_message(request["rig"]), Sampled(**request["pose"])
+    return character, sampled, character.read(sampled)
 
 
 def _joint(character: Character, bone: str) -> int | None:
@@ -52,27 +53,24 @@ def _mask(character: Character, ranges: list[Message], frames: int) -> Bool[np.n
     mask = np.zeros((frames, 22), bool)
     for entry in ranges:
         joints = joint_mask(entry.get("joints", ()))
-        joints[[joint for bone in entry.get("bones", ()) for joint in _joints_moved_by(character, bone)]] = (
-            True
-        )
+        for bone in entry.get("bones", ()):
+            joints[_joints_moved_by(character, bone)] = True
         mask[entry["start"] : entry["end"] + 1] |= joints
     return mask
 
 
-def _splices(character: Character, motion: Motion, mask: np.ndarray, pose: Message) -> Message:
+def _splices(character: Character, motion: Motion, mask: np.ndarray, sampled: Sampled) -> Message:
     """Curves for each stretch of frames that changed, and only for its joints."""
     splices = []
     for frames in runs(mask.any(1)):
-        over = pose | {name: pose[name][frames] for name in ("world", "matrices", "bases")}
         joints = np.flatnonzero(mask[frames].any(0)).tolist()
-        splices.append(
-            {"start": frames.start, "curves": character.curves(motion[frames], joints=joints, over=over)}
-        )
+        curves = character.curves(motion[frames], joints=joints, over=sampled[frames])
+        splices.append({"start": frames.start, "curves": curves})
     return {"splices": splices}
 
 
 def detect(engine: Engine, request: Message, progress: Progress) -> Message:
-    character, motion = _read(request)
+    character, _, motion = _read(request)
     lost, bones = _mask(character, request["gaps"], len(motion)), character.bones
     motion = replace(motion, rotations=np.where(lost[..., None], np.nan, motion.rotations))
     faults = [vars(f) | {"bones": [bones[j] for j in f.joints if j in bones]} for f in engine.detect(motion)]
@@ -81,36 +79,36 @@ def detect(engine: Engine, request: Message, progress: Progress) -> Message:
 
 def mend(engine: Engine, request: Message, progress: Progress) -> Message:
     """In a range with `location`, hidden hips lose their position too."""
-    character, motion = _read(request)
+    character, sampled, motion = _read(request)
     mask = _mask(character, request["ranges"], len(motion))
     adrift = _mask(character, [entry for entry in request["ranges"] if entry["location"]], len(motion))[:, :1]
     if not adrift.all():
         motion = replace(motion, root=np.where(adrift, np.nan, motion.root))
     repaired = engine.repair(motion, mask, **request["options"], progress=progress)
-    return _splices(character, repaired, mask, request["pose"])
+    return _splices(character, repaired, mask, sampled)
 
 
 def denoise(engine: Engine, request: Message, progress: Progress) -> Message:
-    character, motion = _read(request)
+    character, sampled, motion = _read(request)
     mask = _mask(character, request["ranges"], len(motion))
     smooth = engine.denoise(motion, where=mask, **request["options"], progress=progress)
-    return _splices(character, smooth, mask, request["pose"])
+    return _splices(character, smooth, mask, sampled)
 
 
 def complete(engine: Engine, request: Message, progress: Progress) -> Message:
-    character, pose = _read(request)
+    character, sampled, pose = _read(request)
     mask = _mask(character, request["ranges"], 1)
     poses = engine.complete(pose, mask, **request["options"], progress=progress)
     joints = [joint for joint in np.flatnonzero(mask[0]).tolist() if joint]
-    return {"poses": [character.curves(one, joints=joints, over=request["pose"]) for one in poses]}
+    return {"poses": [character.curves(one, joints=joints, over=sampled) for one in poses]}
 
 
 def reach(engine: Engine, request: Message, progress: Progress) -> Message:
-    character, pose = _read(request)
+    character, sampled, pose = _read(request)
     pins = [pin for pin in directions(character, request["pins"]) if isinstance(pin, Pin)]
     poses = engine.reach(pins, near=pose, **request["options"], progress=progress)
     return {
-        "poses": [character.curves(one, over=request["pose"]) for one in poses],
+        "poses": [character.curves(one, over=sampled) for one in poses],
         "missed": [miss.pin for miss in poses[0].misses],
     }
 

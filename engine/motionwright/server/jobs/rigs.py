@@ -1,8 +1,10 @@
 """Jobs behind the Rig and Batch panels."""
 
-from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+
+from ...body.skeleton import FPS
 from ...engine import Engine
 from ...files.blender import blender
 from ...files.formats import motion_files, read_clips
@@ -12,16 +14,10 @@ from ...rigs import mapping
 from ...rigs.armature import Armature
 from ...rigs.character import Character
 from ...rigs.retarget import Clip, at_rate, retarget, sampled_clip
+from ...rigs.sampled import Sampled
 from ...rigs.stage import up_in
-from ...solve.threads import one_blas_thread
-from ..protocol import Message, decode, encode
+from ..protocol import Message
 from . import Job
-
-
-@lru_cache(maxsize=16)
-def _character(description: bytes) -> Character:
-    """A batch sends the same rigs with every take."""
-    return Character.from_message(decode(description))
 
 
 def detect(engine: Engine, request: Message, progress: Progress) -> Message:
@@ -36,10 +32,13 @@ def check(engine: Engine, request: Message, progress: Progress) -> Message:
     """Fails if a rig cannot take motion with these options, so that a batch fails once and not for each take."""
     for rig in request["rigs"]:
         character = Character.from_message(rig)
-        character.curves(
-            character.motion_of(rig["pose"][None].astype(float), 30), **request.get("options", {})
-        )
+        pose = character.read(Sampled(rig["world"][None], rig["pose"][None], FPS))
+        character.curves(pose, **request.get("options", {}))
     return {}
+
+
+def to_sample(engine: Engine, request: Message, progress: Progress) -> Message:
+    return {"bones": np.array(Character.from_message(request["rig"]).sampled_bones(request["to_key"]))}
 
 
 def listed(engine: Engine, request: Message, progress: Progress) -> Message:
@@ -51,19 +50,18 @@ def _clips(source: Message) -> dict[str, Clip]:
     if "path" in source:
         return read_clips(source["path"])
     pose = source.get("pose") or blender.ask("sample copy", Path(source["copy"]["path"]), copy=source["copy"])
-    return {source["name"]: sampled_clip(source["rig"], pose)}
+    return {source["name"]: sampled_clip(source["rig"], Sampled(**pose))}
 
 
 def _use_blender(request: Message, progress: Progress) -> None:
     blender.program, blender.waiting = request["blender"], lambda: progress(0)
 
 
-@one_blas_thread()
 def take(engine: Engine, request: Message, progress: Progress) -> Message:
     """One source onto every rig."""
     _use_blender(request, progress)
     clips, takes = _clips(request["source"]), []
-    characters = [_character(encode(rig)) for rig in request["rigs"]]
+    characters = [Character.from_message(rig) for rig in request["rigs"]]
     for done, (name, clip) in enumerate(clips.items()):
         clip, curves = at_rate(clip, request["fps"]), []
         for character in characters:
@@ -82,4 +80,11 @@ def export(engine: Engine, request: Message, progress: Progress) -> Message:
     return {}
 
 
-JOBS: dict[str, Job] = {"detect": detect, "check": check, "list": listed, "retarget": take, "export": export}
+JOBS: dict[str, Job] = {
+    "detect": detect,
+    "check": check,
+    "to sample": to_sample,
+    "list": listed,
+    "retarget": take,
+    "export": export,
+}
