@@ -1,4 +1,7 @@
-"""Times every feature: each module of this folder that has `cases()`, in a process of its own for its memory."""
+"""Times every feature: each module of this folder that has `cases()`, in a process of its own for its memory.
+
+A module's `remarks()` are figures that are no timing of a case.
+"""
 
 import ast
 import subprocess
@@ -23,7 +26,10 @@ def _topics() -> list[str]:
 
 def main(topic: Annotated[str | None, typer.Argument(help=f"One of {', '.join(_topics())}.")] = None) -> None:
     if topic:
-        report(import_module(f".{topic}", __package__).cases())
+        module = import_module(f".{topic}", __package__)
+        report(module.cases())
+        for line in getattr(module, "remarks", list)():
+            print(line)
         return
     for name in _topics():
         print(f"\n{name}", flush=True)

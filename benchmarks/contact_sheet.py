@@ -63,11 +63,8 @@ def set_stage(armature: bpy.types.Object, character: Character) -> None:
     clay = bpy.context.view_layer.material_override = bpy.data.materials.new("Clay")
     clay.diffuse_color = (0.6, 0.55, 0.5, 1)
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 12, False
-    scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = (
-        WIDTH,
-        HEIGHT,
-        100,
-    )
+    scene.render.resolution_x, scene.render.resolution_y = WIDTH, HEIGHT
+    scene.render.resolution_percentage = 100
     scene.render.image_settings.file_format, scene.view_settings.view_transform = "PNG", "Standard"
 
 

@@ -14,7 +14,6 @@ from rich.console import Console
 from rich.table import Table
 
 from motionwright import Engine, Motion, MotionwrightError, Pin
-from motionwright.body import quaternions
 from motionwright.body.skeleton import CONTACT_JOINTS, FPS, joint_index
 from motionwright.directing.blocks import Block, split_prompt
 from motionwright_training.corpus.storage import read_corpus
@@ -35,8 +34,7 @@ def val_clips(engine: Engine, count: int) -> list[tuple[str, Motion]]:
         except MotionwrightError:
             continue
         motion = clip.motion(span.start, span.start + FRAMES)
-        heading = float(quaternions.heading(motion.rotations[0, 0]))
-        clips.append((span.texts[0], motion.centred().moved(-heading)))
+        clips.append((span.texts[0], motion.at_origin()))
     return [clips[number] for number in np.linspace(0, len(clips) - 1, min(count, len(clips))).astype(int)]
 
 

@@ -14,11 +14,15 @@ import psutil
 
 from examples.studio import addon
 from motionwright import Engine
+from motionwright.progress import silent
+from motionwright.server.jobs.generate import shot
+from motionwright.solve.threads import one_blas_thread
 
 from .rig_scenes import MIXAMO, RIGIFY, open_rig, shared
-from .timing import Case, report
+from .timing import Case
 
 PROMPT, SECONDS, REQUESTS = "a person walks around and looks about", 9.8, 500
+_ENGINE = Engine()
 
 
 def _jobs() -> ModuleType:
@@ -35,15 +39,41 @@ def _cold_start() -> None:
     _generate("a person waves", 4)
 
 
+def _engine_side(armature: bpy.types.Object) -> Callable[[], object]:
+    """The very job that the button sends, with no Blender and no socket in the way."""
+    rig = import_module("blender_addon.rigs.describe").describe_rig(armature)
+    request = {
+        "rig": rig,
+        "prompt": PROMPT,
+        "options": {"count": 1, "seconds": SECONDS, "fps": 30},
+        "keys": {},
+    }
+    return one_blas_thread()(partial(shot, _ENGINE, request, silent))
+
+
 def cases() -> Iterator[Case]:
-    own = "The engine alone, 9.8 s at 30 fps"
-    with addon():
+    operators = bpy.ops.motionwright
+    with addon(), tempfile.TemporaryDirectory() as folder:
         open_rig(MIXAMO)
         yield Case("Cold start to the first keys", "Blender", _cold_start, repeats=3)
-        yield Case(own, "Python", partial(Engine().generate, PROMPT, SECONDS, fps=30), repeats=11)
-        yield Case("Click to keys, plain rig", "Blender", _generate, own, 11)
-        open_rig(RIGIFY)
-        yield Case("Click to keys, Rigify", "Blender", _generate, own, 11)
+        yield Case(
+            "9.8 s at 30 fps with no rig",
+            "Python",
+            partial(_ENGINE.generate, PROMPT, SECONDS, fps=30),
+            repeats=21,
+        )
+        for rig, hand in ((MIXAMO, "mixamorig1:RightHand"), (RIGIFY, "hand_ik.R")):
+            armature, own = open_rig(rig), f"The engine's own time, {rig}"
+            _generate()
+            yield Case(own, "Python", _engine_side(armature), repeats=21)
+            yield Case(f"Click to keys, {rig}", "Blender", _generate, own, 21)
+            again = partial(operators.regenerate, prompt="jump", frame_start=60, frame_end=119)
+            yield Case(f"Regenerate two seconds, {rig}", "Blender", again)
+            export = partial(operators.export_actions, directory=folder, all_actions=False, overwrite=True)
+            yield Case(f"Export to FBX, {rig}", "Blender", export, repeats=1)
+            operators.add_pin(bone=hand, frame=90, location=(-0.3, -2.0, 1.2))
+            yield Case(f"Click to keys with a pin, {rig}", "Blender", _generate, repeats=11)
+            yield Case(f"One minute, {rig}", "Blender", partial(_generate, seconds=60), repeats=1)
 
 
 def _longest_pause(operator: Callable[[], object]) -> float:
@@ -62,26 +92,32 @@ def _longest_pause(operator: Callable[[], object]) -> float:
     return max(pauses)
 
 
-def pauses() -> Iterator[str]:
-    operators, takes = bpy.ops.motionwright, str(shared() / "takes")
-    for rig in (MIXAMO, RIGIFY):
-        open_rig(rig)
-        with tempfile.TemporaryDirectory() as folder:
-            export = partial(operators.generate_list, prompts="walk", export="FBX", export_folder=folder)
-            jobs: dict[str, Callable[[], object]] = {
-                "cold start": _cold_start,
-                "one minute": partial(_generate, seconds=60),
-                "eight variations": partial(_generate, variations=8),
-                "9.8 s": _generate,
-                "regenerate a range": partial(operators.regenerate, frame_start=40, frame_end=120),
-                "retarget six takes": partial(operators.retarget, directory=takes),
-                "export to FBX": export,
-            }
-            for name, job in jobs.items():
-                yield f"Longest pause, {rig}, {name}: {_longest_pause(job) * 1000:.0f} ms"
+def _retarget_from(source: bpy.types.Object) -> None:
+    bpy.ops.motionwright.add_character()
+    bpy.ops.motionwright.retarget_actions(source=source.name)
 
 
-def memory() -> Iterator[str]:
+def _pauses(rig: str, folder: str) -> Iterator[str]:
+    operators, armature = bpy.ops.motionwright, open_rig(rig)
+    jobs: dict[str, Callable[[], object]] = {
+        "cold start": _cold_start,
+        "eight variations": partial(_generate, variations=8),
+        "retarget six takes": partial(operators.retarget, directory=str(shared() / "takes")),
+        "9.8 s": _generate,
+        "one minute": partial(_generate, seconds=60),
+        "regenerate a range of it": partial(
+            operators.regenerate, prompt="jump", frame_start=40, frame_end=120
+        ),
+        "detect": operators.detect,
+        "denoise": operators.denoise,
+        "export": partial(operators.export_actions, directory=folder, all_actions=False, overwrite=True),
+        "retarget it onto another rig": partial(_retarget_from, armature),
+    }
+    for name, job in jobs.items():
+        yield f"Longest pause, {rig}, {name}: {_longest_pause(job) * 1000:.0f} ms"
+
+
+def _memory() -> Iterator[str]:
     """Every request has a new prompt and length, so that no cache stays small by luck."""
     open_rig(MIXAMO)
     _jobs().client.stop()
@@ -95,7 +131,9 @@ def memory() -> Iterator[str]:
             yield f"The engine after {number} requests: {resident >> 20} MB"
 
 
-if __name__ == "__main__":
-    report(cases())
-    with addon():
-        print(*pauses(), *memory(), sep="\n")
+def remarks() -> Iterator[str]:
+    with addon(), tempfile.TemporaryDirectory() as folder:
+        with patch("blender_addon.batch.copies.has_window", return_value=True):
+            for rig in (MIXAMO, RIGIFY):
+                yield from _pauses(rig, folder)
+        yield from _memory()

@@ -1,4 +1,4 @@
-"""How fast clips are made, against MotionSpaceFlow's architecture and schedule: `python -m benchmarks.generation`."""
+"""How fast clips are made, against MotionSpaceFlow's architecture and schedule: `python -m benchmarks generation`."""
 
 import subprocess
 import sys
@@ -16,7 +16,7 @@ from motionwright.body.skeleton import FPS, joint_index
 from motionwright.networks.device import CPU, fast_dtype
 from motionwright.networks.transformer import MotionTransformer, TransformerConfig
 
-from .timing import Case, measure, report
+from .timing import Case, measure, run_command
 
 FRAMES, PROMPT = 196, "a person walks around and looks about"
 PAPER = TransformerConfig(features=263, width=512, hidden=1024, heads=4, dual=8, single=0, text_width=768)
@@ -34,18 +34,9 @@ def paper_clip(network: MotionTransformer) -> None:
         )
 
 
-def _command(*arguments: str) -> None:
+def _command(seconds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        command = [
-            sys.executable,
-            "-m",
-            "motionwright",
-            "generate",
-            *arguments,
-            "-o",
-            str(Path(folder, "clip.bvh")),
-        ]
-        subprocess.run(command, check=True, capture_output=True)
+        run_command("generate", "walk", "--seconds", str(seconds), "-o", Path(folder, "clip.bvh"))
 
 
 def cases() -> Iterator[Case]:
@@ -76,21 +67,26 @@ def cases() -> Iterator[Case]:
     yield Case(
         "With two dense tracks", "Python", lambda: engine.generate(PROMPT, seconds, pins=dense), clip, 15
     )
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+        try:
+            yield Case(
+                "While another program is busy", "Python", lambda: engine.generate(PROMPT, seconds), clip
+            )
+        finally:
+            busy.kill()
+    made = engine.generate(PROMPT, seconds)
+    yield Case("Regenerate two seconds", "Python", partial(engine.regenerate, made, "jump", start=60, end=99))
     yield Case("Eight variations", "Python", lambda: engine.variations(PROMPT, 8, seconds), clip)
     yield Case("A 1.2-second loop", "Python", lambda: engine.generate("jog", 1.2, fps=30, loop=True))
     yield Case("One minute", "Python", lambda: engine.generate("walk", 60, fps=30), repeats=3)
     yield Case(
         "Ten minutes", "Python", lambda: engine.generate("walk", 600, fps=30), "One minute", 1, warm_up=False
     )
-    yield Case(
-        "Four seconds to BVH, cold", "command line", partial(_command, "walk", "--seconds", "4"), repeats=3
-    )
-    yield Case(
-        "One minute to BVH, cold", "command line", partial(_command, "walk", "--seconds", "60"), repeats=3
-    )
+    yield Case("Four seconds to BVH, cold", "command line", partial(_command, 4), repeats=3)
+    yield Case("One minute to BVH, cold", "command line", partial(_command, 60), repeats=3)
 
 
-def ceiling_share() -> str:
+def remarks() -> Iterator[str]:
     """The arithmetic in a whole clip, over its time, against one large product of the same number type."""
     engine, dtype = Engine("cpu"), fast_dtype(CPU)
     clip, square = partial(engine.generate, PROMPT, FRAMES / FPS), torch.randn(3072, 3072).to(dtype)
@@ -101,9 +97,4 @@ def ceiling_share() -> str:
         counter.get_total_flops() / seconds,
         2 * 3072**3 / measure(Case("", "", lambda: square @ square)).seconds,
     )
-    return f"A clip runs at {rate / 1e9:.0f} GFLOP/s, {rate / ceiling:.0%} of {ceiling / 1e9:.0f} in {dtype}."
-
-
-if __name__ == "__main__":
-    report(cases())
-    print(ceiling_share())
+    yield f"A clip runs at {rate / 1e9:.0f} GFLOP/s, {rate / ceiling:.0%} of {ceiling / 1e9:.0f} in {dtype}."

@@ -1,8 +1,6 @@
 """Repair's accuracy beside its baselines: `python -m benchmarks.repair [TASK...]`. `cases` times it."""
 
 import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -20,7 +18,7 @@ from motionwright_training.corpus.storage import read_corpus
 from motionwright_training.evaluation import repair_tasks
 from motionwright_training.evaluation.injected_faults import with_fault
 
-from .timing import Case
+from .timing import Case, run_command
 
 FPS = 30
 
@@ -58,17 +56,7 @@ def _other_cases(engine: Engine, folder: Path) -> Iterator[Case]:
     for seconds in (5, 60):
         broken, _ = with_fault(engine.generate("walk", seconds, fps=FPS), "flip", np.random.default_rng(0))
         write_motion(broken, take := folder / f"{seconds}.bvh")
-        command = [
-            sys.executable,
-            "-m",
-            "motionwright",
-            "repair",
-            take,
-            "-o",
-            folder / "out.bvh",
-            "--overwrite",
-        ]
-        run = partial(subprocess.run, command, check=True, capture_output=True)
+        run = partial(run_command, "repair", take, "-o", folder / "out.bvh", "--overwrite")
         yield Case(f"Find and repair a flip in {seconds} s of BVH, cold", "command line", run, repeats=2)
     with addon():
         ops, bpy.context.scene.render.fps = bpy.ops.motionwright, FPS

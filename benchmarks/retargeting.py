@@ -1,7 +1,5 @@
-"""Retargeting speed: `python -m benchmarks.retargeting`. The takes are the shared ones, repeated to ten seconds."""
+"""Retargeting speed: `python -m benchmarks retargeting`. The takes are the shared ones, repeated to ten seconds."""
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,7 +19,7 @@ from motionwright.rigs.character import Character
 from motionwright.rigs.retarget import retarget
 
 from .rig_scenes import MIXAMO, RIGIFY, open_rig, shared
-from .timing import Case, report
+from .timing import Case, run_command
 
 TAKES, FRAMES = 100, 300
 _RIGS = {"a game character of 66 bones": "ue_quaternius_male.glb", "the mannequin of 22": MIXAMO}
@@ -70,10 +68,7 @@ def _batch(folder: Path, rig: str) -> None:
 
 def _command(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as output:
-        main = "from motionwright.cli.main import main; main()"
-        subprocess.run(
-            [sys.executable, "-c", main, "batch", folder, "-o", output], check=True, capture_output=True
-        )
+        run_command("batch", folder, "-o", output)
 
 
 def _python(folder: Path) -> None:
@@ -110,7 +105,3 @@ def cases() -> Iterator[Case]:
         yield Case(
             "One take onto Rigify", "Blender", partial(bpy.ops.motionwright.retarget, directory=str(one))
         )
-
-
-if __name__ == "__main__":
-    report(cases())

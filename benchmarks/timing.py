@@ -1,10 +1,13 @@
 """What a speed benchmark is, and how it is timed."""
 
 import statistics
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 from rich.console import Console
@@ -30,6 +33,10 @@ class Timing:
     """The median."""
     peak_bytes: int
     """Resident, of this process and its children together."""
+
+
+def run_command(*arguments: str | Path) -> None:
+    subprocess.run([sys.executable, "-m", "motionwright", *arguments], check=True, capture_output=True)
 
 
 def _resident() -> int:

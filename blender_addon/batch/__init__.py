@@ -4,7 +4,7 @@ import bpy
 
 from ..registration import Part
 from .export_actions import ActionChoice, ExportActions
-from .operators import GenerateList, Retarget, RetargetActions
+from .operators import GenerateList, PromptRow, Retarget, RetargetActions
 from .panel import BatchPanel
 
 _FOLDER = bpy.props.StringProperty(
@@ -12,6 +12,6 @@ _FOLDER = bpy.props.StringProperty(
 )
 
 PART = Part(
-    classes=[Retarget, RetargetActions, GenerateList, ActionChoice, ExportActions, BatchPanel],
+    classes=[Retarget, RetargetActions, PromptRow, GenerateList, ActionChoice, ExportActions, BatchPanel],
     stored=[(bpy.types.Scene, "motionwright_folder", _FOLDER)],
 )

@@ -31,6 +31,7 @@ from .run import Batch, Source, problems
 from .sources import Files, from_action, from_prompt
 
 _Sources = Generator[Request, Message, list[Source]]
+_FEWEST_ROWS = 6
 _FORGOTTEN = {"SKIP_SAVE"}
 _EXPORTS = (("NONE", "None", "Only make actions"), *KINDS)
 
@@ -152,15 +153,42 @@ class RetargetActions(_BatchOperator):
         ]
 
 
+class PromptRow(bpy.types.PropertyGroup):
+    prompt: StringProperty(name="Prompt", description="What the character does in this action")
+    loop: BoolProperty(name="Loop", description="The last frame leads into the first")
+
+
 class GenerateList(_BatchOperator):
-    """Generate an action for each line of a text. End a line with "(loop)" to make it cycle"""
+    """Generate an action for each of several prompts, such as a game character's whole set"""
 
     bl_idname, bl_label = "motionwright.generate_list", "Generate a List"
     own_fields = ("text", "seconds", "seed")
-    text: StringProperty(name="Prompts", description="A text from the Text Editor, one prompt on each line")
+    rows: CollectionProperty(type=PromptRow, options={"HIDDEN"})
+    text: StringProperty(
+        name="More from Text",
+        description='A text from the Text Editor: one prompt on each line, and "(loop)" after a cycle',
+    )
     prompts: StringProperty(description="For scripts: the lines themselves", options={"HIDDEN", *_FORGOTTEN})
     seconds: FloatProperty(name="Seconds", description="The length of each; 0 suits each prompt", min=0)
     seed: IntProperty(name="Seed", description="The same seed gives the same clips", min=0)
+
+    def check(self, context: bpy.types.Context) -> bool:
+        """There is always an empty row to type in."""
+        while len(self.rows) < _FEWEST_ROWS or self.rows[-1].prompt:
+            self.rows.add()
+        return True
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.check(context)
+        return super().invoke(context, event)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        column = self.layout.column(align=True)
+        for entry in self.rows:
+            row = column.split(factor=0.8, align=True)
+            row.prop(entry, "prompt", text="", placeholder="What should it do?")
+            row.prop(entry, "loop", toggle=True)
+        super().draw(context)
 
     def sources(self, context: bpy.types.Context, batch: Batch, cleanup: ExitStack) -> _Sources:
         text = bpy.data.texts.get(self.text)
@@ -169,8 +197,7 @@ class GenerateList(_BatchOperator):
         reply = yield Request(
             "generate.list", {"text": self.prompts or (text.as_string() if text else "")}, (0, 0)
         )
-        if not reply["lines"]:
-            raise UserError("Write one prompt on each line of a text in the Text Editor, and choose it here.")
-        return [
-            Source(prompt, partial(from_prompt, prompt, loop, options)) for prompt, loop in reply["lines"]
-        ]
+        lines = [(row.prompt.strip(), row.loop) for row in self.rows if row.prompt.strip()] + reply["lines"]
+        if not lines:
+            raise UserError("Type a prompt, or choose a text with one prompt on each line.")
+        return [Source(prompt, partial(from_prompt, prompt, loop, options)) for prompt, loop in lines]

@@ -14,6 +14,7 @@ from ..engine.jobs import Request, Steps
 from ..errors import EngineError, UserError
 from ..messages import Message
 from ..rigs.describe import describe_rig
+from ..rigs.settings import start_of_clips
 from .copies import Copies, this_blender
 from .export import file_name
 from .exporting import exporting
@@ -54,7 +55,9 @@ class Batch:
             check_animatable(armature)
         first_frame = scene.frame_current
         settings = {
-            "rigs": [describe_rig(armature) for armature in self.armatures],
+            "rigs": [
+                describe_rig(armature) | start_of_clips(self.options, True) for armature in self.armatures
+            ],
             "options": self.options,
             "fps": scene_rate(scene),
             "plant": self.plant,

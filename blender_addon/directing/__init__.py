@@ -27,5 +27,6 @@ PART = Part(
         (bpy.types.Object, "motionwright_pin", PointerProperty(type=PinSettings)),
         (bpy.types.Object, "motionwright_blocks", _BLOCKS),
     ],
+    handlers=[(bpy.app.handlers.depsgraph_update_post, pin_panel.follow_selection)],
     timeline_overlays=[draw_strips],
 )

@@ -23,11 +23,7 @@ class GeneratePanel(SidebarPanel, bpy.types.Panel):
         row = layout.row(align=True)
         row.prop(settings, "seconds", text="Seconds" if settings.seconds else "Auto length")
         row.prop(settings, "seed")
-        row = layout.row()
-        row.prop(settings, "model", text="")
-        row.prop(settings, "loop")
-        if settings.model == "custom":
-            layout.prop(settings, "model_file")
+        layout.prop(settings, "loop")
         row = layout.row()
         row.scale_y = 1.5
         row.operator("motionwright.generate", icon="PLAY")
@@ -56,8 +52,10 @@ class OptionsPanel(GenerateSubPanel, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         column = self.layout.column()
         column.use_property_split, column.use_property_decorate = True, False
-        for name in ("start", "variations", "flow_steps", "guidance", "sampler"):
-            column.prop(context.scene.motionwright_shot, name)
+        settings = context.scene.motionwright_shot
+        model = ("model", "model_file") if settings.model == "custom" else ("model",)
+        for name in ("start", "variations", *model, "flow_steps", "guidance", "sampler"):
+            column.prop(settings, name)
 
 
 class BlockList(bpy.types.UIList):

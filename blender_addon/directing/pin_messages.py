@@ -102,6 +102,7 @@ def _waypoints(stops: list[tuple[bpy.types.Object, np.ndarray, range]]) -> Messa
     return {
         "kind": "route",
         "name": "The waypoints",
+        "point_names": [pin.name for pin, _, _ in rows],
         "points": np.array([place[:3, 3] for _, place, _ in rows]),
         "frames": [frame for _, _, frame in rows],
         "facings": [

@@ -219,6 +219,7 @@ class SelectPin(_OnPin):
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         select_only(context, pin_object)
+        context.scene.motionwright_shot.pin_index = context.scene.objects.find(self.pin)
 
 
 class RemovePin(_OnPin):

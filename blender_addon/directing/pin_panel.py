@@ -5,8 +5,10 @@ import bpy
 from ..buttons import character_of
 from ..sidebar import ClosedPanel, paragraph
 from . import live
-from .pins import KINDS
+from .pins import KINDS, pins_of
 
+_MOST_SHOWN = 3
+_last_active = [""]
 _ICONS = {kind: icon for kind, _, _, icon, _ in KINDS}
 
 
@@ -45,6 +47,15 @@ class PinList(bpy.types.UIList):
         return [self.bitflag_filter_item * (pin.armature == armature) for pin in pins], order
 
 
+def follow_selection(scene: bpy.types.Scene, *_: object) -> None:
+    """A pin that is picked in the viewport becomes the one whose settings are shown."""
+    active = bpy.context.view_layer.objects.active
+    if active and [active.name] != _last_active:
+        _last_active[:] = [active.name]
+        if active.motionwright_pin.armature and active.name in scene.objects:
+            scene.motionwright_shot.pin_index = scene.objects.find(active.name)
+
+
 def _chosen(context: bpy.types.Context) -> bpy.types.Object | None:
     objects, index = context.scene.objects, context.scene.motionwright_shot.pin_index
     chosen = objects[index] if 0 <= index < len(objects) else None
@@ -70,8 +81,6 @@ def _draw_settings(
             row.prop(pin, name, index=index, text=axis, toggle=True)
     if extra := {"POSE": "placed", "WAYPOINT": "use_heading"}.get(pin.kind):
         column.prop(pin, extra)
-    if pin.miss:
-        paragraph(layout, context, f"It was {pin.miss}.", "ERROR")
 
 
 class PinsPanel(ClosedPanel, bpy.types.Panel):
@@ -96,6 +105,10 @@ class PinsPanel(ClosedPanel, bpy.types.Panel):
         layout.prop(context.window_manager, "motionwright_live")
         if context.window_manager.motionwright_live and not live.followed(context):
             paragraph(layout, context, "Press Generate once; the motion then follows the pins.", "INFO")
+        for missed in [o for o in pins_of(context.scene, character_of(context)) if o.motionwright_pin.miss][
+            :_MOST_SHOWN
+        ]:
+            paragraph(layout, context, f"{missed.name} was {missed.motionwright_pin.miss}.", "ERROR")
 
 
 CLASSES = (PinList, PinsPanel)

@@ -17,7 +17,7 @@ from ..rigs.animation import described_animation
 from ..stored_settings import Versioned, borrowed, chosen
 from .blocks import blocks_during
 from .pin_messages import pin_messages
-from .results import show_warnings
+from .results import measure_unsure_pins, show_warnings
 from .settings import ShotSettings, sampling_options
 from .variations import close_choice
 
@@ -79,7 +79,7 @@ class Regenerate(JobOperator):
             min(first, max(first - margin, keyed[0])), max(last, min(last + margin, keyed[-1])) + 1
         )
         options = sampling_options(chosen(scene.motionwright_shot, self))
-        message = {
+        message: Message = {
             "prompt": settings["prompt"]
             if settings["prompt"] or self.was_given("prompt")
             else usual_prompt(context, first, last),
@@ -89,12 +89,14 @@ class Regenerate(JobOperator):
         }
         message |= yield from described_animation(armature, frames)
         message["pins"], _ = yield from pin_messages(armature, first, last, frames[0])
-        (take,) = (yield Request("generate.again", message))["takes"]
+        reply = yield Request("generate.again", message)
+        (take,) = reply["takes"]
 
         if action_of(armature) != action:
             raise UserError("The character's action was changed meanwhile. Press Regenerate again.")
         copy = yield from spliced_copy(armature, action.name, take["curves"], first)
         close_choice()
         play(armature, copy)
+        measure_unsure_pins(armature, reply, message["pins"], frames[0])
         self.warn(show_warnings(armature, [take], frames[0], []))
         return f'Made frames {first} to {last} again in "{copy.name}".'

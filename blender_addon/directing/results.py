@@ -3,14 +3,19 @@
 import textwrap
 
 import bpy
+import numpy as np
 
+from ..actions.sample import sample_pose
 from ..messages import Message
 from .pins import pins_of
+
+_FRAMES_MEASURED = 3
+"""Of a pin that is held. Each poses the whole scene while the user waits."""
 
 
 def action_name(prompt: str) -> str:
     words = " ".join(prompt.split())
-    return (textwrap.shorten(words, 48, placeholder="") or words[:48]) or "In-betweens"
+    return textwrap.shorten(words, 48, placeholder="…").lstrip("…") or words[:48] or "In-betweens"
 
 
 def _amount(miss: Message, scene: bpy.types.Scene) -> str:
@@ -18,6 +23,31 @@ def _amount(miss: Message, scene: bpy.types.Scene) -> str:
     return " and ".join(
         [f"{centimetres:.1f} cm"] * (centimetres > 0) + [f"{miss['degrees']:.1f}°"] * (miss["degrees"] > 0)
     )
+
+
+def measure_unsure_pins(
+    armature: bpy.types.Object, reply: Message, pins: list[Message], first_frame: int
+) -> None:
+    """Adds to the first take's misses, by the bones as the armature plays it now."""
+    misses = reply["takes"][0]["misses"]
+    known = {miss["pin"] for miss in misses}
+    for pin in (pin for pin in pins if pin["name"] in reply["unsure"].keys() - known):
+        rows = np.unique(np.linspace(0, pin["until"] - pin["frame"], _FRAMES_MEASURED).astype(int))
+        frames, bone = (pin["frame"] + rows).tolist(), armature.pose.bones.find(reply["unsure"][pin["name"]])
+        pose = sample_pose(armature, [first_frame + frame for frame in frames])
+        errors = (pose["world"] @ pose["matrices"][:, bone])[:, :3, 3] - pin["location"].take(
+            rows, 0, mode="clip"
+        )
+        metres = np.linalg.norm(errors[:, [axis in pin["axes"] for axis in "xyz"]], axis=1)
+        if metres.max() > reply["tolerance"]:
+            misses.append(
+                {
+                    "pin": pin["name"],
+                    "frame": frames[metres.argmax()],
+                    "metres": float(metres.max()),
+                    "degrees": 0,
+                }
+            )
 
 
 def show_warnings(

@@ -17,8 +17,8 @@ STARTS = (
     ("ACTION", "End of Action", "A copy of the current action that carries on after its last frame"),
 )
 SAMPLERS = (
-    ("told", "Told", "The model is told of the pins and projected onto them: fast and natural"),
-    ("training-free", "Training-free", "MotionSpaceFlow's own projection sampler: 100 steps by default"),
+    ("told", "Fast", "The model is told where the pins are. This gives the most natural motion"),
+    ("training-free", "Training-free", "MotionSpaceFlow's own method, for comparison. It takes 100 steps"),
 )
 
 
@@ -62,7 +62,7 @@ class ShotSettings(Versioned, bpy.types.PropertyGroup):
         soft_max=8,
     )
     sampler: bpy.props.EnumProperty(
-        name="Pins Steer By", description="How pins act on the model", items=SAMPLERS
+        name="Pin Method", description="How pins act on the model", items=SAMPLERS
     )
     warnings: bpy.props.StringProperty(description="What the last result should be read with, a line each")
     block_index: bpy.props.IntProperty(name="Block", description="The block whose settings are shown")

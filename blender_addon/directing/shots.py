@@ -17,9 +17,9 @@ from ..engine.jobs import Request
 from ..errors import UserError
 from ..messages import Message
 from ..rigs.describe import describe_rig
-from ..rigs.settings import curve_options
+from ..rigs.settings import curve_options, start_of_clips
 from .pin_messages import pin_messages
-from .results import action_name, show_warnings
+from .results import action_name, measure_unsure_pins, show_warnings
 from .settings import sampling_options
 from .variations import close_choice, open_choice
 
@@ -55,11 +55,13 @@ class Shot:
             "fps": scene_rate(scene),
             "loop": settings["loop"],
         }
+        keys = curve_options(bpy.context)
         message = {
-            "rig": describe_rig(armature),
+            "rig": describe_rig(armature)
+            | (start_of_clips(keys, settings["loop"]) if start == "PLACE" else {}),
             "prompt": blocks or settings["prompt"],
             "options": options | sampling_options(settings),
-            "keys": curve_options(bpy.context),
+            "keys": keys,
             "pins": [],
         }
         name = action_name(", ".join(block["prompt"] for block in blocks) if blocks else settings["prompt"])
@@ -88,13 +90,16 @@ class Shot:
         if not (self.message["prompt"] or pins or self.message["pins"] or self.continues):
             raise UserError("Type what the character should do, or add pins within the clip's frames.")
         message = self.message | {"pins": self.message["pins"] + pins}
-        takes = (yield Request("generate.shot", message, (0, 0.95)))["takes"]
+        reply = yield Request("generate.shot", message, (0, 0.95))
+        takes = reply["takes"]
 
         actions = yield from self._write(armature, takes)
         close_choice()
         if len(takes) > 1:
-            open_choice(armature, actions, options["seed"])
+            open_choice(armature, actions, options["seed"], not isinstance(self.message["prompt"], str))
         (play if self.continues else play_in_full)(armature, actions[0])
+        if self.message["keys"]["root_motion"] != "in_place":
+            measure_unsure_pins(armature, reply, pins, self.first_frame)
         warnings = show_warnings(armature, takes, self.first_frame, outside)
         return Made(actions, takes[0]["curves"]["frames"], warnings)
 

@@ -20,12 +20,15 @@ class Choice(bpy.types.PropertyGroup):
     shown: bpy.props.IntProperty(name="Variation", description="The take that the character plays")
     earlier: bpy.props.PointerProperty(type=bpy.types.Action)
     earlier_slot: bpy.props.StringProperty()
+    of_blocks: bpy.props.BoolProperty()
 
 
-def open_choice(armature: bpy.types.Object, actions: list[bpy.types.Action], first_seed: int) -> None:
+def open_choice(
+    armature: bpy.types.Object, actions: list[bpy.types.Action], first_seed: int, of_blocks: bool
+) -> None:
     """Call it before the takes are played, and after `close_choice`."""
     choice, earlier = bpy.context.scene.motionwright_choice, action_of(armature)
-    choice.armature, choice.earlier, choice.shown = armature, earlier, 1
+    choice.armature, choice.earlier, choice.shown, choice.of_blocks = armature, earlier, 1, of_blocks
     choice.earlier_slot = slot_name(armature) or "" if earlier else ""
     for seed, action in enumerate(actions, first_seed):
         take = choice.takes.add()
@@ -96,6 +99,8 @@ class AcceptVariation(_OnChoice):
         choice = context.scene.motionwright_choice
         kept = choice.takes[choice.shown - 1]
         context.scene.motionwright_shot.seed = kept.seed
+        for block in choice.armature.motionwright_blocks if choice.of_blocks else ():
+            block.seed = min(block.seed + choice.shown - 1, MAX_SEED)
         others = [
             take.action
             for take in choice.takes

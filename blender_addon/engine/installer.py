@@ -15,6 +15,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from ..errors import UserError
 from . import bundle, torch_build
@@ -22,8 +23,8 @@ from .child import Child
 from .environment import Python, home, mark_ready, ready_packages
 from .torch_build import TorchBuild
 
-Stage = Generator[float | str | None, None, None]
-Running = Generator[float | str | None, None, str]
+Result = TypeVar("Result")
+Stage = Generator[float | str | None, None, Result]
 Report = Callable[[], Sequence[float | str]]
 """The share done, and perhaps a new label."""
 
@@ -52,7 +53,7 @@ def _run(
     advice: str,
     progress: Report,
     variables: Mapping[str, str] | None = None,
-) -> Running:
+) -> Stage[str]:
     with closing(Child(command, log_file(), variables)) as child:
         reported = 0.0
         while child.running:
@@ -76,7 +77,9 @@ def _downloaded(folder: Path, build: TorchBuild) -> tuple[float, str]:
     with suppress(OSError):  # pip moves files while we count.
         for file in folder.rglob("*.whl"):
             total += file.stat().st_size
-    return 0.7 * min(1, total / build.download_bytes), f"Downloading: {total / 1e6:,.0f} MB"
+    return 0.7 * min(
+        1, total / build.download_bytes
+    ), f"Downloading: {total / 1e6:,.0f} of about {build.download_bytes / 1e6:,.0f} MB"
 
 
 def _pip(*arguments: str | Path) -> list[str | Path]:
@@ -85,7 +88,7 @@ def _pip(*arguments: str | Path) -> list[str | Path]:
     return [sys.executable, *([wheel / "pip"] if wheel else ["-m", "pip"]), *arguments, *_PIP_OPTIONS]
 
 
-def _choose_build(device: str) -> Generator[float | str | None, None, TorchBuild]:
+def _choose_build(device: str) -> Stage[TorchBuild]:
     cards = ""
     if device != "cpu" and (tool := torch_build.nvidia_smi()):
         with suppress(UserError):  # It fails where the driver is old or the card is gone.
@@ -93,8 +96,13 @@ def _choose_build(device: str) -> Generator[float | str | None, None, TorchBuild
     return torch_build.choose_build(platform.system(), platform.machine(), cards)
 
 
-def _download(build: TorchBuild, scratch: Path, wheels: Path) -> Stage:
-    def fetch(*arguments: str | Path) -> Running:
+def _check_space(build: TorchBuild) -> None:
+    if shutil.disk_usage(home()).free < build.disk_bytes:
+        raise UserError(f"Set-up needs {build.disk_bytes / 1e9:.0f} GB of free space for {home()}.")
+
+
+def _download(build: TorchBuild, scratch: Path, wheels: Path) -> Stage[None]:
+    def fetch(*arguments: str | Path) -> Stage[str]:
         return _run(
             _pip("download", "--retries=2", "--dest", wheels, *arguments),
             "The download failed. Check the internet connection and try again, or use a folder of wheels.",
@@ -110,10 +118,12 @@ def _download(build: TorchBuild, scratch: Path, wheels: Path) -> Stage:
             # A studio's firewall may let only its own mirror through, which the next step asks.
             if _NOT_FOUND not in error.output:
                 raise
+            build = torch_build.usual_build(platform.system())
+            _check_space(build)
     yield from fetch("--find-links", wheels, *wheels.glob("torch-*.whl"), *bundle.requirements())
 
 
-def _unpack(wheels: Path, scratch: Path, packages: Path, progress: Report) -> Stage:
+def _unpack(wheels: Path, scratch: Path, packages: Path, progress: Report) -> Stage[None]:
     yield "Installing"
     offline: list[str | Path] = ["--isolated", "--no-index", "--find-links", wheels]
     # On Linux the usual temporary folder is often too small; on Windows ours makes paths too long.
@@ -126,7 +136,7 @@ def _unpack(wheels: Path, scratch: Path, packages: Path, progress: Report) -> St
     )
 
 
-def _check(packages: Path, device: str) -> Stage:
+def _check(packages: Path, device: str) -> Stage[None]:
     yield "Checking the engine"
     yield from _run(
         Python(sys.executable, packages).command("motionwright", "doctor", "--device", device),
@@ -156,7 +166,7 @@ def _alone() -> Iterator[None]:
         yield
 
 
-def install(device: str, wheels: Path | None) -> Stage:
+def install(device: str, wheels: Path | None) -> Stage[None]:
     """From the internet, or with no network at all from a folder of `wheels`."""
     home().mkdir(parents=True, exist_ok=True)
     with _alone():
@@ -166,8 +176,7 @@ def install(device: str, wheels: Path | None) -> Stage:
         try:
             scratch.mkdir()
             build = torch_build.CPU if wheels else (yield from _choose_build(device))
-            if shutil.disk_usage(home()).free < build.disk_bytes:
-                raise UserError(f"Set-up needs {build.disk_bytes / 1e9:.0f} GB of free space for {home()}.")
+            _check_space(build)
             if not wheels:
                 yield from _download(build, scratch, scratch / "wheels")
             progress = _easing(0 if wheels else 0.7, 0.9, 60)

@@ -12,6 +12,9 @@ from .jobs import cancel_all, client, running
 from .setup import draw_set_up
 from .status import shown, warm_up
 
+_ABOUT_SET_UP = (
+    "Set-up downloads PyTorch once: about 0.3 GB, or 3 GB for an NVIDIA card. After that it is all offline."
+)
 _DEVICES = {"cpu": "CPU", "cuda": "NVIDIA GPU", "mps": "Apple GPU"}
 
 
@@ -31,7 +34,7 @@ def draw_engine(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
         row.progress(factor=running[-1].progress, text=running[-1].label)
         row.operator("motionwright.cancel", text="", icon="X")
     elif not engine_python():
-        paragraph(layout, context, "Set-up downloads PyTorch, once. After that Motionwright works offline.")
+        paragraph(layout, context, _ABOUT_SET_UP)
         draw_set_up(layout, context)
     elif client.process and client.process.child.running:
         where = f" ({_DEVICES[shown.device]})" if shown.device else ""

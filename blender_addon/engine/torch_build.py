@@ -44,3 +44,8 @@ def choose_build(system: str, machine: str, cards: str) -> TorchBuild:
     if capability >= 7.5 and driver >= 580:
         return CUDA_13
     return CUDA_12 if 5 <= capability < 10 and driver >= 528 else CPU
+
+
+def usual_build(system: str) -> TorchBuild:
+    """The one that pip finds in its own index or a mirror of it."""
+    return CUDA_13 if system == "Linux" else CPU

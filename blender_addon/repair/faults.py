@@ -77,6 +77,7 @@ class RepairFaults(OnAction):
                 "end": fault.end,
                 "joints": json.loads(fault.joints),
                 "location": fault.name == "gap",
+                "shift": fault.name == "shift",
             }
             for fault in settings["faults"]
             if fault.enabled

@@ -4,7 +4,7 @@ import json
 
 import bpy
 
-from ..sidebar import ClosedPanel
+from ..sidebar import ClosedPanel, paragraph
 from .faults import has_findings
 from .poses import has_poses
 
@@ -44,7 +44,7 @@ class RepairPanel(ClosedPanel, bpy.types.Panel):
         if has_findings(context) and settings.faults:
             layout.template_list(FaultList.bl_idname, "", settings, "faults", settings, "fault_index", rows=3)
         elif has_findings(context):
-            layout.label(text="No faults found.", icon="CHECKMARK")
+            paragraph(layout, context, "Nothing is broken. If it shakes, use Denoise below.", "CHECKMARK")
 
 
 class _SubPanel(ClosedPanel):

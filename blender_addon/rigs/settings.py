@@ -42,3 +42,10 @@ def curve_options(context: bpy.types.Context) -> Message:
         "relax_hands": settings.relax_hands,
         "tolerance": settings.tolerance / 1000 if settings.reduce_keys else None,
     }
+
+
+def start_of_clips(options: Message, for_a_set: bool) -> Message:
+    """An addition to a rig's description. A game's clips all start square over the root, whatever idle is on screen."""
+    if options["root_motion"] == "in_place":
+        return {"start": "home"}
+    return {"start": "near home" if for_a_set or options["root_motion"] != "hips" else "hips"}

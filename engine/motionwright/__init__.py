@@ -6,23 +6,27 @@ Names load on first use, so commands that need no network never import torch.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from . import torch_settings
+
 if TYPE_CHECKING:
     from .body.motion import Motion
     from .directing.blocks import Block
     from .directing.paths import Route
-    from .directing.pins import KeyPose, Pin
     from .engine import Engine
     from .errors import MotionwrightError
+    from .solve.pins import KeyPose, Pin
+
+torch_settings.apply()
 
 __all__ = ["Block", "Engine", "KeyPose", "Motion", "MotionwrightError", "Pin", "Route"]
 
 _MODULES = {
     "Block": ".directing.blocks",
     "Engine": ".engine",
-    "KeyPose": ".directing.pins",
+    "KeyPose": ".solve.pins",
     "Motion": ".body.motion",
     "MotionwrightError": ".errors",
-    "Pin": ".directing.pins",
+    "Pin": ".solve.pins",
     "Route": ".directing.paths",
 }
 

@@ -12,17 +12,18 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 import numpy as np
 
 from .body.motion import Motion
-from .body.skeleton import FPS
-from .directing.blocks import Block, check_seed
+from .body.skeleton import FPS, joint_mask
+from .directing.blocks import Block
 from .directing.body import Body, as_body
-from .directing.pins import Pin, joint_mask
 from .errors import InputError
 from .progress import Progress, silent
+from .seeds import seed_range
+from .solve.pins import Pin
 
 if TYPE_CHECKING:
     import torch
 
-    from .directing.paths import Direction
+    from .directing.directions import Direction
     from .directing.timeline import Performer
     from .repair.camera import Camera
     from .repair.detection import Faults
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from .repair.prior import PosePrior
     from .sampling.model import TextModel
 
-MAX_VARIATIONS = 256
 IN_PLACE_PINS = "The pins were met before the travel was taken out, so the body is not at them now."
 _MODELS_KEPT = 3
 _OUT_OF_MEMORY = "The graphics card ran out of memory, so this was made on the processor."
@@ -50,13 +50,6 @@ class Sampling(TypedDict, total=False):
     temperature: float | None
     sampler: str
     """How pins steer: `told`, or MotionSpaceFlow's `training-free`."""
-
-
-def seed_range(seed: int, count: int) -> list[int]:
-    check_seed(seed)
-    if not 1 <= count <= MAX_VARIATIONS:
-        raise InputError(f"Ask for 1 to {MAX_VARIATIONS} variations, not {count}.")
-    return [int(seed) + number for number in range(count)]
 
 
 class Engine:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from motionwright.body import quaternions
-from motionwright.directing.pins import joint_mask
+from motionwright.body.skeleton import joint_mask
 from motionwright.repair.camera import attachments
 
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -77,3 +78,12 @@ def test_a_full_graphics_card_falls_back_to_the_processor_and_says_so(engine):
 def test_torch_is_not_imported_until_a_model_is_needed():
     code = "import sys, motionwright, motionwright.cli.main; motionwright.Engine(); sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_torchs_threads_are_told_not_to_spin_before_they_start():
+    environment = {name: value for name, value in os.environ.items() if name != "GOMP_SPINCOUNT"}
+    code = "import motionwright.engine, os, sys; print('torch' in sys.modules, os.environ['GOMP_SPINCOUNT'])"
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment).split() == [
+        b"False",
+        b"1000",
+    ]

@@ -27,3 +27,7 @@ def detect_contacts(motion: Motion) -> Bool[np.ndarray, "frames 4"]:
     lift, shortest = (max(1, round(s * motion.fps)) for s in (_SHORTEST_LIFT_SECONDS, _SHORTEST_SECONDS))
     held = ndimage.grey_opening(ndimage.grey_closing(held, (lift, 1)), (shortest, 1))
     return np.pad(held, ((1, 0), (0, 0))) | np.pad(held, ((0, 1), (0, 0)))
+
+
+def contacts_of(motion: Motion) -> Bool[np.ndarray, "frames 4"]:
+    return detect_contacts(motion) if motion.contacts is None else motion.contacts

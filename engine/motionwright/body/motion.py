@@ -31,10 +31,9 @@ class Miss:
     degrees: float
 
     def __str__(self) -> str:
-        amounts = [f"{self.metres * 100:.1f} cm"] * (self.metres > 0) + [f"{self.degrees:.1f}°"] * (
-            self.degrees > 0
-        )
-        return f"{self.pin} is missed by {' and '.join(amounts)} at frame {self.frame}"
+        amounts = ((self.metres, f"{self.metres * 100:.1f} cm"), (self.degrees, f"{self.degrees:.1f}°"))
+        missed_by = " and ".join(text for amount, text in amounts if amount > 0)
+        return f"{self.pin} is missed by {missed_by} at frame {self.frame}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +102,40 @@ class Motion:
         return LINEAGE @ (self.offsets if self.offsets.ndim == 2 else self.offsets[0])
 
     @property
+    def lost_rotations(self) -> Bool[np.ndarray, "frames 22"]:
+        return ~np.isfinite(self.rotations).all(-1)
+
+    @property
+    def lost_root(self) -> Bool[np.ndarray, " frames"]:
+        return ~np.isfinite(self.root).all(-1)
+
+    @property
     def has_gaps(self) -> bool:
         return not (np.isfinite(self.root).all() and np.isfinite(self.rotations).all())
+
+    def opened(
+        self,
+        rotations: Bool[np.ndarray, "*frames 22"] | bool = False,
+        root: Bool[np.ndarray, " frames"] | bool = False,
+    ) -> Self:
+        """With gaps in these places."""
+        return replace(
+            self,
+            root=np.where(np.expand_dims(root, -1), np.nan, self.root),
+            rotations=np.where(np.expand_dims(rotations, -1), np.nan, self.rotations),
+        )
+
+    def patched(
+        self, other: "Motion", rotations: Bool[np.ndarray, "frames 22"], root: Bool[np.ndarray, " frames"]
+    ) -> Self:
+        """With exactly the other's values in these places."""
+        if not (rotations.any() or root.any()):
+            return self
+        return replace(
+            self,
+            root=np.where(root[:, None], other.root, self.root),
+            rotations=np.where(rotations[..., None], other.rotations, self.rotations),
+        )
 
     def check_no_gaps(self) -> None:
         if self.has_gaps:
@@ -113,6 +144,10 @@ class Motion:
     def centred(self) -> Self:
         """Shifted along the floor so that it starts over the origin."""
         return self.moved(shift=-self.root[0] * (1, 0, 1))
+
+    def at_origin(self, heading: float = 0.0) -> Self:
+        """Centred, and turned to start with this heading."""
+        return self.centred().moved(heading - float(quaternions.heading(self.rotations[0, 0])))
 
     def moved(self, turn: float = 0.0, shift: Float[np.ndarray, "*frames 3"] | float = 0.0) -> Self:
         """Turned about the vertical axis through the origin, in radians, then shifted."""

@@ -1,10 +1,13 @@
 """The skeleton that the models were trained on: SMPL's joint order, at rest in a T-pose."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..errors import InputError
 
 FPS = 20
+UP, FORWARD = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])
 
 _TABLE = (
     ("pelvis", -1, (0.0, 0.97, 0.0)),
@@ -37,7 +40,7 @@ OFFSETS = np.array([offset for _, _, offset in _TABLE])
 
 MIRROR = (0, 2, 1, 3, 5, 4, 6, 8, 7, 9, 11, 10, 12, 14, 13, 15, 17, 16, 19, 18, 21, 20)
 HIPS, KNEES, ANKLES, TOES = [1, 2], [4, 5], [7, 8], [10, 11]
-SHOULDERS, ELBOWS, WRISTS = [16, 17], [18, 19], [20, 21]
+COLLARS, SHOULDERS, ELBOWS, WRISTS = [13, 14], [16, 17], [18, 19], [20, 21]
 CONTACT_JOINTS = [7, 10, 8, 11]
 """The joints behind the four contact flags: left heel, left toe, right heel, right toe."""
 
@@ -77,3 +80,11 @@ def joints_of(name: str) -> tuple[int, ...]:
     if name not in BODY_PARTS and name not in JOINTS:
         raise InputError(f"{name!r} is neither a joint nor a body part ({', '.join(BODY_PARTS)}).")
     return BODY_PARTS.get(name) or (JOINTS.index(name),)
+
+
+def joint_mask(names: Sequence[str] | None) -> np.ndarray:
+    """Which of the 22 joints these joint or body part names cover. None is all of them."""
+    mask = np.full(22, names is None)
+    for name in [names] if isinstance(names, str) else names or ():
+        mask[list(joints_of(name))] = True
+    return mask

@@ -10,19 +10,37 @@ from . import quaternions
 from .motion import Motion
 
 
+def _convolved(values: np.ndarray, kernel: Float[np.ndarray, " taps"]) -> np.ndarray:
+    """Over the first axis, mirrored through both ends so that they stay where they are."""
+    margin, rows = len(kernel) // 2, values.reshape(len(values), -1)
+    padded = np.pad(rows, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
+    return ndimage.convolve1d(padded, kernel / kernel.sum(), 0)[margin:-margin].reshape(values.shape)
+
+
+def _bell(deviation: float, radius: int) -> Float[np.ndarray, " taps"]:
+    return np.exp(-0.5 * (np.arange(-radius, radius + 1) / deviation) ** 2)
+
+
+def gaussian_smoothed(
+    values: Float[np.ndarray, "frames n"], deviation: float
+) -> Float[np.ndarray, "frames n"]:
+    return _convolved(values, _bell(deviation, max(1, round(4 * deviation))))
+
+
 def filtered(
-    motion: Motion, kernel: Float[np.ndarray, " taps"], share: Float[np.ndarray, " frames"] | None = None
+    motion: Motion, kernel: Float[np.ndarray, " taps"], share: Float[np.ndarray, " frames"] | float = 1.0
 ) -> Motion:
-    """Mirrored through both ends, so that they stay where they are. `share` is how much of it each frame takes."""
-    margin, weights = len(kernel) // 2, np.ones(len(motion)) if share is None else share
-
-    def apply(values: np.ndarray) -> np.ndarray:
-        rows = values.reshape(len(values), -1)
-        padded = np.pad(rows, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
-        smooth = ndimage.convolve1d(padded, kernel / kernel.sum(), 0)[margin:-margin]
-        return (rows + weights[:, None] * (smooth - rows)).reshape(values.shape)
-
-    return replace(motion, root=apply(motion.root), rotations=apply(quaternions.continuous(motion.rotations)))
+    """`share` is how much of the filter each frame takes."""
+    root, rotations, weight = (
+        motion.root,
+        quaternions.continuous(motion.rotations),
+        np.reshape(share, (-1, 1)),
+    )
+    return replace(
+        motion,
+        root=root + weight * (_convolved(root, kernel) - root),
+        rotations=rotations + weight[..., None] * (_convolved(rotations, kernel) - rotations),
+    )
 
 
 def blurred_around(motion: Motion, frames: Int[np.ndarray, " n"], deviation: float, radius: int) -> Motion:
@@ -31,4 +49,4 @@ def blurred_around(motion: Motion, frames: Int[np.ndarray, " n"], deviation: flo
         return motion
     distance = ndimage.distance_transform_edt(~np.isin(np.arange(len(motion)), frames))
     share = (1 + np.cos(np.pi * (distance / radius - 1).clip(0, 1))) / 2
-    return filtered(motion, np.exp(-0.5 * (np.arange(-6, 7) / deviation) ** 2), share)
+    return filtered(motion, _bell(deviation, 6), share)

@@ -7,9 +7,10 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import metadata
-from typing import Annotated
 
 import typer
+
+from .shot_options import Device
 
 LIBRARIES = ("torch", "numpy", "scipy", "safetensors", "tokenizers", "transformers", "geoopt")
 
@@ -56,7 +57,7 @@ def _checks(device: str) -> Iterator[tuple[str, Callable[[], str]]]:
     yield "generation", partial(_generation, device)
 
 
-def doctor(device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto") -> None:
+def doctor(device: Device = "auto") -> None:
     """Report the device, the versions and anything that is wrong."""
     faults = []
     for name, check in _checks(device):

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
+from ..seeds import seed_range
 from . import shot_options as shared
 from .progress_bar import progress_bar
 
@@ -30,7 +31,7 @@ def generate(
     device: shared.Device = "auto",
 ) -> None:
     """Make a clip from a prompt, from pins, or from both."""
-    from ..engine import Engine, seed_range
+    from ..engine import Engine
     from ..files.formats import read_motion
     from ..files.request import read_request
 

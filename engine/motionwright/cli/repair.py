@@ -27,7 +27,7 @@ def _fitting(help: str) -> typer.models.OptionInfo:
 def _hidden(ranges: list[str], frames: int) -> "np.ndarray":
     import numpy as np
 
-    from ..directing.pins import joint_mask
+    from ..body.skeleton import joint_mask
 
     mask = np.zeros((frames, 22), bool)
     for text in ranges:

@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
+from .shot_options import Device
+
 
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
+    device: Device = "auto",
 ) -> None:
     """Serve jobs to programs on this computer that know the secret.
 

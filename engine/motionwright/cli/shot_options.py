@@ -33,7 +33,7 @@ Steps = Annotated[int | None, _sampling("Flow steps. The default is the model's 
 Guidance = Annotated[float | None, _sampling("How hard the prompt pulls. The default is the model's own.")]
 Solver = Annotated[str | None, _sampling("euler or heun.")]
 Sampler = Annotated[str, _sampling("How pins steer: told or training-free.")]
-Device = Annotated[str, _sampling("auto, cuda, mps or cpu.")]
+Device = Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")]
 
 
 def prompt_of(prompt: str, request: "Request") -> "Prompt":
@@ -57,9 +57,8 @@ def save(motion: "Motion", paths: list[Path], overwrite: bool) -> None:
     from ..files.formats import write_motion
 
     for path in dict.fromkeys(paths):
-        (preview.write_preview if path.suffix.lower() in preview.SUFFIXES else write_motion)(
-            motion, path, overwrite
-        )
+        write = preview.write_preview if path.suffix.lower() in preview.SUFFIXES else write_motion
+        write(motion, path, overwrite)
         typer.echo(path)
     for warning in [*(f"{miss}." for miss in motion.misses), *motion.notes]:
         typer.echo(f"Warning: {warning}", err=True)

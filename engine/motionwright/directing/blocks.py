@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from numbers import Real
 
 from ..errors import InputError
+from ..seeds import check_seed
 
-MAX_SECONDS, MAX_PROMPT_CHARACTERS, MAX_SEED = 3600, 100_000, 2**63 - 1
+MAX_SECONDS, MAX_PROMPT_CHARACTERS = 3600, 100_000
 DEFAULT_SECONDS = 4.0
 
 _BREAK = re.compile(
@@ -29,11 +30,6 @@ _REPEATS = {"twice": 2, "two times": 2, "three times": 3, "four times": 4, "five
 def check_seconds(seconds: object) -> None:
     if not isinstance(seconds, Real) or not 0 < float(seconds) <= MAX_SECONDS:
         raise InputError(f"The length must be more than 0 and at most {MAX_SECONDS} seconds, not {seconds}.")
-
-
-def check_seed(seed: object) -> None:
-    if not isinstance(seed, Integral) or not 0 <= int(seed) <= MAX_SEED:
-        raise InputError(f"The seed must be a whole number from 0 to {MAX_SEED}, not {seed!r}.")
 
 
 @dataclass(frozen=True)
@@ -59,9 +55,8 @@ def split_prompt(prompt: str) -> list[str]:
     """'Walk to the door, then sit down' is two actions."""
     guarded = _IDIOMS.sub(r"\1_\2", " ".join(filter(None, prompt.replace("\r", "\n").split(" "))))
     parts = (part.replace("and_then", "and then").strip(" \t,") for part in _BREAK.split(guarded))
-    return [part for part in parts if re.search(r"\w", part) and not _SUBJECT.fullmatch(part)] or [
-        prompt.strip()
-    ]
+    actions = [part for part in parts if re.search(r"\w", part) and not _SUBJECT.fullmatch(part)]
+    return actions or [prompt.strip()]
 
 
 def usual_seconds(prompt: str) -> float:

@@ -8,7 +8,7 @@ from jaxtyping import Bool
 from scipy import ndimage
 
 from ..body import quaternions
-from ..body.contacts import detect_contacts
+from ..body.contacts import contacts_of
 from ..body.motion import Motion
 from ..body.proportions import fitted
 from ..body.resampling import resample
@@ -20,24 +20,22 @@ from ..solve.feet import Floor, Ground, level_floor
 from ..solve.goals import Goals
 from ..solve.posing import EASE_SECONDS
 from ..solve.solver import solve_goals
-from ..solve.travel import travelled, within_top_speed
+from ..solve.travel import pulled, within_top_speed
 from .blocks import Block, plan_blocks
-from .paths import Direction
-from .shot import TOE_CLEARANCE, check_directions, goals_of
+from .directions import Direction, check_directions, goals_of
+from .shot import TOE_CLEARANCE
 from .terrain import levelled, raised
 from .timeline import Performer, windows
 
 _CONTEXT_SECONDS = 0.6
 
 
-def _merged(original: Motion, take: Motion, hidden: np.ndarray, root_known: np.ndarray) -> Motion:
-    """`take` where the original is hidden, eased onto the original everywhere else."""
-    ease = EASE_SECONDS * original.fps
+def _merged(original: Motion, take: Motion, hidden: Bool[np.ndarray, "frames 22"]) -> Motion:
+    """`take` where the original is hidden or its root is lost, eased onto the original everywhere else."""
+    ease, known = EASE_SECONDS * original.fps, ~original.lost_root
     rotations = eased_onto(take.rotations, original.rotations, ~hidden, ease)
-    misses = np.where(root_known[:, None], original.root - take.root, 0)
-    root = np.where(
-        root_known[:, None], original.root, take.root + smoothest(ease, misses, EXACT * root_known)
-    )
+    misses = np.where(known[:, None], original.root - take.root, 0)
+    root = np.where(known[:, None], original.root, take.root + smoothest(ease, misses, EXACT * known))
     return replace(original, root=root, rotations=rotations, contacts=take.contacts)
 
 
@@ -58,13 +56,10 @@ def _fill(
     origin = placed.position[placed.frame.argmin()] * (1, 0, 1) if len(placed) else np.zeros(3)
     heading = float(quaternions.heading(faced.rotation[faced.frame.argmin()])) if len(faced) else 0.0
     takes = performer.perform(windows(blocks, frames, seeds), goals.moved(shift=-origin), heading, progress)
-    stretch, results = np.full(len(motion) - 1, 0.03), []
+    results = []
     for take in takes:
-        take = raised(
-            fitted(resample(take.moved(shift=origin), motion.fps, len(motion)), motion.offsets), floor
-        )
-        take = travelled(take, known[known.joint == 0], stretch)
-        results.append(_merged(motion, take, hidden, np.isfinite(motion.root).all(1)))
+        take = fitted(resample(take.moved(shift=origin), motion.fps, len(motion)), motion.offsets)
+        results.append(_merged(motion, pulled(raised(take, floor), known[known.joint == 0]), hidden))
     return results
 
 
@@ -85,16 +80,14 @@ def inpaint(
     """
     if np.shape(hidden) != (len(motion), 22):
         raise InputError(f"The mask must have shape ({len(motion)}, 22), not {np.shape(hidden)}.")
-    hidden = np.asarray(hidden, bool) | np.isnan(motion.rotations).any(-1)
-    root_known = np.isfinite(motion.root).all(1)
+    hidden = np.asarray(hidden, bool) | motion.lost_rotations
+    root_known = ~motion.lost_root
     seen = ~hidden if trusted else ~(hidden @ LINEAGE.T)
-    known = Goals.joined(
-        [Goals.of_motion(motion, seen, root_known[:, None].repeat(3, 1)), *([pins] if pins else [])]
-    )
+    known = Goals.of_motion(motion, seen, root_known[:, None].repeat(3, 1))
+    known = Goals.joined([known, pins]) if pins else known
     context = round(_CONTEXT_SECONDS * motion.fps)
-    open_frames = hidden.any(1) | ~root_known
-    spans = runs(ndimage.maximum_filter1d(open_frames, 2 * context + 1))
-    contacts = detect_contacts(motion) if motion.contacts is None else motion.contacts
+    spans = runs(ndimage.maximum_filter1d(hidden.any(1) | ~root_known, 2 * context + 1))
+    blocks, contacts = plan_blocks(prompt, None), contacts_of(motion)
     results = [
         replace(motion, root=motion.root.copy(), rotations=motion.rotations.copy(), contacts=contacts.copy())
         for _ in seeds
@@ -102,25 +95,14 @@ def inpaint(
     for span in spans:
         piece, stage = motion[span], part(progress, span.start / len(motion), span.stop / len(motion))
         piece = piece if len(piece) > 1 else piece[[0, 0]]
-        blocks = plan_blocks(prompt, None)
-        takes = _fill(
-            piece,
-            np.broadcast_to(hidden[span], (len(piece), 22)),
-            known.during(span.start, span.stop),
-            blocks,
-            performer,
-            seeds,
-            floor,
-            stage,
-        )
+        mask, goals = np.broadcast_to(hidden[span], (len(piece), 22)), known.during(span.start, span.stop)
+        takes = _fill(piece, mask, goals, blocks, performer, seeds, floor, stage)
         stepping = hidden[span][:, [0, *HIPS, *KNEES]].any(1) | ~root_known[span]
         for result, take in zip(results, takes, strict=True):
             take = take[: span.stop - span.start]
             result.root[span], result.rotations[span] = take.root, take.rotations
             assert result.contacts is not None
-            result.contacts[span][stepping] = (
-                detect_contacts(take) if take.contacts is None else take.contacts
-            )[stepping]
+            result.contacts[span][stepping] = contacts_of(take)[stepping]
     return results
 
 
@@ -142,15 +124,8 @@ def regenerate(
     if hidden[0, 0]:
         start = Goals.of_motion(motion[:1], np.eye(1, 22, dtype=bool), np.array([[True, False, True]]))
         steering = Goals.joined([replace(start, rotation_axes=np.array([[False, True, False]])), goals])
-    contacts = detect_contacts(motion) if motion.contacts is None else motion.contacts
-    opened = replace(
-        motion, root=np.where(hidden[:, :1], np.nan, motion.root), contacts=contacts, stride=None
-    )
+    opened = replace(motion.opened(root=hidden[:, 0]), contacts=contacts_of(motion), stride=None)
     takes = inpaint(opened, hidden, prompt, performer, seeds, part(progress, 0, 0.9), steering, True, floor)
-    solved = [
-        solve_goals(
-            replace(take, stride=motion.stride), goals, Ground(floor, TOE_CLEARANCE, toe_length), ~hidden
-        )
-        for take in takes
-    ]
+    ground = Ground(floor, TOE_CLEARANCE, toe_length)
+    solved = [solve_goals(replace(take, stride=motion.stride), goals, ground, ~hidden) for take in takes]
     return [replace(take, misses=asked.misses(take)) for take in solved]

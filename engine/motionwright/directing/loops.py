@@ -24,6 +24,12 @@ def frames_to_search(frames: int) -> int:
     return frames + min(int(frames * (_TEMPO_RANGE[1] - 1)), _SEARCH_FRAMES) + _SEARCH_FRAMES + OVERLAP
 
 
+def recurring(goals: Goals, frames: int) -> Goals:
+    """The first frames' goals again in the overlap, wherever on the floor the cycle has got to."""
+    early = goals.during(0, OVERLAP).delayed(frames)
+    return replace(early, position_axes=early.position_axes & [False, True, False])
+
+
 def _pose_distances(motion: Motion, rows: slice) -> Float[np.ndarray, "rows frames"]:
     """The root-mean-square distance between poses, place and heading aside, counting velocity as well."""
     facing = quaternions.yaw(-quaternions.heading(motion.rotations[:, :1]))
@@ -70,10 +76,8 @@ def bridged(motion: Motion, performer: Performer, prompt: str, seed: int, goals:
     frames = len(motion) - OVERLAP
     ends = chained([motion[:2], motion[frames : frames + 2]])
     turn = np.diff(quaternions.heading(ends.rotations[::2, 0]))[0]
-    if (
-        max(_pose_distances(ends, slice(1))[0, 2] / _SEAMLESS_METRES, _turn_cost(turn, frames)) < 1
-        or frames < 2 * LEAD_IN
-    ):
+    seamless = _pose_distances(ends, slice(1))[0, 2] < _SEAMLESS_METRES and _turn_cost(turn, frames) < 1
+    if seamless or frames < 2 * LEAD_IN:
         return motion
     first = max(frames - _BRIDGE_FRAMES - LEAD_IN, frames // 3)
     tail = motion[first : first + LEAD_IN]

@@ -14,8 +14,9 @@ from ..sampling.conversion import to_motions
 from ..sampling.model import TextModel
 from ..sampling.sampler import sample
 from .blocks import MAX_SECONDS, Block, plan_blocks, total_seconds
+from .directions import Direction
 from .loops import period
-from .paths import Direction, Route
+from .paths import Route
 
 _TRIAL_SECONDS, _AFTER_LAST_PIN_SECONDS = 4, 1.0
 _WALKING_PACE, _STILL_PACE = 1.2, 0.25
@@ -72,25 +73,13 @@ def paced(
     With no length given, the shot is as long as its actions, routes and pins need, and a gait's loop is one stride.
     """
     blocks, settled = plan_blocks(prompt, seconds), list[Direction]()
-    stretchy = seconds is None and (
-        isinstance(prompt, str) or not all(getattr(b, "seconds", None) for b in prompt)
-    )
-    if (
-        stretchy
-        and loop
-        and len(blocks) == 1
-        and not directions
-        and usual_velocity(model, blocks[0].prompt).any()
-    ):
+    timed = not isinstance(prompt, str) and all(getattr(block, "seconds", None) for block in prompt)
+    stretchy, lone = seconds is None and not timed, len(blocks) == 1 and not directions
+    if stretchy and loop and lone and usual_velocity(model, blocks[0].prompt).any():
         frames = period(_trial(model, blocks[0].prompt))
         return [replace(blocks[0], seconds=frames / FPS)] if frames else blocks, []
     for item in directions:
-        if (
-            isinstance(item, Route)
-            and item.frames is None
-            and item.end is None
-            and (stretchy or len(blocks) > 1)
-        ):
+        if isinstance(item, Route) and item.is_open_ended and (stretchy or len(blocks) > 1):
             blocks, routes = _follow(item, blocks, fps, stretchy, model)
             settled += routes
         else:

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from ..body import quaternions
 from ..errors import InputError
 from ..solve.feet import Floor, level_floor
-from .pins import KeyPose, Pin, check_frame, checked_numbers
+from ..solve.pins import Pin, check_frame, checked_numbers
 
 MAX_METRES = 30_000
 _STEP_METRES = 0.5
@@ -35,11 +35,13 @@ class Route:
     start: int = 0
     end: int | None = None
     name: str = "The route"
+    point_names: Sequence[str] | None = None
+    """What to call each waypoint if it is missed."""
 
     def __post_init__(self) -> None:
         points = checked_numbers(self.points, (2, 3), f"The points of {self.name}")
         object.__setattr__(self, "points", points if points.shape[1] == 3 else np.insert(points, 1, 0, 1))
-        for field in ("frames", "headings"):
+        for field in ("frames", "headings", "point_names"):
             if getattr(self, field) is not None and len(getattr(self, field)) != len(points):
                 raise InputError(f"{self.name} has {len(points)} points, so it needs as many {field}.")
         for frame in [self.start, self.end or 0, *(() if self.frames is None else self.frames)]:
@@ -54,6 +56,10 @@ class Route:
         """Along the floor. An upright riser counts as a millimetre."""
         gaps = np.linalg.norm(np.diff(np.asarray(self.points)[:, ::2], axis=0), axis=1)
         return np.r_[0, gaps.clip(1e-3).cumsum()]
+
+    @property
+    def is_open_ended(self) -> bool:
+        return self.frames is None and self.end is None
 
     @property
     def metres(self) -> float:
@@ -93,11 +99,8 @@ class Route:
         """A curve is pinned about once a step, which leaves the hips their sway."""
         headings = [None] * len(self._distances) if self.headings is None else list(self.headings)
         if self.frames is not None:
-            stops = zip(self.frames, np.asarray(self.points), headings, strict=True)
-            return [
-                self._pin(f, point, degrees, f"{self.name}, point {n + 1},")
-                for n, (f, point, degrees) in enumerate(stops)
-            ]
+            names = self.point_names or [f"{self.name}, point {n + 1}," for n in range(len(headings))]
+            return list(map(self._pin, self.frames, np.asarray(self.points), headings, names))
         end = frames - 1 if self.end is None else self.end
         if not 0 <= self.start < end < frames:
             raise InputError(
@@ -116,9 +119,6 @@ class Route:
             self._pin(frame, place, degrees, self.name)
             for frame, place, degrees in zip(at, places, facing, strict=True)
         ]
-
-
-Direction = Pin | KeyPose | Route
 
 
 def floor_of(routes: Sequence[Route]) -> Floor:

@@ -23,14 +23,15 @@ from ..sampling.schedule import Schedule
 from ..sampling.steering import PinSteering
 from ..sampling.training_free import sample_training_free
 from ..solve.goals import Goals
+from ..solve.pins import Pin
 from .blocks import Block, total_seconds
-from .pins import Pin
 from .splicing import chained, crossfaded
-from .tidying import steadied
+from .tidying import without_buzz
 
 SAMPLERS = ("told", "training-free")
 LONGEST, SHORTEST, LEAD_IN = 200, 20, 8
 _CRUISING_PACE, _JOIN_BLUR_FRAMES = 0.25, 1.1
+_TURNING_FRAMES = 15
 _CUT_LENGTH, _LOOK_AHEAD = 150, 30
 """A long block is cut into windows of this length. Clips often end by stopping, so each is made longer."""
 
@@ -63,15 +64,9 @@ def windows(blocks: Sequence[Block], frames: int, seeds: Sequence[int]) -> list[
                 _seed(seed, number, piece) if block.seed is None else _seed(block.seed + n, piece)
                 for n, seed in enumerate(seeds)
             ]
+            look_ahead = _LOOK_AHEAD if piece < count - 1 else 0
             result.append(
-                Window(
-                    block.prompt,
-                    cuts[piece],
-                    cuts[piece + 1],
-                    tuple(own),
-                    _LOOK_AHEAD * (piece < count - 1),
-                    piece > 0,
-                )
+                Window(block.prompt, cuts[piece], cuts[piece + 1], tuple(own), look_ahead, piece > 0)
             )
     return result
 
@@ -80,18 +75,16 @@ def _start_of(goals: Goals, heading: float) -> tuple[float, Float[np.ndarray, " 
     """The heading and place of the first frame: as the pelvis is pinned there, or else as given at the origin."""
     first = goals[(goals.frame == 0) & (goals.joint == 0)]
     turns, places = first.rotation[first.rotation_axes[:, 1]], first.position[first.on_floor] * (1, 0, 1)
-    return float(quaternions.heading(turns[-1])) if len(turns) else heading, places[-1] if len(
-        places
-    ) else np.zeros(3)
+    place = places[-1] if len(places) else np.zeros(3)
+    return float(quaternions.heading(turns[-1])) if len(turns) else heading, place
 
 
 def _way_on(goals: Goals, start: int, stop: int, place: np.ndarray, cruise: np.ndarray | None) -> Goals:
     """A waypoint at a window's end: on the straight way to a pin beyond it, or else at the block's own pace."""
     placed = goals[goals.on_floor]
     beyond, inside = placed[placed.frame >= stop], placed[(placed.frame >= start) & (placed.frame < stop)]
-    frame, place = (
-        (inside.frame.max(), inside.position[inside.frame.argmax()]) if len(inside) else (start, place)
-    )
+    frame = inside.frame.max(initial=start)
+    place = inside.position[inside.frame.argmax()] if len(inside) else place
     if len(beyond) and frame < stop - FPS:
         step = (beyond.position[beyond.frame.argmin()] - place) / (beyond.frame.min() - frame)
     elif cruise is not None and not len(inside):
@@ -101,14 +94,23 @@ def _way_on(goals: Goals, start: int, stop: int, place: np.ndarray, cruise: np.n
     return Goals.of([Pin("pelvis", stop - 1 - start, place + step * (stop - 1 - frame), axes="xz")])
 
 
+def _facing_on(goals: Goals, start: int, stop: int) -> Goals:
+    """A heading that is due just after a window is taken by its end, because the next has no time to turn."""
+    headings = goals[
+        (goals.joint == 0) & goals.rotation_axes[:, 1] & (abs(goals.frame - stop) < _TURNING_FRAMES)
+    ]
+    if not len(headings) or headings.frame.min() < stop:
+        return Goals.of([])
+    facing = quaternions.yaw(quaternions.heading(headings.rotation[headings.frame.argmin()]))
+    return Goals.of([Pin("pelvis", stop - 1 - start, rotation=facing, rotation_axes="y")])
+
+
 def _cruise(clip: Motion) -> Float[np.ndarray, " 3"] | None:
     """The root's step a frame, if the clip has settled into steady, straight travel."""
     strides = np.diff(clip.root[len(clip) // 3 :: FPS], axis=0) * (1, 0, 1)
     mean = strides.mean(0)
-    steady = (
-        np.linalg.norm(mean) > _CRUISING_PACE
-        and (np.linalg.norm(strides - mean, axis=1) < 0.3 * np.linalg.norm(mean)).all()
-    )
+    pace = np.linalg.norm(mean)
+    steady = pace > _CRUISING_PACE and (np.linalg.norm(strides - mean, axis=1) < 0.3 * pace).all()
     return mean / FPS if steady else None
 
 
@@ -146,7 +148,7 @@ class Performer:
         else:
             made = sample(*request, steering, progress)
         return [
-            steadied(clip)[:frames].moved(*start)
+            without_buzz(clip)[:frames].moved(*start)
             for clip, start in zip(to_motions(made), starts, strict=True)
         ]
 
@@ -160,14 +162,16 @@ class Performer:
     ) -> list[Motion]:
         """The windows in turn, for all their seeds at once."""
         for window in plan:
-            self.model.encoder.tokens(window.prompt)
+            self.model.encoder.tokens(window.prompt)  # A prompt that is too long fails before any work.
         total = plan[-1].stop
         done: list[list[Motion]] = [[] for _ in plan[0].seeds]
         cruises: list[np.ndarray | None] = []
         for window in plan:
             lead = min(LEAD_IN, window.start)
             first, stop = window.start - lead, min(window.stop + window.look_ahead, total)
-            own = goals[goals.frame >= window.start].during(first, stop)
+            own = Goals.joined(
+                [goals[goals.frame >= window.start].during(first, stop), _facing_on(goals, first, stop)]
+            )
             tails = [_pop_tail(pieces, lead) for pieces in done] if lead else []
             origins = [tail.root[0] for tail in tails] or [_start_of(goals, heading)[1]] * len(done)
             cruises = cruises if window.carries_on else [None] * len(done)
@@ -180,9 +184,8 @@ class Performer:
                     Goals.joined([self.kept(tail), table]) for tail, table in zip(tails, tables, strict=True)
                 ]
             stage = part(progress, window.start / total, window.stop / total)
-            for number, clip in enumerate(
-                self.clips(window.prompt, stop - first, window.seeds, tables, heading, stage)
-            ):
+            clips = self.clips(window.prompt, stop - first, window.seeds, tables, heading, stage)
+            for number, clip in enumerate(clips):
                 done[number] += [crossfaded(tails[number], clip[:lead])] if lead else []
                 done[number].append(clip[lead : window.stop - first])
                 if window.look_ahead and cruises[number] is None:

@@ -9,6 +9,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ..body import quaternions
+from ..body.floor import grounded
 from ..body.motion import Motion
 from ..errors import InputError
 from ..rigs.armature import Armature
@@ -17,7 +18,7 @@ from ..rigs.character import Character
 from ..rigs.mapping import map_bones
 from ..rigs.matrices import Y, compose
 from ..rigs.physique import Poses
-from ..rigs.retarget import Clip, floor_level, upright_world
+from ..rigs.retarget import Clip, upright_world
 from ..rigs.sampled import Sampled
 from .bvh import Bvh
 from .saving import whole_file
@@ -71,7 +72,8 @@ class BvhTake:
     poses: Poses
     motion: Motion
     """At human scale and standing on the floor, but otherwise where the file has it."""
-    floor: float
+    lift: Float[np.ndarray, " 3"]
+    """What takes `motion` back to the file's own floor."""
 
     @classmethod
     def read(cls, path: Path, bone_map: dict[str, str] | None = None) -> Self:
@@ -88,11 +90,10 @@ class BvhTake:
         bones = map_bones(armature, Y, bone_map, poses[0])
         bones.pop("root", None)
         character = Character(
-            armature, upright_world(armature, bones, poses), poses, bones=bones, placed=False
+            armature, upright_world(armature, bones, poses), poses, bones=bones, start="origin"
         )
         motion = character.read(Sampled(character.stage.world[None], poses, bvh.fps))
-        floor = floor_level(motion)
-        return cls(bvh, character, poses, motion.moved(shift=-floor * Y) if floor else motion, floor)
+        return cls(bvh, character, poses, *grounded(motion))
 
     @property
     def clip(self) -> Clip:
@@ -109,7 +110,7 @@ class BvhTake:
             quaternions.to_matrix(turns), places - self.character.armature.rest_in_parent[:, :3, 3]
         )
         over = Sampled(self.character.stage.world[None], self.poses, self.bvh.fps, bases)
-        curves = self.character.curves(motion.moved(shift=self.floor * Y), over=over)
+        curves = self.character.curves(motion.moved(shift=self.lift), over=over)
         with whole_file(path, overwrite) as scratch:
             self._nearest(self._keyed(curves, self.bvh.values.copy(), motion.fps)).write(scratch)
 
@@ -126,30 +127,25 @@ class BvhTake:
 
     def write_clip(self, curves: dict, fps: float, path: Path, overwrite: bool = False) -> None:
         """Other motion on the file's skeleton, from the `curves` of its character."""
-        values = np.zeros((curves["frames"], self.bvh.values.shape[1]))
+        values, rest = (
+            np.zeros((curves["frames"], self.bvh.values.shape[1])),
+            self.character.armature.rest_in_parent,
+        )
         for joint, columns in enumerate(_columns(self.bvh, "position")):
-            values[:, list(columns.values())] = self.character.armature.rest_in_parent[
-                joint, list(columns), 3
-            ]
+            values[:, list(columns.values())] = rest[joint, list(columns), 3]
         values[:, [column for columns in _columns(self.bvh, "scale") for column in columns.values()]] = 1
         with whole_file(path, overwrite) as scratch:
             self._keyed(curves, values, fps).write(scratch)
 
     def _keyed(self, curves: dict, values: Float[np.ndarray, "frames channels"], fps: float) -> Bvh:
-        armature, positions, rotations = (
-            self.character.armature,
-            *(_columns(self.bvh, k) for k in ("position", "rotation")),
-        )
-        for channel in curves["channels"]:
+        armature = self.character.armature
+        positions, rotations = _columns(self.bvh, "position"), _columns(self.bvh, "rotation")
+        for channel in (channel for channel in curves["channels"] if channel["path"] != SCALE):
             joint = armature.index(channel["bone"])
             if channel["path"] == LOCATION:
                 columns, rows = positions[joint], channel["values"] + armature.rest_in_parent[joint, :3, 3]
-            elif channel["path"] != SCALE:
-                columns, rows = (
-                    rotations[joint],
-                    np.degrees(to_euler(channel["values"], _order(rotations[joint]))),
-                )
             else:
-                continue
+                columns = rotations[joint]
+                rows = np.degrees(to_euler(channel["values"], _order(columns)))
             values[:, list(columns.values())] = rows[:, list(columns)]
         return Bvh(self.bvh.joints, values, fps)

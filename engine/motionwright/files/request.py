@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..directing.blocks import Block
 from ..directing.paths import Route
-from ..directing.pins import KeyPose, Pin
 from ..errors import InputError
+from ..solve.pins import KeyPose, Pin
 from .formats import read_motion
 
 FORMAT, MAX_BYTES = 1, 64 << 20

@@ -9,10 +9,10 @@ import numpy as np
 from jaxtyping import Float
 
 from ..body import quaternions
+from ..body.floor import grounded
 from ..body.motion import Motion
 from ..body.skeleton import OFFSETS, PARENTS
 from ..errors import InputError
-from ..rigs.retarget import floor_level
 from .saving import whole_file
 
 _WHOLE, _PELVIS, _BODY = ("poses", "pose"), ("root_orient", "global_orient"), ("pose_body", "body_pose")
@@ -120,13 +120,8 @@ class SmplTake:
         rotations[:, 0] = quaternions.multiply(upright, rotations[:, 0])
         fps = _USUAL_FPS if rate is None else rate.item(0)
         motion = Motion(quaternions.rotate(upright, translation + pelvis), rotations, fps, offsets=offsets)
-        lift = np.array([0, -floor_level(motion), 0])
-        return cls(
-            path,
-            motion.moved(shift=lift),
-            upright,
-            pelvis + quaternions.rotate(quaternions.inverse(upright), lift),
-        )
+        motion, lift = grounded(motion)
+        return cls(path, motion, upright, pelvis - quaternions.rotate(quaternions.inverse(upright), lift))
 
     def write(self, motion: Motion, path: Path, overwrite: bool = False) -> None:
         """Hands, face, shape and all else in the file are kept."""

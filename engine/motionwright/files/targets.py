@@ -41,9 +41,8 @@ class Target:
             take = BvhTake.read(path, bone_map)
             return cls(path, take.character, take)
         rig = blender.ask("open", path)["rig"]
-        return cls(
-            path, Character.from_message(rig | {"name": path.name, "bone_map": bone_map or rig["bone_map"]})
-        )
+        rig |= {"name": path.name, "bone_map": bone_map or rig["bone_map"], "start": "near home"}
+        return cls(path, Character.from_message(rig))
 
     def check_output(self, suffix: str) -> None:
         if suffix.lower() not in OUTPUT_SUFFIXES:

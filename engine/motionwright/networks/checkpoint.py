@@ -12,6 +12,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from ..errors import WeightsError
+from ..files.saving import whole_file
 
 FORMAT = 1
 WEIGHTS = Path(__file__).parent.parent / "weights"
@@ -39,9 +40,8 @@ def write_checkpoint(path: Path, weights: Mapping[str, Tensor], **sections: Any)
     """The file appears whole or not at all."""
     tensors = {name: tensor.detach().half().cpu().contiguous() for name, tensor in weights.items()}
     metadata = {"format": FORMAT, "checksum": _checksum(tensors), **sections}
-    partial = path.with_name(path.name + ".partial")
-    save_file(tensors, partial, {name: json.dumps(value) for name, value in metadata.items()})
-    partial.replace(path)
+    with whole_file(path, overwrite=True) as scratch:
+        save_file(tensors, scratch, {name: json.dumps(value) for name, value in metadata.items()})
 
 
 def read_checkpoint(path: Path) -> Checkpoint:

@@ -1,16 +1,10 @@
 """Choosing the device and the number type that it multiplies fastest."""
 
-import os
-
 import torch
 
 from ..errors import InputError
 
 CPU = torch.device("cpu")
-
-# On processors torch keeps a compiled kernel for each clip length, by default up to 600 MB of them.
-for _capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-    os.environ.setdefault(_capacity, "64")
 
 
 def available_devices() -> list[str]:

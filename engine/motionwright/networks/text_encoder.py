@@ -112,6 +112,5 @@ class TextEncoder:
             return features, mask
         count = mask.sum(1)
         last = features[torch.arange(len(ids)), count - 1]
-        return (last if self.config.pooling == "last" else features.sum(1) / count[:, None])[:, None], mask[
-            :, :1
-        ]
+        pooled = last if self.config.pooling == "last" else features.sum(1) / count[:, None]
+        return pooled[:, None], mask[:, :1]

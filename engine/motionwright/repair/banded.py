@@ -26,7 +26,7 @@ class Channels(NamedTuple):
     terms: Sequence[Term]
 
 
-def newton_step(
+def least_squares_step(
     frames: int, groups: Sequence[Channels], damping: float
 ) -> Float[np.ndarray, "frames unknowns"]:
     """Solves the normal equations by one banded Cholesky factorisation, in time linear in the frames."""

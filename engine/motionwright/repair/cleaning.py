@@ -9,11 +9,11 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy.typing import ArrayLike
 
+from ..body.floor import grounded
 from ..body.motion import Motion
 from ..body.skeleton import FPS, LINEAGE, PARENTS
 from ..errors import InputError
 from ..progress import Progress, part, silent
-from ..rigs.retarget import floor_level
 from ..solve.easing import EXACT, eased_onto, smoothest
 from ..solve.solver import solve
 from .costs import Placement, seen_positions
@@ -35,8 +35,8 @@ _LONG_GAP_SECONDS, _BLEND_SECONDS, _MAX_STRENGTH = 0.4, 0.1, 100
 
 
 def _planted(motion: Motion, frozen: Bool[np.ndarray, "frames 22"] | None = None) -> Motion:
-    lift = np.array([0, floor_level(motion), 0])
-    return solve(motion.moved(shift=-lift), frozen=frozen).moved(shift=lift)
+    level, lift = grounded(motion)
+    return solve(level, frozen=frozen).moved(shift=lift)
 
 
 def _long_unseen(points: Float[np.ndarray, "frames 22 3"], fps: float) -> Bool[np.ndarray, "frames 22"]:
@@ -87,7 +87,7 @@ def fit(
         motion = _by_flow(prior, motion, points, schedule, seed, part(progress, 0.6, 0.7))
     unseen = _long_unseen(points, fps)
     if unseen.any():
-        opened = replace(motion, root=np.where(unseen[:, :1], np.nan, motion.root))
+        opened = motion.opened(root=unseen[:, 0])
         motion = repair(engine, opened, unseen, seed, plant=plant, progress=part(progress, 0.7, 0.9))
     return _planted(motion) if plant and schedule else motion
 

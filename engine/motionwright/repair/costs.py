@@ -40,11 +40,8 @@ class Placement:
 
     def __init__(self, start: Motion, axes: Float[np.ndarray, "*b 3 3"] | None = None) -> None:
         """The root is moved in multiples of the rows of `axes`, which should suit how uncertain it is along each."""
-        self.start, self._origin, self._axes = (
-            start,
-            tensor(start.root),
-            tensor(np.eye(3) if axes is None else axes),
-        )
+        self.start, self._origin = start, tensor(start.root)
+        self._axes = tensor(np.eye(3) if axes is None else axes)
         self._shift = torch.zeros(len(start), 1, 3, requires_grad=True)
         self.pelvis = on_sphere(tensor(start.rotations[:, :1]))
         self.unknowns = [self._shift, self.pelvis]
@@ -75,8 +72,7 @@ def seen_positions(placement: Placement, points: Float[np.ndarray, "frames 22 3"
 
     def cost(x_1: Tensor) -> Tensor:
         error = (placement.posed(x_1)[0] - wanted) * seen
-        return error.square().sum(-1).mean(-1) + smoothness * unsteadiness(
-            torch.cat([placement.pelvis, x_1], 1)
-        )
+        rotations = torch.cat([placement.pelvis, x_1], 1)
+        return error.square().sum(-1).mean(-1) + smoothness * unsteadiness(rotations)
 
     return cost

@@ -15,11 +15,11 @@ from scipy import ndimage
 from ..body import quaternions
 from ..body.arrays import dot, unit
 from ..body.motion import Motion
-from ..body.skeleton import ANKLES, ELBOWS, FPS, JOINTS, KNEES, PARENTS, TOES, WRISTS
+from ..body.skeleton import ANKLES, COLLARS, ELBOWS, FPS, JOINTS, KNEES, PARENTS, TOES, WRISTS
 from ..solve.easing import runs
 from ..solve.limits import LOWER, UPPER
 from .interpolation import interpolated
-from .masks import gaps
+from .shifts import lifts_of, lowered
 
 KINDS = ("gap", "frozen", "flip", "spike", "impossible")
 ROOT = 22
@@ -28,11 +28,11 @@ _JUMP, _JUMP_OVER_UNREST = 0.28, 3.5
 _SPIKE_SECONDS, _EDGE_SECONDS, _PAIRING_SECONDS, _HALF_FLIP = 0.15, 0.5, 2.0, 1.2
 _STILL_SPEED, _FROZEN_SECONDS, _CATCH_UP, _ABRUPT_SPEED = 1e-3, 0.2, 0.08, 0.03
 _LIMIT_MARGIN, _BACKWARDS, _STILL_WRONG = np.radians(60), np.radians(22), 0.5
-_HINGES, _LOWER_ENDS, _COLLARS = KNEES + ELBOWS, ANKLES + WRISTS, [13, 14]
+_HINGES, _LOWER_ENDS = KNEES + ELBOWS, ANKLES + WRISTS
 _BENDS = np.array([[0, 0, -1], [0, 0, -1], [0, 0, 1], [0, 0, 1]])
 """The way that each hinge's lower bone swings, in its upper bone's frame."""
 _LEEWAY = np.ones(23)
-_LEEWAY[TOES], _LEEWAY[_COLLARS], _LEEWAY[ANKLES] = 5, 3, 1.2
+_LEEWAY[TOES], _LEEWAY[COLLARS], _LEEWAY[ANKLES] = 5, 3, 1.2
 """Trackers swing these short bones about even in a good take, and it hardly shows."""
 
 
@@ -49,6 +49,8 @@ class Fault:
 @dataclass(frozen=True, eq=False)
 class Faults:
     marks: Bool[np.ndarray, "kinds frames 23"]
+    lifts: Float[np.ndarray, " frames"]
+    """How far the whole body is shifted up. That is taken off, and nothing is replaced for it."""
 
     @cached_property
     def mask(self) -> Bool[np.ndarray, "frames 22"]:
@@ -67,6 +69,7 @@ class Faults:
             for kind, marks in zip(KINDS, _on_joints(self.marks), strict=True)
             for run in runs(marks.any(1))
         ]
+        found += [Fault("shift", run.start, run.stop - 1, ("pelvis",)) for run in runs(self.lifts != 0)]
         return iter(sorted(found, key=lambda fault: fault.start))
 
 
@@ -130,10 +133,8 @@ def _frozen(steps: Float[np.ndarray, "steps 23 3"], fps: float) -> Bool[np.ndarr
                 holds.setdefault((run.start, run.stop), []).append(joint)
     marks = np.zeros((len(size) + 1, 23), bool)
     for (start, stop), joints in holds.items():
-        (earlier, last), (leap, after, later) = (
-            around[start : start + 2, joints],
-            around[stop + 2 : stop + 5, joints],
-        )
+        earlier, last = around[start : start + 2, joints]
+        leap, after, later = around[stop + 2 : stop + 5, joints]
         catching_up = (leap > _CATCH_UP + 2 * np.maximum(after, later)) & ~np.isin(joints, TOES)
         abrupt = (last * fps > _ABRUPT_SPEED) & (last > 0.6 * earlier) | (leap > 0.02 + 3 * after)
         if catching_up.any() or abrupt.sum() >= 2:
@@ -165,10 +166,12 @@ def _steps(root: np.ndarray, rotations: np.ndarray) -> Float[np.ndarray, "steps 
 def detect(motion: Motion) -> Faults:
     marks = np.zeros((len(KINDS), len(motion), 23), bool)
     gap, frozen, flip, spike, impossible = marks
-    gap[:, :ROOT], gap[:, ROOT] = gaps(motion), ~np.isfinite(motion.root).all(1)
+    gap[:, :ROOT], gap[:, ROOT] = motion.lost_rotations, motion.lost_root
     whole = interpolated(motion, gap[:, :ROOT], gap[:, ROOT])
-    impossible[:] = _impossible(whole)
+    impossible[:], lifts = _impossible(whole), np.zeros(len(motion))
     if len(motion) > 3:
+        lifts = lifts_of(whole)
+        whole = lowered(whole, lifts)
         steps = _steps(whole.root, whole.rotations)
         frozen[:] = _frozen(steps, motion.fps)
         jumps, score = _jumps(steps, motion.fps)
@@ -182,6 +185,6 @@ def detect(motion: Motion) -> Faults:
         score[explained[1:] | explained[:-1]] = 0
         for joint in range(23):
             for frames in _excursions(jumps[:, joint], score[:, joint], motion.fps):
-                brief = frames.stop - frames.start <= 2 * _SPIKE_SECONDS * motion.fps
+                brief = frames.stop - frames.start <= 2 * max(1, round(_SPIKE_SECONDS * motion.fps))
                 (spike if brief else flip)[frames, joint] = True
-    return Faults(marks & (marks.cumsum(0, np.int8) == 1))
+    return Faults(marks & (marks.cumsum(0, np.int8) == 1), lifts)

@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d
 
 from ..body.contacts import detect_contacts
+from ..body.floor import grounded
 from ..body.motion import Motion, check_fps
 from ..body.skeleton import CONTACT_JOINTS
 from ..errors import InputError
 from ..progress import Progress, part, silent
-from ..rigs.retarget import floor_level
 from .banded import Term
 from .first_guess import first_guess
-from .interpolation import bridged
+from .interpolation import straight_across
 from .noise import body_scale, position_noise, proportions
 from .prior import Moments
 from .smoother import Evidence, smooth
@@ -70,11 +70,9 @@ def _seen_positions(
 
 def _gripped(motion: Motion) -> Bool[np.ndarray, "frames 4"]:
     """The fit all but stops a foot that is down, so one that still moves is rolling or gliding, and is left to."""
-    still = (
-        np.linalg.norm(np.diff(motion.positions[:, CONTACT_JOINTS], axis=0), axis=-1) * motion.fps
-        < _GRIPPED_SPEED
-    )
-    low = detect_contacts(motion.moved(shift=np.array([0, -floor_level(motion), 0])))
+    steps = np.diff(motion.positions[:, CONTACT_JOINTS], axis=0)
+    still = np.linalg.norm(steps, axis=-1) * motion.fps < _GRIPPED_SPEED
+    low = detect_contacts(grounded(motion)[0])
     return low & (np.pad(still, ((1, 0), (0, 0))) | np.pad(still, ((0, 1), (0, 0))))
 
 
@@ -96,7 +94,7 @@ def fit_skeleton(
     deviation = max(position_noise(points) if noise is None else noise, _LEAST_NOISE)
     offsets = proportions(points, deviation, fps) if body is None else body
     typical = moments.typical(offsets, fps)
-    filled = bridged(points, np.isnan(points[..., 0]))
+    filled = straight_across(points, np.isnan(points[..., 0]))
     start = first_guess(gaussian_filter1d(filled, 0.4 * fps * deviation**0.5, 0, mode="nearest"), typical)
 
     def pass_over(motion: Motion, iterations: int, stage: Progress) -> Motion:

@@ -6,15 +6,16 @@ import numpy as np
 from jaxtyping import Bool, Float
 
 from ..body import quaternions
+from ..body.floor import grounded
 from ..body.motion import Motion
 from ..body.skeleton import HIPS, KNEES
-from ..engine import Engine, seed_range
+from ..engine import Engine
 from ..errors import InputError
 from ..progress import Progress, silent
-from ..rigs.retarget import floor_level
+from ..seeds import seed_range
 from .completion import completed_poses
 from .interpolation import interpolated
-from .masks import Selection, as_mask, gaps, within_limits
+from .masks import Selection, as_mask, within_limits
 from .schedules import COMPLETION, FlowSchedule
 
 _MAX_VARIETY, _MODEL_SHARE, _PELVIS_HEIGHTS = 4, 0.45, (0.05, 1.6)
@@ -28,8 +29,7 @@ def with_second_opinion(
     seed: int,
 ) -> Float[np.ndarray, "count 21 4"]:
     """Legs depend on the pelvis's height and tilt, which `direct` sees and the prior does not. Arms gain nothing."""
-    opened = replace(pose, rotations=np.where(hidden[:, None], np.nan, pose.rotations), contacts=None)
-    opened = opened.moved(shift=np.array([0, -floor_level(opened), 0]))
+    opened, _lift = grounded(replace(pose.opened(hidden), contacts=None))
     if not (hidden[HIPS + KNEES].any() and _PELVIS_HEIGHTS[0] < opened.root[0, 1] < _PELVIS_HEIGHTS[1]):
         return found
     guess = engine.inpaint(opened, hidden[None], "", [seed], steps=2, temperature=0.1)[0].rotations[0, 1:]
@@ -56,10 +56,10 @@ def complete(
     seed_range(seed, count)
     if len(pose) != 1:
         raise InputError(f"A pose is one frame, not {len(pose)}. Use repair for a clip.")
-    mask = (as_mask(hidden, 1) | gaps(pose))[0] & (np.arange(22) > 0)
+    mask = (as_mask(hidden, 1) | pose.lost_rotations)[0] & (np.arange(22) > 0)
     if not mask.any():
         raise InputError("No joint below the pelvis is hidden, so there is nothing to complete.")
-    pose = interpolated(pose, gaps(pose), ~np.isfinite(pose.root).all(1))
+    pose = interpolated(pose, pose.lost_rotations, pose.lost_root)
     if mask[1:].all():
         found = within_limits(engine.pose_prior.sample(count, seed))
     else:

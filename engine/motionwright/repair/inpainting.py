@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..body import quaternions
+from ..body.floor import grounded
 from ..body.motion import Motion
 from ..body.skeleton import BODY_PARTS
 from ..progress import Progress, part
-from ..rigs.retarget import floor_level
 from ..solve.solver import solve
-from .masks import gaps, within_limits
+from .masks import within_limits
 from .mirror import mirrored
 
 if TYPE_CHECKING:
@@ -25,7 +25,9 @@ _LIKELIEST: Sampling = {"temperature": 0.1}
 
 def _likeliest(engine: Engine, motion: Motion, seed: int, progress: Progress) -> Motion:
     (plain,), (other,) = (
-        engine.inpaint(view, gaps(view), "", [seed], part(progress, start, start + 0.5), **_LIKELIEST)
+        engine.inpaint(
+            view, view.lost_rotations, "", [seed], part(progress, start, start + 0.5), **_LIKELIEST
+        )
         for view, start in ((motion, 0), (mirrored(motion), 0.5))
     )
     other = mirrored(other)
@@ -37,26 +39,16 @@ def inpainted(
     engine: Engine, motion: Motion, prompt: str, seed: int, plant: bool, progress: Progress
 ) -> Motion:
     """Fills the NaNs. Planting changes only what was filled."""
-    hidden, adrift = gaps(motion), np.isnan(motion.root[:, 0])
-    lift = np.array([0, floor_level(motion), 0])
-    motion = motion.moved(shift=-lift)
+    hidden, adrift = motion.lost_rotations, motion.lost_root
+    motion, lift = grounded(motion)
     if prompt:
         (take,) = engine.inpaint(motion, hidden, prompt, [seed], part(progress, 0, 0.9))
     else:
         take = _likeliest(engine, motion, seed, part(progress, 0, 0.9))
     take = replace(take, rotations=np.hstack([take.rotations[:, :1], within_limits(take.rotations[:, 1:])]))
-    take = kept(take, motion, hidden, adrift)
+    take = take.patched(motion, ~hidden, ~adrift)
     if plant and hidden[:, BODY_PARTS["legs"]].any():
         frozen = ~hidden
         frozen[:, 0] |= ~adrift
         take = solve(take, frozen=frozen)
     return take.moved(shift=lift)
-
-
-def kept(new: Motion, old: Motion, hidden: np.ndarray, adrift: np.ndarray) -> Motion:
-    """The old values, exactly, wherever they were not to be replaced."""
-    root, rotations = (
-        np.where(adrift[:, None], new.root, old.root),
-        np.where(hidden[..., None], new.rotations, old.rotations),
-    )
-    return replace(new, root=root, rotations=rotations)

@@ -7,19 +7,10 @@ from jaxtyping import Bool, Float, Int
 
 from ..body import quaternions
 from ..body.motion import Motion
-from ..solve.easing import EXACT, smoothest
+from ..solve.easing import EXACT, sides, smoothest
 
 _STIFFNESS_SECONDS = 0.1
 """A curve across a longer stretch than about this falls back to the straight line."""
-
-
-def sides(
-    hidden: Bool[np.ndarray, "frames n"],
-) -> tuple[Int[np.ndarray, "frames n"], Int[np.ndarray, "frames n"]]:
-    """The nearest seen frame at or before each entry (-1 if none), and at or after it (`frames` if none)."""
-    index = np.arange(len(hidden))[:, None]
-    before = np.maximum.accumulate(np.where(hidden, -1, index))
-    return before, np.minimum.accumulate(np.where(hidden, len(hidden), index)[::-1])[::-1]
 
 
 def run_lengths(hidden: Bool[np.ndarray, "frames n"]) -> Int[np.ndarray, "frames n"]:
@@ -39,7 +30,9 @@ def _ends(values: np.ndarray, hidden: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return first, last, share[..., None]
 
 
-def bridged(values: Float[np.ndarray, "frames n d"], hidden: Bool[np.ndarray, "frames n"]) -> np.ndarray:
+def straight_across(
+    values: Float[np.ndarray, "frames n d"], hidden: Bool[np.ndarray, "frames n"]
+) -> np.ndarray:
     """Straight lines across what is hidden. A column that is never seen comes back as NaN."""
     first, last, share = _ends(values, hidden)
     return np.where(hidden.all(0)[:, None], np.nan, first + share * (last - first))
@@ -51,7 +44,7 @@ def interpolated(
     """Slerp across hidden rotations and a line where the root is adrift. What is never seen comes back at rest."""
     rotations = np.where(hidden.all(0)[:, None], quaternions.IDENTITY, motion.rotations)
     rotations = np.where(hidden[..., None], quaternions.slerp(*_ends(rotations, hidden)), rotations)
-    root = bridged(motion.root[:, None], adrift[:, None])[:, 0]
+    root = straight_across(motion.root[:, None], adrift[:, None])[:, 0]
     return replace(motion, root=np.where(np.isnan(root), motion.rest_positions[0], root), rotations=rotations)
 
 

@@ -59,10 +59,8 @@ def _before_camera(typical: Motion, headings: np.ndarray, keypoints: np.ndarray,
     apart = np.linalg.norm(pixels - np.nanmedian(pixels, 1, keepdims=True), axis=-1, keepdims=True)
     weights = keypoints[..., 2:] * (apart <= _STRAY * np.nanquantile(apart, 0.75, 1, keepdims=True))
     weights /= weights.sum(1, keepdims=True)
-    model, seen = (
-        poses.positions[:, attachments(keypoints.shape[1])[0], :2],
-        camera.slopes(keypoints[..., :2]),
-    )
+    model = poses.positions[:, attachments(keypoints.shape[1])[0], :2]
+    seen = camera.slopes(keypoints[..., :2])
     middles = [(weights * points).sum(1, keepdims=True) for points in (model, seen)]
     sizes = [
         np.sqrt((weights * (p - middle) ** 2).sum((1, 2)))
@@ -164,10 +162,8 @@ def fit_keypoints(
 
     def treat(frames: slice) -> Motion:
         placement = _placement(start[frames])
-        cost, drawn = (
-            _cost(placement, points[frames], camera, _FITTING_METRES, True),
-            draw_source(len(placement.start), 0, 0),
-        )
+        cost = _cost(placement, points[frames], camera, _FITTING_METRES, True)
+        drawn = draw_source(len(placement.start), 0, 0)
         stage = part(progress, *(0.3 + 0.6 * min(1, end / len(start)) for end in (frames.start, frames.stop)))
         sources = tensor(placement.start.rotations[:, 1:])
         found = optimise_source(prior, cost, drawn, gentle, placement.unknowns, stage, sources)

@@ -6,8 +6,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 
 from ..body import quaternions
-from ..body.motion import Motion
-from ..directing.pins import joint_mask
+from ..body.skeleton import joint_mask
 from ..errors import InputError
 from ..solve.limits import LOWER, UPPER
 
@@ -24,11 +23,6 @@ def as_mask(selection: Selection, frames: int) -> Bool[np.ndarray, "frames 22"]:
             f"The mask must be true or false for each frame and joint, of shape ({frames}, 22), not {mask.shape}."
         )
     return np.broadcast_to(mask, (frames, 22)).astype(bool)
-
-
-def gaps(motion: Motion) -> Bool[np.ndarray, "frames 22"]:
-    """The rotations that are not numbers."""
-    return ~np.isfinite(motion.rotations).all(-1)
 
 
 def within_limits(poses: Float[np.ndarray, "*b 21 4"]) -> Float[np.ndarray, "*b 21 4"]:

@@ -11,13 +11,12 @@ from torch import Tensor
 from ..body import quaternions
 from ..body.kinematics import local_rotations
 from ..body.motion import Motion
-from ..body.skeleton import ANKLES, CONTACT_JOINTS, ELBOWS, FPS, KNEES, OFFSETS, TOES
-from ..directing.pins import Pin
-from ..engine import seed_range
+from ..body.skeleton import ANKLES, CONTACT_JOINTS, ELBOWS, FPS, KNEES, OFFSETS, TOES, UP
 from ..errors import InputError
 from ..progress import Progress, silent
-from ..solve.feet import UP
+from ..seeds import seed_range
 from ..solve.goals import Goals
+from ..solve.pins import Pin
 from ..solve.solver import solve
 from .costs import Placement, tensor
 from .dflow import Cost, optimise_source
@@ -96,9 +95,8 @@ def _exact(pose: Motion, pins: Sequence[Pin], standing: Bool[np.ndarray, " 2"]) 
     upright = quaternions.rotate(pose.world_rotations[0, ANKLES], UP)[:, 1] > 0.5
     contacts = (heights < _ON_FLOOR) & (standing & upright).repeat(2)
     world, flat = pose.world_rotations.copy(), np.compress(contacts[::2], ANKLES)
-    world[:, flat] = world[:, np.compress(contacts[::2], TOES)] = quaternions.yaw(
-        quaternions.heading(world[:, flat])
-    )
+    level = quaternions.yaw(quaternions.heading(world[:, flat]))
+    world[:, flat] = world[:, np.compress(contacts[::2], TOES)] = level
     contacts[1::2] |= contacts[::2]
     solved = solve(
         replace(pose, rotations=local_rotations(world), contacts=contacts[None]),

@@ -2,12 +2,14 @@
 
 import numpy as np
 from jaxtyping import Float
+from scipy import ndimage
 
 from ..body import quaternions
 from ..body.skeleton import MIRROR, OFFSETS, PARENTS
 from .first_guess import rigid_turn
 
 _MEDIAN_TO_DEVIATION = 1 / 0.6745
+_SHAKE_TO_DEVIATION = _MEDIAN_TO_DEVIATION / np.sqrt(70)
 _LENGTHS = np.linalg.norm(OFFSETS, axis=-1)
 _LONG = _LENGTHS > 0.2
 _LONG[0] = False
@@ -22,7 +24,15 @@ def _median(values: np.ndarray, otherwise: float) -> float:
 
 def jitter(steps: Float[np.ndarray, "frames *channels"]) -> float:
     """The deviation of white noise on a signal, from its steps. Motion hardly shows in a fourth difference."""
-    return _median(np.abs(np.diff(steps, 3, axis=0)), 0.0) * _MEDIAN_TO_DEVIATION / np.sqrt(70)
+    return _median(np.abs(np.diff(steps, 3, axis=0)), 0.0) * _SHAKE_TO_DEVIATION
+
+
+def local_jitter(
+    steps: Float[np.ndarray, "frames channels"], window: int
+) -> Float[np.ndarray, "frames channels"]:
+    """As `jitter`, for each channel within this many frames."""
+    shake = np.pad(np.abs(np.diff(steps, 3, axis=0)), ((2, 1), (0, 0)), "edge")
+    return ndimage.median_filter(shake, (window, 1), mode="mirror") * _SHAKE_TO_DEVIATION
 
 
 def _bones(positions: Float[np.ndarray, "frames 22 3"]) -> Float[np.ndarray, "frames 22"]:

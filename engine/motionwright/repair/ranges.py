@@ -13,14 +13,15 @@ import numpy as np
 from jaxtyping import Bool
 
 from ..body.motion import Motion
-from ..directing.blocks import check_seed
 from ..errors import InputError
 from ..progress import Progress, silent
+from ..seeds import check_seed
 from ..solve.easing import runs
 from .detection import detect
-from .inpainting import inpainted, kept
+from .inpainting import inpainted
 from .interpolation import curved, interpolated, run_lengths
-from .masks import Selection, as_mask, gaps
+from .masks import Selection, as_mask
+from .shifts import lowered
 
 if TYPE_CHECKING:
     from ..engine import Engine
@@ -30,13 +31,12 @@ _MOMENT_SECONDS, _SHORTEST_CLIP_SECONDS = 0.15, 0.25
 
 def _root_adrift(motion: Motion, pelvis_hidden: Bool[np.ndarray, " frames"]) -> Bool[np.ndarray, " frames"]:
     """Where the root is NaN, and each stretch of hidden pelvis over which it is broken or only a straight line."""
-    adrift = ~np.isfinite(motion.root).all(1)
+    adrift = motion.lost_root
     broken = detect(motion).root if pelvis_hidden.any() else adrift
     for run in runs(pelvis_hidden):
         bends = np.diff(np.nan_to_num(motion.root[run], posinf=0, neginf=0), 2, axis=0)
-        if broken[run].any() or (
-            len(bends) and run.stop - run.start < len(motion) and abs(bends).max() < 1e-6
-        ):
+        dead_straight = len(bends) and run.stop - run.start < len(motion) and abs(bends).max() < 1e-6
+        if broken[run].any() or dead_straight:
             adrift[run] = True
     return adrift
 
@@ -53,6 +53,17 @@ def _by_pose_prior(
     return replace(filled, rotations=np.where(unseen[:, None], pose.rotations, filled.rotations))
 
 
+def _by_length(
+    engine: Engine, motion: Motion, mask: np.ndarray, prompt: str, seed: int, plant: bool, progress: Progress
+) -> Motion:
+    """A curve across each moment that is lost, and the model across anything longer or given a prompt."""
+    filled, longest = curved(motion, mask, motion.lost_root), max(1, _MOMENT_SECONDS * motion.fps)
+    lasting = run_lengths(np.column_stack([mask, motion.lost_root])) > (0 if prompt else longest)
+    if not lasting.any():
+        return filled
+    return inpainted(engine, filled.opened(lasting[:, :22], lasting[:, 22]), prompt, seed, plant, progress)
+
+
 def repair(
     engine: Engine,
     motion: Motion,
@@ -65,24 +76,17 @@ def repair(
 ) -> Motion:
     """New rotations where `hidden` is set or they are NaN; without `hidden`, wherever `detect` finds a fault."""
     check_seed(seed)
-    mask = detect(motion).mask if hidden is None else as_mask(hidden, len(motion)) | gaps(motion)
-    adrift = _root_adrift(motion, mask[:, 0])
+    if hidden is None:
+        faults = detect(motion)
+        motion, hidden = lowered(motion, faults.lifts), faults.mask
+    mask = as_mask(hidden, len(motion)) | motion.lost_rotations
     if mask.all() and not prompt:
         raise InputError(
             "Every joint is hidden in every frame, so there is nothing to go by. Leave some, or give a prompt."
         )
-    motion = replace(motion, root=np.where(adrift[:, None], np.nan, motion.root))
+    motion = motion.opened(root=_root_adrift(motion, mask[:, 0]))
     if len(motion) < _SHORTEST_CLIP_SECONDS * motion.fps or len(motion) == 1:
-        filled = _by_pose_prior(engine, motion, mask, adrift, seed)
+        filled = _by_pose_prior(engine, motion, mask, motion.lost_root, seed)
     else:
-        filled = curved(motion, mask, adrift)
-        lasting = run_lengths(np.column_stack([mask, adrift])) > (
-            0 if prompt else max(1, _MOMENT_SECONDS * motion.fps)
-        )
-        if lasting.any():
-            root = np.where(lasting[:, 22:], np.nan, filled.root)
-            opened = replace(
-                filled, root=root, rotations=np.where(lasting[:, :22, None], np.nan, filled.rotations)
-            )
-            filled = inpainted(engine, opened, prompt, seed, plant, progress)
-    return kept(filled, motion, mask, adrift)
+        filled = _by_length(engine, motion, mask, prompt, seed, plant, progress)
+    return filled.patched(motion, ~mask, ~motion.lost_root)

@@ -13,7 +13,7 @@ from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import LINEAGE, PARENTS
 from ..solve.threads import one_blas_thread
-from .banded import Channels, Term, newton_step
+from .banded import Channels, Term, least_squares_step
 from .expectations import pose_terms, whitening, world_terms
 from .prior import Moments
 
@@ -46,7 +46,7 @@ def smooth(start: Motion, evidence: Evidence, moments: Moments, iterations: int 
             Channels(whiten, pose_terms(motion, moments.mean, whiten)),
         ]
         groups += [Channels(np.eye(69), on_unknowns)] if on_unknowns else []
-        step = newton_step(len(motion), groups, _DAMPING).reshape(-1, 23, 3)
+        step = least_squares_step(len(motion), groups, _DAMPING).reshape(-1, 23, 3)
         turns = step[:, 1:] / np.maximum(
             1, np.linalg.norm(step[:, 1:], axis=-1, keepdims=True) / _LARGEST_TURN
         )

@@ -12,9 +12,9 @@ from ..body import quaternions
 from ..body.kinematics import local_rotations
 from ..body.motion import Motion
 from ..body.skeleton import JOINTS, PARENTS, TOES, WRISTS
-from ..directing.pins import Pin, checked_numbers
 from ..errors import InputError
 from ..server.protocol import Message
+from ..solve.pins import Pin, checked_numbers
 from .armature import Armature
 from .channels import Channel
 from .controls import Controls
@@ -28,7 +28,7 @@ from .reduction import reduced
 from .root_motion import RootMotion, in_place
 from .sampled import Sampled
 from .seating import find_controls
-from .stage import Stage, up_in
+from .stage import Stage, Start, up_in
 from .t_pose import BoneMap, joint_points
 
 _ENGINE_AXES = str.maketrans("yz", "zy")
@@ -42,15 +42,15 @@ class Character:
         poses: Poses,
         *,
         bones: BoneMap | None = None,
-        placed: bool = True,
+        start: Start = "hips",
         rig: Message | None = None,
     ) -> None:
-        """`poses` are some that the rig was seen in; if `placed`, it stands where the first does."""
+        """`poses` are some that the rig was seen in; the first is how it stands now."""
         up = up_in(world, armature.name)
         self.armature = armature
         bones = bones or map_bones(armature, up, rig and rig["bone_map"], poses[0])
         self.physique = Physique.of(armature, bones, poses, up)
-        self.stage = Stage.of(self.physique, world, poses[0], placed)
+        self.stage = Stage.of(self.physique, world, poses[0], start)
         self._rig = rig or {"modes": ["QUATERNION"] * len(armature), "animated": []}
 
     @classmethod
@@ -59,7 +59,7 @@ class Character:
         world, poses = rig["world"].astype(float), rig["pose"][None].astype(float)
         if pose is not None:
             poses = np.concatenate([poses, pose.in_space_of(world)])
-        return cls(Armature.from_message(rig), world, poses, rig=rig)
+        return cls(Armature.from_message(rig), world, poses, start=rig.get("start", "hips"), rig=rig)
 
     @property
     def offsets(self) -> Float[np.ndarray, "22 3"]:
@@ -103,6 +103,19 @@ class Character:
             )
         return joint
 
+    def placed_by_ik(self, bone: str) -> str | None:
+        """The bone whose head a pin on this one asks for, if that is a knee or elbow that the rig's own IK sets."""
+        return (
+            self.armature.names[self._pinned_bone(bone)]
+            if self.joint_of(bone) in self._controls.hinges
+            else None
+        )
+
+    def _pinned_bone(self, bone: str) -> int:
+        index = self.armature.index(bone)
+        is_pole = any(pole.control == index for pole in self._controls.poles)
+        return self.physique.joint_bones[self.joint_of(bone)] if is_pole else index
+
     def pin(
         self,
         bone: str,
@@ -115,10 +128,8 @@ class Character:
         rotation_axes: str = "xyz",
     ) -> Pin:
         """The bone's head and its quaternion, both in Blender's world. A pole pins its elbow or knee."""
-        joint, index, physique = self.joint_of(bone), self.armature.index(bone), self.physique
-        if any(pole.control == index for pole in self._controls.poles):
-            index = physique.joint_bones[joint]
-        stance, turn = physique.stance[index], physique.t_pose.turns[joint]
+        joint, physique = self.joint_of(bone), self.physique
+        stance, turn = physique.stance[self._pinned_bone(bone)], physique.t_pose.turns[joint]
         if location is not None:
             location = self.to_engine(checked_numbers(location, (3,), f"The location of the pin on {bone}"))
         if rotation is not None:

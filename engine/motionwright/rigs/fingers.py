@@ -63,9 +63,8 @@ def _by_structure(armature: Armature, hand: int) -> dict[int, list[int]]:
         return float(np.linalg.norm(heads[a] - heads[b]))
 
     for chain in chains:
-        if len(chain) > 3 and distance(chain[0], chain[1]) > 1.2 * distance(hand, chain[0]) + distance(
-            *chain[2:4]
-        ):
+        # A long first bone that starts near the wrist lies in the palm.
+        if len(chain) > 3 and distance(*chain[:2]) > 1.2 * distance(hand, chain[0]) + distance(*chain[2:4]):
             del chain[0]
     thumb = min(chains, key=lambda chain: distance(hand, chain[0]))
     chains.sort(key=lambda chain: distance(thumb[1], chain[0]) * (chain is not thumb))

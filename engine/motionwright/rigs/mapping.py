@@ -104,9 +104,8 @@ def _detect(armature: Armature, up: Vector) -> BoneMap:
 
 def _are_forelegs(armature: Armature, arms: Limbs, legs: Limbs) -> bool:
     """Whether the trunk lies level, with the arms reaching down beside the legs."""
-    shoulders, _, wrists, hips, _, ankles = armature.heads[
-        [arms.left + legs.left, arms.right + legs.right]
-    ].mean(0)
+    sides = armature.heads[[arms.left + legs.left, arms.right + legs.right]]
+    shoulders, _, wrists, hips, _, ankles = sides.mean(0)
     level = 55 < degrees_between(shoulders - hips, hips - ankles) < 110
     return bool(level and degrees_between(wrists - shoulders, ankles - hips) < 35)
 

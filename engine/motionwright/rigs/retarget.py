@@ -8,16 +8,17 @@ import numpy as np
 from ..body import quaternions
 from ..body.arrays import unit
 from ..body.contacts import detect_contacts
+from ..body.floor import grounded
 from ..body.motion import Motion, check_fps
 from ..body.resampling import resample, resample_loop
-from ..body.skeleton import ANKLES, CONTACT_JOINTS, HIPS, KNEES, OFFSETS, PARENTS, SHOULDERS
+from ..body.skeleton import ANKLES, COLLARS, HIPS, KNEES, OFFSETS, SHOULDERS
 from ..errors import InputError
 from ..solve.solver import solve
 from .armature import Armature
 from .character import Character
 from .dressing import dressed
 from .fingers import HandPoses
-from .matrices import Matrix, X, Y
+from .matrices import Matrix, X
 from .physique import Poses
 from .sampled import Sampled
 from .stage import Y_UP_TO_Z_UP
@@ -25,7 +26,6 @@ from .t_pose import BoneMap, joint_points
 
 MAX_FRAMES = 200_000
 _DEEPEST_DROOP = np.radians(12)
-_STILL_SPEED, _FLOOR_SLACK = 0.3, 0.015
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,21 +49,9 @@ def upright_world(armature: Armature, bones: BoneMap, poses: Poses) -> Matrix:
     return np.eye(4) if score[2] > score[1] else Y_UP_TO_Z_UP
 
 
-def floor_level(motion: Motion) -> float:
-    """The level on which feet come to rest; zero if that is about right, or they never do."""
-    feet = motion.positions[:, CONTACT_JOINTS]
-    soles = feet[..., 1] - motion.rest_positions[CONTACT_JOINTS, 1]
-    still = np.linalg.norm(np.diff(feet, axis=0, append=feet[-2:][:1]), axis=-1) * motion.fps < _STILL_SPEED
-    lowest_part = soles <= np.fmin.reduce(np.hstack([soles, motion.positions[..., 1] + 0.15]), 1)[:, None]
-    resting = soles[still & lowest_part]
-    level = float(np.percentile(resting, 25)) if len(resting) else 0.0
-    return level if abs(level) > _FLOOR_SLACK else 0.0
-
-
 def sampled_clip(rig: dict[str, Any], pose: Sampled) -> Clip:
     character = Character.from_message(rig, pose)
-    motion = character.read(pose)
-    return Clip(motion.moved(shift=-floor_level(motion) * Y), character.hands_of(pose.matrices.astype(float)))
+    return Clip(grounded(character.read(pose))[0], character.hands_of(pose.matrices.astype(float)))
 
 
 def at_rate(clip: Clip, fps: float) -> Clip:
@@ -90,15 +78,14 @@ def at_rate(clip: Clip, fps: float) -> Clip:
 
 def _with_level_shoulders(motion: Motion) -> Motion:
     """Clavicles that hang lower throughout than a person's can come from the capture's calibration."""
-    rotations, collars = motion.rotations.copy(), [PARENTS[shoulder] for shoulder in SHOULDERS]
-    outward = np.array([X, -X])
-    droop = -np.median(np.arcsin(quaternions.rotate(rotations[:, collars], outward)[..., 1].clip(-1, 1)), 0)
+    rotations, outward = motion.rotations.copy(), np.array([X, -X])
+    droop = -np.median(np.arcsin(quaternions.rotate(rotations[:, COLLARS], outward)[..., 1].clip(-1, 1)), 0)
     lift = (droop - _DEEPEST_DROOP).clip(0)[:, None] * outward[:, ::-1]
     if not lift.any():
         return motion
-    arms = quaternions.multiply(rotations[:, collars], rotations[:, SHOULDERS])
-    rotations[:, collars] = quaternions.turned(rotations[:, collars], lift)
-    rotations[:, SHOULDERS] = quaternions.multiply(quaternions.inverse(rotations[:, collars]), arms)
+    arms = quaternions.multiply(rotations[:, COLLARS], rotations[:, SHOULDERS])
+    rotations[:, COLLARS] = quaternions.turned(rotations[:, COLLARS], lift)
+    rotations[:, SHOULDERS] = quaternions.multiply(quaternions.inverse(rotations[:, COLLARS]), arms)
     return replace(motion, rotations=rotations)
 
 
@@ -108,8 +95,5 @@ def retarget(
     """On the character, or the default body. It starts at the origin facing +Z unless it keeps its place."""
     motion = dressed(_with_level_shoulders(motion), character.offsets if character else OFFSETS)
     if not keep_place:
-        turn = -quaternions.heading(motion.rotations[0, 0])
-        motion = motion.moved(
-            float(turn), -quaternions.rotate(quaternions.yaw(turn), motion.root[0] * (1, 0, 1))
-        )
+        motion = motion.at_origin()
     return solve(motion, toe_length=character.toe_length if character else None) if plant else motion

@@ -5,7 +5,7 @@ object's scale, even an uneven or mirrored one.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from jaxtyping import Float
@@ -20,6 +20,7 @@ from .matrices import (
     X,
     Y,
     across,
+    carry,
     compose,
     degrees_between,
     inverted,
@@ -30,7 +31,12 @@ from .physique import Physique
 from .t_pose import joint_points
 
 Y_UP_TO_Z_UP = compose(np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]), np.zeros(3))
+Start = Literal["hips", "near home", "home", "origin"]
+"""Where the hips are posed; where they rest over the root, if that is near or in any case; or the world's origin."""
+
 _TOE_HEIGHT, _ANKLE_HEIGHT = 0.02, 0.08
+_NEAR_METRES, _NEAR_DEGREES = 0.4, 50
+"""As far as an idle or a fighting stance takes the hips from their rest."""
 
 
 def up_in(world: Matrix, name: str) -> Vector:
@@ -52,33 +58,19 @@ class Stage:
 
     @classmethod
     def of(
-        cls, physique: Physique, world: Matrix, pose: Float[np.ndarray, "bones 4 4"], placed: bool
+        cls, physique: Physique, world: Matrix, pose: Float[np.ndarray, "bones 4 4"], start: Start
     ) -> Self:
-        """The engine's origin and +Z are where the character stands and faces in `pose`, or else the world's."""
-        up, hips = up_in(world, physique.armature.name), physique.bones["pelvis"]
-        top = physique.bones.get("root", physique.armature.lineage(hips)[0])
-        growth = float(scale_of(pose[top]).prod() ** (1 / 3))
-        if not growth > 1e-6:
-            raise InputError(
-                f"The bone {physique.armature.names[top]} is scaled to nothing. Clear its scale."
-            )
-        anchor = compose(growth * np.eye(3), np.zeros(3))
-        if "root" in physique.bones:
-            anchor = compose(growth * rotation_of(pose[top]), pose[top, :3, 3]) @ inverted(
-                physique.stance[top]
-            )
+        """The engine's origin and +Z are where a new clip starts and faces."""
+        up, anchor = up_in(world, physique.armature.name), _anchor(physique, pose)
         ground = -world[2, 3] / np.linalg.norm(world[2, :3])
         offsets, sole = _footing(physique, ground)
         floor, origin, left = 0.0, np.zeros(3), np.linalg.solve(world[:3, :3], X)
-        if placed:
+        if start != "origin":
             floor = _floor(physique, anchor, sole, pose, up, ground)
-            origin = pose[hips, :3, 3]
-            left = physique.turns_in(pose[None], [hips])[0, 0] @ physique.t_pose.turns[0].T @ X
+            origin, left = _place(physique, anchor, pose, up, start)
         left = unit(across(left + 1e-6 * np.roll(up, 1) * (1, -1, 1), up))
-        axes = np.stack([left, up, cross(left, up)], 1)
-        return cls(
-            world, compose(axes * physique.size * growth, across(origin, up) + floor * up), anchor, offsets
-        )
+        axes = np.stack([left, up, cross(left, up)], 1) * physique.size * scale_of(anchor)[0]
+        return cls(world, compose(axes, across(origin, up) + floor * up), anchor, offsets)
 
     @property
     def axes(self) -> Rotation:
@@ -99,6 +91,35 @@ class Stage:
         """The turn about the vertical that takes the engine's X onto the world's."""
         x, _, z = np.linalg.solve(self.to_world[:3, :3], X)
         return float(np.arctan2(-z, x))
+
+
+def _anchor(physique: Physique, pose: Float[np.ndarray, "bones 4 4"]) -> Matrix:
+    top = physique.bones.get("root", physique.armature.lineage(physique.bones["pelvis"])[0])
+    growth = float(scale_of(pose[top]).prod() ** (1 / 3))
+    if not growth > 1e-6:
+        raise InputError(f"The bone {physique.armature.names[top]} is scaled to nothing. Clear its scale.")
+    if "root" not in physique.bones:
+        return compose(growth * np.eye(3), np.zeros(3))
+    return compose(growth * rotation_of(pose[top]), pose[top, :3, 3]) @ inverted(physique.stance[top])
+
+
+def _place(
+    physique: Physique, anchor: Matrix, pose: Float[np.ndarray, "bones 4 4"], up: Vector, start: Start
+) -> tuple[Vector, Vector]:
+    """The hips and their left: as they are posed, or as they rest over the root."""
+    hips, left = physique.bones["pelvis"], physique.t_pose.turns[0].T @ X
+    posed = pose[hips, :3, 3], physique.turns_in(pose[None], [hips])[0, 0] @ left
+    if start == "hips" or not _rests_upright(physique, anchor, up):
+        return posed
+    home = carry(anchor, physique.points[0]), rotation_of(anchor) @ left
+    away = np.linalg.norm(across(posed[0] - home[0], up)) / physique.size / scale_of(anchor)[0]
+    near = away < _NEAR_METRES and degrees_between(across(posed[1], up), across(home[1], up)) < _NEAR_DEGREES
+    return home if near or start == "home" else posed
+
+
+def _rests_upright(physique: Physique, anchor: Matrix, up: Vector) -> bool:
+    body_up = anchor[:3, :3] @ physique.t_pose.facing[1]
+    return physique.stance is physique.armature.rest and bool(degrees_between(body_up, up) <= 10)
 
 
 def _footing(physique: Physique, ground: float) -> tuple[Float[np.ndarray, "22 3"], float]:
@@ -135,10 +156,9 @@ def _floor(
     A rig that rests lying down, or rests with its hips at its origin but is posed to stand there, as skeletons
     from capture files are, has its floor at its origin.
     """
-    body_up = physique.t_pose.facing[1]
-    if physique.stance is not physique.armature.rest or degrees_between(anchor[:3, :3] @ body_up, up) > 10:
+    if not _rests_upright(physique, anchor, up):
         return 0.0
-    level = float((anchor[:3, :3] @ body_up * sole + anchor[:3, 3]) @ up)
+    level = float(carry(anchor, physique.t_pose.facing[1] * sole) @ up)
     lowest = (joint_points(pose[:, :3, 3], physique.bones) @ up).min()
     sunk = level < -0.4 * physique.size and abs(level - ground) > 0.05 * physique.size
     return 0.0 if sunk and lowest > level / 3 else level

@@ -11,7 +11,19 @@ import numpy as np
 from jaxtyping import Float
 
 from ..body.arrays import cross, unit
-from ..body.skeleton import ANKLES, HIPS, JOINTS, KNEES, MIRROR, OFFSETS, PARENTS, SHOULDERS, TOES, WRISTS
+from ..body.skeleton import (
+    ANKLES,
+    COLLARS,
+    HIPS,
+    JOINTS,
+    KNEES,
+    MIRROR,
+    OFFSETS,
+    PARENTS,
+    SHOULDERS,
+    TOES,
+    WRISTS,
+)
 from .fingers import FingerBones
 from .matrices import (
     Rotation,
@@ -146,7 +158,7 @@ def _straight_trunk(
         if joint == _CHEST:
             turns[joint] = _rolled(turns[joint], Y, shoulders, X)
     turns[_HEAD] = _aimed(turns[_NECK], crown, Y)
-    turns[[13, 14]] = turns[_CHEST]
+    turns[COLLARS] = turns[_CHEST]
 
 
 def _finger_turns(

@@ -27,9 +27,8 @@ class LonePins:
         pinned[goals.frame, goals.joint] = 1
         lone = ndimage.convolve1d(pinned, np.ones(2 * _HELD_FRAMES + 1), 0, mode="constant") == 1
         self._goals, self._frames = goals, frames
-        self._lone = (lone & ~pinned.all(1, keepdims=True))[goals.frame, goals.joint] & goals.position_axes[
-            :, 1
-        ]
+        lone &= ~pinned.all(1, keepdims=True)
+        self._lone = lone[goals.frame, goals.joint] & goals.position_axes[:, 1]
         self._dips: Bool[np.ndarray, " n"] = np.zeros(len(goals), bool)
 
     def softened(self, motion: Motion) -> Motion:

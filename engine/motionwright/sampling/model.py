@@ -86,12 +86,8 @@ class TextModel:
         dtype: torch.dtype | None = None,
     ) -> None:
         """Takes `network` over and moves it to the encoder's device. `dtype` is that of the block weights."""
-        self.space, self.schedule, self.encoder, self.device = (
-            spec.space,
-            spec.schedule,
-            encoder,
-            encoder.device,
-        )
+        self.space, self.schedule = spec.space, spec.schedule
+        self.encoder, self.device = encoder, encoder.device
         network.to(self.device).eval().requires_grad_(False)
         for stream in (module for module in network.modules() if isinstance(module, Stream)):
             for layer in (child for child in stream.children() if isinstance(child, nn.Linear)):

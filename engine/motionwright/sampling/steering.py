@@ -13,17 +13,16 @@ from ..body.kinematics import joint_positions
 from ..body.motion import Motion
 from ..body.proportions import fitted
 from ..body.skeleton import OFFSETS
+from ..solve.facing import faced
 from ..solve.goals import Goals
 from ..solve.newton import GIVE, goal_rows, newton_step
 from ..solve.posing import posed
-from ..solve.travel import travelled
+from ..solve.travel import pulled
 from ..spaces.space import State
 from ..spaces.targets import Targets
 from .conversion import to_clips, to_motions
 from .lone_pins import LonePins
 from .model import TextModel
-
-_STRETCH = 0.03
 
 
 def standing(frames: int) -> Motion:
@@ -48,10 +47,8 @@ def dense_targets(goals: Goals, frames: int, estimate: Motion | None = None) -> 
     heading, headed = np.zeros(frames), np.zeros(frames, bool)
     along_floor, places = goals.on_floor, goals.position
     if estimate and (goals.position_axes[:, 0] != goals.position_axes[:, 2]).any():
-        along_floor, places = (
-            goals.position_axes[:, ::2].any(1),
-            goals.points(estimate) + goals.shifts(estimate),
-        )
+        along_floor = goals.position_axes[:, ::2].any(1)
+        places = goals.points(estimate) + goals.shifts(estimate)
     for rows, mask, axes in (
         (along_floor, floor, slice(None, None, 2)),
         (goals.position_axes[:, 1], height, 1),
@@ -62,10 +59,8 @@ def dense_targets(goals: Goals, frames: int, estimate: Motion | None = None) -> 
     turned[goals.frame[whole], goals.joint[whole]] = True
     rotation[goals.frame[whole], goals.joint[whole]] = goals.rotation[whole]
     facing = (goals.joint == 0) & goals.rotation_axes[:, 1] & ~whole
-    heading[goals.frame[facing]], headed[goals.frame[facing]] = (
-        quaternions.heading(goals.rotation[facing]),
-        True,
-    )
+    heading[goals.frame[facing]] = quaternions.heading(goals.rotation[facing])
+    headed[goals.frame[facing]] = True
 
     keys = turned.all(1)  # the network learned whole poses with every joint's position given
     if keys.any():
@@ -78,8 +73,8 @@ def dense_targets(goals: Goals, frames: int, estimate: Motion | None = None) -> 
 
 
 def towards(motion: Motion, goals: Goals) -> Motion:
-    """The root's whole path bent to the goals, whether or not the body is stepping yet."""
-    return travelled(motion, goals, np.full(len(motion) - 1, _STRETCH))
+    """The whole body carried and turned to the goals."""
+    return faced(pulled(motion, goals), goals)
 
 
 def projected(motion: Motion, goals: Goals) -> Motion:

@@ -1,7 +1,7 @@
 """Spreading corrections over time, so that a change at one frame eases in and out of its neighbours."""
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 from scipy import linalg, ndimage
 
 from ..body import quaternions
@@ -74,12 +74,23 @@ def smoothstep(share: np.ndarray) -> np.ndarray:
     return share * share * (3 - 2 * share)
 
 
+def sides(
+    hidden: Bool[np.ndarray, "frames n"],
+) -> tuple[Int[np.ndarray, "frames n"], Int[np.ndarray, "frames n"]]:
+    """The nearest seen frame at or before each entry (-1 if none), and at or after it (`frames` if none)."""
+    index = np.arange(len(hidden))[:, None]
+    before = np.maximum.accumulate(np.where(hidden, -1, index))
+    return before, np.minimum.accumulate(np.where(hidden, len(hidden), index)[::-1])[::-1]
+
+
 def freedom(fixed: Bool[np.ndarray, "frames n"], ramp_frames: float) -> Float[np.ndarray, "frames n"]:
     """0 at fixed frames, rising smoothly to 1 away from them."""
-    index = np.arange(len(fixed))[:, None]
-    before = np.maximum.accumulate(np.where(fixed, index, -np.inf))
-    after = np.minimum.accumulate(np.where(fixed, index, np.inf)[::-1])[::-1]
-    return smoothstep((index - before) / ramp_frames) * smoothstep((after - index) / ramp_frames)
+    index, (before, after) = np.arange(len(fixed))[:, None], sides(~fixed)
+    since, until = (
+        np.where(before < 0, np.inf, index - before),
+        np.where(after == len(fixed), np.inf, after - index),
+    )
+    return smoothstep(since / ramp_frames) * smoothstep(until / ramp_frames)
 
 
 def bump(share: np.ndarray) -> np.ndarray:

@@ -10,14 +10,13 @@ from jaxtyping import Bool, Float
 from ..body import quaternions
 from ..body.arrays import cross, unit
 from ..body.motion import Motion
-from ..body.skeleton import ANKLES, TOES
+from ..body.skeleton import ANKLES, FORWARD, TOES, UP
 from .easing import EXACT, FIRM, eased_onto, freedom, runs, smoothest, smoothstep
 from .goals import Goals
 
 Floor = Callable[[Float[np.ndarray, "*b 3"]], Float[np.ndarray, "*b"]]
 """The floor's height under each point."""
 
-UP, FORWARD = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])
 _EASE_SECONDS, _TURN_EASE_SECONDS, _LIFT_EASE_SECONDS = 0.15, 0.07, 0.06
 _HEEL_BEHIND, _HEEL_SINK = 0.055, 0.008
 _HEEL_STRIKE_SECONDS, _HEEL_STRIKE_PITCH = 0.3, np.radians(9.5)
@@ -182,10 +181,8 @@ class _Foot:
         under_ankle, under_toe = self.ground.floor(ankle), self.ground.floor(ankle + ball)
         upright = quaternions.rotate(rotations, UP)[:, 1].clip(0.6, 1)
         for_heel = under_ankle + np.maximum(-heel - _HEEL_SINK, ankle_rest * np.where(self.heel, 1, upright))
-        for_toe, clear = (
-            under_toe + toe_rest - ball[:, 1],
-            self.ground.clearance * self._swinging(ankle + ball),
-        )
+        for_toe = under_toe + toe_rest - ball[:, 1]
+        clear = self.ground.clearance * self._swinging(ankle + ball)
         lowest = np.maximum(for_heel + clear / 3, for_toe + clear) - ankle[:, 1]
 
         resting, locks = self.heel | self.toe, locks.copy()

@@ -9,8 +9,8 @@ from jaxtyping import Bool, Float, Int
 
 from ..body import quaternions
 from ..body.motion import Miss, Motion
-from ..body.skeleton import joint_index
-from ..directing.pins import KeyPose, Pin, joint_mask
+from ..body.skeleton import joint_index, joint_mask
+from .pins import KeyPose, Pin
 
 MET_METRES, MET_DEGREES = 1e-3, 0.5
 
@@ -190,10 +190,8 @@ class Goals:
     def misses(self, motion: Motion) -> tuple[Miss, ...]:
         """Each pin that `motion` does not meet, at its worst frame."""
         metres, radians = np.linalg.norm(self.errors(motion).reshape(-1, 2, 3), axis=-1).T
-        metres, degrees = (
-            metres * (metres > MET_METRES),
-            np.degrees(radians) * (np.degrees(radians) > MET_DEGREES),
-        )
+        degrees = np.degrees(radians)
+        metres, degrees = metres * (metres > MET_METRES), degrees * (degrees > MET_DEGREES)
         badness, worst = metres / MET_METRES + degrees / MET_DEGREES, {}
         for row in sorted(np.flatnonzero(badness), key=lambda row: badness[row]):
             worst[self.label[row]] = Miss(

@@ -84,10 +84,8 @@ def _jacobian(motion: Motion, rows: Rows) -> Float[np.ndarray, "n 23 3"]:
     parents = np.where(
         joint[:, None] > 0, motion.world_rotations[frame, np.take(PARENTS, joint)], quaternions.IDENTITY
     )
-    jacobian[row, joint], jacobian[:, ROOT_SHIFT] = (
-        quaternions.rotate(quaternions.inverse(parents), moments),
-        rows.force,
-    )
+    jacobian[row, joint] = quaternions.rotate(quaternions.inverse(parents), moments)
+    jacobian[:, ROOT_SHIFT] = rows.force
     return jacobian
 
 

@@ -17,7 +17,7 @@ from .posing import ROOT_SHIFT
 
 _EXACT = np.repeat([1e-4, 1e-3], 3)
 _LEG_SLACK, _LIMIT_SLACK = 1e-3, 0.02
-_STEPS, _FINISHING_STEPS = 30, 8
+_STEPS, _FINISHING_STEPS, _ATTEMPTS = 30, 8, 4
 _WORTH_FINISHING = np.repeat([0.07, 0.15], 3)
 """A pin this close is met even if that takes a heel off the floor or a joint a little past its limit."""
 
@@ -28,9 +28,8 @@ def _limit_rows(
     """`excess` is how far each component is past its nearer limit, signed like the component."""
     frame, joint, axis = np.nonzero(active)
     rotvec, along = rotvecs[frame, joint], np.eye(3)[axis]
-    gradient = (
-        along + cross(rotvec, along) / 2 + cross(rotvec, cross(rotvec, along)) / 11
-    )  # of Log, to second order
+    # Of Log, to second order.
+    gradient = along + cross(rotvec, along) / 2 + cross(rotvec, cross(rotvec, along)) / 11
     torque = quaternions.rotate(motion.world_rotations[frame, np.take(PARENTS, joint)], gradient)
     none = np.zeros_like(torque)
     return Rows(
@@ -83,23 +82,24 @@ def _within_bounds(motion: Motion, goals: Goals, give: np.ndarray, footing: Foot
     return motion
 
 
-def reached(
-    motion: Motion, goals: Goals, give: Float[np.ndarray, "frames 23 3"], footing: Footing | None
-) -> Motion:
-    """The motion with every goal met that can be; the body stretches towards the others as far as it may."""
-    motion = _within_bounds(motion, goals, give, footing)
-    if not len(goals):
-        return motion
-    errors = goals.errors(motion)
-    hopeless = set(goals.label[(abs(errors) > _WORTH_FINISHING).any(1)])
-    if hopeless:
-        # Ask these only to stay where they got to, so that finishing the rest does not undo them.
-        stay = np.array([label in hopeless for label in goals.label])[:, None]
-        goals = replace(
-            goals,
-            position=np.where(stay, goals.points(motion), goals.position),
-            rotation=np.where(stay, motion.world_rotations[goals.frame, goals.joint], goals.rotation),
-        )
+def _far(goals: Goals, motion: Motion) -> list[str]:
+    """The pins that are not worth finishing, those furthest away first."""
+    errors = abs(goals.errors(motion))
+    rows = np.flatnonzero((errors > _WORTH_FINISHING).any(1))
+    return list(dict.fromkeys(goals.label[rows[np.argsort(-errors[rows, :3].max(1))]]))
+
+
+def _given_up(goals: Goals, motion: Motion, labels: list[str]) -> Goals:
+    """These pins ask only to stay where they got to, so that meeting the rest does not undo them."""
+    stay = np.isin(goals.label, labels)[:, None]
+    return replace(
+        goals,
+        position=np.where(stay, goals.points(motion), goals.position),
+        rotation=np.where(stay, motion.world_rotations[goals.frame, goals.joint], goals.rotation),
+    )
+
+
+def _finished(motion: Motion, goals: Goals, give: np.ndarray) -> Motion:
     worst = np.inf
     for _ in range(_FINISHING_STEPS):
         errors = goals.errors(motion)
@@ -108,3 +108,17 @@ def reached(
             break
         motion, _pushes = newton_step(motion, [goal_rows(motion, goals, errors)], give)
     return motion
+
+
+def reached(
+    motion: Motion, goals: Goals, give: Float[np.ndarray, "frames 23 3"], footing: Footing | None
+) -> Motion:
+    """The motion with every goal met that can be; the body stretches towards the others as far as it may."""
+    for _ in range(_ATTEMPTS):
+        motion = _within_bounds(motion, goals, give, footing)
+        far = _far(goals, motion)
+        if len(far) < 2:
+            break
+        # One pin that is out of reach stalls the steps for all, so the others get another try without it.
+        goals = _given_up(goals, motion, far[:1])
+    return _finished(motion, _given_up(goals, motion, far) if far else goals, give)

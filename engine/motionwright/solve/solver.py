@@ -11,30 +11,21 @@ import numpy as np
 from jaxtyping import Bool
 
 from ..body import quaternions
-from ..body.contacts import detect_contacts
+from ..body.contacts import contacts_of
 from ..body.motion import Motion
 from ..body.skeleton import ANKLES, HIPS, KNEES, TOES
-from ..directing.pins import KeyPose, Pin
-from ..errors import InputError
 from .easing import EXACT, eased_onto, freedom, smoothest
 from .feet import Ground, plan_feet
 from .goals import Goals
 from .legs import crouched, easy_reach, footed
 from .newton import GIVE
+from .pins import KeyPose, Pin, check_within
 from .posing import EASE_SECONDS, ROOT_SHIFT, posed
 from .reaching import reached
 from .threads import one_blas_thread
 from .travel import travelled
 
 _FREEING_SECONDS, _LOOP_MARGIN_SECONDS = 0.3, (2.0, 20.0)
-
-
-def check_within(pins: Sequence[Pin | KeyPose], frames: int) -> None:
-    for pin in pins:
-        if pin.frame < 0 or pin.last >= frames:
-            raise InputError(
-                f"{pin.label} lies outside the clip's {frames} frames. Move it, or lengthen the clip."
-            )
 
 
 def solve(
@@ -83,29 +74,14 @@ def _solve_open(
         motion = travelled(motion, goals, 0.1 * (pace + 0.01) / motion.fps**0.5, frozen[:, 0])
     motion, goals, fixed = posed(motion, goals)
     fixed |= frozen[:, [*range(22), 0]]
-    motion = _restored(motion, original, frozen)
+    motion = motion.patched(original, frozen, frozen[:, 0])
     give = GIVE * freedom(fixed, _FREEING_SECONDS * motion.fps)[..., None]
     if ground:
-        contacts = detect_contacts(original) if original.contacts is None else original.contacts
-        motion = _restored(
-            _planted(motion, contacts, goals, fixed, give, ground),
-            motion,
-            fixed[:, :22],
-            fixed[:, ROOT_SHIFT],
-        )
+        planted = _planted(motion, contacts_of(original), goals, fixed, give, ground)
+        motion = planted.patched(motion, fixed[:, :22], fixed[:, ROOT_SHIFT])
     elif len(goals):
         motion = reached(motion, goals, give, None)
     return replace(motion, rotations=quaternions.continuous(motion.rotations))
-
-
-def _restored(motion: Motion, original: Motion, joints: np.ndarray, root: np.ndarray | None = None) -> Motion:
-    if not joints.any():
-        return motion
-    return replace(
-        motion,
-        root=np.where((joints[:, 0] if root is None else root)[:, None], original.root, motion.root),
-        rotations=np.where(joints[..., None], original.rotations, motion.rotations),
-    )
 
 
 def _feet_as_they_are(

@@ -12,7 +12,7 @@ from .goals import Goals
 
 TOP_SPEED = 7.0
 """Metres a second. Pins that ask for more are approached at this speed, and reported as missed."""
-_PACE_CHANGE_SECONDS = 0.2
+_PACE_CHANGE_SECONDS, _EVEN_STRETCH = 0.2, 0.03
 _LIMB_REACH, _LIMB_EASE = 1.0, 0.3
 _GIVE = 0.01 + 0.22 * (LINEAGE[:, 1:].sum(1) / 7) ** 1.5
 """The miss, in metres, that each joint takes up easily without the root: more, the further out it is."""
@@ -58,3 +58,8 @@ def travelled(
         np.inf, wanted, np.where(held, EXACT, weights * unit), 0 * wanted[1:], unit / stretch**2
     )
     return replace(motion, root=motion.root + glide)
+
+
+def pulled(motion: Motion, goals: Goals) -> Motion:
+    """The root's whole path bent to the goals, whether or not the body is stepping."""
+    return travelled(motion, goals, np.full(len(motion) - 1, _EVEN_STRETCH))

@@ -37,10 +37,8 @@ class IncrementalSpace(StandardisedSpace):
         turn = (_ahead(heading) + torch.pi) % (2 * torch.pi) - torch.pi
         back = quaternions.yaw(-heading)[:, :, None]
         ground = torch.stack([clips.root[..., 0], 0 * heading, clips.root[..., 2]], -1)[:, :, None]
-        around, steps = (
-            quaternions.rotate(back, positions - ground),
-            quaternions.rotate(back, _ahead(positions)),
-        )
+        around = quaternions.rotate(back, positions - ground)
+        steps = quaternions.rotate(back, _ahead(positions))
         root_step = quaternions.rotate(quaternions.yaw(-turn), steps[:, :, 0])[..., ::2]
         contacts = torch.zeros_like(clips.rotations[:, :, 0]) if clips.contacts is None else clips.contacts
         parts = [around[:, :, 1:], columns(clips.rotations[:, :, 1:]), steps]

@@ -96,10 +96,25 @@ def test_each_line_of_a_text_becomes_an_action(mannequin):
 
 def test_cancelling_keeps_the_finished_actions_and_nothing_else(mannequin, takes):
     files = Files([str(takes / "one.bvh")] * 200)
-    before, job = census(), Job(Batch([mannequin], {}, None).steps(files.sources()), "Batch", mannequin)
+    before, job = (
+        census(),
+        Job(Batch([mannequin], {"root_motion": "hips"}, None).steps(files.sources()), "Batch", mannequin),
+    )
     while not job.done and len(bpy.data.actions) < 2:
         job.advance()
     job.cancel()
     files.close()
     assert 0 < job.progress < 0.1 and len(bpy.data.actions) < 20 and census() == before
     assert retarget(TAKE, takes, "after").name == "after"
+
+
+@pytest.mark.parametrize(("root_motion", "aside"), [("hips", 0.2), ("in_place", 3)])
+def test_a_set_starts_square_over_the_root_whatever_pose_is_on_screen(mannequin, scene, root_motion, aside):
+    hips, scene.motionwright_keys.root_motion = mannequin.pose.bones["hips"], root_motion
+    hips.location.x, hips.rotation_quaternion = aside, (0.99, 0, 0.15, 0)
+    bpy.ops.motionwright.generate_list(
+        rows=[{"name": "", "prompt": "walk", "loop": True}, {"name": "", "prompt": " ", "loop": False}]
+    )
+    assert bpy.data.actions.keys() == ["walk"] and bpy.data.actions["walk"].use_cyclic
+    path = heads(mannequin, ["hips", "thigh.L", "thigh.R"], range(1, 60))
+    assert abs(path[:, 0, 0]).max() < 0.1 and abs((path[:, 1, 1] - path[:, 2, 1]).mean()) < 0.02

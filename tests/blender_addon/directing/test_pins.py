@@ -130,3 +130,15 @@ def test_live_update_follows_the_latest_move_and_spares_edited_actions(mannequin
     pin.location.z = 1.3
     live.follow().wait()
     assert len(bpy.data.actions) == 2
+
+
+def test_a_missed_waypoint_is_named_and_a_picked_pin_is_shown(scene, mannequin):
+    ops.add_waypoint(frame=10, until=20, location=(0, 0, 0))
+    ops.add_waypoint(frame=24, location=(0, -50, 0))
+    ops.generate(prompt="run", seconds=1)
+    assert "Waypoint.001 is missed by" in scene.motionwright_shot.warnings
+    assert bpy.data.objects["Waypoint.001"].motionwright_pin.miss
+    bpy.context.view_layer.objects.active = bpy.data.objects["Waypoint"]
+    bpy.data.objects["Waypoint"].select_set(True)
+    bpy.context.view_layer.update()
+    assert scene.objects[scene.motionwright_shot.pin_index].name == "Waypoint"

@@ -181,3 +181,15 @@ def test_mistakes_are_named_and_change_nothing(walker, bones, start, end, words)
     with pytest.raises(RuntimeError, match=words):
         ops.repair(frame_start=start, frame_end=end)
     assert len(bpy.data.actions) == 1
+
+
+def test_hips_that_jump_up_and_stay_there_are_put_back(walker, scene):
+    truth = all_heads(walker, FRAMES)
+    (height,) = (
+        c for c in fcurves_of(walker) if c.data_path.endswith('"hips"].location') and c.array_index == 1
+    )
+    for key in list(height.keyframe_points)[35:]:
+        key.co.y += 0.25
+    ops.repair_faults()
+    assert [(f.name, f.start, f.end) for f in scene.motionwright_repair.faults] == [("shift", 36, 72)]
+    assert furthest(walker, truth) < 0.04

@@ -1,4 +1,5 @@
 import bpy
+import numpy as np
 import pytest
 
 from benchmarks.rig_scenes import add_rigify
@@ -77,3 +78,18 @@ def test_a_constraint_that_keys_cannot_overrule_is_named(mannequin, scene, tmp_p
     mannequin.pose.bones["head"].constraints.new("DAMPED_TRACK").target = empty
     retarget(TAKE, tmp_path)
     assert "The Damped Track constraint on head overrides" in problems[0]
+
+
+def test_a_knee_that_the_rigs_own_ik_leaves_off_its_pin_is_reported(scene):
+    add_rigify("basic_human")
+    armature, place = bpy.context.object, (0.15, -0.3, 0.55)
+    bpy.ops.motionwright.add_pin(bone="DEF-shin.L", frame=24, until=30, location=place)
+    for limit in (0, 0.6):
+        armature.pose.bones["MCH-shin_ik.L"].use_ik_limit_x = bool(limit)
+        armature.pose.bones["MCH-shin_ik.L"].ik_max_x = limit
+        bpy.ops.motionwright.generate(prompt="crouch", seconds=2)
+        miss = np.linalg.norm(heads(armature, ["DEF-shin.L"], [24, 27, 30]) - place, axis=-1).max()
+        assert (f"Pin DEF-shin.L is missed by {100 * miss:.1f} cm" in scene.motionwright_shot.warnings) == (
+            miss > 1.2e-3
+        )
+    assert miss > 0.005

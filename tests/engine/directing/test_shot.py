@@ -156,3 +156,18 @@ def test_a_gaits_loop_is_one_stride_unless_a_length_is_given(engine, prompt, sho
 
 def test_the_shot_is_lengthened_to_its_last_pin(engine):
     assert len(engine.generate("walk", pins=[Pin("pelvis", 140, (0, 0, 8), axes="xz")])) == 160
+
+
+def test_a_jump_in_place_keeps_its_feet_still_while_it_stands(engine):
+    jump = engine.generate("jump forward", fps=30, in_place=True)
+    standing = (jump.contacts[1:] & jump.contacts[:-1]).all(1)
+    slides = np.linalg.norm(np.diff(jump.positions[:, TOES], axis=0), axis=-1)[standing]
+    assert standing.sum() > 15 and slides.sum(0).max() < 0.03
+    assert np.linalg.norm(jump.root[-1, ::2]) < 0.3
+
+
+def test_the_body_turns_round_for_a_heading_just_after_a_block(engine):
+    blocks = [Block("walk", 3), Block("sit down on a chair", 3)]
+    motion = engine.generate(blocks, fps=24, pins=[Route([(0, 2.8)], [83], [170])])
+    chest, hips = quaternions.heading(motion.world_rotations[83, [9, 0]])
+    assert not motion.misses and np.cos(chest - hips) > np.cos(np.radians(30))

@@ -11,7 +11,7 @@ from motionwright import Motion
 from motionwright.body import quaternions
 from motionwright.body.skeleton import BODY_PARTS
 from motionwright.errors import InputError
-from motionwright.repair.banded import Channels, Term, newton_step
+from motionwright.repair.banded import Channels, Term, least_squares_step
 from motionwright.repair.schedules import DENOISING
 
 
@@ -36,7 +36,7 @@ def test_the_banded_step_is_the_least_squares_solution(frames, seed):
     wanted = np.linalg.lstsq(
         rows, -np.concatenate([t.residual.ravel() * t.weight**0.5 for t in terms]), rcond=None
     )[0]
-    assert np.allclose(newton_step(frames, [Channels(jacobian, terms)], 0).ravel(), wanted)
+    assert np.allclose(least_squares_step(frames, [Channels(jacobian, terms)], 0).ravel(), wanted)
 
 
 @pytest.mark.parametrize(("noise", "left"), [(0, 0.001), (0.04, 0.016), (0.1, 0.03)])
@@ -128,3 +128,13 @@ def test_only_what_is_asked_for_is_denoised(engine, shaky):
     motion = engine.denoise(shaky, where=where)
     assert np.allclose(motion.rotations[~where], shaky.rotations[~where], atol=1e-9)
     assert np.allclose(motion.root, shaky.root, atol=1e-9) and error(motion, shaky, where) > 0.005
+
+
+def test_a_stretch_that_shakes_is_denoised_in_a_clip_that_is_otherwise_clean(engine, walk):
+    def shake(motion):
+        return np.linalg.norm(np.diff(motion.positions[30:55, 20], 2, axis=0), axis=-1).mean()
+
+    rotations, arm = walk.rotations.copy(), (slice(30, 55), [16, 18])
+    rotations[arm] = quaternions.turned(rotations[arm], np.random.default_rng(0).normal(0, 0.05, (25, 2, 3)))
+    shaky = replace(walk, rotations=rotations)
+    assert shake(shaky) > 5 * shake(walk) and shake(engine.denoise(shaky)) < 1.5 * shake(walk)

@@ -57,3 +57,17 @@ def test_a_keyed_hold_is_not_frozen(walk):
     share = smoothstep(np.arange(90) / 15) - smoothstep((np.arange(90) - 60) / 15)
     rotations = quaternions.slerp(walk.rotations[40], walk.rotations[55], share[:, None, None])
     assert list(detect(replace(walk[np.zeros(90, int)], rotations=rotations))) == []
+
+
+@pytest.mark.parametrize("lifted", [slice(40, None), slice(0, 40), slice(25, 60)])
+def test_a_root_that_jumps_off_the_floor_and_stays_is_put_back(engine, walk, lifted):
+    root = walk.root.copy()
+    root[lifted, 1] += 0.25
+    (fault,) = detect(replace(walk, root=root))
+    assert (fault.kind, fault.start, fault.end + 1) == ("shift", *lifted.indices(len(walk))[:2])
+    assert abs(engine.repair(replace(walk, root=root)).positions - walk.positions).max() < 0.01
+
+
+def test_climbing_onto_a_platform_is_no_shift(walk):
+    rise = 0.25 * smoothstep((np.arange(len(walk)) - 30) / 15)
+    assert not detect(walk.moved(shift=rise[:, None] * (0, 1, 0))).lifts.any()

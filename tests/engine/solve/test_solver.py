@@ -123,3 +123,12 @@ def test_pins_outside_the_clip_and_gaps_are_refused(raw_stand):
         solve(raw_stand, [Pin("head", 90, (0, 1, 0))])
     with pytest.raises(MotionwrightError, match="gaps"):
         solve(replace(raw_stand, root=raw_stand.root * np.nan))
+
+
+def test_a_pin_out_of_reach_does_not_cost_another_its_place(engine):
+    motion = engine.generate("stand still", 8)
+    pins = [
+        Pin("right_wrist", 30, (-0.3, 3.0, 0.5), until=36, name="The ceiling"),
+        Pin("pelvis", 130, rotation=quaternions.yaw(np.radians(80)), rotation_axes="y"),
+    ]
+    assert [miss.pin for miss in solve(motion, pins).misses] == ["The ceiling"]

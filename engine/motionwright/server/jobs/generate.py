@@ -5,15 +5,16 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from ...body.motion import Motion
-from ...body.skeleton import JOINTS
+from ...body.skeleton import JOINTS, joint_mask
 from ...directing.blocks import Block, plan_blocks
 from ...directing.paths import Route
-from ...directing.pins import KeyPose, Pin, joint_mask
 from ...engine import IN_PLACE_PINS, Engine, Prompt
 from ...files.prompt_lists import prompt_lines
 from ...progress import Progress
 from ...rigs.character import Character
 from ...rigs.sampled import Sampled
+from ...solve.goals import MET_METRES
+from ...solve.pins import KeyPose, Pin
 from ..protocol import Message
 from . import Job
 
@@ -25,9 +26,8 @@ def _route(character: Character, entry: Message) -> Route:
     for facing in entry.get("facings", ()):
         x, _, z = character.to_engine(facing or (0, 0, 0)) - character.to_engine((0, 0, 0))
         headings.append(float(np.degrees(np.arctan2(x, z))) if facing else None)
-    return Route(
-        points, entry.get("frames"), headings or None, entry.get("start", 0), entry.get("end"), entry["name"]
-    )
+    rest = {key: value for key, value in entry.items() if key not in ("kind", "points", "facings")}
+    return Route(points, headings=headings or None, **rest)
 
 
 def _direction(character: Character, entry: Message) -> Pin | KeyPose | Route:
@@ -53,6 +53,13 @@ def _take(character: Character, motion: Motion, curves: Message) -> Message:
     return {"curves": curves, "misses": misses, "notes": [*motion.notes, *curves["notes"]]}
 
 
+def _reply(character: Character, request: Message, takes: list[Message]) -> Message:
+    """Only Blender knows exactly where its IK leaves a knee or an elbow, so it is told which pins to measure."""
+    located = [entry for entry in request.get("pins", []) if "location" in entry]
+    unsure = {entry["name"]: bone for entry in located if (bone := character.placed_by_ik(entry["bone"]))}
+    return {"takes": takes, "unsure": unsure, "tolerance": MET_METRES * character.scale}
+
+
 def shot(engine: Engine, request: Message, progress: Progress) -> Message:
     """With `after`, the sampled end of an action, the curves are made to be spliced onto it."""
     character = Character.from_message(request["rig"])
@@ -70,7 +77,7 @@ def shot(engine: Engine, request: Message, progress: Progress) -> Message:
         motions = [replace(motion, notes=(*motion.notes, IN_PLACE_PINS)) for motion in motions]
     if after:
         keys = {"over": after[np.full(len(motions[0]), -1)]}
-    return {"takes": [_take(character, motion, character.curves(motion, **keys)) for motion in motions]}
+    return _reply(character, request, [_take(character, m, character.curves(m, **keys)) for m in motions])
 
 
 def again(engine: Engine, request: Message, progress: Progress) -> Message:
@@ -90,7 +97,7 @@ def again(engine: Engine, request: Message, progress: Progress) -> Message:
     curves = character.curves(
         motion[frames], joints=np.flatnonzero(joint_mask(joints)).tolist(), over=pose[frames]
     )
-    return {"takes": [_take(character, motion, curves)]}
+    return _reply(character, request, [_take(character, motion, curves)])
 
 
 def plan(engine: Engine, request: Message, progress: Progress) -> Message:

@@ -1,23 +1,25 @@
 """Repairs for a rig in Blender. Frames count from the first that was sampled."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from jaxtyping import Bool
 
+from ...body.floor import grounded
 from ...body.motion import Motion
-from ...body.skeleton import ANKLES, ELBOWS, HIPS, KNEES, PARENTS, SHOULDERS, WRISTS
-from ...directing.pins import Pin, joint_mask
+from ...body.skeleton import ANKLES, ELBOWS, HIPS, KNEES, PARENTS, SHOULDERS, WRISTS, joint_mask
 from ...engine import Engine
 from ...errors import InputError
 from ...files.observations import fit_file
 from ...progress import Progress
 from ...repair.camera import Camera
+from ...repair.shifts import lowered
 from ...rigs.character import Character
-from ...rigs.retarget import Clip, at_rate, floor_level, retarget
+from ...rigs.retarget import Clip, at_rate, retarget
 from ...rigs.sampled import Sampled
 from ...solve.easing import runs
+from ...solve.pins import Pin
 from ..protocol import Message
 from . import Job
 from .generate import directions
@@ -72,20 +74,27 @@ def _splices(character: Character, motion: Motion, mask: np.ndarray, sampled: Sa
 def detect(engine: Engine, request: Message, progress: Progress) -> Message:
     character, _, motion = _read(request)
     lost, bones = _mask(character, request["gaps"], len(motion)), character.bones
-    motion = replace(motion, rotations=np.where(lost[..., None], np.nan, motion.rotations))
-    faults = [vars(f) | {"bones": [bones[j] for j in f.joints if j in bones]} for f in engine.detect(motion)]
-    return {"faults": faults}
+    faults = engine.detect(motion.opened(lost))
+    return {"faults": [vars(f) | {"bones": [bones[j] for j in f.joints if j in bones]} for f in faults]}
 
 
 def mend(engine: Engine, request: Message, progress: Progress) -> Message:
-    """In a range with `location`, hidden hips lose their position too."""
+    """In a range with `location`, hidden hips lose their position too. One with `shift` is only put back down."""
     character, sampled, motion = _read(request)
-    mask = _mask(character, request["ranges"], len(motion))
-    adrift = _mask(character, [entry for entry in request["ranges"] if entry["location"]], len(motion))[:, :1]
-    if not adrift.all():
-        motion = replace(motion, root=np.where(adrift, np.nan, motion.root))
-    repaired = engine.repair(motion, mask, **request["options"], progress=progress)
-    return _splices(character, repaired, mask, sampled)
+
+    def where(wanted: Callable[[Message], bool]) -> Bool[np.ndarray, "frames 22"]:
+        return _mask(character, list(filter(wanted, request["ranges"])), len(motion))
+
+    shifted, hidden = (
+        where(lambda entry: entry.get("shift", False)),
+        where(lambda entry: not entry.get("shift")),
+    )
+    if shifted.any():
+        motion = lowered(motion, engine.detect(motion).lifts * shifted[:, 0])
+    adrift = where(lambda entry: entry["location"])[:, 0]
+    motion = motion if adrift.all() else motion.opened(root=adrift)
+    repaired = engine.repair(motion, hidden, **request["options"], progress=progress)
+    return _splices(character, repaired, hidden | shifted, sampled)
 
 
 def denoise(engine: Engine, request: Message, progress: Progress) -> Message:
@@ -118,8 +127,7 @@ def fit(engine: Engine, request: Message, progress: Progress) -> Message:
     character = Character.from_message(request["rig"])
     camera = Camera(**request["camera"])
     motion = fit_file(engine, Path(request["path"]), request["file_fps"], camera, progress=progress)
-    grounded = Clip(motion.moved(shift=np.array([0, -floor_level(motion), 0])))
-    worn = retarget(at_rate(grounded, request["fps"]).motion, character)
+    worn = retarget(at_rate(Clip(grounded(motion)[0]), request["fps"]).motion, character)
     return {"curves": character.curves(worn, **request["keys"])}
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..body.motion import Motion
-from ..body.skeleton import joint_index, joints_of
+from ..body.skeleton import joint_index, joint_mask
 from ..errors import InputError
 
 
@@ -116,9 +116,9 @@ class KeyPose:
         return self.name or f"The key pose at frame {self.frame}"
 
 
-def joint_mask(names: Sequence[str] | None) -> np.ndarray:
-    """Which of the 22 joints these joint or body part names cover. None is all of them."""
-    mask = np.full(22, names is None)
-    for name in [names] if isinstance(names, str) else names or ():
-        mask[list(joints_of(name))] = True
-    return mask
+def check_within(pins: Sequence[Pin | KeyPose], frames: int) -> None:
+    for pin in pins:
+        if pin.frame < 0 or pin.last >= frames:
+            raise InputError(
+                f"{pin.label} lies outside the clip's {frames} frames. Move it, or lengthen the clip."
+            )

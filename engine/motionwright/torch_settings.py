@@ -1,0 +1,17 @@
+"""What torch's libraries read from the environment as they load, so it is set before torch is imported."""
+
+import os
+
+_DEFAULTS = {
+    # Threads that spin for long hold the core that their colleague needs whenever another program is busy too,
+    # and a clip then takes a hundred times as long. This many rounds cost nothing on an idle computer.
+    "GOMP_SPINCOUNT": "1000",
+    # A compiled kernel is kept for each clip length, by default up to 600 MB of them.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
+    "LRU_CACHE_CAPACITY": "64",
+}
+
+
+def apply() -> None:
+    for name, value in _DEFAULTS.items():
+        os.environ.setdefault(name, value)
