@@ -99,8 +99,13 @@ def unpacked(copy: Message) -> Iterator[tuple[bpy.types.Object, bpy.types.Action
     for group, settings in copy["scene"].items():
         for name, value in settings.items():
             setattr(getattr(scene, group), name, value)
-    for thing in {objects[name] for name in copy["cast"]} - set(scene.objects):
-        scene.collection.objects.link(thing)
+    for name in copy["cast"]:
+        thing = objects[name]
+        while (
+            thing and not thing.users_scene
+        ):  # The glTF exporter leaves out whatever hangs from outside the scene.
+            scene.collection.objects.link(thing)
+            thing = thing.parent
     bpy.context.view_layer.update()
     if namesake := bpy.data.actions.get((copy["action"], None)):
         namesake.name = "Played before"

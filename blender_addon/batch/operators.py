@@ -92,6 +92,7 @@ class _BatchOperator(JobOperator):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.prop(context.scene.motionwright_keys, "root_motion")
         exporting = ("export_folder", "overwrite") if self.export != "NONE" else ()
         for name in (*self.own_fields, "all_selected", "plant", "nla", "export", *exporting):
             if name in ("source", "text"):

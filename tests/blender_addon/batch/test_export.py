@@ -23,6 +23,9 @@ def imported(path, fps=24):
 @pytest.mark.parametrize("kind", ["FBX", "GLB"])
 def test_each_file_holds_its_own_action_and_no_other(mannequin, scene, tmp_path, kind, either_blender):
     scene.render.fps, expected = 30, {}
+    mannequin.parent = bpy.data.objects.new("Imported", None)
+    mannequin.parent.location.x, mannequin.parent.rotation_euler.z = 2, 1
+    scene.collection.objects.link(mannequin.parent)
     for prompt in ("jump", "run"):
         bpy.ops.motionwright.generate_list(prompts=prompt, seconds=1, nla=True)
         expected[prompt] = heads(mannequin, BONES, FRAMES.tolist())
