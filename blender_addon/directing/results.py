@@ -9,13 +9,16 @@ from ..actions.sample import sample_pose
 from ..messages import Message
 from .pins import pins_of
 
+_NAME_LENGTH = 48
 _FRAMES_MEASURED = 3
 """Of a pin that is held. Each poses the whole scene while the user waits."""
 
 
-def action_name(prompt: str) -> str:
-    words = " ".join(prompt.split())
-    return textwrap.shorten(words, 48, placeholder="…").lstrip("…") or words[:48] or "In-betweens"
+def action_name(*prompts: str) -> str:
+    words = " ".join(", ".join(prompts).split())
+    if len(words) > _NAME_LENGTH and len(prompts) > 1:
+        return f"{action_name(prompts[0])} and {len(prompts) - 1} more"
+    return textwrap.shorten(words, _NAME_LENGTH, placeholder="") or words[:_NAME_LENGTH] or "In-betweens"
 
 
 def _amount(miss: Message, scene: bpy.types.Scene) -> str:

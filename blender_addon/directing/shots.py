@@ -64,7 +64,7 @@ class Shot:
             "keys": keys,
             "pins": [],
         }
-        name = action_name(", ".join(block["prompt"] for block in blocks) if blocks else settings["prompt"])
+        name = action_name(*(block["prompt"] for block in blocks or [settings]))
         if start == "POSE":
             key = {"kind": "pose", "pose": current_pose(armature), "frame": 0, "frames": 1, "placed": True}
             message["pins"] = [key | {"name": "The starting pose"}]

@@ -67,7 +67,7 @@ def _warm() -> None:
 @cache
 def _warm_once() -> None:
     """Opening the tab is the sign that the engine is wanted. A draw may not start it, so a timer does."""
-    bpy.app.timers.register(_warm)
+    bpy.app.timers.register(_warm, persistent=True)
 
 
 PART = Part([Cancel, EnginePanel])
