@@ -1,5 +1,6 @@
 """The engine as Blender meets it: cold start, click to keys, the longest pause of the UI, and memory."""
 
+import gc
 import random
 import tempfile
 import time
@@ -132,6 +133,7 @@ def _memory() -> Iterator[str]:
 
 
 def remarks() -> Iterator[str]:
+    gc.freeze()  # Collecting torch's objects, which no user's Blender holds, would be the longest pause.
     with addon(), tempfile.TemporaryDirectory() as folder:
         with patch("blender_addon.batch.copies.has_window", return_value=True):
             for rig in (MIXAMO, RIGIFY):

@@ -14,6 +14,9 @@ from .child import Child
 from .connection import Connection
 from .environment import Python
 
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
+"""Otherwise glibc hands arrays back to the system, and every request pays for thousands of page faults."""
+
 
 class EngineProcess:
     def __init__(self, python: Python, device: str) -> None:
@@ -22,7 +25,7 @@ class EngineProcess:
         self.child = Child(
             python.command("motionwright.server", device),
             Path(self._folder.name, "engine.log"),
-            {protocol.SECRET_VARIABLE: self.secret},
+            {protocol.SECRET_VARIABLE: self.secret, **_KEEP_FREED_MEMORY},
         )
         self.connection: Connection | None = None
         self.welcomed = False
