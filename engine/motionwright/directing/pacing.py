@@ -19,10 +19,10 @@ from .loops import period
 from .paths import Route
 
 _TRIAL_SECONDS, _AFTER_LAST_PIN_SECONDS = 4, 1.0
-_WALKING_PACE, _STILL_PACE = 1.2, 0.25
+_WALKING_PACE, _WANDERING_PACE, _STILL_PACE = 1.2, 0.4, 0.25
 
 
-@lru_cache(8)
+@lru_cache(32)
 def _trial(model: TextModel, prompt: str) -> Motion:
     return to_motions(sample(model, [prompt], _TRIAL_SECONDS * FPS + 1, [0]))[0]
 
@@ -31,6 +31,13 @@ def usual_velocity(model: TextModel, prompt: str) -> Float[np.ndarray, " 2"]:
     """The x and z at which a prompt travels, in metres a second. Zero if it stays about where it is."""
     velocity = _trial(model, prompt).root[-1, ::2] / _TRIAL_SECONDS
     return velocity * (np.linalg.norm(velocity) > _STILL_PACE)
+
+
+def usual_pace(model: TextModel, prompt: str) -> float:
+    """How fast a prompt covers ground, round corners too. Zero if it stays about where it is."""
+    strides = np.diff(_trial(model, prompt).root[::FPS, ::2], axis=0)
+    pace = float(np.linalg.norm(strides, axis=1).mean())
+    return pace if pace > _WANDERING_PACE or usual_velocity(model, prompt).any() else 0.0
 
 
 def _last_frame(item: Direction) -> int:

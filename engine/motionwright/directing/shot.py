@@ -20,11 +20,11 @@ from .blocks import Block, total_seconds
 from .body import Body
 from .directions import Direction, check_directions, goals_of
 from .floor_clearance import out_of_the_floor
-from .pacing import paced, usual_velocity
+from .pacing import paced, usual_pace, usual_velocity
 from .paths import Route
 from .terrain import levelled, raised
 from .tidying import gripping
-from .timeline import LEAD_IN, Performer, windows
+from .timeline import LEAD_IN, Performer, Window, windows
 
 MAX_FRAMES = 500_000
 TOE_CLEARANCE = 0.033
@@ -100,6 +100,16 @@ def _plan(
     return _Plan(blocks, model_frames, model_lead, goals, _first_heading(shot, blocks[0].prompt, performer))
 
 
+def _windows(plan: _Plan, frames: int, performer: Performer, seeds: Sequence[int]) -> list[Window]:
+    pieces = windows(plan.blocks, frames, seeds)
+    if len(plan.blocks) == 1 or not plan.goals.on_floor.any():
+        return pieces
+    return [
+        replace(window, pace=usual_pace(performer.model, window.prompt)) if window.prompt else window
+        for window in pieces
+    ]
+
+
 def _gripping(take: Motion, goals: Goals) -> Motion:
     return take if goals.position_axes[:, ::2].any() else gripping(take)
 
@@ -108,7 +118,7 @@ def _open_takes(plan: _Plan, performer: Performer, seeds: Sequence[int], progres
     """The first window holds the lead-in. With no pins to keep to, a take starts exactly at the origin."""
     first, *rest = (
         replace(window, start=window.start + plan.lead, stop=window.stop + plan.lead)
-        for window in windows(plan.blocks, plan.frames, seeds)
+        for window in _windows(plan, plan.frames, performer, seeds)
     )
     takes = performer.perform([replace(first, start=0), *rest], plan.goals, plan.heading, progress)
     return [
@@ -120,7 +130,7 @@ def _cycles(plan: _Plan, performer: Performer, seeds: Sequence[int], progress: P
     """With one action and no pins the cycle may be cut anywhere; otherwise the timing is the user's."""
     goals, frames = plan.goals, plan.frames
     free = len(plan.blocks) == 1 and not len(goals)
-    pieces = windows(plan.blocks, loops.frames_to_search(frames) if free else frames, seeds)
+    pieces = _windows(plan, loops.frames_to_search(frames) if free else frames, performer, seeds)
     if not free:
         pieces[-1] = replace(pieces[-1], stop=frames + loops.OVERLAP)
         goals = Goals.joined([goals, loops.recurring(goals, frames)])

@@ -12,7 +12,7 @@ from jaxtyping import Float
 from ..body import quaternions
 from ..body.motion import Motion
 from ..body.proportions import fitted
-from ..body.skeleton import FPS, OFFSETS
+from ..body.skeleton import OFFSETS
 from ..body.smoothing import blurred_around
 from ..errors import InputError
 from ..progress import Progress, part, silent
@@ -23,15 +23,14 @@ from ..sampling.schedule import Schedule
 from ..sampling.steering import PinSteering
 from ..sampling.training_free import sample_training_free
 from ..solve.goals import Goals
-from ..solve.pins import Pin
+from .approach import cruise_of, way_on
 from .blocks import Block, total_seconds
 from .splicing import chained, crossfaded
 from .tidying import without_buzz
 
 SAMPLERS = ("told", "training-free")
 LONGEST, SHORTEST, LEAD_IN = 200, 20, 8
-_CRUISING_PACE, _JOIN_BLUR_FRAMES = 0.25, 1.1
-_TURNING_FRAMES = 15
+_JOIN_BLUR_FRAMES = 1.1
 _CUT_LENGTH, _LOOK_AHEAD = 150, 30
 """A long block is cut into windows of this length. Clips often end by stopping, so each is made longer."""
 
@@ -46,6 +45,8 @@ class Window:
     """Frames made past `stop` and thrown away."""
     carries_on: bool = False
     """Whether it is a later window of a long block."""
+    pace: float = 1.0
+    """How fast its prompt travels, in metres a second, where that is known."""
 
 
 def _seed(*parts: int) -> int:
@@ -77,41 +78,6 @@ def _start_of(goals: Goals, heading: float) -> tuple[float, Float[np.ndarray, " 
     turns, places = first.rotation[first.rotation_axes[:, 1]], first.position[first.on_floor] * (1, 0, 1)
     place = places[-1] if len(places) else np.zeros(3)
     return float(quaternions.heading(turns[-1])) if len(turns) else heading, place
-
-
-def _way_on(goals: Goals, start: int, stop: int, place: np.ndarray, cruise: np.ndarray | None) -> Goals:
-    """A waypoint at a window's end: on the straight way to a pin beyond it, or else at the block's own pace."""
-    placed = goals[goals.on_floor]
-    beyond, inside = placed[placed.frame >= stop], placed[(placed.frame >= start) & (placed.frame < stop)]
-    frame = inside.frame.max(initial=start)
-    place = inside.position[inside.frame.argmax()] if len(inside) else place
-    if len(beyond) and frame < stop - FPS:
-        step = (beyond.position[beyond.frame.argmin()] - place) / (beyond.frame.min() - frame)
-    elif cruise is not None and not len(inside):
-        step = cruise
-    else:
-        return Goals.of([])
-    return Goals.of([Pin("pelvis", stop - 1 - start, place + step * (stop - 1 - frame), axes="xz")])
-
-
-def _facing_on(goals: Goals, start: int, stop: int) -> Goals:
-    """A heading that is due just after a window is taken by its end, because the next has no time to turn."""
-    headings = goals[
-        (goals.joint == 0) & goals.rotation_axes[:, 1] & (abs(goals.frame - stop) < _TURNING_FRAMES)
-    ]
-    if not len(headings) or headings.frame.min() < stop:
-        return Goals.of([])
-    facing = quaternions.yaw(quaternions.heading(headings.rotation[headings.frame.argmin()]))
-    return Goals.of([Pin("pelvis", stop - 1 - start, rotation=facing, rotation_axes="y")])
-
-
-def _cruise(clip: Motion) -> Float[np.ndarray, " 3"] | None:
-    """The root's step a frame, if the clip has settled into steady, straight travel."""
-    strides = np.diff(clip.root[len(clip) // 3 :: FPS], axis=0) * (1, 0, 1)
-    mean = strides.mean(0)
-    pace = np.linalg.norm(mean)
-    steady = pace > _CRUISING_PACE and (np.linalg.norm(strides - mean, axis=1) < 0.3 * pace).all()
-    return mean / FPS if steady else None
 
 
 @dataclass(frozen=True)
@@ -164,19 +130,18 @@ class Performer:
         for window in plan:
             self.model.encoder.tokens(window.prompt)  # A prompt that is too long fails before any work.
         total = plan[-1].stop
+        paces = np.repeat([window.pace for window in plan], [window.stop - window.start for window in plan])
         done: list[list[Motion]] = [[] for _ in plan[0].seeds]
         cruises: list[np.ndarray | None] = []
         for window in plan:
             lead = min(LEAD_IN, window.start)
             first, stop = window.start - lead, min(window.stop + window.look_ahead, total)
-            own = Goals.joined(
-                [goals[goals.frame >= window.start].during(first, stop), _facing_on(goals, first, stop)]
-            )
+            own = goals[goals.frame >= window.start].during(first, stop)
             tails = [_pop_tail(pieces, lead) for pieces in done] if lead else []
             origins = [tail.root[0] for tail in tails] or [_start_of(goals, heading)[1]] * len(done)
             cruises = cruises if window.carries_on else [None] * len(done)
             tables = [
-                Goals.joined([own, _way_on(goals, first, stop, *way)])
+                Goals.joined([own, way_on(goals, paces, first, stop, *way)])
                 for way in zip(origins, cruises, strict=True)
             ]
             if lead:
@@ -189,7 +154,7 @@ class Performer:
                 done[number] += [crossfaded(tails[number], clip[:lead])] if lead else []
                 done[number].append(clip[lead : window.stop - first])
                 if window.look_ahead and cruises[number] is None:
-                    cruises[number] = _cruise(done[number][-1])
+                    cruises[number] = cruise_of(done[number][-1])
         joins = np.array([window.start - 2 for window in plan[1:]], int)
         return [blurred_around(chained(pieces), joins, _JOIN_BLUR_FRAMES, LEAD_IN) for pieces in done]
 

@@ -171,3 +171,20 @@ def test_the_body_turns_round_for_a_heading_just_after_a_block(engine):
     motion = engine.generate(blocks, fps=24, pins=[Route([(0, 2.8)], [83], [170])])
     chest, hips = quaternions.heading(motion.world_rotations[83, [9, 0]])
     assert not motion.misses and np.cos(chest - hips) > np.cos(np.radians(30))
+
+
+def test_the_way_to_a_pin_is_covered_by_the_blocks_that_travel(engine):
+    blocks = [
+        Block("walk", 2),
+        Block("bow", 3),
+        Block("walk", 2),
+        Block("pick something up from the floor", 3),
+    ]
+    motion = engine.generate(blocks, pins=[Pin("right_wrist", 170, (0, 0.15, 5.5))])
+    first, bow, second, pick = np.diff(motion.root[[0, 39, 99, 139, 199], 2])
+    assert not motion.misses and min(first, second) > 2 and max(abs(bow), abs(pick)) < 0.6
+
+
+def test_a_way_too_long_for_the_blocks_that_travel_is_shared_by_all(engine):
+    motion = engine.generate([Block("walk", 1.5), Block("wave", 6)], pins=[Route([(0, 8)], [149])])
+    assert not motion.misses and motion.root[29, 2] < 4.5
