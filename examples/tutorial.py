@@ -55,9 +55,8 @@ def table() -> list[int]:
 def chair() -> list[int]:
     furniture(1.0, -2.5, 0.45, 0.45)
     block((1.21, -2.5, 0.7), (0.04, 0.45, 0.5))
-    ops.add_block(prompt="walk", seconds=2.5)
-    ops.add_block(prompt="sit down on a chair", seconds=3.5)
-    ops.add_waypoint(frame=72, location=(0.55, -2.5, 0), heading=-math.pi / 2)
+    ops.add_block(prompt="walk", seconds=3)
+    ops.add_block(prompt="sit down on a chair", seconds=3)
     facing = Euler((math.pi / 2, 0, -math.pi / 2)).to_quaternion()
     ops.add_pin(bone="hips", frame=115, until=144, location=(1.03, -2.5, 0.6), rotation=facing)
     bpy.data.objects["Pin hips"].motionwright_pin.rotation_axes = (False, False, True)

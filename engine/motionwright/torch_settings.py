@@ -5,7 +5,7 @@ import os
 _DEFAULTS = {
     # Threads that spin for long hold the core that their colleague needs whenever another program is busy too,
     # and a clip then takes a hundred times as long. This many rounds cost nothing on an idle computer.
-    "GOMP_SPINCOUNT": "1000",
+    "GOMP_SPINCOUNT": "3000",
     # A compiled kernel is kept for each clip length, by default up to 600 MB of them.
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
     "LRU_CACHE_CAPACITY": "64",

@@ -85,5 +85,5 @@ def test_torchs_threads_are_told_not_to_spin_before_they_start():
     code = "import motionwright.engine, os, sys; print('torch' in sys.modules, os.environ['GOMP_SPINCOUNT'])"
     assert subprocess.check_output([sys.executable, "-c", code], env=environment).split() == [
         b"False",
-        b"1000",
+        b"3000",
     ]
