@@ -58,6 +58,7 @@ class Button(bpy.types.Operator):
         return {"FINISHED"}
 
     def was_given(self, name: str) -> bool:
+        """By this call. What Blender remembers from the last one does not count."""
         return self.properties.is_property_set(name)
 
     def warn(self, lines: Iterable[str]) -> None:

@@ -62,10 +62,8 @@ class _BatchOperator(JobOperator):
         raise NotImplementedError
 
     def _armatures(self, context: bpy.types.Context) -> list[bpy.types.Object]:
-        selected = [
-            thing for thing in context.selected_objects if thing.type == "ARMATURE"
-        ] * self.all_selected
-        others = [thing for thing in selected if thing.name != getattr(self, "source", "")]
+        selected, source = context.selected_objects if self.all_selected else [], getattr(self, "source", "")
+        others = [thing for thing in selected if thing.type == "ARMATURE" and thing.name != source]
         return list(dict.fromkeys([character_of(context), *others]))
 
     def _folder(self, context: bpy.types.Context) -> Path:
@@ -92,13 +90,12 @@ class _BatchOperator(JobOperator):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        self.layout.prop(context.scene.motionwright_keys, "root_motion")
         exporting = ("export_folder", "overwrite") if self.export != "NONE" else ()
-        for name in (*self.own_fields, "all_selected", "plant", "nla", "export", *exporting):
+        for name in (*self.own_fields, "root_motion", "all_selected", "plant", "nla", "export", *exporting):
             if name in ("source", "text"):
                 self.layout.prop_search(self, name, bpy.data, "objects" if name == "source" else "texts")
             else:
-                self.layout.prop(self, name)
+                self.layout.prop(context.scene.motionwright_keys if name == "root_motion" else self, name)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self, width=340)
@@ -114,7 +111,7 @@ class Retarget(_BatchOperator):
     filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf;*.npz", options={"HIDDEN"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if self.properties.is_property_set("directory", ghost=False):
+        if self.was_given("directory"):
             return self.execute(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}

@@ -47,9 +47,9 @@ class PinList(bpy.types.UIList):
         return [self.bitflag_filter_item * (pin.armature == armature) for pin in pins], order
 
 
-def follow_selection(scene: bpy.types.Scene, *_: object) -> None:
+def follow_selection(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     """A pin that is picked in the viewport becomes the one whose settings are shown."""
-    active = bpy.context.view_layer.objects.active
+    active = depsgraph.view_layer.objects.active
     if active and [active.name] != _last_active:
         _last_active[:] = [active.name]
         if active.motionwright_pin.armature and active.name in scene.objects:

@@ -55,10 +55,9 @@ class Shot:
             "fps": scene_rate(scene),
             "loop": settings["loop"],
         }
-        keys = curve_options(bpy.context)
+        rig, keys = describe_rig(armature), curve_options(bpy.context)
         message = {
-            "rig": describe_rig(armature)
-            | (start_of_clips(keys, settings["loop"]) if start == "PLACE" else {}),
+            "rig": rig | start_of_clips(keys, settings["loop"]) if start == "PLACE" else rig,
             "prompt": blocks or settings["prompt"],
             "options": options | sampling_options(settings),
             "keys": keys,
