@@ -5,7 +5,7 @@ import numpy as np
 
 from ..messages import Message
 from .contents import points_of
-from .slots import action_of, curves_in
+from .slots import action_of, curves_in, fcurves_of
 from .stepwise import Stepwise, at_once
 from .write import HANDLE_TYPES, channel_fcurves, check_animatable, key_points, unfinished
 
@@ -106,6 +106,16 @@ def spliced_copy(
         action.name = name
         yield from _splicing(armature, action, curves, first_frame)
     return action
+
+
+def end_at(armature: bpy.types.Object, action: bpy.types.Action, last_frame: int) -> None:
+    """For an action that was lengthened. If it was a cycle, its end no longer leads into its start."""
+    action.use_cyclic = False
+    if action.use_frame_range:
+        action.frame_end = last_frame
+    for curve in fcurves_of(armature, action):
+        for cycles in [modifier for modifier in curve.modifiers if modifier.type == "CYCLES"]:
+            curve.modifiers.remove(cycles)
 
 
 def _nearest(values: np.ndarray, was: np.ndarray, path: str, order: str) -> np.ndarray:

@@ -107,8 +107,6 @@ def unpacked(copy: Message) -> Iterator[tuple[bpy.types.Object, bpy.types.Action
             scene.collection.objects.link(thing)
             thing = thing.parent
     bpy.context.view_layer.update()
-    if namesake := bpy.data.actions.get((copy["action"], None)):
-        namesake.name = "Played before"
     with bpy.data.libraries.load(copy["action_path"]) as (_, wanted):
         wanted.actions = [copy["action"]]
     yield objects[copy["cast"][0]], wanted.actions[0]

@@ -23,6 +23,8 @@ def _fbx(path: str, name: str) -> None:
         bake_anim_use_nla_strips=False,
         bake_anim_use_all_actions=False,
         bake_anim_simplify_factor=0,
+        path_mode="COPY",
+        embed_textures=True,
     )
 
 
@@ -81,9 +83,9 @@ def cast_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 @contextmanager
-def _staged(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
-    """Only the character is selected. The scene spans the action, and has its name because an FBX take gets that."""
-    scene, objects, frames = bpy.context.scene, bpy.context.view_layer.objects, frames_of(action)
+def _staged(armature: bpy.types.Object, frames: range, name: str) -> Iterator[None]:
+    """Only the character is selected. The scene spans the frames, and has the name that an FBX take is to get."""
+    scene, objects = bpy.context.scene, bpy.context.view_layer.objects
     with ExitStack() as restore:
         if objects.active and objects.active.mode != "OBJECT":
             restore.callback(bpy.ops.object.mode_set, mode=objects.active.mode)
@@ -92,7 +94,7 @@ def _staged(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[No
         restore.callback(armature.hide_set, armature.hide_get())
         armature.hide_set(False)
         _select(cast_of(armature), armature)
-        restore.enter_context(changed(scene, name=action.name, frame_start=frames[0], frame_end=frames[-1]))
+        restore.enter_context(changed(scene, name=name, frame_start=frames[0], frame_end=frames[-1]))
         yield
 
 
@@ -109,9 +111,9 @@ def export(armature: bpy.types.Object, action: bpy.types.Action, path: Path) -> 
         whole_file(path) as scratch,
         _enabled(module),
         auditioning(armature, action),
-        _staged(armature, action),
+        _staged(armature, frames_of(action), path.stem),
     ):
         try:
-            write(str(scratch), action.name)
+            write(str(scratch), path.stem)
         except RuntimeError as error:
             raise UserError(f"{path.name} could not be exported: {cause_of(error)}") from error

@@ -108,11 +108,13 @@ class Retarget(_BatchOperator):
     own_fields = ("keep_place",)
     directory: StringProperty(subtype="DIR_PATH")
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", *_FORGOTTEN})
+    filename: StringProperty(options={"HIDDEN", *_FORGOTTEN})
     filter_glob: StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf;*.npz", options={"HIDDEN"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if self.was_given("directory"):
             return self.execute(context)
+        self.filename = ""  # Otherwise the browser offers the .blend's own name, as if it had been chosen.
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 

@@ -1,6 +1,7 @@
 """Adding and removing pins."""
 
 import math
+from collections.abc import Collection
 from typing import Any
 
 import bpy
@@ -13,7 +14,7 @@ from ..actions.slots import fcurves_of
 from ..buttons import Button, character_of
 from ..errors import UserError
 from .key_poses import stick_figure
-from .pins import PinSettings, make_pin
+from .pins import PinSettings, make_pin, pins_of
 
 MAX_KEY_POSES = 100
 
@@ -22,6 +23,25 @@ def _height(armature: bpy.types.Object) -> float:
     """At rest, because a posed rig's bounds stretch back to its root bone."""
     heads = [armature.matrix_world @ bone.head_local for bone in armature.data.bones]
     return float(np.ptp(heads, axis=0).max()) if len(heads) > 1 else 1.0
+
+
+def _release(pin_object: bpy.types.Object) -> None:
+    """A curve is the user's, so it stays and is only a pin no longer."""
+    pin, data = pin_object.motionwright_pin, pin_object.data
+    if bpy.context.view_layer.objects.active == pin_object:
+        bpy.context.view_layer.objects.active = pin.armature
+    if pin.kind == "PATH":
+        pin.armature = None
+    else:
+        bpy.data.batch_remove([pin_object, *([data] if data and data.users == 1 else [])])
+
+
+def _delete_key_poses(armature: bpy.types.Object, frames: Collection[int]) -> None:
+    """Two poses on one frame would contradict each other."""
+    for pin_object in pins_of(bpy.context.scene, armature):
+        pin = pin_object.motionwright_pin
+        if pin.kind == "POSE" and pin.enabled and pin.frame in frames:
+            _release(pin_object)
 
 
 class _OnCharacter(Button):
@@ -121,6 +141,7 @@ class PinPose(_OnCharacter):
     def act(self, context: bpy.types.Context) -> None:
         armature = character_of(context)
         figure = stick_figure("Key Pose", armature, current_pose(armature), 0)
+        _delete_key_poses(armature, [self.given("frame", context.scene.frame_current)])
         self.pin(context, figure, "POSE")
 
 
@@ -138,6 +159,7 @@ class PinKeys(_OnCharacter):
                 'Key a few poses, or pin them one by one with "Pin Pose".'
             )
         pose = sample_pose(armature, frames)
+        _delete_key_poses(armature, frames)
         for row, frame in enumerate(frames):
             make_pin(context, stick_figure("Key Pose", armature, pose, row), armature, "POSE", frame)
         context.scene.frame_set(frames[0])
@@ -228,14 +250,7 @@ class RemovePin(_OnPin):
     bl_idname, bl_label = "motionwright.remove_pin", "Remove Pin"
 
     def act(self, context: bpy.types.Context) -> None:
-        pin_object = context.scene.objects[self.pin]
-        if context.active_object == pin_object:
-            context.view_layer.objects.active = pin_object.motionwright_pin.armature
-        if pin_object.motionwright_pin.kind == "PATH":
-            pin_object.motionwright_pin.armature = None
-        else:
-            data = pin_object.data
-            bpy.data.batch_remove([pin_object, *([data] if data and data.users == 1 else [])])
+        _release(context.scene.objects[self.pin])
 
 
 CLASSES = (AddPin, PinPose, PinKeys, AddWaypoint, AddPath, SelectPin, RemovePin)

@@ -10,7 +10,7 @@ import bpy
 from ..actions.contents import frames_of
 from ..actions.sample import current_pose, sampling, scene_rate
 from ..actions.slots import action_of
-from ..actions.splice import spliced_copy
+from ..actions.splice import end_at, spliced_copy
 from ..actions.stepwise import Stepwise
 from ..actions.write import building, check_animatable, play, play_in_full, unfinished
 from ..engine.jobs import Request
@@ -23,7 +23,8 @@ from .results import action_name, measure_unsure_pins, show_warnings
 from .settings import sampling_options
 from .variations import close_choice, open_choice
 
-_LEAD_IN_SECONDS = 0.4
+_LEAD_IN_SECONDS = 1.0
+"""The engine goes on from the end of this, and finds the floor under the rest."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,6 @@ class Shot:
             for take in takes:
                 action = yield from write(armature, self.name, take["curves"], self.first_frame)
                 actions.append(stack.enter_context(unfinished(action)))
-                if self.continues and action.use_frame_range:
-                    action.frame_end = self.first_frame + take["curves"]["frames"] - 1
+                if self.continues:
+                    end_at(armature, action, self.first_frame + take["curves"]["frames"] - 1)
         return actions

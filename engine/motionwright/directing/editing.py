@@ -24,7 +24,7 @@ from ..solve.travel import pulled, within_top_speed
 from .blocks import Block, plan_blocks
 from .directions import Direction, check_directions, goals_of
 from .shot import TOE_CLEARANCE
-from .terrain import levelled, raised
+from .terrain import floor_under, levelled, raised
 from .timeline import Performer, windows
 
 _CONTEXT_SECONDS = 0.6
@@ -119,6 +119,7 @@ def regenerate(
     """Inpainting and then the solve. Where the pelvis is hidden the root's path is new too, from its first frame on."""
     check_directions(pins)
     asked, floor = goals_of(pins, len(motion), motion.fps, performer.body)
+    floor = floor_under(motion) if floor is level_floor else floor
     goals = within_top_speed(asked, motion.fps, motion.root[0, ::2])
     steering = goals
     if hidden[0, 0]:

@@ -8,12 +8,12 @@ import numpy as np
 from jaxtyping import Float
 from numpy.typing import ArrayLike
 from scipy.interpolate import Akima1DInterpolator
-from scipy.spatial import KDTree
 
 from ..body import quaternions
 from ..errors import InputError
 from ..solve.feet import Floor, level_floor
 from ..solve.pins import Pin, check_frame, checked_numbers
+from .terrain import floor_through
 
 MAX_METRES = 30_000
 _STEP_METRES = 0.5
@@ -131,6 +131,4 @@ def floor_of(routes: Sequence[Route]) -> Floor:
         else Route(np.r_[[(0, 0, 0)], route.points], [0, *route.frames])
         for route in routes
     ]
-    points = np.concatenate([route._curve[0] for route in curves])
-    tree = KDTree(points[:, ::2])
-    return lambda places: points[tree.query(places[..., ::2])[1], 1]
+    return floor_through(np.concatenate([route._curve[0] for route in curves]))

@@ -10,7 +10,7 @@ from ..body.resampling import resample, resample_loop
 from ..body.skeleton import FPS, LINEAGE, joint_index
 from ..errors import InputError
 from ..progress import Progress, part
-from ..solve.feet import Floor, Ground
+from ..solve.feet import Floor, Ground, level_floor
 from ..solve.goals import Goals
 from ..solve.pins import KeyPose, Pin
 from ..solve.solver import solve_goals
@@ -22,7 +22,7 @@ from .directions import Direction, check_directions, goals_of
 from .floor_clearance import out_of_the_floor
 from .pacing import paced, usual_pace, usual_velocity
 from .paths import Route
-from .terrain import levelled, raised
+from .terrain import floor_under, levelled, raised
 from .tidying import gripping
 from .timeline import LEAD_IN, Performer, Window, windows
 
@@ -167,6 +167,8 @@ def direct(shot: Shot, performer: Performer, seeds: Sequence[int], progress: Pro
     asked, floor = goals_of(directions, frames, shot.fps, performer.body)
     lead, goals = _led_in(shot, asked)
     goals = within_top_speed(goals, shot.fps, np.zeros(2))
+    if shot.after and floor is level_floor:
+        floor = floor_under(shot.body.dress(shot.after[-max(1, round(shot.after.fps)) :]))
 
     plan = _plan(shot, blocks, levelled(goals, floor), frames, lead, performer)
     takes = (_cycles if shot.loop else _open_takes)(plan, performer, seeds, part(progress, 0, 0.9))

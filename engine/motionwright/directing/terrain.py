@@ -3,13 +3,29 @@
 from dataclasses import replace
 
 import numpy as np
+from jaxtyping import Float
 from scipy import ndimage
+from scipy.spatial import KDTree
 
+from ..body.floor import footholds
 from ..body.motion import Motion
 from ..solve.feet import Floor, level_floor
 from ..solve.goals import Goals
 
-_CLIMB_SECONDS = 0.15
+_CLIMB_SECONDS, _LOWEST_STEP, _HIGHEST_STEP = 0.15, 0.08, 0.3
+
+
+def floor_through(points: Float[np.ndarray, "points 3"]) -> Floor:
+    """As high as the nearest of these."""
+    tree = KDTree(points[:, ::2])
+    return lambda places: points[tree.query(places[..., ::2])[1], 1]
+
+
+def floor_under(motion: Motion) -> Floor:
+    """The floor that a motion's own feet show, so that what is added to it stays on its ramp or platform."""
+    if (abs(footholds(motion)[:, 1]) <= _LOWEST_STEP).all():
+        return level_floor
+    return floor_through(footholds(motion, _HIGHEST_STEP))
 
 
 def levelled(goals: Goals, floor: Floor) -> Goals:

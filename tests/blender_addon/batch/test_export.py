@@ -75,3 +75,17 @@ def test_a_rig_that_needs_this_blenders_scripts_is_exported_here(mannequin, tmp_
     mannequin.driver_add("delta_location", 0).driver.expression = "studio_offset()"
     monkeypatch.setattr(copies.Copies, "_character", None)
     assert bpy.ops.motionwright.export_actions(directory=str(tmp_path)) == {"FINISHED"}
+
+
+@pytest.mark.parametrize("kind", ["FBX", "GLB"])
+def test_a_packed_texture_goes_into_the_file(mannequin, tmp_path, kind, either_blender):
+    image, nodes = bpy.data.images.new("Paint", 8, 8), mannequin.children[0].active_material.node_tree
+    image.pixels[0] = 0.5
+    image.pack()
+    texture = nodes.nodes.new("ShaderNodeTexImage")
+    texture.image = image
+    shader = next(node for node in nodes.nodes if node.type == "BSDF_PRINCIPLED")
+    nodes.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
+    bpy.ops.motionwright.generate_list(prompts="nod", seconds=0.3, export=kind, export_folder=str(tmp_path))
+    (exported,) = tmp_path.iterdir()
+    assert image.packed_file.data[:40] in exported.read_bytes()

@@ -124,3 +124,13 @@ def test_regenerating_an_arm_leaves_the_rest(mannequin):
         "forearm.R",
         "hand.R",
     }
+
+
+def test_a_loop_that_is_continued_no_longer_cycles(mannequin):
+    ops.generate(prompt="walk", loop=True)
+    loop = mannequin.animation_data.action
+    ops.generate(prompt="sit down", seconds=2, start="ACTION")
+    action = mannequin.animation_data.action
+    last = round(action.frame_range[1])
+    assert loop.use_cyclic and not action.use_cyclic and last == loop.frame_range[1] + 48
+    assert abs(all_heads(mannequin, [last + 70]) - all_heads(mannequin, [last])).max() < 1e-5

@@ -73,6 +73,8 @@ def test_in_betweens_from_the_keys_of_an_action(mannequin):
     bones = [name for name in mannequin.pose.bones.keys() if name != "root"]  # noqa: SIM118
     keyed = all_heads(mannequin, [1, 50], bones)
     ops.pin_keys()
+    ops.pin_keys()
+    assert sum(thing.name.startswith("Key Pose") for thing in bpy.data.objects) == 2
     ops.generate()
     assert mannequin.animation_data.action.name == "In-betweens"
     assert abs(all_heads(mannequin, [1, 50], bones) - keyed).max() < 1e-3
@@ -142,3 +144,18 @@ def test_a_missed_waypoint_is_named_and_a_picked_pin_is_shown(scene, mannequin):
     bpy.data.objects["Waypoint"].select_set(True)
     bpy.context.view_layer.update()
     assert scene.objects[scene.motionwright_shot.pin_index].name == "Waypoint"
+
+
+def test_an_action_on_a_ramp_is_changed_and_continued_at_its_own_height(mannequin):
+    def floor(frames):
+        return all_heads(mannequin, frames, ["toe.L", "toe.R"])[..., 2].min(1).mean()
+
+    ops.add_path()
+    bpy.data.objects["Path"].data.splines[0].bezier_points[-1].co.z = 0.9
+    ops.generate(prompt="walk")
+    last = round(mannequin.animation_data.action.frame_range[1])
+    ramp = floor(range(last - 30, last - 10))
+    ops.regenerate(prompt="walk", frame_start=last - 34, frame_end=last - 8, seed=3)
+    assert ramp > 0.3 and floor(range(last - 30, last - 10)) == pytest.approx(ramp, abs=0.12)
+    ops.generate(prompt="stand still", seconds=2, start="ACTION")
+    assert floor([last + 40]) == pytest.approx(0.85, abs=0.2)

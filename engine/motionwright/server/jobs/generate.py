@@ -73,7 +73,8 @@ def shot(engine: Engine, request: Message, progress: Progress) -> Message:
         progress=progress,
     )
     keys = request["keys"]
-    if request.get("pins") and keys.get("root_motion") == "in_place" and not after:
+    later = [entry for entry in request.get("pins", []) if (entry["kind"], entry.get("frame")) != ("pose", 0)]
+    if later and keys.get("root_motion") == "in_place" and not after:
         motions = [replace(motion, notes=(*motion.notes, IN_PLACE_PINS)) for motion in motions]
     if after:
         keys = {"over": after[np.full(len(motions[0]), -1)]}
