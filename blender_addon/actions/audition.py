@@ -1,34 +1,15 @@
 """Playing an action for a moment, and leaving no trace of it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import bpy
 
 from ..messages import Message
 from .contents import frames_of
+from .posing import REST, pose_channels, set_pose_channels
 from .sample import sample_pose
 from .slots import action_of, assign, slot_name
-
-_CHANNELS = {
-    "location": (0, 0, 0),
-    "rotation_quaternion": (1, 0, 0, 0),
-    "rotation_euler": (0, 0, 0),
-    "rotation_axis_angle": (0, 0, 1, 0),
-    "scale": (1, 1, 1),
-}
-
-
-def pose_channels(armature: bpy.types.Object) -> dict[str, list[float]]:
-    pose = {name: [0.0] * (len(rest) * len(armature.pose.bones)) for name, rest in _CHANNELS.items()}
-    for name, values in pose.items():
-        armature.pose.bones.foreach_get(name, values)
-    return pose
-
-
-def set_pose_channels(armature: bpy.types.Object, pose: Mapping[str, Sequence[float]]) -> None:
-    for name, values in pose.items():
-        armature.pose.bones.foreach_set(name, list(values))
 
 
 @contextmanager
@@ -51,11 +32,11 @@ def auditioning(armature: bpy.types.Object, action: bpy.types.Action) -> Iterato
     data = armature.animation_data or armature.animation_data_create()
     before, slot, frame = action_of(armature), slot_name(armature), scene.frame_current
     saved = [(data, "use_tweak_mode", data.use_tweak_mode)]
-    saved += [(armature, name, tuple(getattr(armature, name))) for name in _CHANNELS]
+    saved += [(armature, name, tuple(getattr(armature, name))) for name in REST]
     pose = pose_channels(armature)
     try:
         assign(armature, action)
-        set_pose_channels(armature, {name: rest * len(bones) for name, rest in _CHANNELS.items()})
+        set_pose_channels(armature, {name: rest * len(bones) for name, rest in REST.items()})
         with changed(data, use_nla=False, action_influence=1.0, action_blend_type="REPLACE"):
             yield
     finally:
@@ -66,7 +47,6 @@ def auditioning(armature: bpy.types.Object, action: bpy.types.Action) -> Iterato
         set_pose_channels(armature, pose)
         if not had_data:
             armature.animation_data_clear()
-        armature.update_tag()
         bpy.context.view_layer.update()
 
 

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ..messages import Message
+from .posing import pose_channels, set_pose_channels
 from .stepwise import Stepwise, at_once
 
 
@@ -22,9 +23,9 @@ def scene_rate(scene: bpy.types.Scene) -> float:
 def sampling(
     armature: bpy.types.Object, frames: Sequence[float], bones: np.ndarray | None = None, bases: bool = True
 ) -> Stepwise[Message]:
-    """These bones, or all. It yields the share done after each frame, and restores the current frame."""
+    """These bones, or all. It yields the share done after each frame, and restores the frame and the pose."""
     scene, chosen = bpy.context.scene, np.arange(len(armature.pose.bones)) if bones is None else bones
-    current = scene.frame_current, scene.frame_subframe
+    current, on_screen = (scene.frame_current, scene.frame_subframe), pose_channels(armature)
     attributes = {"matrices": "matrix", "bases": "matrix_basis"} if bases else {"matrices": "matrix"}
     pose = {key: np.empty((len(frames), len(chosen), 4, 4), np.float32) for key in attributes}
     world = np.empty((len(frames), 4, 4))
@@ -37,6 +38,7 @@ def sampling(
             yield (row + 1) / len(frames)
     finally:
         scene.frame_set(current[0], subframe=current[1])
+        set_pose_channels(armature, on_screen)
     return pose | {"world": world, "fps": scene_rate(scene), "bones": bones}
 
 

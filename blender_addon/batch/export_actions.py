@@ -59,6 +59,8 @@ class ExportActions(JobOperator):
             raise UserError(
                 "Tick an action to export." if left_out else f"{armature.name} has no action to export."
             )
+        if self.options.is_invoke:
+            context.scene.motionwright_folder = self.directory
         problems.clear()
         with copying() as copies:
             for done, action in enumerate(actions):

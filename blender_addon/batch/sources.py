@@ -54,9 +54,8 @@ def from_action(
     span: Span,
 ) -> Takes:
     copy = yield from copies.of(armature, action, span[0])
-    source = {"name": action.name, "rig": rig} | (
-        {"copy": copy} if copy else {"pose": sample_action(armature, action)}
-    )
+    source = {"name": action.name, "rig": rig, "cyclic": action.use_frame_range and action.use_cyclic}
+    source |= {"copy": copy} if copy else {"pose": sample_action(armature, action)}
     return (yield Request("rigs.retarget", settings | {"source": source}, span))["takes"]
 
 

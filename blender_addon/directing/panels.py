@@ -132,7 +132,7 @@ class WarningsPanel(SidebarPanel, bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(context.scene.motionwright_shot.warnings)
+        return bool(context.scene.motionwright_shot.warnings and character_of(context))
 
     def draw(self, context: bpy.types.Context) -> None:
         for line in context.scene.motionwright_shot.warnings.splitlines()[:6]:

@@ -74,10 +74,11 @@ def _pose(pin_object: bpy.types.Object, places: np.ndarray, frames: range) -> Me
     return {"kind": "pose", "pose": pose, "frame": frames[0], "frames": len(frames), "placed": pin.placed}
 
 
-def _path(curve: bpy.types.Object, places: np.ndarray, frames: range) -> Message:
+def _path_points(curve: bpy.types.Object, world: np.ndarray) -> np.ndarray:
     """Along the curve as Blender draws it, without any bevel."""
     if curve.type != "CURVE" or len(curve.data.splines) != 1:
         raise UserError(f'The path "{curve.name}" must be a curve of exactly one spline.')
+    curve.update_from_editmode()
     bare = bpy.data.objects.new("Path", curve.data.copy())
     data = bare.data
     try:
@@ -88,8 +89,12 @@ def _path(curve: bpy.types.Object, places: np.ndarray, frames: range) -> Message
     if len(points) < 2:
         raise UserError(f'The path "{curve.name}" needs at least two points.')
     points += points[:1] * curve.data.splines[0].use_cyclic_u
+    return (points @ world.T)[:, :3]
+
+
+def _path(curve: bpy.types.Object, places: np.ndarray, frames: range) -> Message:
     end = frames[-1] if curve.motionwright_pin.use_range else None
-    return {"kind": "route", "points": (points @ places[0].T)[:, :3], "start": frames[0], "end": end}
+    return {"kind": "route", "points": _path_points(curve, places[0]), "start": frames[0], "end": end}
 
 
 def _waypoints(stops: list[tuple[bpy.types.Object, np.ndarray, range]]) -> Message:
@@ -114,34 +119,46 @@ def _waypoints(stops: list[tuple[bpy.types.Object, np.ndarray, range]]) -> Messa
 _ENTRIES = {"BONE": _bone, "POSE": _pose, "PATH": _path}
 
 
+def _frames_within(pin_object: bpy.types.Object, first: int, last: int | None) -> tuple[range, bool]:
+    """The pin's frames among these, and whether that is all of them."""
+    pin = pin_object.motionwright_pin
+    pin.check_format(f'The pin "{pin_object.name}"')
+    start, end = pin.frame, last_frame(pin)
+    if not 0 <= end - start <= MAX_PIN_FRAMES:
+        raise UserError(
+            f'The pin "{pin_object.name}" must end after it starts, and within {MAX_PIN_FRAMES:,} frames.'
+        )
+    frames = range(max(start, first), (end if last is None else min(end, last)) + 1)
+    return frames, len(frames) == end - start + 1
+
+
 def pin_messages(
     armature: bpy.types.Object, first: int, last: int | None, origin: int | None = None
 ) -> Stepwise[tuple[list[Message], list[str]]]:
-    """The pins from frame `first` to `last`, counted from `origin` or `first`, and those not wholly inside."""
-    scene, spans, outside = bpy.context.scene, {}, []
+    """The pins from frame `first` to `last`, counted from `origin` or `first`, and those not wholly inside.
+
+    A path that is not wholly inside is not followed, but the character may still be standing on its ramp.
+    """
+    scene, zero = bpy.context.scene, first if origin is None else origin
+    spans, outside, floors = {}, [], []
     for pin_object in (o for o in pins_of(scene, armature) if o.motionwright_pin.enabled):
-        pin = pin_object.motionwright_pin
-        pin.check_format(f'The pin "{pin_object.name}"')
-        if not 0 <= last_frame(pin) - pin.frame <= MAX_PIN_FRAMES:
-            raise UserError(
-                f'The pin "{pin_object.name}" must end after it starts, and within {MAX_PIN_FRAMES:,} frames.'
-            )
-        frames = range(
-            max(pin.frame, first), min(last_frame(pin), last_frame(pin) if last is None else last) + 1
-        )
-        whole = len(frames) == last_frame(pin) - pin.frame + 1
+        frames, whole = _frames_within(pin_object, first, last)
         outside += [pin_object.name] * (not whole)
-        if frames and (whole or pin.kind != "PATH"):
+        if pin_object.motionwright_pin.kind == "PATH" and not whole:
+            floors.append(
+                {
+                    "kind": "floor",
+                    "name": pin_object.name,
+                    "points": _path_points(pin_object, np.array(pin_object.matrix_world)),
+                }
+            )
+        elif frames:
             spans[pin_object] = frames
-    places = yield from _places(scene, spans)
-    zero = first if origin is None else origin
-    placed = [
-        (o, places[o.name], range(frames.start - zero, frames.stop - zero)) for o, frames in spans.items()
-    ]
-    entries = [
-        _ENTRIES[row[0].motionwright_pin.kind](*row) | {"name": row[0].name}
-        for row in placed
-        if row[0].motionwright_pin.kind in _ENTRIES
-    ]
-    stops = [row for row in placed if row[0].motionwright_pin.kind == "WAYPOINT"]
-    return entries + ([_waypoints(stops)] if stops else []), outside
+    places, entries, stops = (yield from _places(scene, spans)), [], []
+    for pin_object, frames in spans.items():
+        row = pin_object, places[pin_object.name], range(frames.start - zero, frames.stop - zero)
+        if (kind := pin_object.motionwright_pin.kind) == "WAYPOINT":
+            stops.append(row)
+        else:
+            entries.append(_ENTRIES[kind](*row) | {"name": pin_object.name})
+    return entries + ([_waypoints(stops)] if stops else []) + floors, outside

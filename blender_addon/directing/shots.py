@@ -87,7 +87,8 @@ class Shot:
         pins, outside = yield from pin_messages(
             armature, self.first_frame, self.first_frame + frames - 1 if frames else None
         )
-        if not (self.message["prompt"] or pins or self.message["pins"] or self.continues):
+        pinned = self.message["pins"] or any(pin["kind"] != "floor" for pin in pins)
+        if not (self.message["prompt"] or pinned or self.continues):
             raise UserError("Type what the character should do, or add pins within the clip's frames.")
         message = self.message | {"pins": self.message["pins"] + pins}
         reply = yield Request("generate.shot", message, (0, 0.95))

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from ..actions.audition import pose_channels, set_pose_channels
+from ..actions.posing import pose_channels, set_pose_channels
 from ..actions.slots import action_of, assign, slot_name
 from ..buttons import Button, character_of
 from ..stored_settings import MAX_SEED
@@ -60,6 +60,7 @@ def _restore(choice: Choice) -> None:
     data = armature.animation_data
     if not (before["animated"] or data.nla_tracks or data.drivers):
         armature.animation_data_clear()
+    bpy.context.view_layer.update()  # The action poses it now, and would otherwise do so after the pose is back.
     if list(before["pose"]["names"]) == armature.pose.bones.keys():
         set_pose_channels(armature, before["pose"]["channels"])
     if not np.allclose(np.ravel(armature.matrix_basis), before["pose"]["object"]):

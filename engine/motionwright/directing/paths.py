@@ -10,13 +10,15 @@ from numpy.typing import ArrayLike
 from scipy.interpolate import Akima1DInterpolator
 
 from ..body import quaternions
+from ..body.motion import Motion
+from ..body.skeleton import CONTACT_JOINTS
 from ..errors import InputError
 from ..solve.feet import Floor, level_floor
 from ..solve.pins import Pin, check_frame, checked_numbers
 from .terrain import floor_through
 
 MAX_METRES = 30_000
-_STEP_METRES = 0.5
+_STEP_METRES, _ON_A_ROUTE_METRES = 0.5, 0.6
 _SPACING_METRES, _PIN_SECONDS, _FAR_APART_METRES = 0.02, 0.75, 0.02
 
 
@@ -37,6 +39,8 @@ class Route:
     name: str = "The route"
     point_names: Sequence[str] | None = None
     """What to call each waypoint if it is missed."""
+    followed: bool = True
+    """If not, it only gives the floor its heights."""
 
     def __post_init__(self) -> None:
         points = checked_numbers(self.points, (2, 3), f"The points of {self.name}")
@@ -59,7 +63,7 @@ class Route:
 
     @property
     def is_open_ended(self) -> bool:
-        return self.frames is None and self.end is None
+        return self.followed and self.frames is None and self.end is None
 
     @property
     def metres(self) -> float:
@@ -91,12 +95,20 @@ class Route:
         curve = self._curve[0]
         return curve[min(round(_STEP_METRES / _SPACING_METRES), len(curve) - 1)] - curve[0]
 
+    def bears(self, pose: Motion) -> bool:
+        """Whether the pose's first frame stands on it."""
+        soles = (pose.positions[0] - pose.rest_positions)[CONTACT_JOINTS, 1]
+        place = np.array([pose.root[0, 0], soles.min(), pose.root[0, 2]])
+        return bool((np.linalg.norm(self._curve[0] - place, axis=1) < _ON_A_ROUTE_METRES).any())
+
     def _pin(self, frame: int, point: np.ndarray, degrees: float | None, name: str) -> Pin:
         facing = None if degrees is None else quaternions.yaw(np.radians(degrees))
         return Pin("pelvis", int(frame), point, facing, axes="xz", rotation_axes="y", name=name)
 
     def pins(self, frames: int, fps: float) -> list[Pin]:
         """A curve is pinned about once a step, which leaves the hips their sway."""
+        if not self.followed:
+            return []
         headings = [None] * len(self._distances) if self.headings is None else list(self.headings)
         if self.frames is not None:
             names = self.point_names or [f"{self.name}, point {n + 1}," for n in range(len(headings))]

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ..body import quaternions
 from ..body.kinematics import local_rotations
 from ..body.motion import Motion
-from ..body.skeleton import JOINTS, PARENTS, TOES, WRISTS
+from ..body.skeleton import FPS, JOINTS, PARENTS, TOES, WRISTS
 from ..errors import InputError
 from ..server.protocol import Message
 from ..solve.pins import Pin, checked_numbers
@@ -51,6 +51,7 @@ class Character:
         bones = bones or map_bones(armature, up, rig and rig["bone_map"], poses[0])
         self.physique = Physique.of(armature, bones, poses, up)
         self.stage = Stage.of(self.physique, world, poses[0], start)
+        self._pose = poses[:1]
         self._rig = rig or {"modes": ["QUATERNION"] * len(armature), "animated": []}
 
     @classmethod
@@ -82,6 +83,11 @@ class Character:
     @property
     def _controls(self) -> Controls:
         return find_controls(self.physique, ())
+
+    @property
+    def standing(self) -> Motion:
+        """The pose that it is in now."""
+        return self.read(Sampled(self.stage.world[None], self._pose, FPS))
 
     def to_world(self, points: ArrayLike) -> Vector:
         return carry(self.stage.to_world, np.asarray(points, float))

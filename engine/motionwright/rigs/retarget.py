@@ -49,9 +49,13 @@ def upright_world(armature: Armature, bones: BoneMap, poses: Poses) -> Matrix:
     return np.eye(4) if score[2] > score[1] else Y_UP_TO_Z_UP
 
 
-def sampled_clip(rig: dict[str, Any], pose: Sampled) -> Clip:
+def sampled_clip(rig: dict[str, Any], pose: Sampled, cyclic: bool = False) -> Clip:
+    """The last frame of a `cyclic` action repeats its first."""
     character = Character.from_message(rig, pose)
-    return Clip(grounded(character.read(pose))[0], character.hands_of(pose.matrices.astype(float)))
+    motion, _lift = grounded(character.read(pose))
+    if cyclic and len(motion) > 2:
+        motion = replace(motion[:-1], stride=motion.root[-1] - motion.root[0])
+    return Clip(motion, character.hands_of(pose.matrices.astype(float)))
 
 
 def at_rate(clip: Clip, fps: float) -> Clip:

@@ -118,3 +118,12 @@ def test_a_set_starts_square_over_the_root_whatever_pose_is_on_screen(mannequin,
     assert bpy.data.actions.keys() == ["walk"] and bpy.data.actions["walk"].use_cyclic
     path = heads(mannequin, ["hips", "thigh.L", "thigh.R"], range(1, 60))
     assert abs(path[:, 0, 0]).max() < 0.1 and abs((path[:, 1, 1] - path[:, 2, 1]).mean()) < 0.02
+
+
+def test_a_loop_is_still_a_loop_on_another_rig(mannequin):
+    bpy.ops.motionwright.generate(prompt="walk", loop=True)
+    loop, body = mannequin.animation_data.action, humanoid(4)
+    other = build(body)
+    bpy.ops.motionwright.retarget_actions(source=mannequin.name)
+    action = other.animation_data.action
+    assert action.use_cyclic and action.frame_range == loop.frame_range

@@ -134,3 +134,14 @@ def test_a_loop_that_is_continued_no_longer_cycles(mannequin):
     last = round(action.frame_range[1])
     assert loop.use_cyclic and not action.use_cyclic and last == loop.frame_range[1] + 48
     assert abs(all_heads(mannequin, [last + 70]) - all_heads(mannequin, [last])).max() < 1e-5
+
+
+def test_a_pose_that_is_not_keyed_yet_outlives_reject_and_detect(mannequin):
+    ops.generate(prompt="walk", seconds=1)
+    arm = mannequin.pose.bones["upper_arm.L"]
+    arm.rotation_quaternion = (0, 1, 0, 0)
+    ops.generate(prompt="wave", seconds=1, variations=2, start="POSE")
+    for button in (ops.reject_variations, ops.detect):
+        button()
+        bpy.context.view_layer.update()
+        assert tuple(arm.rotation_quaternion) == (0, 1, 0, 0)

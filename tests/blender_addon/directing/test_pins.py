@@ -158,4 +158,25 @@ def test_an_action_on_a_ramp_is_changed_and_continued_at_its_own_height(mannequi
     ops.regenerate(prompt="walk", frame_start=last - 34, frame_end=last - 8, seed=3)
     assert ramp > 0.3 and floor(range(last - 30, last - 10)) == pytest.approx(ramp, abs=0.12)
     ops.generate(prompt="stand still", seconds=2, start="ACTION")
-    assert floor([last + 40]) == pytest.approx(0.85, abs=0.2)
+    assert floor([last + 40]) == pytest.approx(0.9, abs=0.1)
+    ops.generate(prompt="wave", seconds=2)
+    assert floor([last + 60]) == pytest.approx(0.9, abs=0.1)
+    mannequin.location.x = 5
+    mannequin.animation_data_clear()
+    for bone in mannequin.pose.bones:
+        bone.matrix_basis.identity()
+    ops.generate(prompt="wave", seconds=2)
+    assert floor([last + 80]) < 0.05
+
+
+def test_a_path_is_followed_as_it_is_being_edited(mannequin):
+    ops.add_path()
+    ops.select_pin(pin="Path")
+    bpy.ops.object.mode_set(mode="EDIT")
+    end = bpy.data.objects["Path"].data.splines[0].bezier_points[-1]
+    end.co.x = -2
+    ops.generate(prompt="walk")
+    assert bone_head(mannequin, "hips", round(mannequin.animation_data.action.frame_range[1]))[
+        0
+    ] == pytest.approx(-2, abs=0.01)
+    bpy.ops.object.mode_set(mode="OBJECT")

@@ -39,8 +39,15 @@ def _direction(character: Character, entry: Message) -> Pin | KeyPose | Route:
     return character.pin(**{key: value for key, value in entry.items() if key != "kind"})
 
 
-def directions(character: Character, entries: list[Message]) -> list[Pin | KeyPose | Route]:
-    return [_direction(character, entry) for entry in entries]
+def directions(character: Character, entries: list[Message], start: Motion) -> list[Pin | KeyPose | Route]:
+    """A path that only gives heights counts if it has any, and if the body is on it at the `start`."""
+    floors = [
+        replace(_route(character, entry), followed=False) for entry in entries if entry["kind"] == "floor"
+    ]
+    return [
+        *(_direction(character, entry) for entry in entries if entry["kind"] != "floor"),
+        *(route for route in floors if np.asarray(route.points)[:, 1].any() and route.bears(start)),
+    ]
 
 
 def _prompt(request: Message) -> Prompt:
@@ -64,16 +71,20 @@ def shot(engine: Engine, request: Message, progress: Progress) -> Message:
     """With `after`, the sampled end of an action, the curves are made to be spliced onto it."""
     character = Character.from_message(request["rig"])
     after = Sampled(**request["after"]) if "after" in request else None
+    before = character.read(after) if after else character.standing
     motions = engine.variations(
         _prompt(request),
         **request["options"],
-        pins=directions(character, request.get("pins", [])),
-        after=character.read(after) if after else None,
+        pins=directions(character, request.get("pins", []), before[-1:]),
+        after=before if after else None,
         body=character,
         progress=progress,
     )
     keys = request["keys"]
-    later = [entry for entry in request.get("pins", []) if (entry["kind"], entry.get("frame")) != ("pose", 0)]
+    later = any(
+        entry["kind"] == "route" or entry.get("frame") or entry.get("until")
+        for entry in request.get("pins", [])
+    )
     if later and keys.get("root_motion") == "in_place" and not after:
         motions = [replace(motion, notes=(*motion.notes, IN_PLACE_PINS)) for motion in motions]
     if after:
@@ -85,13 +96,14 @@ def again(engine: Engine, request: Message, progress: Progress) -> Message:
     """Frames `start` to `end` of a sampled pose, for a body part or for the joints of some bones."""
     character, pose = Character.from_message(request["rig"]), Sampled(**request["pose"])
     joints = request["parts"] or [JOINTS[character.joint_of(bone)] for bone in request["bones"]] or None
+    before = character.read(pose)
     motion = engine.regenerate(
-        character.read(pose),
+        before,
         _prompt(request),
         **request["options"],
         joints=joints,
         toe_length=character.toe_length,
-        pins=directions(character, request["pins"]),
+        pins=directions(character, request["pins"], before),
         progress=progress,
     )
     frames = slice(request["options"]["start"], request["options"]["end"] + 1)

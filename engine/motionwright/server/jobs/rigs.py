@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ...body.skeleton import FPS
 from ...engine import Engine
 from ...files.blender import blender
 from ...files.formats import motion_files, read_clips
@@ -32,8 +31,7 @@ def check(engine: Engine, request: Message, progress: Progress) -> Message:
     """Fails if a rig cannot take motion with these options, so that a batch fails once and not for each take."""
     for rig in request["rigs"]:
         character = Character.from_message(rig)
-        pose = character.read(Sampled(rig["world"][None], rig["pose"][None], FPS))
-        character.curves(pose, **request.get("options", {}))
+        character.curves(character.standing, **request.get("options", {}))
     return {}
 
 
@@ -50,7 +48,7 @@ def _clips(source: Message) -> dict[str, Clip]:
     if "path" in source:
         return read_clips(source["path"])
     pose = source.get("pose") or blender.ask("sample copy", Path(source["copy"]["path"]), copy=source["copy"])
-    return {source["name"]: sampled_clip(source["rig"], Sampled(**pose))}
+    return {source["name"]: sampled_clip(source["rig"], Sampled(**pose), source["cyclic"])}
 
 
 def _use_blender(request: Message, progress: Progress) -> None:
