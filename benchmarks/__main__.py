@@ -4,15 +4,18 @@ A module's `remarks()` are figures that are no timing of a case.
 """
 
 import ast
+import io
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.console import Console
 
-from .timing import report
+from .timing import timings
 
 
 def _topics() -> list[str]:
@@ -27,9 +30,11 @@ def _topics() -> list[str]:
 def main(topic: Annotated[str | None, typer.Argument(help=f"One of {', '.join(_topics())}.")] = None) -> None:
     if topic:
         module = import_module(f".{topic}", __package__)
-        report(module.cases())
-        for line in getattr(module, "remarks", list)():
-            print(line)
+        console = Console(file=sys.stdout, width=170, markup=False, highlight=False)
+        with redirect_stdout(io.StringIO()):  # Blender prints a line for each operator that reports.
+            console.print(timings(module.cases()))
+            for line in getattr(module, "remarks", list)():
+                console.print(line)
         return
     for name in _topics():
         print(f"\n{name}", flush=True)

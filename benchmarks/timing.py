@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
-from rich.console import Console
 from rich.table import Table
 
 
@@ -80,7 +79,7 @@ def measure(case: Case) -> Timing:
     return Timing(case, statistics.median(times), peak)
 
 
-def report(cases: Iterable[Case]) -> None:
+def timings(cases: Iterable[Case]) -> Table:
     """Each case is timed before the next is asked for, so a generator may set up and tear down around it."""
     table, seconds = Table("Case", "Interface", "Seconds", "Peak MB", "Ratio", box=None), {}
     for timing in map(measure, cases):
@@ -91,4 +90,4 @@ def report(cases: Iterable[Case]) -> None:
             ratio = f"{share:.2f} times the time of" if share >= 0.5 else f"{1 / share:.1f} times as fast as"
             ratio += f" '{case.against}'"
         table.add_row(case.name, case.interface, f"{timing.seconds:.3f}", f"{timing.peak_bytes >> 20}", ratio)
-    Console(width=170, markup=False).print(table)
+    return table
