@@ -94,6 +94,7 @@ def test_requests_behind_one_that_will_not_cancel_go_to_a_new_engine(client, mon
     monkeypatch.setattr(client_module, "CANCEL_SECONDS", 0.1)
     assert_works(client)
     client.process.child.process.send_signal(signal.SIGSTOP)
+    os.waitpid(client.process.child.process.pid, os.WUNTRACED)  # Until it stops, it could still answer.
     stuck = client.submit("engine.warm", {})
     client.poll()
     client.cancel(stuck)

@@ -152,7 +152,6 @@ def test_keypoints_become_an_action(mannequin, tmp_path):
     assert mannequin.animation_data.action.name == "hello" and heights == sorted(heights, reverse=True)
 
 
-@pytest.mark.skipif(bpy.app.version < (4, 3), reason="Rigify crashes this bpy module at exit")
 def test_a_rigify_leg_is_repaired_through_its_control():
     add_rigify("basic_human")
     rig, watched = bpy.context.view_layer.objects.active, ["DEF-foot.L", "DEF-foot.R", "DEF-hand.L"]
