@@ -101,9 +101,8 @@ def unpacked(copy: Message) -> Iterator[tuple[bpy.types.Object, bpy.types.Action
             setattr(getattr(scene, group), name, value)
     for name in copy["cast"]:
         thing = objects[name]
-        while (
-            thing and not thing.users_scene
-        ):  # The glTF exporter leaves out whatever hangs from outside the scene.
+        # The glTF exporter leaves out whatever hangs from outside the scene.
+        while thing and not thing.users_scene:
             scene.collection.objects.link(thing)
             thing = thing.parent
     bpy.context.view_layer.update()

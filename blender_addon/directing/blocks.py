@@ -51,14 +51,13 @@ def _spans(armature: bpy.types.Object) -> list[tuple[Block, range]]:
 
 
 def block_messages(armature: bpy.types.Object, fps: float) -> list[Message]:
+    messages = []
     for block, frames in _spans(armature):
         block.check_format("A prompt block")
         if not frames or block.frame_end < block.frame_start:
             raise UserError(f'The block "{block.prompt}" has no frames of its own. Change its From and To.')
-    return [
-        {"prompt": block.prompt, "seconds": len(frames) / fps, "seed": block.seed}
-        for block, frames in _spans(armature)
-    ]
+        messages.append({"prompt": block.prompt, "seconds": len(frames) / fps, "seed": block.seed})
+    return messages
 
 
 def blocks_during(armature: bpy.types.Object, first: int, last: int) -> list[Message]:

@@ -105,9 +105,8 @@ class PinsPanel(ClosedPanel, bpy.types.Panel):
         layout.prop(context.window_manager, "motionwright_live")
         if context.window_manager.motionwright_live and not live.followed(context):
             paragraph(layout, context, "Press Generate once; the motion then follows the pins.", "INFO")
-        for missed in [o for o in pins_of(context.scene, character_of(context)) if o.motionwright_pin.miss][
-            :_MOST_SHOWN
-        ]:
+        missed_pins = [o for o in pins_of(context.scene, character_of(context)) if o.motionwright_pin.miss]
+        for missed in missed_pins[:_MOST_SHOWN]:
             paragraph(layout, context, f"{missed.name} was {missed.motionwright_pin.miss}.", "ERROR")
 
 

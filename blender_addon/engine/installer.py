@@ -77,9 +77,8 @@ def _downloaded(folder: Path, build: TorchBuild) -> tuple[float, str]:
     with suppress(OSError):  # pip moves files while we count.
         for file in folder.rglob("*.whl"):
             total += file.stat().st_size
-    return 0.7 * min(
-        1, total / build.download_bytes
-    ), f"Downloading: {total / 1e6:,.0f} of about {build.download_bytes / 1e6:,.0f} MB"
+    label = f"Downloading: {total / 1e6:,.0f} of about {build.download_bytes / 1e6:,.0f} MB"
+    return 0.7 * min(1, total / build.download_bytes), label
 
 
 def _pip(*arguments: str | Path) -> list[str | Path]:

@@ -11,8 +11,6 @@ from motionwright.body.skeleton import ANKLES, FPS, HIPS, KNEES, SHOULDERS, WRIS
 
 LEFT, RIGHT = 0, 1
 X, Y, Z = range(3)
-MIRROR_SIGNS = (1, 1, -1, -1)
-"""What turns a quaternion into that of the other side of the body."""
 
 Flags = Bool[np.ndarray, " frames"]
 Series = Float[np.ndarray, " frames"]

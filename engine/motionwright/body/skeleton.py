@@ -39,6 +39,8 @@ OFFSETS = np.array([offset for _, _, offset in _TABLE])
 """Each joint from its parent at rest. Row 0 is the pelvis from the floor."""
 
 MIRROR = (0, 2, 1, 3, 5, 4, 6, 8, 7, 9, 11, 10, 12, 14, 13, 15, 17, 16, 19, 18, 21, 20)
+MIRROR_SIGNS = (1, 1, -1, -1)
+"""What turns a quaternion into that of the other side of the body."""
 HIPS, KNEES, ANKLES, TOES = [1, 2], [4, 5], [7, 8], [10, 11]
 COLLARS, SHOULDERS, ELBOWS, WRISTS = [13, 14], [16, 17], [18, 19], [20, 21]
 CONTACT_JOINTS = [7, 10, 8, 11]

@@ -52,14 +52,12 @@ class Shot:
 
 def _first_heading(shot: Shot, prompt: str, performer: Performer) -> float:
     """A body that starts on a curve faces so that the prompt's own way of travelling takes it along."""
-    curves = [
-        route for route in shot.pins if isinstance(route, Route) and route.followed and route.frames is None
-    ]
-    for route in (route for route in curves if route.start == 0):
-        x, _, z = route.first_step
-        velocity = usual_velocity(performer.model, prompt)
-        quarter_turns = np.round(np.arctan2(*velocity) / (np.pi / 2)) * velocity.any()
-        return float(np.arctan2(x, z) - quarter_turns * np.pi / 2)
+    for route in shot.pins:
+        if isinstance(route, Route) and route.followed and route.frames is None and route.start == 0:
+            x, _, z = route.first_step
+            velocity = usual_velocity(performer.model, prompt)
+            quarter_turns = np.round(np.arctan2(*velocity) / (np.pi / 2)) * velocity.any()
+            return float(np.arctan2(x, z) - quarter_turns * np.pi / 2)
     return 0.0
 
 

@@ -28,9 +28,8 @@ class Channel:
 def to_euler(turns: Float[np.ndarray, "frames *b 4"], order: str) -> Float[np.ndarray, "frames *b 3"]:
     """Radians about X, Y and Z, applied in `order`, with no jump from frame to frame."""
     rotations = Rotation.from_quat(turns.reshape(-1, 4)[:, [1, 2, 3, 0]])
-    with warnings.catch_warnings(
-        action="ignore"
-    ):  # At gimbal lock the angles are not unique, but they are right.
+    # At gimbal lock the angles are not unique, but they are right.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
         angles = rotations.as_euler(order.lower()).reshape(*turns.shape[:-1], 3)
     other = angles * (1, -1, 1) + np.pi
     stay, swap = (np.cos(following[1:] - angles[:-1]).sum(-1, keepdims=True) for following in (angles, other))

@@ -11,12 +11,11 @@ from torch.nn import functional as F
 
 from motionwright.body import quaternions
 from motionwright.body.arrays import Array, dot, like, unit
-from motionwright.body.skeleton import BODY_PARTS, JOINTS, MIRROR, WRISTS
+from motionwright.body.skeleton import BODY_PARTS, JOINTS, MIRROR, MIRROR_SIGNS, WRISTS
 from motionwright.solve.easing import smoothstep
 from motionwright.spaces.space import Clips
 
 from ..corpus.clip import Clip
-from ..geometry import MIRROR_SIGNS
 from .plans import Crops, Plan
 
 _FADE_FRAMES = 13

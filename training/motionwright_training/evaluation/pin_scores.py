@@ -69,10 +69,6 @@ _KINDS: dict[str, Pinning] = {
 }
 
 
-def _at_origin(motion: Motion) -> Motion:
-    return motion.moved(-float(quaternions.heading(motion.rotations[0, 0]))).centred()
-
-
 def _miss(motion: Motion, pin: Pin | KeyPose) -> float:
     if isinstance(pin, Pin):
         gap = motion.positions[pin.frame, JOINTS.index(pin.joint)] - np.asarray(pin.position)
@@ -90,7 +86,7 @@ def pin_scores(
     chosen = list(by_take.values())[:count]
     if not chosen:
         return {}
-    real = [_at_origin(example.motion[:FRAMES]) for example in chosen]
+    real = [example.motion[:FRAMES].at_origin() for example in chosen]
     prompts = [example.text for example in chosen]
     scores, made, rng = {}, [], np.random.default_rng(0)
     for name, pinning in _KINDS.items():

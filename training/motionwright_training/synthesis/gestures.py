@@ -15,10 +15,9 @@ from scipy.ndimage import gaussian_filter1d
 from motionwright.body import quaternions
 from motionwright.body.contacts import detect_contacts
 from motionwright.body.motion import Motion
-from motionwright.body.skeleton import ANKLES, BODY_PARTS, FPS
+from motionwright.body.skeleton import ANKLES, BODY_PARTS, FPS, MIRROR_SIGNS
 
 from ..captions.patterns import times
-from ..geometry import MIRROR_SIGNS
 from .limbs import arm_pose, with_feet
 
 Key = dict[str, Any]

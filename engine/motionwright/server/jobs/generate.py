@@ -39,14 +39,17 @@ def _direction(character: Character, entry: Message) -> Pin | KeyPose | Route:
     return character.pin(**{key: value for key, value in entry.items() if key != "kind"})
 
 
-def directions(character: Character, entries: list[Message], start: Motion) -> list[Pin | KeyPose | Route]:
-    """A path that only gives heights counts if it has any, and if the body is on it at the `start`."""
+def directions(
+    character: Character, entries: list[Message], start: Motion | None = None
+) -> list[Pin | KeyPose | Route]:
+    """A path that only gives heights counts if it has any, and if the body is on it at the `start`, or else now."""
     floors = [
         replace(_route(character, entry), followed=False) for entry in entries if entry["kind"] == "floor"
     ]
+    raised = [route for route in floors if np.asarray(route.points)[:, 1].any()]
     return [
         *(_direction(character, entry) for entry in entries if entry["kind"] != "floor"),
-        *(route for route in floors if np.asarray(route.points)[:, 1].any() and route.bears(start)),
+        *(route for route in raised if route.bears(start or character.standing)),
     ]
 
 
@@ -71,12 +74,12 @@ def shot(engine: Engine, request: Message, progress: Progress) -> Message:
     """With `after`, the sampled end of an action, the curves are made to be spliced onto it."""
     character = Character.from_message(request["rig"])
     after = Sampled(**request["after"]) if "after" in request else None
-    before = character.read(after) if after else character.standing
+    before = character.read(after) if after else None
     motions = engine.variations(
         _prompt(request),
         **request["options"],
-        pins=directions(character, request.get("pins", []), before[-1:]),
-        after=before if after else None,
+        pins=directions(character, request.get("pins", []), before[-1:] if before else None),
+        after=before,
         body=character,
         progress=progress,
     )

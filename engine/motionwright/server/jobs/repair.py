@@ -114,7 +114,7 @@ def complete(engine: Engine, request: Message, progress: Progress) -> Message:
 
 def reach(engine: Engine, request: Message, progress: Progress) -> Message:
     character, sampled, pose = _read(request)
-    pins = [pin for pin in directions(character, request["pins"], pose) if isinstance(pin, Pin)]
+    pins = [pin for pin in directions(character, request["pins"]) if isinstance(pin, Pin)]
     poses = engine.reach(pins, near=pose, **request["options"], progress=progress)
     return {
         "poses": [character.curves(one, over=sampled) for one in poses],
