@@ -17,7 +17,7 @@ from examples.studio import addon
 from motionwright import Engine
 from motionwright.progress import silent
 from motionwright.server.jobs.generate import shot
-from motionwright.solve.threads import one_blas_thread
+from motionwright.threads import one_blas_thread
 
 from .rig_scenes import MIXAMO, RIGIFY, open_rig, shared
 from .timing import Case

@@ -15,7 +15,7 @@ from examples.studio import addon
 from motionwright import Engine, Motion, Pin
 from motionwright.body import quaternions
 from motionwright.body.skeleton import BODY_PARTS
-from motionwright.directing.splicing import chained
+from motionwright.body.splicing import chained
 from motionwright.rigs.character import Character
 
 from .contact_sheet import HEIGHT, WIDTH, set_stage, shoot

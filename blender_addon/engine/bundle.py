@@ -18,9 +18,9 @@ def requirements() -> list[str]:
     return tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
 
 
-def _load_protocol() -> ModuleType:
-    """By its file, because an extension may not add to `sys.path`."""
-    spec = spec_from_file_location(f"{__package__}.protocol", ENGINE / "motionwright/server/protocol.py")
+def _load_wire() -> ModuleType:
+    """The engine's own `wire` package, loaded by its file because an extension may not add to `sys.path`."""
+    spec = spec_from_file_location(f"{__package__}.wire", ENGINE / "motionwright/wire/__init__.py")
     assert spec and spec.loader
     module = sys.modules[spec.name] = module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -28,6 +28,8 @@ def _load_protocol() -> ModuleType:
 
 
 if TYPE_CHECKING:
-    from motionwright.server import protocol as protocol
+    from motionwright import wire as wire
+    from motionwright.wire import protocol as protocol
 else:
-    protocol = _load_protocol()
+    wire = _load_wire()
+    protocol = wire.protocol

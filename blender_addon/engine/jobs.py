@@ -7,7 +7,7 @@ a new label, or None to wait a moment. Cancelling closes the generator, so its `
 import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import bpy
 
@@ -15,6 +15,7 @@ from ..errors import EngineError, UserError
 from ..messages import Message
 from ..preferences import preferences
 from ..registration import Part
+from .bundle import wire
 from .client import Client, Ticket
 from .environment import NOT_SET_UP, engine_python
 from .process import EngineProcess
@@ -40,6 +41,21 @@ class Request:
     message: Message
     span: tuple[float, float] = (0.0, 1.0)
     """The part of the progress bar that this request fills."""
+
+
+RequestT = TypeVar("RequestT")
+ReplyT = TypeVar("ReplyT")
+
+
+def ask(
+    job: wire.job.Job[RequestT, ReplyT], request: RequestT, span: tuple[float, float] = (0.0, 1.0)
+) -> Generator[Request, Any, ReplyT]:
+    """The engine's reply, checked: `reply = yield from ask(wire.engine.WARM, WarmRequest())`."""
+    reply = yield Request(job.name, cast(Message, request), span)
+    try:
+        return job.checked_reply(reply)
+    except wire.protocol.ProtocolError as error:
+        raise EngineError(str(error)) from error
 
 
 Steps = Generator[Request | float | str | None, Any, str | None]

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from .bundle import wire
 from .environment import engine_python
-from .jobs import Job, Request, Steps, client, running
+from .jobs import Job, Steps, ask, client, running
 
 
 @dataclass
@@ -27,7 +28,7 @@ def restart() -> None:
 
 
 def _warming(model: str) -> Steps:
-    shown.device = (yield Request("engine.warm", {"model": model}))["device"]
+    shown.device = (yield from ask(wire.engine.WARM, wire.engine.WarmRequest(model=model)))["device"]
     return None
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .directing.paths import Route
     from .engine import Engine
     from .errors import MotionwrightError
-    from .solve.pins import KeyPose, Pin
+    from .pins.pin import KeyPose, Pin
 
 torch_settings.apply()
 
@@ -23,10 +23,10 @@ __all__ = ["Block", "Engine", "KeyPose", "Motion", "MotionwrightError", "Pin", "
 _MODULES = {
     "Block": ".directing.blocks",
     "Engine": ".engine",
-    "KeyPose": ".solve.pins",
+    "KeyPose": ".pins.pin",
     "Motion": ".body.motion",
     "MotionwrightError": ".errors",
-    "Pin": ".solve.pins",
+    "Pin": ".pins.pin",
     "Route": ".directing.paths",
 }
 

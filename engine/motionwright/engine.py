@@ -16,9 +16,9 @@ from .body.skeleton import FPS, joint_mask
 from .directing.blocks import Block
 from .directing.body import Body, as_body
 from .errors import InputError
+from .pins.pin import Pin
 from .progress import Progress, silent
 from .seeds import seed_range
-from .solve.pins import Pin
 
 if TYPE_CHECKING:
     import torch
@@ -95,7 +95,7 @@ class Engine:
 
     def _run(self, job: Callable[[Performer], list[Motion]], body: Body, settings: Sampling) -> list[Motion]:
         from .networks.device import CPU, is_out_of_memory
-        from .solve.threads import one_blas_thread
+        from .threads import one_blas_thread
 
         job = one_blas_thread()(job)
         try:

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from motionwright.errors import InputError
-from motionwright.files.saving import whole_file
+from motionwright.saving import whole_file
 
 from .config import Config
 from .corpus.clip import Clip

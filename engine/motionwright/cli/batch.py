@@ -10,7 +10,7 @@ import typer
 
 from ..errors import InputError, MotionwrightError
 from ..files.prompt_lists import Line, prompt_lines
-from ..files.saving import check_free
+from ..saving import check_free
 from . import retarget as shared
 from .progress_bar import progress_bar
 from .shot_options import Device, Model, Overwrite, Seed

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import InputError
-from ..files.saving import check_free
+from ..saving import check_free
 from .shot_options import Overwrite
 
 

@@ -17,7 +17,8 @@ def serve(
 
     The secret is MOTIONWRIGHT_SECRET if that is set; otherwise a new one is made and printed.
     """
-    from ..server import protocol, server
+    from ..server import server
+    from ..wire import protocol
 
     secret = os.environ.get(protocol.SECRET_VARIABLE)
     if not secret:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import InputError
-from ..files.saving import check_free
+from ..saving import check_free
 
 if TYPE_CHECKING:
     from ..body.motion import Motion

@@ -9,8 +9,8 @@ from jaxtyping import Float
 from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import FORWARD, FPS
-from ..solve.goals import Goals
-from ..solve.pins import Pin
+from ..pins.goals import Goals
+from ..pins.pin import Pin
 
 _CRUISING_PACE, _SLOWEST_GAIT, _HURRY = 0.25, 0.5, 1.5
 _TURNING_FRAMES = 15

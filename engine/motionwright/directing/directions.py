@@ -8,9 +8,9 @@ import numpy as np
 from ..body.proportions import fitted
 from ..body.skeleton import ANKLES, HIPS, KNEES
 from ..errors import InputError
+from ..pins.goals import Goals
+from ..pins.pin import KeyPose, Pin, check_within
 from ..solve.feet import Floor
-from ..solve.goals import Goals
-from ..solve.pins import KeyPose, Pin, check_within
 from .paths import Route, floor_of
 
 Direction = Pin | KeyPose | Route

@@ -9,15 +9,15 @@ from scipy import ndimage
 
 from ..body import quaternions
 from ..body.contacts import contacts_of
+from ..body.easing import EXACT, eased_onto, runs, smoothest
 from ..body.motion import Motion
 from ..body.proportions import fitted
 from ..body.resampling import resample
 from ..body.skeleton import FPS, HIPS, KNEES, LINEAGE
 from ..errors import InputError
+from ..pins.goals import Goals
 from ..progress import Progress, part
-from ..solve.easing import EXACT, eased_onto, runs, smoothest
 from ..solve.feet import Floor, Ground, level_floor
-from ..solve.goals import Goals
 from ..solve.posing import EASE_SECONDS
 from ..solve.solver import solve_goals
 from ..solve.travel import pulled, within_top_speed

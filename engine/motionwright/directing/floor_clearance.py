@@ -7,8 +7,8 @@ from scipy import ndimage
 
 from ..body.motion import Motion
 from ..body.skeleton import ELBOWS, KNEES, WRISTS
+from ..pins.goals import Goals
 from ..solve.feet import Floor
-from ..solve.goals import Goals
 from ..solve.newton import GIVE, goal_rows, newton_step
 
 _JOINTS, _LOWEST_METRES, _PIN_MARGIN_SECONDS, _STEPS = KNEES + ELBOWS + WRISTS, 0.03, 0.3, 2

@@ -8,8 +8,8 @@ from jaxtyping import Float
 from ..body import quaternions
 from ..body.motion import Motion
 from ..body.resampling import sample_at
-from ..solve.goals import Goals
-from .splicing import chained, crossfaded
+from ..body.splicing import chained, crossfaded
+from ..pins.goals import Goals
 from .timeline import LEAD_IN, Performer
 
 OVERLAP = 8

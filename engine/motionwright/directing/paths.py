@@ -13,8 +13,8 @@ from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import CONTACT_JOINTS
 from ..errors import InputError
+from ..pins.pin import Pin, check_frame, checked_numbers
 from ..solve.feet import Floor, level_floor
-from ..solve.pins import Pin, check_frame, checked_numbers
 from .terrain import floor_through
 
 MAX_METRES = 30_000

@@ -9,10 +9,10 @@ from ..body.motion import Motion, check_fps
 from ..body.resampling import resample, resample_loop
 from ..body.skeleton import FPS, LINEAGE, joint_index
 from ..errors import InputError
+from ..pins.goals import Goals
+from ..pins.pin import KeyPose, Pin
 from ..progress import Progress, part
 from ..solve.feet import Floor, Ground, level_floor
-from ..solve.goals import Goals
-from ..solve.pins import KeyPose, Pin
 from ..solve.solver import solve_goals
 from ..solve.travel import within_top_speed
 from . import loops

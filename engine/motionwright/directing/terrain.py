@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 
 from ..body.floor import footholds
 from ..body.motion import Motion
+from ..pins.goals import Goals
 from ..solve.feet import Floor, level_floor
-from ..solve.goals import Goals
 
 _CLIMB_SECONDS, _LOWEST_STEP, _HIGHEST_STEP = 0.15, 0.08, 0.3
 

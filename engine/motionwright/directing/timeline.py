@@ -14,7 +14,9 @@ from ..body.motion import Motion
 from ..body.proportions import fitted
 from ..body.skeleton import OFFSETS
 from ..body.smoothing import blurred_around
+from ..body.splicing import chained, crossfaded
 from ..errors import InputError
+from ..pins.goals import Goals
 from ..progress import Progress, part, silent
 from ..sampling.conversion import to_motions
 from ..sampling.model import TextModel
@@ -22,10 +24,8 @@ from ..sampling.sampler import sample
 from ..sampling.schedule import Schedule
 from ..sampling.steering import PinSteering
 from ..sampling.training_free import sample_training_free
-from ..solve.goals import Goals
 from .approach import cruise_of, way_on
 from .blocks import Block, total_seconds
-from .splicing import chained, crossfaded
 from .tidying import without_buzz
 
 SAMPLERS = ("told", "training-free")

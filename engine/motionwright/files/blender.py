@@ -18,8 +18,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import InputError, MotionwrightError
-from ..server import protocol
-from ..server.protocol import Message
+from ..wire import protocol
+from ..wire.protocol import Message
 
 VARIABLE = "MOTIONWRIGHT_BLENDER"
 _ANSWERED, _IDLE_SECONDS, _PATIENCE_SECONDS = b"Motionwright has answered", 20.0, 600

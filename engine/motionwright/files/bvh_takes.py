@@ -20,8 +20,8 @@ from ..rigs.matrices import Y, compose
 from ..rigs.physique import Poses
 from ..rigs.retarget import Clip, upright_world
 from ..rigs.sampled import Sampled
+from ..saving import whole_file
 from .bvh import Bvh
-from .saving import whole_file
 
 
 def _columns(bvh: Bvh, kind: str) -> list[dict[int, int]]:

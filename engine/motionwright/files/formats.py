@@ -6,10 +6,10 @@ from pathlib import Path
 from ..body.motion import Motion
 from ..errors import InputError
 from ..rigs.retarget import Clip
+from ..saving import whole_file
 from .bvh_export import write_bvh
 from .bvh_takes import BvhTake
 from .npz import read_npz, write_npz
-from .saving import whole_file
 from .scenes import SCENE_SUFFIXES, read_scene
 
 

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import JOINTS, PARENTS, WRISTS
-from .saving import whole_file
+from ..saving import whole_file
 
 SUFFIXES = (".gif", ".png", ".jpg")
 _SIZE, _OVERSAMPLING, _METRES_HIGH = (240, 300), 2, 2.7

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ..directing.blocks import Block
 from ..directing.paths import Route
 from ..errors import InputError
-from ..solve.pins import KeyPose, Pin
+from ..pins.pin import KeyPose, Pin
 from .formats import read_motion
 
 FORMAT, MAX_BYTES = 1, 64 << 20

@@ -13,7 +13,7 @@ from ..body.floor import grounded
 from ..body.motion import Motion
 from ..body.skeleton import OFFSETS, PARENTS
 from ..errors import InputError
-from .saving import whole_file
+from ..saving import whole_file
 
 _WHOLE, _PELVIS, _BODY = ("poses", "pose"), ("root_orient", "global_orient"), ("pose_body", "body_pose")
 _TRANSLATIONS, _AMASS_RATES = ("trans", "transl"), ("mocap_framerate", "mocap_frame_rate")

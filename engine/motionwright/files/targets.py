@@ -10,12 +10,12 @@ from ..rigs.character import Character
 from ..rigs.fingers import HandPoses
 from ..rigs.root_motion import in_place
 from ..rigs.sampled import Sampled
+from ..saving import whole_file
 from .blender import blender
 from .bone_maps import read_bone_map
 from .bvh_export import write_rig_bvh
 from .bvh_takes import BvhTake
 from .formats import SUFFIXES, write_motion
-from .saving import whole_file
 from .scenes import SCENE_SUFFIXES
 
 RIG_SUFFIXES = (".bvh", *SCENE_SUFFIXES, ".vrm", ".blend")

@@ -12,7 +12,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from ..errors import WeightsError
-from ..files.saving import whole_file
+from ..saving import whole_file
 
 FORMAT = 1
 WEIGHTS = Path(__file__).parent.parent / "weights"

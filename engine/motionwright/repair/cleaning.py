@@ -9,12 +9,12 @@ import numpy as np
 from jaxtyping import Bool, Float
 from numpy.typing import ArrayLike
 
+from ..body.easing import EXACT, eased_onto, smoothest
 from ..body.floor import grounded
 from ..body.motion import Motion
 from ..body.skeleton import FPS, LINEAGE, PARENTS
 from ..errors import InputError
 from ..progress import Progress, part, silent
-from ..solve.easing import EXACT, eased_onto, smoothest
 from ..solve.solver import solve
 from .costs import Placement, seen_positions
 from .dflow import optimise_source

@@ -14,9 +14,9 @@ from scipy import ndimage
 
 from ..body import quaternions
 from ..body.arrays import dot, unit
+from ..body.easing import runs
 from ..body.motion import Motion
 from ..body.skeleton import ANKLES, COLLARS, ELBOWS, FPS, JOINTS, KNEES, PARENTS, TOES, WRISTS
-from ..solve.easing import runs
 from ..solve.limits import LOWER, UPPER
 from .interpolation import interpolated
 from .shifts import lifts_of, lowered

@@ -6,8 +6,8 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from ..body import quaternions
+from ..body.easing import EXACT, sides, smoothest
 from ..body.motion import Motion
-from ..solve.easing import EXACT, sides, smoothest
 
 _STIFFNESS_SECONDS = 0.1
 """A curve across a longer stretch than about this falls back to the straight line."""

@@ -13,10 +13,10 @@ from ..body.kinematics import local_rotations
 from ..body.motion import Motion
 from ..body.skeleton import ANKLES, CONTACT_JOINTS, ELBOWS, FPS, KNEES, OFFSETS, TOES, UP
 from ..errors import InputError
+from ..pins.goals import Goals
+from ..pins.pin import Pin
 from ..progress import Progress, silent
 from ..seeds import seed_range
-from ..solve.goals import Goals
-from ..solve.pins import Pin
 from ..solve.solver import solve
 from .costs import Placement, tensor
 from .dflow import Cost, optimise_source

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from jaxtyping import Bool
 
+from ..body.easing import runs
 from ..body.motion import Motion
 from ..errors import InputError
 from ..progress import Progress, silent
 from ..seeds import check_seed
-from ..solve.easing import runs
 from .detection import detect
 from .inpainting import inpainted
 from .interpolation import curved, interpolated, run_lengths

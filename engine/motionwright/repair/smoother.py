@@ -12,7 +12,7 @@ from jaxtyping import Float
 from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import LINEAGE, PARENTS
-from ..solve.threads import one_blas_thread
+from ..threads import one_blas_thread
 from .banded import Channels, Term, least_squares_step
 from .expectations import pose_terms, whitening, world_terms
 from .prior import Moments

@@ -13,8 +13,8 @@ from ..body.kinematics import local_rotations
 from ..body.motion import Motion
 from ..body.skeleton import FPS, JOINTS, PARENTS, TOES, WRISTS
 from ..errors import InputError
-from ..server.protocol import Message
-from ..solve.pins import Pin, checked_numbers
+from ..pins.pin import Pin, checked_numbers
+from ..wire.protocol import Message
 from .armature import Armature
 from .channels import Channel
 from .controls import Controls

@@ -5,7 +5,7 @@ from jaxtyping import Float
 
 from ..body import quaternions
 from ..body.arrays import cross, dot, unit
-from ..solve.easing import smoothstep
+from ..body.easing import smoothstep
 
 Matrix = Float[np.ndarray, "*b 4 4"]
 Rotation = Float[np.ndarray, "*b 3 3"]

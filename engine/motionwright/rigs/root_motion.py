@@ -9,10 +9,10 @@ from scipy import ndimage
 
 from ..body import quaternions
 from ..body.contacts import contacts_of
+from ..body.easing import FIRM, freedom, smoothest
 from ..body.motion import Motion
 from ..body.skeleton import ANKLES
 from ..body.smoothing import gaussian_smoothed
-from ..solve.easing import FIRM, freedom, smoothest
 from .matrices import X, compose
 
 RootMotion = Literal["hips", "root", "object", "in_place"]

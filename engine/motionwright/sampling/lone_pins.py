@@ -12,7 +12,7 @@ from scipy import ndimage
 
 from ..body.motion import Motion
 from ..body.smoothing import blurred_around
-from ..solve.goals import Goals
+from ..pins.goals import Goals
 
 _DEPTH_METRES, _SURROUNDING_FRAMES, _HELD_FRAMES = 0.12, 21, 4
 _TWITCH_BLUR, _DIP_BLUR = (1.2, 3), (1.2, 6)

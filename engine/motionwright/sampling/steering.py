@@ -13,8 +13,8 @@ from ..body.kinematics import joint_positions
 from ..body.motion import Motion
 from ..body.proportions import fitted
 from ..body.skeleton import OFFSETS
+from ..pins.goals import Goals
 from ..solve.facing import faced
-from ..solve.goals import Goals
 from ..solve.newton import GIVE, goal_rows, newton_step
 from ..solve.posing import posed
 from ..solve.travel import pulled

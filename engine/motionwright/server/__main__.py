@@ -3,7 +3,7 @@
 import os
 import sys
 
-from .protocol import SECRET_VARIABLE
+from ..wire.protocol import SECRET_VARIABLE
 from .server import exit_with_parent, serve
 
 exit_with_parent()

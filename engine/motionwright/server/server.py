@@ -11,9 +11,9 @@ from queue import Empty, SimpleQueue
 
 from ..engine import Engine
 from ..errors import Cancelled, InputError, MotionwrightError
-from ..solve.threads import one_blas_thread
+from ..threads import one_blas_thread
+from ..wire.protocol import HOST, LISTENING, ProtocolError
 from .jobs import find_job
-from .protocol import HOST, LISTENING, ProtocolError
 from .session import Session, Task
 
 PROGRESS_SECONDS = 0.05

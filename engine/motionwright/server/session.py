@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 
-from .protocol import CHUNK_BYTES, MAX_BYTES, Inbox, Message, ProtocolError, encode
+from ..wire.protocol import CHUNK_BYTES, MAX_BYTES, Inbox, Message, ProtocolError, encode
 
 GREETING_BYTES = 1024
 GREETING_SECONDS = 10

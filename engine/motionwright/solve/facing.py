@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..body import quaternions
+from ..body.easing import EXACT, smoothest
 from ..body.motion import Motion
-from .easing import EXACT, smoothest
-from .goals import Goals
+from ..pins.goals import Goals
 
 _TURNING_SECONDS = 0.4
 

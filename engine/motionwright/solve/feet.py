@@ -9,10 +9,10 @@ from jaxtyping import Bool, Float
 
 from ..body import quaternions
 from ..body.arrays import cross, unit
+from ..body.easing import EXACT, FIRM, eased_onto, freedom, runs, smoothest, smoothstep
 from ..body.motion import Motion
 from ..body.skeleton import ANKLES, FORWARD, TOES, UP
-from .easing import EXACT, FIRM, eased_onto, freedom, runs, smoothest, smoothstep
-from .goals import Goals
+from ..pins.goals import Goals
 
 Floor = Callable[[Float[np.ndarray, "*b 3"]], Float[np.ndarray, "*b"]]
 """The floor's height under each point."""

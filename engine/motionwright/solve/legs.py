@@ -7,9 +7,9 @@ from jaxtyping import Float
 
 from ..body import quaternions
 from ..body.arrays import cross, dot, length, unit
+from ..body.easing import upper_envelope
 from ..body.motion import Motion
 from ..body.skeleton import ANKLES, FORWARD, HIPS, KNEES, TOES
-from .easing import upper_envelope
 from .feet import Footing, Ground, pitch, pitched
 from .limits import UPPER
 

@@ -15,10 +15,10 @@ from scipy import linalg, ndimage
 
 from ..body import quaternions
 from ..body.arrays import cross
+from ..body.easing import bump
 from ..body.motion import Motion
 from ..body.skeleton import JOINTS, LINEAGE, MIRROR, PARENTS
-from .easing import bump
-from .goals import Goals
+from ..pins.goals import Goals
 from .posing import ROOT_SHIFT
 
 SPREAD_SECONDS = 0.8

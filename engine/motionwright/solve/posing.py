@@ -6,11 +6,11 @@ import numpy as np
 from jaxtyping import Bool
 
 from ..body import quaternions
+from ..body.easing import EXACT, eased_onto, smoothest
 from ..body.kinematics import local_rotations
 from ..body.motion import Motion
 from ..body.skeleton import HIPS, KNEES, PARENTS
-from .easing import EXACT, eased_onto, smoothest
-from .goals import Goals
+from ..pins.goals import Goals
 
 EASE_SECONDS = 0.15
 ROOT_SHIFT = 22

@@ -9,8 +9,8 @@ from ..body import quaternions
 from ..body.arrays import cross, dot, length
 from ..body.motion import Motion
 from ..body.skeleton import HIPS, LINEAGE, PARENTS
+from ..pins.goals import Goals
 from .feet import Footing
-from .goals import Goals
 from .limits import LOWER, UPPER
 from .newton import GIVE, Rows, goal_rows, newton_step
 from .posing import ROOT_SHIFT

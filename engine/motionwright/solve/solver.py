@@ -12,17 +12,17 @@ from jaxtyping import Bool
 
 from ..body import quaternions
 from ..body.contacts import contacts_of
+from ..body.easing import EXACT, eased_onto, freedom, smoothest
 from ..body.motion import Motion
 from ..body.skeleton import ANKLES, HIPS, KNEES, TOES
-from .easing import EXACT, eased_onto, freedom, smoothest
+from ..pins.goals import Goals
+from ..pins.pin import KeyPose, Pin, check_within
+from ..threads import one_blas_thread
 from .feet import Ground, plan_feet
-from .goals import Goals
 from .legs import crouched, easy_reach, footed
 from .newton import GIVE
-from .pins import KeyPose, Pin, check_within
 from .posing import EASE_SECONDS, ROOT_SHIFT, posed
 from .reaching import reached
-from .threads import one_blas_thread
 from .travel import travelled
 
 _FREEING_SECONDS, _LOOP_MARGIN_SECONDS = 0.3, (2.0, 20.0)

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from jaxtyping import Float
 
+from ..body.easing import EXACT, smoothest
 from ..body.motion import Motion
 from ..body.skeleton import LINEAGE
-from .easing import EXACT, smoothest
-from .goals import Goals
+from ..pins.goals import Goals
 
 TOP_SPEED = 7.0
 """Metres a second. Pins that ask for more are approached at this speed, and reported as missed."""

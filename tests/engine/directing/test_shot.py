@@ -5,7 +5,7 @@ from builders.measures import accelerations, planted_speed
 from motionwright import Block, KeyPose, Pin, Route
 from motionwright.body import quaternions
 from motionwright.body.skeleton import ANKLES, OFFSETS, TOES
-from motionwright.directing.splicing import chained
+from motionwright.body.splicing import chained
 
 
 def pace(motion):

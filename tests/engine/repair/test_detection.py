@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from builders.captures import mask_of, overwritten, twisted
 from motionwright.body import quaternions
+from motionwright.body.easing import smoothstep
 from motionwright.body.resampling import resample
 from motionwright.body.skeleton import JOINTS
 from motionwright.files.formats import read_motion
 from motionwright.repair.detection import Fault, detect
-from motionwright.solve.easing import smoothstep
 
 
 @pytest.mark.parametrize("fps", [12, 30, 120])

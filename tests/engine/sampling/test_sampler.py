@@ -3,12 +3,12 @@ import pytest
 import torch
 
 from motionwright import Pin
+from motionwright.pins.goals import Goals
 from motionwright.sampling.conversion import to_motions
 from motionwright.sampling.sampler import draw_source, sample
 from motionwright.sampling.schedule import Schedule
 from motionwright.sampling.steering import PinSteering
 from motionwright.sampling.training_free import METRIC, project_positions
-from motionwright.solve.goals import Goals
 from motionwright.spaces.space import Space
 
 

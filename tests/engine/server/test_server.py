@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from motionwright.server.protocol import HOST, Inbox, encode
+from motionwright.wire.protocol import HOST, Inbox, encode
 
 SERVE = [sys.executable, "-m", "motionwright", "serve", "--device", "cpu"]
 
@@ -132,7 +132,7 @@ def test_a_cancelled_job_stops_and_the_next_gets_its_own_reply(server):
 def test_a_job_reports_progress_and_a_failed_one_leaves_the_engine_working(server):
     peer = Peer(server)
     assert "neither direct nor manifold" in peer.ask("engine.warm", model="other")["error"]
-    assert "Traceback" in peer.ask("engine.warm", model=5)["traceback"]
+    assert "model must be text, not 5" in peer.ask("engine.warm", model=5)["error"]
     peer.send(id=1, job="engine.warm", request={})
     assert "progress" in peer.receive()
     assert peer.answer() == {"id": 1, "reply": {"device": "cpu"}}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from motionwright import MotionwrightError, Pin, Route
-from motionwright.solve.goals import Goals
+from motionwright.pins.goals import Goals
 
 
 @pytest.mark.parametrize(

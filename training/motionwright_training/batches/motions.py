@@ -11,8 +11,8 @@ from torch.nn import functional as F
 
 from motionwright.body import quaternions
 from motionwright.body.arrays import Array, dot, like, unit
+from motionwright.body.easing import smoothstep
 from motionwright.body.skeleton import BODY_PARTS, JOINTS, MIRROR, MIRROR_SIGNS, WRISTS
-from motionwright.solve.easing import smoothstep
 from motionwright.spaces.space import Clips
 
 from ..corpus.clip import Clip

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from motionwright.solve.easing import runs
+from motionwright.body.easing import runs
 
 from ..corpus.clip import TITLES, Clip
 from ..geometry import Flags

@@ -18,7 +18,7 @@ from jaxtyping import Bool, Int32, UInt8
 
 from motionwright.body import quaternions
 from motionwright.errors import InputError
-from motionwright.files.saving import whole_file
+from motionwright.saving import whole_file
 
 from ..text_files import read_text
 from .clip import Clip, Span

@@ -7,13 +7,13 @@ import numpy as np
 from motionwright.body import quaternions
 from motionwright.body.motion import Motion
 from motionwright.body.skeleton import BODY_PARTS, JOINTS, SHOULDERS, WRISTS
+from motionwright.pins.goals import Goals
+from motionwright.pins.pin import KeyPose, Pin
 from motionwright.sampling.conversion import to_motions
 from motionwright.sampling.model import TextModel
 from motionwright.sampling.sampler import sample
 from motionwright.sampling.schedule import Schedule
 from motionwright.sampling.steering import PinSteering
-from motionwright.solve.goals import Goals
-from motionwright.solve.pins import KeyPose, Pin
 
 from .measures import jerk, skate
 from .text_scores import Example

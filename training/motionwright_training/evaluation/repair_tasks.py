@@ -13,7 +13,7 @@ from scipy.ndimage import gaussian_filter1d
 from motionwright import Engine, Motion, Pin
 from motionwright.body import quaternions
 from motionwright.body.skeleton import ANKLES, ELBOWS, FPS, JOINTS, KNEES, joint_mask
-from motionwright.directing.splicing import chained
+from motionwright.body.splicing import chained
 from motionwright.repair.camera import Camera, attachments
 from motionwright.repair.completion import completed_poses
 from motionwright.repair.detection import KINDS

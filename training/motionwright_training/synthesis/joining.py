@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from motionwright.body import quaternions
+from motionwright.body import quaternions, splicing
 from motionwright.body.contacts import detect_contacts
+from motionwright.body.easing import smoothstep
 from motionwright.body.motion import Motion
 from motionwright.body.skeleton import ANKLES
-from motionwright.directing import splicing
-from motionwright.solve.easing import smoothstep
 
 from ..geometry import Body
 from .limbs import with_feet

@@ -2,8 +2,9 @@
 
 from ...engine import Engine
 from ...progress import Progress
-from ..protocol import Message
-from . import Job
+from ...wire.engine import WARM, WarmReply, WarmRequest
+from ...wire.protocol import Message
+from . import Job, served
 
 
 def echo(engine: Engine, request: Message, progress: Progress) -> Message:
@@ -11,11 +12,11 @@ def echo(engine: Engine, request: Message, progress: Progress) -> Message:
     return request
 
 
-def warm(engine: Engine, request: Message, progress: Progress) -> Message:
+def warm(engine: Engine, request: WarmRequest, progress: Progress) -> WarmReply:
     """Makes a short clip and drops it, so that the first real one pays for no import, load or kernel."""
     model = request.get("model", "direct")
     engine.generate("walk", seconds=1, model=model, progress=progress)
     return {"device": engine.model(model).device.type}
 
 
-JOBS: dict[str, Job] = {"echo": echo, "warm": warm}
+JOBS: dict[str, Job] = {"echo": echo} | served(WARM, warm)

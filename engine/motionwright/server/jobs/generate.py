@@ -10,12 +10,12 @@ from ...directing.blocks import Block, plan_blocks
 from ...directing.paths import Route
 from ...engine import IN_PLACE_PINS, Engine, Prompt
 from ...files.prompt_lists import prompt_lines
+from ...pins.goals import MET_METRES
+from ...pins.pin import KeyPose, Pin
 from ...progress import Progress
 from ...rigs.character import Character
 from ...rigs.sampled import Sampled
-from ...solve.goals import MET_METRES
-from ...solve.pins import KeyPose, Pin
-from ..protocol import Message
+from ...wire.protocol import Message
 from . import Job
 
 

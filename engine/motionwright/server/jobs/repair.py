@@ -6,21 +6,21 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import Bool
 
+from ...body.easing import runs
 from ...body.floor import grounded
 from ...body.motion import Motion
 from ...body.skeleton import ANKLES, ELBOWS, HIPS, KNEES, PARENTS, SHOULDERS, WRISTS, joint_mask
 from ...engine import Engine
 from ...errors import InputError
 from ...files.observations import fit_file
+from ...pins.pin import Pin
 from ...progress import Progress
 from ...repair.camera import Camera
 from ...repair.shifts import lowered
 from ...rigs.character import Character
 from ...rigs.retarget import Clip, at_rate, retarget
 from ...rigs.sampled import Sampled
-from ...solve.easing import runs
-from ...solve.pins import Pin
-from ..protocol import Message
+from ...wire.protocol import Message
 from . import Job
 from .generate import directions
 

@@ -7,7 +7,6 @@ import numpy as np
 from ...engine import Engine
 from ...files.blender import blender
 from ...files.formats import motion_files, read_clips
-from ...files.saving import whole_file
 from ...progress import Progress
 from ...rigs import mapping
 from ...rigs.armature import Armature
@@ -15,7 +14,8 @@ from ...rigs.character import Character
 from ...rigs.retarget import Clip, at_rate, retarget, sampled_clip
 from ...rigs.sampled import Sampled
 from ...rigs.stage import up_in
-from ..protocol import Message
+from ...saving import whole_file
+from ...wire.protocol import Message
 from . import Job
 
 

@@ -10,7 +10,7 @@ from jaxtyping import Bool, Float, Int
 from ..body import quaternions
 from ..body.motion import Miss, Motion
 from ..body.skeleton import joint_index, joint_mask
-from .pins import KeyPose, Pin
+from .pin import KeyPose, Pin
 
 MET_METRES, MET_DEGREES = 1e-3, 0.5
 

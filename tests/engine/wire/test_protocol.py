@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from motionwright.server.protocol import Inbox, ProtocolError, encode
+from motionwright.wire.protocol import Inbox, ProtocolError, encode
 
 plain = st.none() | st.booleans() | st.integers() | st.floats() | st.text()
 array = arrays.arrays(

@@ -4,7 +4,7 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 from scipy import linalg, ndimage
 
-from ..body import quaternions
+from . import quaternions
 
 EXACT, FIRM = 1e8, 1e5
 """Weights for `smoothest`. Where the two disagree, EXACT wins."""

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..body import quaternions
-from ..body.motion import Motion
-from ..solve.easing import smoothstep
+from . import quaternions
+from .easing import smoothstep
+from .motion import Motion
 
 
 def chained(clips: Sequence[Motion]) -> Motion:
