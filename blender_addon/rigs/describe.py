@@ -34,7 +34,7 @@ def _hinge(bone: bpy.types.PoseBone) -> int:
 
 def _constraints(
     armature: bpy.types.Object, bone: bpy.types.PoseBone, indices: dict[str, int]
-) -> Iterator[list]:
+) -> Iterator[Message]:
     def index(target: bpy.types.Object | None, name: str) -> int:
         return indices.get(name, -1) if target == armature else -1
 
@@ -44,16 +44,14 @@ def _constraints(
         if kind == "ARMATURE":
             for end in link.targets:
                 if end.weight:
-                    yield [
-                        owner,
-                        {"kind": kind, "target": index(end.target, end.subtarget), "influence": influence},
-                    ]
+                    target = index(end.target, end.subtarget)
+                    yield {"owner": owner, "kind": kind, "target": target, "influence": influence}
         elif getattr(link, "target", None):
             target = index(link.target, getattr(link, "subtarget", ""))
-            settings = {"kind": kind, "target": target, "influence": influence}
+            settings = {"owner": owner, "kind": kind, "target": target, "influence": influence}
             if kind != "IK":
                 local = link.owner_space in _LOCAL_SPACES
-                yield [owner, settings | {"local": local, "head_tail": getattr(link, "head_tail", 0.0)}]
+                yield settings | {"local": local, "head_tail": getattr(link, "head_tail", 0.0)}
             elif tip := bone if link.use_tail else bone.parent:
                 pole = {"pole": index(link.pole_target, link.pole_subtarget), "pole_angle": link.pole_angle}
                 limb = {
@@ -61,7 +59,7 @@ def _constraints(
                     "hinge": _hinge(tip),
                     "stretch": tip.ik_stretch * link.use_stretch,
                 }
-                yield [indices[tip.name], settings | pole | limb]
+                yield settings | pole | limb | {"owner": indices[tip.name]}
 
 
 def _object(armature: bpy.types.Object, paths: set[str]) -> Message:

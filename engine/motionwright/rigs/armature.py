@@ -64,8 +64,9 @@ class Armature:
         rest, constraints = rig["rest"].astype(float), dict[int, list[Constraint]]()
         if not np.isfinite(rest).all():
             raise InputError(f"{rig['name']} has bones whose rest position is not a number.")
-        for bone, settings in rig["constraints"]:
-            constraints.setdefault(bone, []).append(Constraint(**settings))
+        for entry in rig["constraints"]:
+            settings = dict(entry)
+            constraints.setdefault(settings.pop("owner"), []).append(Constraint(**settings))
         tails = rest[:, :3, 3] + rest[:, :3, 1] * rig["lengths"][:, None]
         flags, unmarked = rig["flags"], np.array([not name.startswith(DEFORM) for name in rig["names"]])
         if (~unmarked).sum() >= _FEWEST_BONES and not any(flags.get("helper", ())):

@@ -15,6 +15,7 @@ from ..body.skeleton import FPS, JOINTS, PARENTS, TOES, WRISTS
 from ..errors import InputError
 from ..pins.pin import Pin, checked_numbers
 from ..wire.protocol import Message
+from ..wire.rig import RigDescription
 from .armature import Armature
 from .channels import Channel
 from .controls import Controls
@@ -26,7 +27,7 @@ from .matrices import Matrix, Vector, carry, rotation_of, transposed
 from .physique import Physique, Poses
 from .reduction import reduced
 from .root_motion import RootMotion, in_place
-from .sampled import Sampled
+from .samples import Samples
 from .seating import find_controls
 from .stage import Stage, Start, up_in
 from .t_pose import BoneMap, joint_points
@@ -55,12 +56,22 @@ class Character:
         self._rig = rig or {"modes": ["QUATERNION"] * len(armature), "animated": []}
 
     @classmethod
-    def from_message(cls, rig: Message, pose: Sampled | None = None) -> Self:
+    def from_message(cls, rig: RigDescription | Message, pose: Samples | None = None) -> Self:
         """From the add-on's description. A sampled `pose` helps to understand a rig whose rest is not a pose."""
         world, poses = rig["world"].astype(float), rig["pose"][None].astype(float)
         if pose is not None:
             poses = np.concatenate([poses, pose.in_space_of(world)])
-        return cls(Armature.from_message(rig), world, poses, start=rig.get("start", "hips"), rig=rig)
+        return cls(
+            Armature.from_message(dict(rig)), world, poses, start=rig.get("start", "hips"), rig=dict(rig)
+        )
+
+    @property
+    def calibration(self) -> Physique:
+        return self.physique
+
+    @property
+    def T_world_armature(self) -> Matrix:
+        return self.stage.world
 
     @property
     def offsets(self) -> Float[np.ndarray, "22 3"]:
@@ -87,7 +98,7 @@ class Character:
     @property
     def standing(self) -> Motion:
         """The pose that it is in now."""
-        return self.read(Sampled(self.stage.world[None], self._pose, FPS))
+        return self.read(Samples(self.stage.world[None], self._pose, FPS))
 
     def to_world(self, points: ArrayLike) -> Vector:
         return carry(self.stage.to_world, np.asarray(points, float))
@@ -162,7 +173,7 @@ class Character:
         keyed = [*controls.riders, *controls.twists, *(pole.control for pole in controls.poles)]
         return sorted(self.armature.upstream(keyed).union(mapped) if to_key else mapped)
 
-    def read(self, pose: Sampled) -> Motion:
+    def read(self, pose: Samples) -> Motion:
         """On this body's own proportions."""
         physique, joints = self.physique, list(self.physique.joint_bones)
         bones = list(physique.joint_bones.values())
@@ -204,7 +215,7 @@ class Character:
         relax_hands: bool = False,
         tolerance: float | None = None,
         joints: Collection[int] | None = None,
-        over: Sampled | None = None,
+        over: Samples | None = None,
         hands: HandPoses | None = None,
     ) -> Message:
         """The channels that play a motion which is already on this body's proportions.

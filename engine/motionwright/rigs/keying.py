@@ -30,7 +30,7 @@ from .matrices import (
 )
 from .posing import Poser
 from .root_motion import RootMotion, ground_track
-from .sampled import Sampled
+from .samples import Samples
 from .stage import Stage
 
 _TIPS = {JOINTS.index("head"), *WRISTS, *TOES}
@@ -73,7 +73,7 @@ class Keyer:
         return inverted(physique.stance[parent] @ armature.rest_in_parent[bone]) @ physique.stance[bone]
 
     def _bases(
-        self, moves: Moves, keyed: Collection[int] | None = None, over: Sampled | None = None
+        self, moves: Moves, keyed: Collection[int] | None = None, over: Samples | None = None
     ) -> Moves:
         """The channels of the `keyed` controls, all of them by default. With `over`, other bones play as they did."""
         controls, armature = self.controls, self.controls.physique.armature
@@ -115,10 +115,10 @@ class Keyer:
         held = {bone: self._neutral(bone)[None] for bone in sorted(idle) if controls.is_control(bone)}
         return self._channels(bases, True) + self._channels(held, True) + self._object_channels(travel)
 
-    def part(self, motion: Motion, before: Motion, joints: Collection[int], over: Sampled) -> list[Channel]:
+    def part(self, motion: Motion, before: Motion, joints: Collection[int], over: Samples) -> list[Channel]:
         """Keys for the controls of `joints`, and any that must follow them, over the animation that was sampled."""
         controls = self.controls
-        into_frames = np.linalg.inv(over.world) @ self.stage.world
+        into_frames = np.linalg.inv(over.T_world_armature) @ self.stage.world
         new, old = (
             {part: into_frames @ move for part, move in self.moves(m).items()} for m in (motion, before)
         )

@@ -11,12 +11,14 @@ import numpy as np
 from ..body.arrays import cross, unit
 from ..body.skeleton import JOINTS
 from ..errors import InputError
+from ..wire.rig import RigDescription
 from .armature import RIGS_KEPT, Armature
 from .by_name import SIDES, Limbs, NameIndex
 from .by_structure import find_head, find_limbs
 from .families import FAMILIES, HEAD, NECK
 from .matrices import Matrix, Vector, across, carry, degrees_between, inverted
 from .names import parse
+from .stage import up_in
 from .t_pose import BoneMap, is_a_pose, joint_points
 
 SLOTS = ("root", *JOINTS)
@@ -49,6 +51,13 @@ def map_bones(armature: Armature, up: Vector, chosen: Mapping[str, str] | None, 
         } | bones
     check(armature, bones)
     return bones
+
+
+def detect_bone_names(rig: RigDescription) -> dict[str, str]:
+    """Whatever bones can be found, even if they are too few."""
+    armature = Armature.from_message(dict(rig))
+    bones = detect(armature, up_in(rig["world"], rig["name"]), rig["pose"].astype(float))
+    return {slot: armature.names[bone] for slot, bone in bones.items()}
 
 
 def check(armature: Armature, bones: BoneMap) -> None:

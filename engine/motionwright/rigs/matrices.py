@@ -10,8 +10,10 @@ from ..body.easing import smoothstep
 Matrix = Float[np.ndarray, "*b 4 4"]
 Rotation = Float[np.ndarray, "*b 3 3"]
 Vector = Float[np.ndarray, "*b 3"]
+Poses = Float[np.ndarray, "frames bones 4 4"]
 
 X, Y, Z = np.eye(3)
+Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 
 
 def compose(linear: Rotation, translation: Vector) -> Matrix:
@@ -33,6 +35,9 @@ def apply(linear: Rotation, vector: Vector) -> Vector:
 
 def carry(matrix: Matrix, point: Vector) -> Vector:
     return apply(matrix[..., :3, :3], point) + matrix[..., :3, 3]
+
+
+transform_point = carry
 
 
 def about(linear: Rotation, pivot: Vector, place: Vector) -> Matrix:

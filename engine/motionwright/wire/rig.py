@@ -1,7 +1,118 @@
-"""A rig, its sampled poses and the curves that animate it, as they cross the wire."""
+"""A rig, its sampled poses and the curves that animate it, as they cross the wire.
 
-from typing import Any
+Bones are numbered as in `RigDescription.names`, and -1 is no bone. Matrices are 4 x 4 and act on columns.
+"""
 
-RigDescription = dict[str, Any]
-SampledPose = dict[str, Any]
-Curves = dict[str, Any]
+from typing import Literal, NotRequired, TypedDict
+
+import numpy as np
+
+RootMotion = Literal["hips", "root", "object", "in_place"]
+"""What travels along the floor: the hips, the root bone, the armature object, or nothing."""
+
+Start = Literal["hips", "near home", "home", "origin"]
+"""Where a new clip starts and faces. Home is the place over the root bone where the hips rest.
+
+"hips" is where the hips are posed now, and "origin" is the world's. "near home" is home if the hips are posed
+close to it, and otherwise "hips".
+"""
+
+
+class ConstraintDescription(TypedDict):
+    owner: int
+    """The constrained bone. For IK, the last bone of the chain."""
+    kind: str
+    """Blender's name for the type, such as "COPY_ROTATION"."""
+    target: int
+    """-1 for a target outside the armature."""
+    influence: float
+    """Zero while muted."""
+    local: NotRequired[bool]
+    head_tail: NotRequired[float]
+    pole: NotRequired[int]
+    pole_angle: NotRequired[float]
+    chain: NotRequired[int]
+    hinge: NotRequired[int]
+    """For IK, the only axis (0 or 2) about which the owner may bend, or -1."""
+    stretch: NotRequired[float]
+
+
+class ObjectDescription(TypedDict):
+    """The armature object's own channels."""
+
+    mode: str
+    location: list[float]
+    rotation: list[float]
+    scale: list[float]
+    basis: np.ndarray
+    animated: bool
+
+
+class RigDescription(TypedDict):
+    name: str
+    names: list[str]
+    parents: list[int]
+    rest: np.ndarray
+    """(bones, 4, 4), in the armature's space."""
+    lengths: np.ndarray
+    flags: dict[str, np.ndarray]
+    """One boolean a bone for any of "helper", "connected", "own_rotation" and "parent_axes"."""
+    modes: list[str]
+    """Each bone's rotation mode."""
+    constraints: list[ConstraintDescription]
+    animated: list[int]
+    """The bones that the rig's animation moves now."""
+    world: np.ndarray
+    """From the armature's space to Blender's world."""
+    pose: np.ndarray
+    """(bones, 4, 4), in the armature's space: how the rig stands now."""
+    bone_map: dict[str, str]
+    """From joints to bones' names. Joints that it leaves out are found, if it is too little to stand alone."""
+    soles: NotRequired[np.ndarray]
+    """(points, 3), in the armature's space: the lowest points of the undeformed skin."""
+    object: NotRequired[ObjectDescription]
+    notes: NotRequired[list[str]]
+    """What the user should know about any clip on this rig."""
+    start: NotRequired[Start]
+
+
+class SampledPose(TypedDict):
+    """A rig's evaluated bones on some frames."""
+
+    world: np.ndarray
+    """(frames, 4, 4), from the armature's space to Blender's world."""
+    matrices: np.ndarray
+    """(frames, columns, 4, 4), in the armature's space."""
+    fps: float
+    bases: NotRequired[np.ndarray]
+    """Like `matrices`, but each bone's own channels. Keying over the animation needs them."""
+    bones: NotRequired[np.ndarray | None]
+    """The bone of each column, in rising order, if the columns are not all the bones."""
+
+
+class Keying(TypedDict, total=False):
+    """How a whole clip is keyed."""
+
+    root_motion: RootMotion
+    relax_hands: bool
+    tolerance: float | None
+    """Metres that fewer keys may stray by, or None for a key on every frame."""
+
+
+class CurveChannel(TypedDict):
+    bone: str | None
+    """None for the object."""
+    path: str
+    """The property, such as "rotation_quaternion"."""
+    values: np.ndarray
+    """(keys, width). A key on every frame, unless there are `times`. A channel that never changes has one."""
+    times: np.ndarray | None
+    """In frames from the clip's first. They come with `slopes`, which make the keys Bézier."""
+    slopes: np.ndarray | None
+
+
+class Curves(TypedDict):
+    channels: list[CurveChannel]
+    frames: int
+    cyclic: bool
+    notes: list[str]
