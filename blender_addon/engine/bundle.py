@@ -1,4 +1,4 @@
-"""The engine that comes with the add-on: under `bundle` in the zip, and beside the add-on in a checkout."""
+"""The engine that comes with the add-on, and the one package of it that the add-on loads: `wire`."""
 
 import sys
 import tomllib
@@ -9,20 +9,27 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 _ADDON = Path(__file__).resolve().parent.parent
+
 ROOT = _ADDON / "bundle" if (_ADDON / "bundle").is_dir() else _ADDON.parent
-ENGINE = ROOT / "engine"
+"""Holds `pyproject.toml` and `engine`: the folder `bundle` in the zip, and the top of a checkout."""
+
+ENGINE = ROOT if (ROOT / "motionwright/wire").is_dir() else ROOT / "engine"
+"""Holds the package `motionwright`. The engine's wheel puts it right beside the add-on's files."""
 
 
 @cache
 def requirements() -> list[str]:
-    return tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    """The libraries that the engine needs, as pip takes them."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    return project["dependencies"]
 
 
 def _load_wire() -> ModuleType:
     """The engine's own `wire` package, loaded by its file because an extension may not add to `sys.path`."""
     spec = spec_from_file_location(f"{__package__}.wire", ENGINE / "motionwright/wire/__init__.py")
     assert spec and spec.loader
-    module = sys.modules[spec.name] = module_from_spec(spec)
+    module = module_from_spec(spec)
+    sys.modules[spec.name] = module
     spec.loader.exec_module(module)
     return module
 

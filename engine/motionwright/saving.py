@@ -1,15 +1,15 @@
 """Writing files so that they appear whole or not at all."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import InputError
+from .wire.files import staged
 
 
 def check_free(path: Path, overwrite: bool) -> None:
-    """Call this before slow work whose result will go to `path`."""
+    """Raises unless a file may be written at `path`. Call it before slow work whose result will go there."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file.")
     if path.exists() and not overwrite:
@@ -20,8 +20,5 @@ def check_free(path: Path, overwrite: bool) -> None:
 def whole_file(path: Path, overwrite: bool = False) -> Iterator[Path]:
     """A scratch path of the same name, moved to `path` if the block succeeds."""
     check_free(path, overwrite)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as folder:
-        scratch = Path(folder, path.name)
+    with staged(path) as scratch:
         yield scratch
-        scratch.replace(path)
