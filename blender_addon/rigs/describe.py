@@ -8,6 +8,7 @@ import numpy as np
 from ..actions.contents import bones_moved
 from ..actions.sample import current_pose, matrices
 from ..actions.slots import fcurves_of
+from ..engine.bundle import wire
 from ..errors import UserError
 from ..messages import Message
 from .bone_map import stored_map
@@ -90,7 +91,9 @@ def _soles(armature: bpy.types.Object) -> np.ndarray:
     return cloud @ back[:3, :3].T + back[:3, 3]
 
 
-def describe_rig(armature: bpy.types.Object, with_map: bool = True) -> Message:
+def describe_rig(
+    armature: bpy.types.Object, with_map: bool = True, start: wire.rig.Start = "hips"
+) -> wire.rig.RigDescription:
     pose = current_pose(armature)
     posed, bones = armature.pose.bones, armature.data.bones
     if not 0 < len(bones) <= MAX_BONES:
@@ -126,4 +129,5 @@ def describe_rig(armature: bpy.types.Object, with_map: bool = True) -> Message:
         "notes": [f"{armature.name} is in Rest Position. Switch it to Pose Position to see it move."]
         * (armature.data.pose_position == "REST"),
         "bone_map": stored_map(armature) if with_map else {},
+        "start": start,
     }

@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..engine.bundle import wire
 from ..messages import Message
 from ..stored_settings import Versioned
 
@@ -34,7 +35,7 @@ class KeySettings(Versioned, bpy.types.PropertyGroup):
     )
 
 
-def curve_options(context: bpy.types.Context) -> Message:
+def curve_options(context: bpy.types.Context) -> wire.rig.Keying:
     settings = context.scene.motionwright_keys
     settings.stamp()
     return {
@@ -44,8 +45,15 @@ def curve_options(context: bpy.types.Context) -> Message:
     }
 
 
-def start_of_clips(options: Message, for_a_set: bool) -> Message:
-    """An addition to a rig's description. A game's clips all start square over the root, whatever idle is on screen."""
-    if options["root_motion"] == "in_place":
-        return {"start": "home"}
-    return {"start": "near home" if for_a_set or options["root_motion"] != "hips" else "hips"}
+def clip_start(keying: wire.rig.Keying, for_a_set: bool) -> wire.rig.Start:
+    """Where clips start. A game's clips all start square over the root, whatever idle is on screen."""
+    root_motion = keying.get("root_motion", "hips")
+    if root_motion == "in_place":
+        return "home"
+    if for_a_set or root_motion != "hips":
+        return "near home"
+    return "hips"
+
+
+def start_of_clips(options: wire.rig.Keying, for_a_set: bool) -> Message:
+    return {"start": clip_start(options, for_a_set)}
