@@ -1,1 +1,1 @@
-"""The 22-joint body and motion on it. Metres, Y up, facing +Z, +X to the body's left, quaternions wxyz."""
+"""A body and motion on it. Metres, Y up, facing +Z, +X to the body's left, quaternions wxyz."""

@@ -10,6 +10,7 @@ Array = Any
 
 
 def library(x: Array) -> Any:
+    """The module, numpy or torch, that `x` belongs to."""
     return np if isinstance(x, np.ndarray | np.generic) else import_module("torch")
 
 
@@ -26,7 +27,7 @@ def split(x: Array) -> list[Array]:
 
 
 def join(*components: Array) -> Array:
-    """Along a new last axis."""
+    """The components stacked along a new last axis."""
     if isinstance(components[0], np.ndarray | np.generic):  # `np.stack` takes longer to check than to copy
         joined = np.empty((*components[0].shape, len(components)), components[0].dtype)
         for index, component in enumerate(components):
@@ -36,19 +37,20 @@ def join(*components: Array) -> Array:
 
 
 def dot(a: Array, b: Array) -> Array:
-    """Over the last axis, which is kept."""
+    """The dot product over the last axis, which is kept."""
     if isinstance(a, np.ndarray):
         return np.einsum("...i,...i", a, b)[..., None]
     return (a * b).sum(-1, keepdim=True)
 
 
 def cross(a: Array, b: Array) -> Array:
-    (ax, ay, az), (bx, by, bz) = split(a), split(b)
+    ax, ay, az = split(a)
+    bx, by, bz = split(b)
     return join(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
 
 
 def length(x: Array) -> Array:
-    """Over the last axis, which is kept. Never zero, so quotients and gradients stay finite."""
+    """The norm over the last axis, which is kept. Never zero, so quotients and gradients stay finite."""
     return (dot(x, x) + 1e-18) ** 0.5
 
 

@@ -6,8 +6,10 @@ from scipy import linalg, ndimage
 
 from . import quaternions
 
-EXACT, FIRM = 1e8, 1e5
-"""Weights for `smoothest`. Where the two disagree, EXACT wins."""
+EXACT = 1e8
+"""The weight, in `smoothest`, of a value that must be met."""
+FIRM = 1e5
+"""The weight of one that gives way only to an exact one."""
 
 
 def smoothest(
@@ -22,28 +24,31 @@ def smoothest(
     Minimises the weighted misses plus d^2 / e^4 + 2 d'^2 / e^2 + d''^2, where e is `ease_frames`: one
     pentadiagonal system, linear in the number of frames.
     """
-    bands, rhs = np.zeros((3, *weights.shape)), values * weights[..., None]
-    bands[0] = weights + ease_frames**-4
-    links = np.full_like(bands[0, ..., 1:], 2 / ease_frames**2)
+    diagonal, next_to, second_next = bands = np.zeros((3, *weights.shape))
+    right_side = values * weights[..., None]
+    diagonal += weights + ease_frames**-4
+
+    # Each first difference ties two neighbouring frames.
+    ties = np.full_like(diagonal[..., 1:], 2 / ease_frames**2)
     if steps is not None and step_weights is not None:
-        links += step_weights
-        rhs[..., 1:, :] += steps * step_weights[..., None]
-        rhs[..., :-1, :] -= steps * step_weights[..., None]
-    bands[0, ..., 1:] += links
-    bands[0, ..., :-1] += links
-    bands[1, ..., :-1] -= links
-    first, middle, last = slice(None, -2), slice(1, -1), slice(2, None)
-    for band, span, value in (
-        (0, first, 1),
-        (0, middle, 4),
-        (0, last, 1),
-        (1, first, -2),
-        (1, middle, -2),
-        (2, first, 1),
-    ):
-        bands[band, ..., span] += value
+        ties += step_weights
+        right_side[..., 1:, :] += steps * step_weights[..., None]
+        right_side[..., :-1, :] -= steps * step_weights[..., None]
+    diagonal[..., 1:] += ties
+    diagonal[..., :-1] += ties
+    next_to[..., :-1] -= ties
+
+    # Each second difference adds the outer product of (1, -2, 1) over three frames.
+    diagonal[..., :-2] += 1
+    diagonal[..., 1:-1] += 4
+    diagonal[..., 2:] += 1
+    next_to[..., :-2] -= 2
+    next_to[..., 1:-1] -= 2
+    second_next[..., :-2] += 1
+
+    # No band reaches from one curve into the next, so all curves are solved as one long system.
     flat = linalg.solveh_banded(
-        bands.reshape(3, -1), rhs.reshape(weights.size, -1), lower=True, check_finite=False
+        bands.reshape(3, -1), right_side.reshape(weights.size, -1), lower=True, check_finite=False
     )
     return flat.reshape(values.shape)
 
@@ -58,18 +63,20 @@ def eased_onto(
     moved = mask.any(0)
     if not moved.any():
         return rotations
-    now, goal, known = rotations[:, moved], wanted[:, moved], mask[:, moved]
+    now = rotations[:, moved]
+    goal = wanted[:, moved]
+    known = mask[:, moved]
     misses = np.zeros((*known.shape, 3))
     misses[known] = quaternions.difference(now[known], goal[known])
-    eased = quaternions.turned(
-        now, smoothest(ease_frames, misses.swapaxes(0, 1), EXACT * known.T).swapaxes(0, 1)
-    )
+    turns = smoothest(ease_frames, misses.swapaxes(0, 1), EXACT * known.T).swapaxes(0, 1)
+    eased = quaternions.turned(now, turns)
     result = rotations.copy()
     result[:, moved] = np.where(known[..., None], goal, eased)
     return result
 
 
 def smoothstep(share: np.ndarray) -> np.ndarray:
+    """0 up to 0, 1 from 1 on, and an S between."""
     share = share.clip(0, 1)
     return share * share * (3 - 2 * share)
 
@@ -80,16 +87,16 @@ def sides(
     """The nearest seen frame at or before each entry (-1 if none), and at or after it (`frames` if none)."""
     index = np.arange(len(hidden))[:, None]
     before = np.maximum.accumulate(np.where(hidden, -1, index))
-    return before, np.minimum.accumulate(np.where(hidden, len(hidden), index)[::-1])[::-1]
+    after = np.minimum.accumulate(np.where(hidden, len(hidden), index)[::-1])[::-1]
+    return before, after
 
 
 def freedom(fixed: Bool[np.ndarray, "frames n"], ramp_frames: float) -> Float[np.ndarray, "frames n"]:
     """0 at fixed frames, rising smoothly to 1 away from them."""
-    index, (before, after) = np.arange(len(fixed))[:, None], sides(~fixed)
-    since, until = (
-        np.where(before < 0, np.inf, index - before),
-        np.where(after == len(fixed), np.inf, after - index),
-    )
+    index = np.arange(len(fixed))[:, None]
+    before, after = sides(~fixed)
+    since = np.where(before < 0, np.inf, index - before)
+    until = np.where(after == len(fixed), np.inf, after - index)
     return smoothstep(since / ramp_frames) * smoothstep(until / ramp_frames)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -11,9 +12,19 @@ from ..errors import InputError
 from . import quaternions
 from .arrays import length
 from .kinematics import joint_positions, world_rotations
-from .skeleton import FPS, LINEAGE, OFFSETS
+from .skeleton import HORIZONTAL, HUMAN, PELVIS, Skeleton
 
+DEFAULT_FPS = 20
 MAX_FPS = 1000
+
+HandPoses = Float[np.ndarray, "frames 2 5 3 4"]
+HAND_SHAPE = (2, 5, 3, 4)
+"""Left and right, thumb to little finger, knuckle to tip, and a quaternion."""
+
+_SHORTEST_QUATERNION = 1e-6
+"""Anything shorter has no direction, and counts as a gap."""
+_SKELETONS_OWN = np.empty(0)
+"""Stands for the offsets of a motion that was given none."""
 
 
 def check_fps(fps: float) -> None:
@@ -31,47 +42,64 @@ class Miss:
     degrees: float
 
     def __str__(self) -> str:
-        amounts = ((self.metres, f"{self.metres * 100:.1f} cm"), (self.degrees, f"{self.degrees:.1f}°"))
-        missed_by = " and ".join(text for amount, text in amounts if amount > 0)
-        return f"{self.pin} is missed by {missed_by} at frame {self.frame}"
+        amounts = []
+        if self.metres > 0:
+            amounts.append(f"{self.metres * 100:.1f} cm")
+        if self.degrees > 0:
+            amounts.append(f"{self.degrees:.1f}°")
+        return f"{self.pin} is missed by {' and '.join(amounts)} at frame {self.frame}"
 
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """A clip of the 22-joint body; one frame is a pose. Treat its arrays as read-only.
+    """A clip of a body; one frame is a pose. Treat its arrays as read-only.
 
-    With every rotation at identity the body stands in a T-pose facing +Z. `offsets` gives its proportions;
-    they vary from frame to frame where a rig bends between two of the 22 joints. NaN marks a gap to repair.
+    With every rotation at identity the body stands in a T-pose facing +Z. NaN marks a gap to repair.
     """
 
     root: Float[np.ndarray, "frames 3"]
-    rotations: Float[np.ndarray, "frames 22 4"]
+    rotations: Float[np.ndarray, "frames joints 4"]
     """Local, each joint in its parent's frame."""
-    fps: float = FPS
+    fps: float = DEFAULT_FPS
     contacts: Bool[np.ndarray, "frames 4"] | None = None
-    """Which of `skeleton.CONTACT_JOINTS` are planted, where that is known."""
-    offsets: Float[np.ndarray, "*frames 22 3"] = field(default_factory=lambda: OFFSETS)
+    """Which of the skeleton's `contact_joints` are planted, where that is known."""
+    offsets: Float[np.ndarray, "*frames joints 3"] = field(default_factory=lambda: _SKELETONS_OWN)
+    """The body's proportions. They vary from frame to frame where a rig bends between two joints."""
     stride: Float[np.ndarray, " 3"] | None = None
     """For a loop, the root's travel in one cycle: the frame after the last is the first, moved by this."""
     misses: tuple[Miss, ...] = ()
     notes: tuple[str, ...] = ()
     """What the user should know about how the clip was made."""
+    hands: HandPoses | None = None
+    """Each phalanx's turn from a flat hand, in the hand's T-pose axes. NaN for one that the source lacks."""
+    skeleton: Skeleton = HUMAN
 
     def __post_init__(self) -> None:
-        root, rotations, offsets = (np.asarray(a, float) for a in (self.root, self.rotations, self.offsets))
-        if root.ndim != 2 or root.shape[1] != 3 or not len(root) or rotations.shape != (len(root), 22, 4):
-            raise InputError(
-                "A motion needs a root of shape (frames, 3) and rotations of shape (frames, 22, 4) "
-                f"with at least one frame, not {root.shape} and {rotations.shape}."
-            )
-        if offsets.shape not in ((22, 3), (len(root), 22, 3)):
-            raise InputError(f"Offsets must have shape (22, 3) or (frames, 22, 3), not {offsets.shape}.")
+        if self.offsets is _SKELETONS_OWN:
+            object.__setattr__(self, "offsets", self.skeleton.offsets)
+        for name in ("root", "rotations", "offsets"):
+            object.__setattr__(self, name, np.asarray(getattr(self, name), float))
+        self._check_shapes()
         check_fps(self.fps)
-        size = length(rotations)
+        size = length(self.rotations)
         with np.errstate(invalid="ignore"):
-            rotations = rotations / np.where(size > 1e-6, size, np.nan)
-        for name, value in (("root", root), ("rotations", rotations), ("offsets", offsets)):
-            object.__setattr__(self, name, value)
+            normalised = self.rotations / np.where(size > _SHORTEST_QUATERNION, size, np.nan)
+        object.__setattr__(self, "rotations", normalised)
+
+    def _check_shapes(self) -> None:
+        joints = len(self.skeleton)
+        frames = len(self.root) if self.root.ndim == 2 else 0
+        if not frames or self.root.shape != (frames, 3) or self.rotations.shape != (frames, joints, 4):
+            raise InputError(
+                f"A motion needs a root of shape (frames, 3) and rotations of shape (frames, {joints}, 4) "
+                f"with at least one frame, not {self.root.shape} and {self.rotations.shape}."
+            )
+        if self.offsets.shape not in ((joints, 3), (frames, joints, 3)):
+            raise InputError(
+                f"Offsets must have shape ({joints}, 3) or (frames, {joints}, 3), not {self.offsets.shape}."
+            )
+        if self.hands is not None and np.shape(self.hands) != (frames, *HAND_SHAPE):
+            raise InputError(f"Hands must have shape {(frames, *HAND_SHAPE)}, not {np.shape(self.hands)}.")
 
     def __repr__(self) -> str:
         return f"<Motion of {len(self)} frames at {self.fps:g} fps>"
@@ -80,29 +108,51 @@ class Motion:
         return len(self.root)
 
     def __getitem__(self, frames: slice | list[int] | np.ndarray) -> Self:
-        return type(self)(
-            self.root[frames],
-            self.rotations[frames],
-            self.fps,
-            None if self.contacts is None else self.contacts[frames],
-            self.offsets[frames] if self.offsets.ndim == 3 else self.offsets,
+        """These frames, with their hands, misses and notes. Only the whole of a loop is still a loop."""
+        return replace(
+            self,
+            root=self.root[frames],
+            rotations=self.rotations[frames],
+            contacts=None if self.contacts is None else self.contacts[frames],
+            offsets=self.offsets[frames] if self.offsets.ndim == 3 else self.offsets,
+            hands=None if self.hands is None else self.hands[frames],
+            stride=self.stride if self.stride is not None and self._is_whole(frames) else None,
+            misses=self._misses_within(frames),
+        )
+
+    def _is_whole(self, frames: slice | list[int] | np.ndarray) -> bool:
+        every = np.arange(len(self))
+        return np.array_equal(every[frames], every)
+
+    def _misses_within(self, frames: slice | list[int] | np.ndarray) -> tuple[Miss, ...]:
+        """The misses on these frames, counted from the first of them."""
+        if not self.misses:
+            return ()
+        new_frame = {old: new for new, old in enumerate(np.arange(len(self))[frames].tolist())}
+        return tuple(
+            replace(miss, frame=new_frame[miss.frame]) for miss in self.misses if miss.frame in new_frame
         )
 
     @cached_property
-    def world_rotations(self) -> Float[np.ndarray, "frames 22 4"]:
-        return world_rotations(self.rotations)
+    def world_rotations(self) -> Float[np.ndarray, "frames joints 4"]:
+        return world_rotations(self.rotations, self.skeleton)
 
     @cached_property
-    def positions(self) -> Float[np.ndarray, "frames 22 3"]:
-        return joint_positions(self.root, self.world_rotations, self.offsets)
+    def positions(self) -> Float[np.ndarray, "frames joints 3"]:
+        return joint_positions(self.root, self.world_rotations, self.offsets, self.skeleton)
 
     @property
-    def rest_positions(self) -> Float[np.ndarray, "22 3"]:
+    def rest_positions(self) -> Float[np.ndarray, "joints 3"]:
         """The joints of this body standing on the floor in its T-pose."""
-        return LINEAGE @ (self.offsets if self.offsets.ndim == 2 else self.offsets[0])
+        return self.skeleton.lineage @ (self.offsets if self.offsets.ndim == 2 else self.offsets[0])
 
     @property
-    def lost_rotations(self) -> Bool[np.ndarray, "frames 22"]:
+    def headings(self) -> Float[np.ndarray, " frames"]:
+        """The pelvis's turn to the left of +Z, in radians."""
+        return quaternions.heading(self.rotations[:, PELVIS])
+
+    @property
+    def lost_rotations(self) -> Bool[np.ndarray, "frames joints"]:
         return ~np.isfinite(self.rotations).all(-1)
 
     @property
@@ -113,22 +163,28 @@ class Motion:
     def has_gaps(self) -> bool:
         return not (np.isfinite(self.root).all() and np.isfinite(self.rotations).all())
 
-    def opened(
+    def check_no_gaps(self) -> None:
+        if self.has_gaps:
+            raise InputError("The motion has gaps (numbers that are not finite). Repair it first.")
+
+    def with_gaps(
         self,
-        rotations: Bool[np.ndarray, "*frames 22"] | bool = False,
+        rotations: Bool[np.ndarray, "*frames joints"] | bool = False,
         root: Bool[np.ndarray, " frames"] | bool = False,
     ) -> Self:
-        """With gaps in these places."""
+        """The motion with NaN in these places."""
         return replace(
             self,
             root=np.where(np.expand_dims(root, -1), np.nan, self.root),
             rotations=np.where(np.expand_dims(rotations, -1), np.nan, self.rotations),
         )
 
+    opened = with_gaps
+
     def patched(
-        self, other: "Motion", rotations: Bool[np.ndarray, "frames 22"], root: Bool[np.ndarray, " frames"]
+        self, other: "Motion", rotations: Bool[np.ndarray, "frames joints"], root: Bool[np.ndarray, " frames"]
     ) -> Self:
-        """With exactly the other's values in these places."""
+        """The motion with exactly the other's values in these places."""
         if not (rotations.any() or root.any()):
             return self
         return replace(
@@ -137,29 +193,40 @@ class Motion:
             rotations=np.where(rotations[..., None], other.rotations, self.rotations),
         )
 
-    def check_no_gaps(self) -> None:
-        if self.has_gaps:
-            raise InputError("The motion has gaps (numbers that are not finite). Repair it first.")
+    def with_notes(self, *notes: str) -> Self:
+        """The motion with these notes after its own, each only once."""
+        return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
 
     def centred(self) -> Self:
-        """Shifted along the floor so that it starts over the origin."""
-        return self.moved(shift=-self.root[0] * (1, 0, 1))
+        """The motion shifted along the floor so that it starts over the origin."""
+        return self.moved(shift=-self.root[0] * HORIZONTAL)
 
     def at_origin(self, heading: float = 0.0) -> Self:
-        """Centred, and turned to start with this heading."""
-        return self.centred().moved(heading - float(quaternions.heading(self.rotations[0, 0])))
+        """The motion centred, and turned to start with this heading."""
+        return self.centred().moved(heading - float(quaternions.heading(self.rotations[0, PELVIS])))
 
     def moved(self, turn: float = 0.0, shift: Float[np.ndarray, "*frames 3"] | float = 0.0) -> Self:
-        """Turned about the vertical axis through the origin, in radians, then shifted."""
-        spin, rotations = quaternions.yaw(np.float64(turn)), self.rotations.copy()
-        rotations[:, 0] = quaternions.multiply(spin, rotations[:, 0])
-        stride = None if self.stride is None else quaternions.rotate(spin, self.stride)
+        """The motion turned about the vertical axis through the origin, in radians, then shifted."""
+        spin = quaternions.yaw(np.float64(turn))
         return replace(
-            self, root=quaternions.rotate(spin, self.root) + shift, rotations=rotations, stride=stride
+            self.turned_about_root(np.float64(turn)),
+            root=quaternions.rotate(spin, self.root) + shift,
+            stride=None if self.stride is None else quaternions.rotate(spin, self.stride),
         )
 
-    def cycled(self, frames: Int[np.ndarray, " count"]) -> Self:
-        """These frames of a loop that plays for ever, before frame 0 as well."""
-        assert self.stride is not None
-        cycles, within = np.divmod(frames, len(self))
-        return self[within].moved(shift=cycles[:, None] * self.stride)
+    def turned_about_root(self, turns: Float[np.ndarray, "*frames"] | np.floating) -> Self:
+        """The body turned to its left by these radians, while its root keeps its path."""
+        if not turns.any():
+            return self
+        rotations = self.rotations.copy()
+        rotations[:, PELVIS] = quaternions.multiply(quaternions.yaw(turns), rotations[:, PELVIS])
+        return replace(self, rotations=rotations)
+
+    def cycled(self, frames: int | Int[np.ndarray, " count"]) -> Self:
+        """A loop played on for this many frames, or at these frame numbers, which may be negative."""
+        if self.stride is None:
+            raise InputError("Only a loop can be cycled, and this motion has no stride.")
+        numbers = np.arange(int(frames)) if isinstance(frames, Integral) else np.asarray(frames)
+        cycles, within = np.divmod(numbers, len(self))
+        repeated = self[within]
+        return replace(repeated, root=repeated.root + cycles[:, None] * self.stride, stride=None)

@@ -7,25 +7,39 @@ from jaxtyping import Float
 
 from . import quaternions
 from .motion import Motion
-from .skeleton import ANKLES, HIPS, KNEES, LINEAGE
+from .skeleton import HUMAN, PELVIS, UP, Skeleton
+
+Offsets = Float[np.ndarray, "*frames joints 3"]
 
 
-def leg_length(offsets: Float[np.ndarray, "*frames 22 3"]) -> float:
-    return float(np.linalg.norm(offsets[..., KNEES + ANKLES, :], axis=-1).mean() * 2)
+def leg_length(offsets: Offsets, skeleton: Skeleton = HUMAN) -> float:
+    """A thigh and a shin, averaged over the two legs."""
+    bones = offsets[..., skeleton.knees + skeleton.ankles, :]
+    return float(2 * np.linalg.norm(bones, axis=-1).mean())
 
 
-def fitted(motion: Motion, offsets: Float[np.ndarray, "*frames 22 3"]) -> Motion:
-    """The same rotations. The point between the hips keeps its path, scaled by the legs about the ankles' height."""
+def _hips_and_ankle_height(motion: Motion, offsets: Offsets) -> tuple[np.ndarray, np.ndarray]:
+    """The point between the hips from the root at each frame, and the ankles' height at rest, as vectors."""
+    skeleton = motion.skeleton
+    hips = quaternions.rotate(motion.rotations[:, PELVIS], offsets[..., skeleton.hips, :].mean(-2))
+    first_offsets = offsets if offsets.ndim == 2 else offsets[0]
+    ankle_height = (skeleton.lineage[skeleton.ankles] @ first_offsets).mean(0) * UP
+    return hips, ankle_height
+
+
+def with_proportions(motion: Motion, offsets: Offsets) -> Motion:
+    """The same rotations on another body.
+
+    The point between the hips keeps its path, scaled by the legs about the height of the ankles.
+    """
     if np.array_equal(offsets, motion.offsets):
         return motion
-    scale, pelvis = leg_length(offsets) / leg_length(motion.offsets), motion.rotations[:, 0]
-    old_hips, new_hips = (
-        quaternions.rotate(pelvis, o[..., HIPS, :].mean(-2)) for o in (motion.offsets, offsets)
-    )
-    old_ankles, new_ankles = (
-        (LINEAGE[ANKLES] @ o.reshape(-1, 22, 3)[0]).mean(0) * (0, 1, 0) for o in (motion.offsets, offsets)
-    )
-    root = (motion.root + old_hips - old_ankles) * scale + new_ankles - new_hips
-    return replace(
-        motion, root=root, offsets=offsets, stride=None if motion.stride is None else motion.stride * scale
-    )
+    scale = leg_length(offsets, motion.skeleton) / leg_length(motion.offsets, motion.skeleton)
+    old_hips, old_ankle_height = _hips_and_ankle_height(motion, motion.offsets)
+    new_hips, new_ankle_height = _hips_and_ankle_height(motion, offsets)
+    root = (motion.root + old_hips - old_ankle_height) * scale + new_ankle_height - new_hips
+    stride = None if motion.stride is None else motion.stride * scale
+    return replace(motion, root=root, offsets=offsets, stride=stride)
+
+
+fitted = with_proportions

@@ -10,7 +10,8 @@ IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 
 def multiply(a: Float[Array, "*#b 4"], b: Float[Array, "*#b 4"]) -> Float[Array, "*b 4"]:
     """The rotation `b` followed by `a`."""
-    (aw, ax, ay, az), (bw, bx, by, bz) = split(a), split(b)
+    aw, ax, ay, az = split(a)
+    bw, bx, by, bz = split(b)
     return join(
         aw * bw - ax * bx - ay * by - az * bz,
         aw * bx + ax * bw + ay * bz - az * by,
@@ -29,13 +30,17 @@ def rotate(q: Float[Array, "*#b 4"], v: Float[Array, "*#b 3"]) -> Float[Array, "
 
 
 def exp(rotvec: Float[Array, "*b 3"]) -> Float[Array, "*b 4"]:
-    xp, angle = library(rotvec), length(rotvec)
+    """The rotation about this vector by its length, in radians."""
+    xp = library(rotvec)
+    angle = length(rotvec)
     return xp.concatenate([xp.cos(angle / 2), rotvec * (xp.sin(angle / 2) / angle)], -1)
 
 
 def log(q: Float[Array, "*b 4"]) -> Float[Array, "*b 3"]:
     """The rotation vector of the shorter way round."""
-    xp, sine, w = library(q), length(q[..., 1:]), q[..., :1]
+    xp = library(q)
+    sine = length(q[..., 1:])
+    w = q[..., :1]
     gain = 2 * xp.arctan2(sine, abs(w)) / sine
     return q[..., 1:] * xp.where(w < 0, -gain, gain)
 
@@ -51,14 +56,17 @@ def turned(q: Float[Array, "*#b 4"], rotvec: Float[Array, "*#b 3"]) -> Float[Arr
 
 
 def slerp(a: Float[Array, "*#b 4"], b: Float[Array, "*#b 4"], share: Array) -> Float[Array, "*b 4"]:
-    """`share` is a number, or an array whose last axis has length one."""
+    """The rotation `share` of the way from `a` to `b`: a number, or an array with a last axis of one."""
     return turned(a, share * difference(a, b))
 
 
 def between(a: Float[Array, "*#b 3"], b: Float[Array, "*#b 3"]) -> Float[Array, "*b 4"]:
     """The smallest rotation that turns direction `a` into direction `b`."""
-    xp, a, b = library(a), unit(a), unit(b)
+    xp = library(a)
+    a = unit(a)
+    b = unit(b)
     w = 1 + dot(a, b)
+    # Between opposite directions, half a turn about any perpendicular axis will do.
     x, y, z = split(a)
     perpendicular = xp.where((abs(x) > abs(z))[..., None], join(-y, x, 0 * x), join(0 * x, -z, y))
     return unit(xp.concatenate([w, xp.where(w < 1e-9, perpendicular, cross(a, b))], -1))
@@ -94,11 +102,15 @@ def from_matrix(m: Float[Array, "*b 3 3"]) -> Float[Array, "*b 4"]:
     by_x = join(zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx)
     by_y = join(xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy)
     by_z = join(yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz)
-    x_or_y, z_or_w = xp.where((xx > yy)[..., None], by_x, by_y), xp.where((xx < -yy)[..., None], by_z, by_w)
+    x_or_y = xp.where((xx > yy)[..., None], by_x, by_y)
+    z_or_w = xp.where((xx < -yy)[..., None], by_z, by_w)
     return unit(xp.where((zz < 0)[..., None], x_or_y, z_or_w))
 
 
 def continuous(q: Float[Array, "*b frames joints 4"]) -> Float[Array, "*b frames joints 4"]:
     """The same rotations with no change of sign from frame to frame, starting with w >= 0."""
-    agreement = library(q).concatenate([q[..., :1, :, :1], dot(q[..., 1:, :, :], q[..., :-1, :, :])], -3)
-    return library(q).where((agreement < 0).cumsum(-3) % 2 == 1, -q, q)
+    xp = library(q)
+    first_w = q[..., :1, :, :1]
+    with_frame_before = dot(q[..., 1:, :, :], q[..., :-1, :, :])
+    flips_so_far = (xp.concatenate([first_w, with_frame_before], -3) < 0).cumsum(-3)
+    return xp.where(flips_so_far % 2 == 1, -q, q)

@@ -156,7 +156,7 @@ class Performer:
                 if window.look_ahead and cruises[number] is None:
                     cruises[number] = cruise_of(done[number][-1])
         joins = np.array([window.start - 2 for window in plan[1:]], int)
-        return [blurred_around(chained(pieces), joins, _JOIN_BLUR_FRAMES, LEAD_IN) for pieces in done]
+        return [blurred_around(chained(pieces), joins, 0.055, 0.4) for pieces in done]
 
 
 def _pop_tail(pieces: list[Motion], frames: int) -> Motion:

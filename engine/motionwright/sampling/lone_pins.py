@@ -15,7 +15,7 @@ from ..body.smoothing import blurred_around
 from ..pins.goals import Goals
 
 _DEPTH_METRES, _SURROUNDING_FRAMES, _HELD_FRAMES = 0.12, 21, 4
-_TWITCH_BLUR, _DIP_BLUR = (1.2, 3), (1.2, 6)
+_TWITCH_BLUR, _DIP_BLUR = (0.06, 0.15), (0.06, 0.3)
 """Deviation and radius, in frames. A dip gets both."""
 
 
