@@ -58,8 +58,13 @@ def ask(
         raise EngineError(str(error)) from error
 
 
-Steps = Generator[Request | float | str | None, Any, str | None]
-"""What it returns is shown to the user."""
+ResultT = TypeVar("ResultT")
+
+Work = Generator[Request | float | str | None, Any, ResultT]
+"""A part of a job, which returns its result to `yield from`."""
+
+Steps = Work[str | None]
+"""A whole job. What it returns is shown to the user."""
 
 running: list["Job"] = []
 
