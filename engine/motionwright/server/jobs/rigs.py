@@ -29,10 +29,12 @@ def detect(engine: Engine, request: Message, progress: Progress) -> Message:
 
 def check(engine: Engine, request: Message, progress: Progress) -> Message:
     """Fails if a rig cannot take motion with these options, so that a batch fails once and not for each take."""
+    roots = []
     for rig in request["rigs"]:
         character = Character.from_message(rig)
-        character.curves(character.standing, **request.get("options", {}))
-    return {}
+        character.curves(character.standing, **request.get("options", request.get("keying", {})))
+        roots.append(character.bones.get("root"))
+    return {"roots": roots}
 
 
 def to_sample(engine: Engine, request: Message, progress: Progress) -> Message:
