@@ -1,9 +1,6 @@
 """Denoising, from joint positions or from a jittery action: smooth motion on a rigid skeleton with planted feet."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -22,14 +19,12 @@ from .fit import checked_positions, fit_skeleton
 from .interpolation import run_lengths
 from .jitter import steadied
 from .masks import Selection, as_mask
+from .models import Models
 from .noise import position_noise
 from .prior import PosePrior, draw_source
 from .ranges import repair
 from .schedules import FlowSchedule
 from .windows import windowed
-
-if TYPE_CHECKING:
-    from ..engine import Engine
 
 _LONG_GAP_SECONDS, _BLEND_SECONDS, _MAX_STRENGTH = 0.4, 0.1, 100
 
@@ -61,7 +56,7 @@ def _by_flow(
 
 
 def fit(
-    engine: Engine,
+    engine: Models,
     positions: ArrayLike,
     fps: float = FPS,
     *,
@@ -93,7 +88,7 @@ def fit(
 
 
 def denoise(
-    engine: Engine,
+    engine: Models,
     motion: Motion,
     where: Selection | None = None,
     *,

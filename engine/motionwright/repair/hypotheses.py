@@ -9,20 +9,20 @@ from ..body import quaternions
 from ..body.floor import grounded
 from ..body.motion import Motion
 from ..body.skeleton import HIPS, KNEES
-from ..engine import Engine
 from ..errors import InputError
 from ..progress import Progress, silent
 from ..seeds import seed_range
 from .completion import completed_poses
 from .interpolation import interpolated
 from .masks import Selection, as_mask, within_limits
+from .models import Models
 from .schedules import COMPLETION, FlowSchedule
 
 _MAX_VARIETY, _MODEL_SHARE, _PELVIS_HEIGHTS = 4, 0.45, (0.05, 1.6)
 
 
 def with_second_opinion(
-    engine: Engine,
+    engine: Models,
     pose: Motion,
     hidden: Bool[np.ndarray, " 22"],
     found: Float[np.ndarray, "count 21 4"],
@@ -32,12 +32,12 @@ def with_second_opinion(
     opened, _lift = grounded(replace(pose.opened(hidden), contacts=None))
     if not (hidden[HIPS + KNEES].any() and _PELVIS_HEIGHTS[0] < opened.root[0, 1] < _PELVIS_HEIGHTS[1]):
         return found
-    guess = engine.inpaint(opened, hidden[None], "", [seed], steps=2, temperature=0.1)[0].rotations[0, 1:]
+    guess = engine.inpaint(opened, hidden[None], "", [seed], silent, temperature=0.1)[0].rotations[0, 1:]
     return within_limits(quaternions.turned(found, _MODEL_SHARE * quaternions.difference(found[0], guess)))
 
 
 def complete(
-    engine: Engine,
+    engine: Models,
     pose: Motion,
     hidden: Selection,
     count: int = 5,

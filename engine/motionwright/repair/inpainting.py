@@ -1,9 +1,6 @@
 """Filling a clip's NaNs with the `direct` model, which knows about time, on whatever floor the clip has."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,18 +12,16 @@ from ..progress import Progress, part
 from ..solve.solver import solve
 from .masks import within_limits
 from .mirror import mirrored
+from .models import Models
 
-if TYPE_CHECKING:
-    from ..engine import Engine, Sampling
-
-_LIKELIEST: Sampling = {"temperature": 0.1}
+_LIKELIEST = 0.1
 """With no prompt the aim is the motion that was lost, and a source near zero comes closest to it."""
 
 
-def _likeliest(engine: Engine, motion: Motion, seed: int, progress: Progress) -> Motion:
+def _likeliest(engine: Models, motion: Motion, seed: int, progress: Progress) -> Motion:
     (plain,), (other,) = (
         engine.inpaint(
-            view, view.lost_rotations, "", [seed], part(progress, start, start + 0.5), **_LIKELIEST
+            view, view.lost_rotations, "", [seed], part(progress, start, start + 0.5), temperature=_LIKELIEST
         )
         for view, start in ((motion, 0), (mirrored(motion), 0.5))
     )
@@ -36,13 +31,13 @@ def _likeliest(engine: Engine, motion: Motion, seed: int, progress: Progress) ->
 
 
 def inpainted(
-    engine: Engine, motion: Motion, prompt: str, seed: int, plant: bool, progress: Progress
+    engine: Models, motion: Motion, prompt: str, seed: int, plant: bool, progress: Progress
 ) -> Motion:
     """Fills the NaNs. Planting changes only what was filled."""
     hidden, adrift = motion.lost_rotations, motion.lost_root
     motion, lift = grounded(motion)
     if prompt:
-        (take,) = engine.inpaint(motion, hidden, prompt, [seed], part(progress, 0, 0.9))
+        (take,) = engine.inpaint(motion, hidden, prompt, [seed], part(progress, 0, 0.9), temperature=None)
     else:
         take = _likeliest(engine, motion, seed, part(progress, 0, 0.9))
     take = replace(take, rotations=np.hstack([take.rotations[:, :1], within_limits(take.rotations[:, 1:])]))

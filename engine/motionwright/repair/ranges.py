@@ -4,10 +4,7 @@ Each stretch goes to what measured best: a curve for a moment, the `direct` mode
 pose prior for a clip too short to say anything about time.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from jaxtyping import Bool
@@ -21,10 +18,8 @@ from .detection import detect
 from .inpainting import inpainted
 from .interpolation import curved, interpolated, run_lengths
 from .masks import Selection, as_mask
+from .models import Models
 from .shifts import lowered
-
-if TYPE_CHECKING:
-    from ..engine import Engine
 
 _MOMENT_SECONDS, _SHORTEST_CLIP_SECONDS = 0.15, 0.25
 
@@ -42,19 +37,21 @@ def _root_adrift(motion: Motion, pelvis_hidden: Bool[np.ndarray, " frames"]) -> 
 
 
 def _by_pose_prior(
-    engine: Engine, motion: Motion, hidden: np.ndarray, adrift: np.ndarray, seed: int
+    engine: Models, motion: Motion, hidden: np.ndarray, adrift: np.ndarray, seed: int
 ) -> Motion:
     """Joints that are never seen get one completion, of the middle frame."""
     filled, unseen = interpolated(motion, hidden, adrift), hidden.all(0)
     if not unseen[1:].any():
         return filled
     middle = len(motion) // 2
-    pose = engine.complete(filled[middle : middle + 1], unseen, 1, seed)[0]
+    from .hypotheses import complete
+
+    pose = complete(engine, filled[middle : middle + 1], unseen, 1, seed)[0]
     return replace(filled, rotations=np.where(unseen[:, None], pose.rotations, filled.rotations))
 
 
 def _by_length(
-    engine: Engine, motion: Motion, mask: np.ndarray, prompt: str, seed: int, plant: bool, progress: Progress
+    engine: Models, motion: Motion, mask: np.ndarray, prompt: str, seed: int, plant: bool, progress: Progress
 ) -> Motion:
     """A curve across each moment that is lost, and the model across anything longer or given a prompt."""
     filled, longest = curved(motion, mask, motion.lost_root), max(1, _MOMENT_SECONDS * motion.fps)
@@ -65,7 +62,7 @@ def _by_length(
 
 
 def repair(
-    engine: Engine,
+    engine: Models,
     motion: Motion,
     hidden: Selection | None = None,
     seed: int = 0,
