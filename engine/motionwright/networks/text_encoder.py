@@ -1,18 +1,25 @@
 """Frozen text encoders: the bundled MiniLM, or any Hugging Face encoder by name or folder."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
 from jaxtyping import Bool, Float, Int
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from ..errors import InputError, WeightsError
-from .checkpoint import WEIGHTS, read_checkpoint
+from ..errors import InputError
+from .bert import load_bundled_encoder
+from .hub_encoder import load_hub_encoder
 
 BUNDLED = "sentence-transformers/all-MiniLM-L6-v2"
-BUNDLED_FOLDER = WEIGHTS / "text_encoder"
+
+_PADDING = -1
+"""Fills the rows of the shorter prompts. No token has this id."""
+
+_QUOTED_CHARACTERS = 40
+"""How much of a prompt an error repeats."""
+
+TextFeatures = tuple[Float[Tensor, "b words width"], Bool[Tensor, "b words"]]
+"""The features, which are zero on padding, and a mask that is false there."""
 
 
 @dataclass(frozen=True)
@@ -23,94 +30,50 @@ class TextConfig:
     """`none` keeps a feature for each token; `mean` and `last` reduce the sentence to one."""
 
 
-class Bert(nn.Module):
-    """BERT on torch's own layers, because importing `transformers` would double the engine's start-up."""
-
-    def __init__(
-        self, vocabulary: int, positions: int, width: int, hidden: int, heads: int, depth: int
-    ) -> None:
-        super().__init__()
-        self.words = nn.Parameter(torch.empty(vocabulary, width))
-        self.positions = nn.Parameter(torch.empty(positions, width))
-        self.norm = nn.LayerNorm(width, eps=1e-12)
-        self.layers = nn.ModuleList(
-            nn.TransformerEncoderLayer(width, heads, hidden, 0.0, "gelu", 1e-12, batch_first=True)
-            for _ in range(depth)
-        )
-
-    def forward(
-        self, ids: Int[Tensor, "b words"], mask: Bool[Tensor, "b words"]
-    ) -> Float[Tensor, "b words width"]:
-        x = self.norm(self.words[ids] + self.positions[: ids.shape[1]])
-        for layer in self.layers:
-            x = layer(x, src_key_padding_mask=~mask)
-        return x
-
-
-class _HubModel(nn.Module):
-    def __init__(self, name: str) -> None:
-        from transformers import AutoModel, AutoTokenizer
-
-        super().__init__()
-        try:
-            self.model = AutoModel.from_pretrained(name).float()
-            self.tokenizer: Tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
-        except (OSError, ValueError) as error:
-            raise WeightsError(f"The text encoder {name!r} could not be loaded: {error}") from error
-
-    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        return self.model(input_ids=ids, attention_mask=mask.long()).last_hidden_state
-
-
-def _load_bundled(folder: Path) -> tuple[nn.Module, Tokenizer]:
-    checkpoint = read_checkpoint(folder / "encoder.safetensors")
-    with torch.device("meta"):
-        network = Bert(**checkpoint.sections["config"])
-    checkpoint.fill(network)
-    try:
-        return network, Tokenizer.from_file(str(folder / "tokenizer.json"))
-    except Exception as error:  # tokenizers raises nothing narrower
-        raise WeightsError(
-            f"The tokenizer in {folder} is damaged ({error}). Reinstall Motionwright."
-        ) from error
+def download_encoder(config: TextConfig) -> None:
+    """Fetch the encoder unless it is on this computer. Only for a name that the user gave, never a checkpoint's."""
+    if config.encoder != BUNDLED:
+        load_hub_encoder(config.encoder, may_download=True)
 
 
 class TextEncoder:
     """Prompts to token features. The empty string is the unconditional prompt."""
 
-    def __init__(self, config: TextConfig, device: torch.device, bundled: Path = BUNDLED_FOLDER) -> None:
-        self.config, self.device = config, device
+    def __init__(self, config: TextConfig, device: torch.device) -> None:
+        self.config = config
+        self.device = device
         if config.encoder == BUNDLED:
-            network, self.tokenizer = _load_bundled(bundled)
+            network, self.tokenizer = load_bundled_encoder()
         else:
-            hub_model = _HubModel(config.encoder)
-            network, self.tokenizer = hub_model, hub_model.tokenizer
+            network, self.tokenizer = load_hub_encoder(config.encoder)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.network = network.to(device).eval().requires_grad_(False)
 
     def tokens(self, prompt: str) -> list[int]:
-        """Raises rather than cut a prompt that is too long."""
+        """The prompt's token ids. Raises rather than cut a prompt that is too long."""
         ids = self.tokenizer.encode(prompt).ids
         if len(ids) > self.config.max_tokens:
             raise InputError(
-                f"The prompt {prompt[:40]!r}... is too long: {len(ids)} tokens, and the model reads "
-                f"{self.config.max_tokens}. Shorten it, or split it into actions with 'then'."
+                f"The prompt {prompt[:_QUOTED_CHARACTERS]!r}... is too long: {len(ids)} tokens, and the model "
+                f"reads {self.config.max_tokens}. Shorten it, or split it into actions with 'then'."
             )
         return ids
 
-    def __call__(self, prompts: list[str]) -> tuple[Float[Tensor, "b words width"], Bool[Tensor, "b words"]]:
+    def __call__(self, prompts: list[str]) -> TextFeatures:
         rows = [torch.tensor(self.tokens(prompt)) for prompt in prompts]
-        return self.features(nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1))
+        return self.features(nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=_PADDING))
 
-    def features(self, ids: Int[Tensor, "b words"]) -> tuple[Tensor, Tensor]:
-        """For token ids padded with -1."""
+    def features(self, ids: Int[Tensor, "b words"]) -> TextFeatures:
+        """The features of token ids that are padded with -1."""
         ids = ids.to(self.device)
-        mask = ids >= 0
+        mask = ids != _PADDING
         features = self.network(ids.clamp(min=0), mask) * mask[..., None]
         if self.config.pooling == "none":
             return features, mask
-        count = mask.sum(1)
-        last = features[torch.arange(len(ids)), count - 1]
-        pooled = last if self.config.pooling == "last" else features.sum(1) / count[:, None]
+        token_counts = mask.sum(1)
+        if self.config.pooling == "last":
+            pooled = features[torch.arange(len(ids)), token_counts - 1]
+        else:
+            pooled = features.sum(1) / token_counts[:, None]
         return pooled[:, None], mask[:, :1]

@@ -1,6 +1,6 @@
 """The motion transformer: text and frame tokens under one attention (MotionSpaceFlow's RA-MMDiT).
 
-The residual stream is always float32. Block weights may be bfloat16; their inputs are cast to match.
+The names of its layers are the keys of every stored checkpoint.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,32 @@ from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ..errors import InputError
+from .transformer_block import MODULATION_ROWS, BlockStream, Modulation, Rotary, TransformerBlock, rms_norm
+
+Block = TransformerBlock
+Stream = BlockStream
+
+MAX_BLOCKS = 256
+"""Far more than any model has. A checkpoint states its own depth, and building millions would never end."""
+
 _TIME_FEATURES = 128
+"""The flow time enters as the cosines and sines of half this many frequencies."""
+
+_TIME_DECADES = 2.5
+"""Those frequencies run from 1 to 10^2.5 radians over the whole flow."""
+
+_ROTARY_DECADES = 3
+"""Rotary positions turn by 1 to 10^-3 radians a frame."""
+
+_CLOCK_FEATURES = 2
+"""Each frame is told where it lies in its clip, and how long the clip is."""
+
+_CLOCK_FRAMES = 100
+"""The length is given relative to this many frames, which puts usual clips between -1 and 1."""
+
+_OUTPUT_ROWS = 2
+"""A shift and a scale for the last layer, after the blocks' rows of the modulation."""
 
 
 @dataclass(frozen=True)
@@ -29,101 +54,77 @@ class TransformerConfig:
     """Frames read only the text and earlier frames, and text reads no frames."""
     dropout: float = 0.0
 
-
-def _rms(x: Tensor) -> Tensor:
-    return F.rms_norm(x, x.shape[-1:], eps=1e-6)
-
-
-def _attend(q: Tensor, k: Tensor, v: Tensor, visible: Tensor) -> Tensor:
-    """On a bfloat16 CPU, plain products beat the fused kernel. Scores rounded to bfloat16 would shake the body."""
-    if v.device.type != "cpu" or v.dtype != torch.bfloat16 or v.requires_grad:
-        return F.scaled_dot_product_attention(q.to(v.dtype), k.to(v.dtype), v, visible)
-    scores = (q * q.shape[-1] ** -0.5) @ k.mT
-    if not visible.all():
-        scores += torch.where(visible, 0, -torch.inf)
-    return scores.softmax(-1).to(v.dtype) @ v
+    def __post_init__(self) -> None:
+        if max(self.dual, self.single) > MAX_BLOCKS:
+            raise InputError(f"A model may have up to {MAX_BLOCKS} blocks of each kind.")
 
 
-class Stream(nn.Module):
-    """One modality's weights in a block: attention projections and a SwiGLU, both modulated by time."""
-
-    def __init__(self, config: TransformerConfig) -> None:
-        super().__init__()
-        self.heads, self.drop = config.heads, nn.Dropout(config.dropout)
-        self.qkv = nn.Linear(config.width, 3 * config.width, bias=False)
-        self.out = nn.Linear(config.width, config.width, bias=False)
-        self.up = nn.Linear(config.width, 2 * config.hidden, bias=False)
-        self.down = nn.Linear(config.hidden, config.width, bias=False)
-        self.modulation = nn.Parameter(torch.zeros(6, 1, 1, config.width))
-        self.sharpness = nn.Parameter(torch.ones(config.heads, 1, 1))
-        nn.init.zeros_(self.out.weight)
-        nn.init.zeros_(self.down.weight)
-
-    def _modulated(self, x: Tensor, shift: Tensor, scale: Tensor) -> Tensor:
-        return torch.addcmul(shift, _rms(x), 1 + scale).to(self.qkv.weight.dtype)
-
-    def project(self, x: Float[Tensor, "b n width"], modulation: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Queries, keys and values, each (b, heads, n, head width)."""
-        shift, scale = modulation[:2] + self.modulation[:2]
-        packed = self.qkv(self._modulated(x, shift, scale))
-        q, k, v = packed.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        return _rms(q.float()) * self.sharpness, _rms(k.float()), v
-
-    def update(self, x: Tensor, attended: Tensor, modulation: Tensor) -> Float[Tensor, "b n width"]:
-        attention_gate, shift, scale, mlp_gate = modulation[2:] + self.modulation[2:]
-        x = torch.addcmul(x, 1 + attention_gate, self.drop(self.out(attended)))
-        gate, value = self.up(self._modulated(x, shift, scale)).chunk(2, -1)
-        return torch.addcmul(x, 1 + mlp_gate, self.drop(self.down(F.silu(gate) * value)))
-
-
-class Block(nn.Module):
-    def __init__(self, streams: int, config: TransformerConfig) -> None:
-        super().__init__()
-        self.streams = nn.ModuleList(Stream(config) for _ in range(streams))
-
-    def forward(
-        self, xs: list[Tensor], modulation: Tensor, cos: Tensor, sin: Tensor, visible: Tensor
-    ) -> list[Tensor]:
-        streams: list[Stream] = list(self.streams)  # type: ignore[arg-type]
-        projected = [stream.project(x, modulation) for stream, x in zip(streams, xs, strict=True)]
-        q, k, v = projected[0] if len(xs) == 1 else (torch.cat(p, 2) for p in zip(*projected, strict=True))
-        q, k = (torch.addcmul(u * cos, u.roll(u.shape[-1] // 2, -1), sin) for u in (q, k))
-        attended = _attend(q, k, v, visible).transpose(1, 2).flatten(2)
-        parts = attended.split([x.shape[1] for x in xs], 1)
-        return [s.update(x, part, modulation) for s, x, part in zip(streams, xs, parts, strict=True)]
+def _block(config: TransformerConfig, streams: int) -> TransformerBlock:
+    return TransformerBlock(
+        [BlockStream(config.width, config.hidden, config.heads, config.dropout) for _ in range(streams)]
+    )
 
 
 class MotionTransformer(nn.Module):
+    time_frequencies: Tensor
+    rotary_rates: Tensor
+
     def __init__(self, config: TransformerConfig) -> None:
         super().__init__()
-        self.config, width = config, config.width
-        self.motion_in = nn.Linear(config.features + config.hints + 2, width)
+        self.config = config
+        width = config.width
+        self.motion_in = nn.Linear(config.features + config.hints + _CLOCK_FEATURES, width)
         self.text_in = nn.Linear(config.text_width, width)
         self.time_in = nn.Linear(_TIME_FEATURES, width)
         self.sentence_in = nn.Linear(config.text_width, width)
         self.mix = nn.Linear(width, width)
-        self.modulate = nn.Linear(width, 8 * width)
-        self.refiner = Block(1, config)
-        self.dual = nn.ModuleList(Block(2, config) for _ in range(config.dual))
-        self.single = nn.ModuleList(Block(1, config) for _ in range(config.single))
+        self.modulate = nn.Linear(width, (MODULATION_ROWS + _OUTPUT_ROWS) * width)
+        self.refiner = _block(config, streams=1)
+        self.dual = nn.ModuleList(_block(config, streams=2) for _ in range(config.dual))
+        self.single = nn.ModuleList(_block(config, streams=1) for _ in range(config.single))
         self.motion_out = nn.Linear(width, config.features)
         for layer in (self.modulate, self.motion_out):
             nn.init.zeros_(layer.weight)
             nn.init.zeros_(layer.bias)
 
-    def _modulation(self, t: Tensor, text: Tensor, text_mask: Tensor) -> Float[Tensor, "8 b 1 width"]:
-        """Six rows for the blocks and two for the output, from the flow time and the pooled sentence."""
-        angle = t[:, None] * torch.logspace(0, 2.5, _TIME_FEATURES // 2, device=t.device)
-        time = self.time_in(torch.cat([angle.cos(), angle.sin()], -1))
-        sentence = self.sentence_in(_rms((text * text_mask[..., None]).sum(1)))
-        rows = self.modulate(F.silu(self.mix(F.silu(time + sentence))))
-        return rows.float().unflatten(-1, (8, 1, -1)).transpose(0, 1).contiguous()
+        # Made on the processor, because Apple's GPU has no `logspace`. They move with the network.
+        time_frequencies = torch.logspace(0, _TIME_DECADES, _TIME_FEATURES // 2, device="cpu")
+        rotary_rates = torch.logspace(0, -_ROTARY_DECADES, width // config.heads // 2, device="cpu")
+        self.register_buffer("time_frequencies", time_frequencies, persistent=False)
+        self.register_buffer("rotary_rates", rotary_rates, persistent=False)
 
-    def _rotary(self, index: Tensor, words: int) -> tuple[Tensor, Tensor]:
-        """Rotary positions for all tokens. Every word sits at position 0."""
-        rates = torch.logspace(0, -3, self.config.width // self.config.heads // 2, device=index.device)
-        angle = F.pad(index, (words, 0))[:, None] * rates
-        return angle.cos().repeat(1, 2), torch.cat([-angle.sin(), angle.sin()], -1)
+    def cast_blocks(self, dtype: torch.dtype) -> None:
+        """Keep the blocks' matrices, where nearly all the time goes, in `dtype`. The rest stays float32."""
+        for module in self.modules():
+            if isinstance(module, BlockStream):
+                module.cast(dtype)
+
+    def _modulation(self, t: Tensor, text: Tensor, text_mask: Tensor) -> Modulation:
+        """The blocks' rows and then the output's, from the flow time and the pooled sentence."""
+        angles = t[:, None] * self.time_frequencies
+        time = self.time_in(torch.cat([angles.cos(), angles.sin()], -1))
+        pooled = (text * text_mask[..., None]).sum(1)
+        sentence = self.sentence_in(rms_norm(pooled))
+        rows = self.modulate(F.silu(self.mix(F.silu(time + sentence))))
+        rows = rows.float().unflatten(-1, (MODULATION_ROWS + _OUTPUT_ROWS, 1, -1))
+        return rows.transpose(0, 1).contiguous()
+
+    def _rotary(self, frames: Int[Tensor, " frames"], word_count: int) -> Rotary:
+        """The positions of the words, which all sit at 0, and then of the frames."""
+        positions = F.pad(frames, (word_count, 0))
+        angles = positions[:, None] * self.rotary_rates
+        return Rotary(angles.cos().repeat(1, 2), torch.cat([-angles.sin(), angles.sin()], -1))
+
+    def _visible(
+        self, frames: Int[Tensor, " frames"], text_mask: Tensor, lengths: Int[Tensor, " b"]
+    ) -> Bool[Tensor, "b 1 #n n"]:
+        """Which tokens each token may attend to."""
+        is_real_frame = frames < lengths[:, None]
+        visible = torch.cat([text_mask, is_real_frame], 1)[:, None, None]
+        if not self.config.causal:
+            return visible
+        order = F.pad(frames, (text_mask.shape[1], 0), value=-1)
+        return visible & (order <= order[:, None])
 
     def forward(
         self,
@@ -133,23 +134,31 @@ class MotionTransformer(nn.Module):
         text_mask: Bool[Tensor, "b words"],
         lengths: Int[Tensor, " b"],
     ) -> Float[Tensor, "b frames features"]:
-        """Frames past a clip's length are padding: nothing reads them."""
-        index, count, lengths = torch.arange(x.shape[1], device=x.device), text.shape[1], lengths[:, None]
-        modulation, (out_shift, out_scale) = self._modulation(t, text, text_mask).split([6, 2])
-        clock = torch.stack([2 * index / lengths - 1, (lengths / 100 - 1).expand(-1, x.shape[1])], -1)
-        motion, words = self.motion_in(torch.cat([x, clock], -1)).float(), self.text_in(_rms(text)).float()
+        """The network's output for each frame. Frames past a clip's length are padding: nothing reads them."""
+        frames = torch.arange(x.shape[1], device=x.device)
+        word_count = text.shape[1]
+        modulation, output_rows = self._modulation(t, text, text_mask).split([MODULATION_ROWS, _OUTPUT_ROWS])
+        rotary = self._rotary(frames, word_count)
+        visible = self._visible(frames, text_mask, lengths)
 
-        cos, sin = self._rotary(index, count)
-        visible = torch.cat([text_mask, index < lengths], 1)[:, None, None]
-        if self.config.causal:
-            order = F.pad(index, (count, 0), value=-1)
-            visible = visible & (order <= order[:, None])
-
-        (words,) = self.refiner([words], modulation, cos[:count], sin[:count], text_mask[:, None, None])
+        motion = self.motion_in(torch.cat([x, _clock(frames, lengths)], -1)).float()
+        words = self.text_in(rms_norm(text)).float()
+        (words,) = self.refiner([words], modulation, rotary.first(word_count), text_mask[:, None, None])
         for block in self.dual:
-            words, motion = block([words, motion], modulation, cos, sin, visible)
+            words, motion = block([words, motion], modulation, rotary, visible)
         tokens = torch.cat([words, motion], 1)
         for block in self.single:
-            (tokens,) = block([tokens], modulation, cos, sin, visible)
-        with torch.autocast(x.device.type, enabled=False):
-            return self.motion_out(torch.addcmul(out_shift, _rms(tokens[:, count:]), 1 + out_scale))
+            (tokens,) = block([tokens], modulation, rotary, visible)
+
+        shift, scale = output_rows
+        with torch.autocast(
+            x.device.type, enabled=False
+        ):  # An output rounded to bfloat16 would shake the body.
+            return self.motion_out(torch.addcmul(shift, rms_norm(tokens[:, word_count:]), 1 + scale))
+
+
+def _clock(frames: Int[Tensor, " frames"], lengths: Int[Tensor, " b"]) -> Float[Tensor, "b frames 2"]:
+    """Each frame's place in its clip, from -1 to 1, and the clip's length."""
+    place = 2 * frames / lengths[:, None] - 1
+    length = lengths[:, None] / _CLOCK_FRAMES - 1
+    return torch.stack([place, length.expand_as(place)], -1)

@@ -44,3 +44,14 @@ def test_foreign_files_are_refused(saved, metadata, message):
 def test_a_pose_model_is_not_taken_for_a_text_model(engine):
     with pytest.raises(MotionwrightError, match="not a text-to-motion model"):
         engine.generate("walk", 1, model=checkpoint.WEIGHTS / "pose.safetensors")
+
+
+def test_others_may_read_a_checkpoint_as_they_may_any_file(saved):
+    plain = saved.with_name("plain")
+    plain.touch()
+    assert saved.stat().st_mode == plain.stat().st_mode
+
+
+def test_weights_of_another_network_are_named(saved):
+    with pytest.raises(MotionwrightError, match="another kind of model: bias does not fit"):
+        checkpoint.read_checkpoint(saved).fill(torch.nn.Linear(2, 2))
