@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 import pytest
 
-import build
+from build_steps.extension import build_zip
 
 PRELUDE = """
 import importlib.util, json, os, sys
@@ -44,7 +44,7 @@ BONES = {"hips": 0, "shin.L": 4, "foot.R": 8, "toe.L": 10, "head": 15, "forearm.
 
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):
-    path = build.build_zip(tmp_path_factory.mktemp("dist"))
+    path = build_zip(tmp_path_factory.mktemp("dist"))
     yield path
     path.unlink()
 

@@ -1,0 +1,1 @@
+"""What `build.py` does, a step a file. It all runs on the standard library alone."""
