@@ -1,56 +1,93 @@
-"""Playing an action for a moment, and leaving no trace of it."""
+"""Reading an action: playing it alone for a moment, on its own frames, and leaving no trace of that."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import bpy
 
-from ..messages import Message
-from .contents import frames_of
-from .posing import REST, pose_channels, set_pose_channels
-from .sample import sample_pose
+from ..engine.bundle import wire
+from .contents import keyed_frames
+from .nla import out_of_tweak_mode, playing_tracks
+from .overrides import changed as changed
+from .overrides import posable, unstretched
+from .playing import PlayingAction
+from .posing import PoseChannels, kept_on_screen, pose_channels, set_pose_channels, with_bones_at_rest
+from .sample import PoseRecorder
+from .scrubbing import scrub
 from .slots import action_of, assign, slot_name
-
-
-@contextmanager
-def changed(owner: bpy.types.bpy_struct, **values: object) -> Iterator[None]:
-    """These properties have these values until the block ends."""
-    before = {name: getattr(owner, name) for name in values}
-    try:
-        for name, value in values.items():
-            setattr(owner, name, value)
-        yield
-    finally:
-        for name, value in before.items():
-            setattr(owner, name, value)
+from .stepwise import Stepwise, at_once
 
 
 @contextmanager
 def auditioning(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
     """The armature plays this action alone, from rest. Afterwards its pose and animation are as they were."""
-    scene, bones, had_data = bpy.context.scene, armature.pose.bones, armature.animation_data is not None
-    data = armature.animation_data or armature.animation_data_create()
-    before, slot, frame = action_of(armature), slot_name(armature), scene.frame_current
-    saved = [(data, "use_tweak_mode", data.use_tweak_mode)]
-    saved += [(armature, name, tuple(getattr(armature, name))) for name in REST]
-    pose = pose_channels(armature)
+    rest = with_bones_at_rest(armature, pose_channels(armature), set(armature.pose.bones.keys()))
     try:
-        assign(armature, action)
-        set_pose_channels(armature, {name: rest * len(bones) for name, rest in REST.items()})
-        with changed(data, use_nla=False, action_influence=1.0, action_blend_type="REPLACE"):
+        with kept_on_screen(armature), _alone(armature, action, rest):
             yield
     finally:
-        assign(armature, before, slot)
-        scene.frame_set(frame)
-        for owner, name, value in saved:
-            setattr(owner, name, value)
-        set_pose_channels(armature, pose)
-        if not had_data:
-            armature.animation_data_clear()
         bpy.context.view_layer.update()
 
 
-def sample_action(armature: bpy.types.Object, action: bpy.types.Action) -> Message:
+def sample_action(armature: bpy.types.Object, action: bpy.types.Action) -> wire.rig.SampledPose:
     """The rig's evaluated bones on each of the action's frames."""
+    frames = keyed_frames(armature, action)
+    recorder = PoseRecorder(armature, len(frames))
     with auditioning(armature, action):
-        return sample_pose(armature, frames_of(action))
+        for row, frame in enumerate(frames):
+            bpy.context.scene.frame_set(frame)
+            recorder.record(row)
+    return recorder.pose
+
+
+def scrub_action(
+    playing: PlayingAction, frames: Sequence[float], read: Callable[[int], None]
+) -> Stepwise[None]:
+    """Calls `read` with the index of each of these frames of the action, while the armature shows it alone."""
+    armature = playing.armature
+    unkeyed_pose = playing.unkeyed_pose  # Taken now, before another frame is shown.
+    state = partial(_alone, armature, playing.action, unkeyed_pose if playing_tracks(armature) else None)
+    return scrub(armature, frames, read, state)
+
+
+def sample_frames(playing: PlayingAction, frames: Sequence[float]) -> wire.rig.SampledPose:
+    """The rig's evaluated bones on these frames of its motion, without its layers."""
+    recorder = PoseRecorder(playing.armature, len(frames))
+    at_once(scrub_action(playing, frames, recorder.record))
+    return recorder.pose
+
+
+@contextmanager
+def _alone(
+    armature: bpy.types.Object, action: bpy.types.Action, unkeyed_pose: PoseChannels | None
+) -> Iterator[None]:
+    """Nothing but the action poses the armature. Without an `unkeyed_pose`, other channels stay as they are."""
+    with ExitStack() as restore:
+        if armature.animation_data is None:
+            armature.animation_data_create()
+            restore.callback(armature.animation_data_clear)
+        data = armature.animation_data
+        if action_of(armature) != action:
+            restore.enter_context(_active(armature, action))
+        if data.nla_tracks:
+            restore.enter_context(
+                changed(data, use_nla=False, action_influence=1.0, action_blend_type="REPLACE")
+            )
+        restore.enter_context(unstretched(bpy.context.scene))
+        restore.enter_context(posable(armature))
+        if unkeyed_pose is not None:
+            set_pose_channels(armature, unkeyed_pose)
+        yield
+
+
+@contextmanager
+def _active(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
+    with out_of_tweak_mode(armature):
+        earlier_action = action_of(armature)
+        earlier_slot = slot_name(armature)
+        assign(armature, action)
+        try:
+            yield
+        finally:
+            assign(armature, earlier_action, earlier_slot)

@@ -1,18 +1,37 @@
 """What an action holds: its frames, its keys and the bones that it moves."""
 
 import re
+from collections.abc import Iterable
 
 import bpy
 import numpy as np
 
-from .slots import action_of, fcurves_of
+from .slots import action_of, fcurves_of, is_shared
 
 _BONE_PATH = re.compile(r'pose\.bones\["(.*)"\]\.(?:location|rotation_\w+|scale)')
+
+_SHARE_OF_OWN_BONES = 0.9
+"""An action was made for a rig if more than this share of its bones are the rig's. A few may have been renamed."""
 
 
 def frames_of(action: bpy.types.Action) -> range:
     first, last = action.frame_range
     return range(round(first), round(last) + 1)
+
+
+def keyed_frames(armature: bpy.types.Object, action: bpy.types.Action) -> range:
+    """The action's manual frame range, or else from the armature's first key in it to its last."""
+    first, last = action.frame_range if action.use_frame_range else key_span(armature, action)
+    return range(round(first), round(last) + 1)
+
+
+def key_span(armature: bpy.types.Object, action: bpy.types.Action) -> tuple[float, float]:
+    """The times of the armature's first and last key. Another character's keys in the action do not count."""
+    curves = fcurves_of(armature, action) if is_shared(action) else []
+    spans = [curve.range() for curve in curves if not curve.is_empty]
+    if not spans:
+        return tuple(action.curve_frame_range)
+    return min(first for first, _ in spans), max(last for _, last in spans)
 
 
 def points_of(curve: bpy.types.FCurve) -> np.ndarray:
@@ -22,15 +41,33 @@ def points_of(curve: bpy.types.FCurve) -> np.ndarray:
     return points
 
 
-def bones_moved(paths: set[str]) -> set[str]:
+def key_times(curve: bpy.types.FCurve) -> np.ndarray:
+    return points_of(curve).reshape(-1, 2)[:, 0]
+
+
+def is_muted(curve: bpy.types.FCurve) -> bool:
+    return curve.mute or bool(curve.group and curve.group.mute)
+
+
+def paths_of(armature: bpy.types.Object, action: bpy.types.Action | None) -> set[str]:
+    """The data paths that the action animates on the armature."""
+    return {curve.data_path for curve in fcurves_of(armature, action)} if action else set()
+
+
+def bones_moved(paths: Iterable[str]) -> set[str]:
+    """The names of the bones whose transforms are among these data paths."""
     matches = filter(None, map(_BONE_PATH.fullmatch, paths))
     return {bpy.utils.unescape_identifier(found[1]) for found in matches}
 
 
 def actions_for(armature: bpy.types.Object, every: bool = True) -> list[bpy.types.Action]:
-    """The one that the rig plays, or `every` one made for it: nearly all the bones that they move are its own."""
+    """Every action in the file that was made for this rig."""
     if not every:
         return list(filter(None, [action_of(armature)]))
-    own = set(armature.pose.bones.keys())
-    moved = {a: bones_moved({curve.data_path for curve in fcurves_of(armature, a)}) for a in bpy.data.actions}
-    return [action for action, bones in moved.items() if len(bones & own) > 0.9 * len(bones)]
+    own_bones = set(armature.pose.bones.keys())
+
+    def is_made_for_it(action: bpy.types.Action) -> bool:
+        bones = bones_moved(paths_of(armature, action))
+        return len(bones & own_bones) > _SHARE_OF_OWN_BONES * len(bones)
+
+    return list(filter(is_made_for_it, bpy.data.actions))

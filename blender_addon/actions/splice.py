@@ -1,131 +1,170 @@
-"""Rewriting some channels over some frames, in a copy of an action."""
+"""Rewriting some channels over some frames, in a copy of an action. Everywhere else it plays as before."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
 
-from ..messages import Message
-from .contents import points_of
-from .slots import action_of, curves_in, fcurves_of
+from ..engine.bundle import wire
+from .contents import is_muted, key_span, keyed_frames
+from .cycles import Cycle, cycles_modifier, make_cycle, stop_cycling
+from .keys import bake, channel_fcurves, hold_at, is_modified, replace_keys, values_played
+from .playing import PlayingAction, playing_action
+from .slots import curves_in, fcurves_of
 from .stepwise import Stepwise, at_once
-from .write import HANDLE_TYPES, channel_fcurves, check_animatable, key_points, unfinished
+from .write import check_animatable, unfinished
 
-_HANDLES = ("handle_left_type", "handle_right_type")
 _SAME_VALUE = 1e-5
+"""A curve whose values would change by less than this is only being rounded, and keeps its keys."""
 
 
-def _modes(curve: bpy.types.FCurve, attribute: str) -> np.ndarray:
-    values = np.empty(len(curve.keyframe_points), np.int32)
-    curve.keyframe_points.foreach_get(attribute, values)
-    return values
+@dataclass(frozen=True)
+class Splice:
+    first_frame: int
+    """One of the action's own frames."""
+    curves: wire.rig.Curves
+
+    @property
+    def frames(self) -> range:
+        return range(self.first_frame, self.first_frame + self.curves["frames"])
 
 
-def _freeze_handles(curve: bpy.types.FCurve) -> None:
-    """Automatic handles all shift when any key changes, and the curve between sparse keys with them."""
-    automatic = np.isin(_modes(curve, _HANDLES[0]), [HANDLE_TYPES["AUTO"], HANDLE_TYPES["AUTO_CLAMPED"]])
-    for side in _HANDLES:
-        curve.keyframe_points.foreach_set(
-            side, np.where(automatic, HANDLE_TYPES["ALIGNED"], _modes(curve, side)).astype(np.int32)
-        )
+def edited_copy(
+    playing: PlayingAction, name: str, splices: Sequence[Splice], frames_read: range
+) -> Stepwise[bpy.types.Action]:
+    """A copy of the action, not played yet, with the splices in it.
+
+    If the frames that were read for the edit are several cycles of a loop, they become the copy's one cycle.
+    """
+    check_animatable(playing.armature)
+    playing.strip()
+    with unfinished(playing.action.copy()) as copy:
+        copy.name = name
+        cycle = None
+        if playing.cycle and playing.is_loop_over(frames_read):
+            cycle = Cycle(frames_read, playing.cycle.repeats)
+            _write_out_cycles(playing.armature, copy, playing.cycle, frames_read)
+        elif playing.cycle:
+            _write_out_cycles(playing.armature, copy, playing.cycle, playing.frames)
+            stop_cycling(playing.armature, copy)
+
+        for done, splice in enumerate(splices):
+            for share in _write_splice(playing, copy, splice, cycle):
+                yield (done + share) / len(splices)
+            _include_in_range(copy, splice.frames)
+    return copy
 
 
-def _played(curve: bpy.types.FCurve, times: np.ndarray, resting: float) -> np.ndarray:
-    """The curve's values at these frames, read from its keys where it has one on each."""
-    frames, values = points_of(curve).reshape(-1, 2).T
-    if not len(frames):
-        return np.full(len(times), resting)
-    if len(frames) == 1 or (np.isin(times, frames).all() and not curve.modifiers):
-        return np.interp(times, frames, values)
-    return np.array([curve.evaluate(time) for time in times.tolist()])
-
-
-def _replace_keys(
-    curve: bpy.types.FCurve, points: np.ndarray, resting: float, span: tuple[float, float]
+def _write_out_cycles(
+    armature: bpy.types.Object, action: bpy.types.Action, cycle: Cycle, frames: range
 ) -> None:
-    """A key just outside each end holds the curve as it was over the rest of the action's `span`."""
-    keys, first, last = curve.keyframe_points, points[0], points[-2]
-    times = points_of(curve)[::2]
-    if (np.diff(times) > 1).any():
-        _freeze_handles(curve)
-    edges = [frame for frame in (first - 1, last + 1) if span[0] <= frame <= span[1] and frame not in times]
-    for frame, value in [(frame, curve.evaluate(frame) if len(times) else resting) for frame in edges]:
-        keys.insert(frame, value)
-    times, count = points_of(curve)[::2], len(points) // 2
-    inside = np.flatnonzero((times >= first) & (times <= last))
-    # Removing a key is slow, so those in the range are used again, and only any left over go.
-    for index in inside[count:][::-1].tolist():
-        keys.remove(keys[index], fast=True)
-    reused, kept = inside[:count], len(keys)
-    keys.add(count - len(reused))
-    merged = points_of(curve).reshape(-1, 2)
-    merged[np.r_[reused, kept : len(keys)]] = points.reshape(-1, 2)
-    keys.foreach_set("co", merged.ravel())
-    for side in _HANDLES if len(reused) else ():
-        modes = _modes(curve, side)
-        modes[reused] = HANDLE_TYPES["AUTO_CLAMPED"]
-        keys.foreach_set(side, modes)
-    curve.update()
+    """Keys what the cycle plays on these frames, so that each repetition can be changed apart from the others."""
+    if frames == cycle.frames:
+        return
+    for curve in fcurves_of(armature, action):
+        first, last = curve.range()
+        if cycles_modifier(curve) and last - first == cycle.period and not is_muted(curve):
+            bake(curve, frames, unkeyed=0.0)
+    _include_in_range(action, frames)
 
 
-def _splicing(
-    armature: bpy.types.Object, action: bpy.types.Action, curves: Message, first_frame: int
+def _include_in_range(action: bpy.types.Action, frames: range) -> None:
+    if action.use_frame_range:
+        action.frame_range = (min(action.frame_start, frames[0]), max(action.frame_end, frames[-1]))
+
+
+def _write_splice(
+    playing: PlayingAction, copy: bpy.types.Action, splice: Splice, cycle: Cycle | None
 ) -> Stepwise[None]:
-    holder, times = curves_in(action, armature, create=True), first_frame + np.arange(curves["frames"])
-    span = tuple(action.curve_frame_range) if len(holder.fcurves) else (np.inf, -np.inf)
-    for done, channel in enumerate(curves["channels"], 1):
-        bone, fcurves = armature.pose.bones[channel["bone"]], list(channel_fcurves(holder, channel))
-        resting = tuple(getattr(bone, channel["path"]))
-        was = np.column_stack(
-            [_played(curve, times, rest) for curve, rest in zip(fcurves, resting, strict=True)]
+    armature = playing.armature
+    holder = curves_in(copy, armature, create=True)
+    times = np.array(splice.frames)
+    first_key, last_key = key_span(armature, copy)
+    in_use = keyed_frames(armature, copy)
+    keyed = range(min(round(first_key), in_use[0]), max(round(last_key), in_use[-1]) + 1)
+    lengthens = times[-1] > last_key
+
+    channels = splice.curves["channels"]
+    for done, channel in enumerate(channels, 1):
+        bone_index = armature.pose.bones.find(channel["bone"])
+        unkeyed = playing.unkeyed_pose[channel["path"]][bone_index].tolist()
+        curves = list(channel_fcurves(holder, channel))
+        old = np.column_stack(
+            [values_played(curve, times, value) for curve, value in zip(curves, unkeyed, strict=True)]
         )
-        values = _nearest(
-            np.broadcast_to(channel["values"], was.shape), was, channel["path"], bone.rotation_mode
-        )
-        differs = abs(values - was).max(0) > _SAME_VALUE
-        for column, (curve, points) in enumerate(zip(fcurves, key_points(times, values), strict=True)):
-            if differs[column] or (len(curve.keyframe_points) > 1 and times[-1] > span[1]):
-                _replace_keys(curve, points, resting[column], span)
-            elif not curve.keyframe_points:
+        new = np.broadcast_to(channel["values"], old.shape)
+        new = _nearest_form(new, old, channel["path"], armature.pose.bones[bone_index].rotation_mode)
+        differs = abs(new - old).max(axis=0) > _SAME_VALUE
+
+        for column, curve in enumerate(curves):
+            if differs[column] or (lengthens and len(curve.keyframe_points) > 1 and not is_muted(curve)):
+                _prepare(curve, splice.frames, keyed, cycle, unkeyed[column])
+                replace_keys(curve, times, new[:, column])
+            elif curve.is_empty:
                 holder.fcurves.remove(curve)
-        yield done / len(curves["channels"])
+        yield done / len(channels)
 
 
-def splice(armature: bpy.types.Object, curves: Message, first_frame: int) -> None:
-    """Replaces these channels, over these frames, in the action that the armature plays."""
-    at_once(_splicing(armature, armature.animation_data.action, curves, first_frame))
+def _prepare(
+    curve: bpy.types.FCurve, spliced: range, keyed: range, cycle: Cycle | None, unkeyed: float
+) -> None:
+    """Makes sure that new keys on the `spliced` frames will play as they are, and change no other frame."""
+    plays_its_keys = not (is_muted(curve) or is_modified(curve) or curve.sampled_points)
+    repeats = cycles_modifier(curve)
+    if cycle and cycle.repeats:
+        spans_the_cycle = tuple(curve.range()) == (cycle.frames[0], cycle.frames[-1])
+        if not (plays_its_keys and repeats and spans_the_cycle):
+            bake(curve, cycle.frames, unkeyed)
+        if not repeats:
+            make_cycle(curve)
+    elif repeats or not plays_its_keys:
+        bake(curve, keyed, unkeyed)
+        if repeats:
+            curve.modifiers.remove(repeats)
+
+    edges = []
+    if spliced[0] > keyed[0]:
+        edges.append(spliced[0] - 1)
+    if spliced[-1] < keyed[-1]:
+        edges.append(spliced[-1] + 1)
+    hold_at(curve, edges, unkeyed)
+
+
+def _nearest_form(new: np.ndarray, old: np.ndarray, path: str, rotation_mode: str) -> np.ndarray:
+    """The same rotations in the numbers nearest the old keys, so that nothing spins where the two meet."""
+    if path == "rotation_quaternion":
+        agreement_at_ends = new[0] @ old[0] + new[-1] @ old[-1]
+        return -new if agreement_at_ends < 0 else new
+    if path != "rotation_euler":
+        return new
+
+    # Every rotation has a second set of Euler angles, and either set may be whole turns out.
+    signs = np.ones(3)
+    signs["XYZ".index(rotation_mode[1])] = -1
+    forms = []
+    for angles in (new, new * signs + np.pi):
+        whole_turns = np.round((old[0] - angles[0]) / (2 * np.pi))
+        forms.append(angles + 2 * np.pi * whole_turns)
+    return min(forms, key=lambda angles: abs(angles[0] - old[0]).sum())
+
+
+def splice(armature: bpy.types.Object, curves: wire.rig.Curves, first_frame: int) -> None:
+    playing = playing_action(armature)
+    assert playing
+    at_once(_write_splice(playing, playing.action, Splice(first_frame, curves), None))
     armature.update_tag(refresh={"TIME"})
     bpy.context.view_layer.update()
 
 
 def spliced_copy(
-    armature: bpy.types.Object, name: str, curves: Message, first_frame: int
+    armature: bpy.types.Object, name: str, curves: wire.rig.Curves, first_frame: int
 ) -> Stepwise[bpy.types.Action]:
-    """A copy of the armature's action, not played yet, with these channels replaced over these frames."""
-    check_animatable(armature)
-    original = action_of(armature)
-    with unfinished(original.copy() if original else bpy.data.actions.new(name)) as action:
-        action.name = name
-        yield from _splicing(armature, action, curves, first_frame)
-    return action
+    playing = playing_action(armature)
+    assert playing
+    one = Splice(first_frame, curves)
+    return edited_copy(playing, name, [one], one.frames)
 
 
 def end_at(armature: bpy.types.Object, action: bpy.types.Action, last_frame: int) -> None:
-    """For an action that was lengthened. If it was a cycle, its end no longer leads into its start."""
-    action.use_cyclic = False
-    if action.use_frame_range:
-        action.frame_end = last_frame
-    for curve in fcurves_of(armature, action):
-        for cycles in [modifier for modifier in curve.modifiers if modifier.type == "CYCLES"]:
-            curve.modifiers.remove(cycles)
-
-
-def _nearest(values: np.ndarray, was: np.ndarray, path: str, order: str) -> np.ndarray:
-    """The same rotations in the numbers nearest the old keys, so that nothing spins where the two meet."""
-    if path == "rotation_quaternion":
-        return values * np.where((values * was).sum(1, keepdims=True)[[0, -1]].sum() < 0, -1, 1)
-    if path != "rotation_euler":
-        return values
-    other = values * np.where(np.arange(3) == "XYZ".index(order[1]), -1, 1) + np.pi
-    choices = [
-        angles + 2 * np.pi * np.round((was[0] - angles[0]) / (2 * np.pi)) for angles in (values, other)
-    ]
-    return min(choices, key=lambda angles: abs(angles[0] - was[0]).sum())
+    pass

@@ -8,6 +8,7 @@ Stepwise = Generator[float, None, Result]
 
 
 def at_once(steps: Stepwise[Result]) -> Result:
+    """What the steps return, after running them all."""
     while True:
         try:
             next(steps)

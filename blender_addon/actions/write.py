@@ -1,72 +1,27 @@
-"""The engine's curves as keys, written in bulk. The user's own actions are never changed."""
+"""The engine's curves as a new action. The user's own actions are never changed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
 import numpy as np
 
+from ..engine.bundle import wire
 from ..errors import UserError
-from ..messages import Message
-from .slots import action_of, assign, curves_in
+from .cycles import make_cycle
+from .keys import HANDLE_TYPES, channel_fcurves, key_points
+from .playback import play_new
+from .slots import CurveHolder, action_of, assign, curves_in
 from .stepwise import Stepwise, at_once
-
-HANDLE_TYPES = {
-    item.identifier: item.value
-    for item in bpy.types.Keyframe.bl_rna.properties["handle_left_type"].enum_items
-}
-_OBJECT_GROUP = "Object Transforms"
 
 
 def check_animatable(armature: bpy.types.Object) -> None:
-    if armature.library or (armature.override_library and armature.override_library.is_system_override):
+    override = armature.override_library
+    if armature.library or (override and override.is_system_override):
         raise UserError(
             f"{armature.name} is linked from another file and cannot be animated. "
             "Make an editable override of it first (Object > Library Override > Make)."
         )
-
-
-def channel_fcurves(holder: Any, channel: Message) -> Iterator[bpy.types.FCurve]:
-    """One for each column of the channel, made where missing."""
-    bone, path = channel["bone"], channel["path"]
-    if bone is not None:
-        path = f'pose.bones["{bpy.utils.escape_identifier(bone)}"].{path}'
-    group = holder.groups.get(bone or _OBJECT_GROUP) or holder.groups.new(bone or _OBJECT_GROUP)
-    fcurves = holder.fcurves
-    for index in range(channel["values"].shape[1]):
-        if (curve := fcurves.find(path, index=index)) is None:
-            curve = fcurves.new(path, index=index)
-            curve.group = group
-        yield curve
-
-
-def key_points(times: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """For each column of `values`, its points as Blender lays them out."""
-    points = np.empty((values.shape[1], len(times), 2), np.float32)
-    points[..., 0], points[..., 1] = times, values.T
-    return points.reshape(len(points), -1)
-
-
-def _fill(holder: Any, channel: Message, first_frame: float, cyclic: bool) -> None:
-    values, slopes = channel["values"], channel["slopes"]
-    times = first_frame + (np.arange(len(values)) if slopes is None else channel["times"])
-    arrays = {"co": key_points(times, values)}
-    if slopes is not None:
-        thirds = np.pad(np.diff(times), 1, "edge") / 3
-        for side, reach in (("handle_left", -thirds[:-1]), ("handle_right", thirds[1:])):
-            arrays[f"{side}_type"] = np.full((values.shape[1], len(times)), HANDLE_TYPES["ALIGNED"], np.int32)
-            arrays[side] = key_points(times + reach, values + slopes * reach[:, None])
-    for column, curve in enumerate(channel_fcurves(holder, channel)):
-        curve.keyframe_points.add(len(times))
-        for attribute, array in arrays.items():
-            curve.keyframe_points.foreach_set(attribute, array[column])
-        if cyclic and len(times) > 1:
-            cycles = curve.modifiers.new("CYCLES")
-            cycles.mode_before = cycles.mode_after = (
-                "REPEAT_OFFSET" if channel["path"] == "location" else "REPEAT"
-            )
-        curve.update()
 
 
 @contextmanager
@@ -81,23 +36,52 @@ def unfinished(action: bpy.types.Action) -> Iterator[bpy.types.Action]:
 
 
 def building(
-    armature: bpy.types.Object, name: str, curves: Message, first_frame: float, share: float = 1.0
+    armature: bpy.types.Object, name: str, curves: wire.rig.Curves, first_frame: float, share: float = 1.0
 ) -> Stepwise[bpy.types.Action]:
     """A new action, which is not played yet. It yields `share` after each channel."""
     check_animatable(armature)
     with unfinished(bpy.data.actions.new(name)) as action:
         holder = curves_in(action, armature, create=True)
         for channel in curves["channels"]:
-            _fill(holder, channel, first_frame, curves["cyclic"])
+            _write_channel(holder, channel, first_frame, curves["cyclic"])
             yield share
     if curves["cyclic"]:
-        action.use_frame_range = action.use_cyclic = True
-        action.frame_range = first_frame, first_frame + curves["frames"] - 1
+        action.use_frame_range = True
+        action.use_cyclic = True
+        action.frame_range = (first_frame, first_frame + curves["frames"] - 1)
     return action
 
 
+def _write_channel(
+    holder: CurveHolder, channel: wire.rig.CurveChannel, first_frame: float, cyclic: bool
+) -> None:
+    values = channel["values"]
+    times = first_frame + (np.arange(len(values)) if channel["times"] is None else channel["times"])
+    attributes = {"co": key_points(times, values)}
+    if channel["slopes"] is not None:
+        attributes |= _handles(times, values, channel["slopes"])
+
+    for column, curve in enumerate(channel_fcurves(holder, channel)):
+        curve.keyframe_points.add(len(times))
+        for attribute, columns in attributes.items():
+            curve.keyframe_points.foreach_set(attribute, columns[column])
+        if cyclic and len(times) > 1:
+            make_cycle(curve)
+        curve.update()
+
+
+def _handles(times: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> dict[str, np.ndarray]:
+    """The keys' handle attributes, by name. A third of the way to the next key makes each segment a cubic in time."""
+    thirds = np.pad(np.diff(times), 1, "edge") / 3
+    aligned = np.full((values.shape[1], len(times)), HANDLE_TYPES["ALIGNED"], np.int32)
+    attributes = {}
+    for side, reach in (("handle_left", -thirds[:-1]), ("handle_right", thirds[1:])):
+        attributes[f"{side}_type"] = aligned
+        attributes[side] = key_points(times + reach, values + slopes * reach[:, None])
+    return attributes
+
+
 def play(armature: bpy.types.Object, action: bpy.types.Action) -> None:
-    """Makes it the armature's action, and keeps the one before from being lost on saving."""
     if (earlier := action_of(armature)) and not earlier.library:
         earlier.use_fake_user = True
     assign(armature, action)
@@ -105,15 +89,12 @@ def play(armature: bpy.types.Object, action: bpy.types.Action) -> None:
 
 
 def play_in_full(armature: bpy.types.Object, action: bpy.types.Action) -> None:
-    """The action before may have been a faint or additive layer over NLA tracks."""
-    data = armature.animation_data or armature.animation_data_create()
-    data.action_blend_type, data.action_influence = "REPLACE", 1.0
-    play(armature, action)
+    play_new(armature, action)
 
 
 def write_action(
-    armature: bpy.types.Object, name: str, curves: Message, first_frame: float
+    armature: bpy.types.Object, name: str, curves: wire.rig.Curves, first_frame: float
 ) -> bpy.types.Action:
     action = at_once(building(armature, name, curves, first_frame))
-    play_in_full(armature, action)
+    play_new(armature, action)
     return action

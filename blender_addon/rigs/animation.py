@@ -1,28 +1,96 @@
-"""A rig and some frames of what it plays, for the engine to read and to key over."""
+"""A rig and some frames of its motion, for the engine to read and to key over."""
 
-from collections.abc import Generator
-from typing import Any
+from dataclasses import dataclass
 
 import bpy
+import numpy as np
 
-from ..actions.sample import sampling
-from ..engine.bundle import protocol
-from ..engine.jobs import Request
+from ..actions.audition import scrub_action
+from ..actions.layers import beneath_layers
+from ..actions.parent_motion import held_still, is_moved_from_outside, parent_matrix
+from ..actions.playing import PlayingAction, playing_action
+from ..actions.sample import PoseRecorder
+from ..engine.bundle import wire
+from ..engine.jobs import Work, ask
 from ..errors import UserError
-from ..messages import Message
 from .describe import describe_rig
 
 MAX_FRAMES = 100_000
+"""Over an hour at 24 frames a second."""
+
 _BYTES_A_BONE = 2 * 64
+"""On each frame, a bone's matrix and its basis in single precision."""
+
+_SPARE_BONES = 10
+"""Leaves room in a message for the object's matrices and the rig's description."""
 
 
-def described_animation(
-    armature: bpy.types.Object, frames: range, to_key: bool = True
-) -> Generator[Request | float, Any, Message]:
-    """Only the bones that the engine asks for are sent: a control rig has hundreds that it never reads."""
-    rig = describe_rig(armature)
-    bones = (yield Request("rigs.to sample", {"rig": rig, "to_key": to_key}, (0, 0)))["bones"]
-    most = min(MAX_FRAMES, protocol.MAX_BYTES // (_BYTES_A_BONE * (len(bones) + 10)))
-    if len(frames) > most:
-        raise UserError(f"That is {len(frames):,} frames. On this rig, choose at most {most:,} at a time.")
-    return {"rig": rig, "pose": (yield from sampling(armature, frames, bones, to_key))}
+@dataclass(frozen=True)
+class Animation:
+    rig: wire.rig.RigDescription
+    pose: wire.rig.SampledPose
+    loop: bool
+    """Whether the pose's last frame repeats its first."""
+    T_still_parent: np.ndarray | None
+    """Where the armature's parent was held while the pose was read, if its movement was taken out."""
+
+
+def read_animation(playing: PlayingAction, frames: range, to_key: bool = True) -> Work[Animation]:
+    """These frames of the action alone, whatever else the scene plays.
+
+    Only the bones that the engine asks for are read: a control rig has hundreds that it never needs.
+    """
+    armature = playing.armature
+    with beneath_layers(armature):
+        rig = describe_rig(armature)
+    T_still_parent = rig["world"] @ np.linalg.pinv(rig["object"]["basis"])
+    bones = yield from _bones_to_sample(rig, to_key)
+    _check_length(len(frames), len(bones))
+
+    recorder = PoseRecorder(armature, len(frames), bones, bases=to_key)
+    T_world_parent = np.empty((len(frames), 4, 4))
+
+    def record(row: int) -> None:
+        recorder.record(row)
+        T_world_parent[row] = parent_matrix(armature)
+
+    yield from scrub_action(playing, frames, record)
+    pose = recorder.pose
+    loop = playing.is_loop_over(frames)
+    if not is_moved_from_outside(armature):
+        return Animation(rig, pose, loop, None)
+
+    still_pose = pose.copy()
+    still_pose["world"] = held_still(T_world_parent, T_still_parent) @ pose["world"]
+    joints = np.searchsorted(bones, (yield from _bones_to_sample(rig, to_key=False)))
+    if _foot_slide(pose, joints) < _foot_slide(still_pose, joints) / 2 and not loop:
+        # The parent is no platform: it carries the travel of a walk on the spot, as in some imported files.
+        return Animation(rig, pose, loop, None)
+    return Animation(rig, still_pose, loop, T_still_parent)
+
+
+def _bones_to_sample(rig: wire.rig.RigDescription, to_key: bool) -> Work[np.ndarray]:
+    request = wire.batch.ToSampleRequest(rig=rig, to_key=to_key)
+    reply = yield from ask(wire.batch.TO_SAMPLE, request, (0, 0))
+    return np.asarray(reply["bones"])
+
+
+def _check_length(frames: int, bones: int) -> None:
+    fitting_a_message = wire.protocol.MAX_BYTES // (_BYTES_A_BONE * (bones + _SPARE_BONES))
+    most = min(MAX_FRAMES, fitting_a_message)
+    if frames > most:
+        raise UserError(f"That is {frames:,} frames. On this rig, choose at most {most:,} at a time.")
+
+
+def _foot_slide(pose: wire.rig.SampledPose, joints: np.ndarray) -> float:
+    """How far the slowest joint of each frame moves in all. That is near zero while feet are planted."""
+    heads = (pose["world"][:, None] @ pose["matrices"][:, joints, :, 3:])[..., :3, 0]
+    steps = np.linalg.norm(np.diff(heads, axis=0), axis=-1)
+    return float(steps.min(axis=1).sum())
+
+
+def described_animation(armature: bpy.types.Object, frames: range, to_key: bool = True) -> Work[dict]:
+    playing = playing_action(armature)
+    assert playing
+    animation = yield from read_animation(playing, frames, to_key)
+    return {"rig": animation.rig, "pose": animation.pose}

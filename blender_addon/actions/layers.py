@@ -1,0 +1,137 @@
+"""Telling a character's motion from the user's layers over it.
+
+A layer only adjusts what plays beneath it: it blends otherwise than by Replace, or it moves only part of the
+body. Read alone it is no motion, and a motion written into it would play on top of another.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import bpy
+
+from .contents import bones_moved, paths_of
+from .nla import (
+    action_strips,
+    playing_tracks,
+    strips_on,
+    top_action,
+    track_of,
+    tracks_of,
+    tweaked_strip,
+    unmuted_tracks,
+)
+from .overrides import changed
+from .posing import REST, kept_on_screen
+from .timing import scene_timing
+
+_WHOLE_BODY_SHARE = 2 / 3
+"""An action that moves less than this share of what a strip beneath it moves is a layer.
+
+Bones count by their length, so that a motion without fingers or a face still counts as the whole body's.
+"""
+
+
+@dataclass(frozen=True)
+class Player:
+    """An action in the armature's stack: a strip's, or the active one if there is no `strip`."""
+
+    action: bpy.types.Action
+    blend_type: str
+    strip: bpy.types.NlaStrip | None = None
+
+
+def motion_player(armature: bpy.types.Object, scene_frame: int) -> Player | None:
+    """The topmost action at this frame, or else near it, that is not a layer. None if there is no action."""
+    stack = _stack(armature, scene_frame)
+    for index, player in enumerate(stack):
+        if not _is_layer(armature, player, stack[index + 1 :]):
+            return player
+    return None
+
+
+def has_active_layer(armature: bpy.types.Object) -> bool:
+    """Whether a new motion could not become the active action without ending a layer or playing as one."""
+    beneath = [_strip_player(strip) for strip in strips_on(unmuted_tracks(armature))]
+    if not beneath:
+        return False  # Blender then ignores the blend mode and the influence.
+    data = armature.animation_data
+    if data.action_blend_type != "REPLACE" or data.action_influence < 1:
+        return True
+    action = top_action(armature)
+    return bool(paths_of(armature, action)) and _is_layer(armature, Player(action, "REPLACE"), beneath)
+
+
+@contextmanager
+def beneath_layers(armature: bpy.types.Object) -> Iterator[None]:
+    """The armature is posed without its active layer, whose offsets a new motion would otherwise get twice."""
+    if not has_active_layer(armature):
+        yield
+        return
+    with kept_on_screen(armature), changed(armature.animation_data, action_influence=0.0):
+        yield
+
+
+def stack_paths(armature: bpy.types.Object) -> set[str]:
+    """Every data path that the playing strips or the action above them animate."""
+    actions = {strip.action for strip in strips_on(playing_tracks(armature))} | {top_action(armature)}
+    return {path for action in actions for path in paths_of(armature, action)}
+
+
+def replaced_paths(armature: bpy.types.Object) -> set[str]:
+    """The data paths that a new motion must key, or they would go on playing or stay where they were left.
+
+    They are those of the present motion, and the object's own transform if any strip moves it.
+    """
+    player = motion_player(armature, bpy.context.scene.frame_current)
+    paths = paths_of(armature, player.action) if player else set()
+    for strip in strips_on(unmuted_tracks(armature)):
+        paths |= paths_of(armature, strip.action) & REST.keys()
+    return paths
+
+
+def _stack(armature: bpy.types.Object, scene_frame: int) -> list[Player]:
+    """From the top down, with one strip of each track. In tweak mode the tweaked strip is the top."""
+    data = armature.animation_data
+    tracks = playing_tracks(armature)
+    top = []
+    if tweaked := tweaked_strip(armature):
+        all_tracks = tracks_of(armature)
+        lower_tracks = all_tracks[: all_tracks.index(track_of(armature, tweaked))]
+        tracks = [track for track in tracks if track in lower_tracks]
+        top.append(_strip_player(tweaked))
+    elif data and data.action:
+        top.append(Player(data.action, data.action_blend_type))
+
+    time = scene_timing(bpy.context.scene).action_time(scene_frame)
+
+    def distance(strip: bpy.types.NlaStrip) -> float:
+        return max(strip.frame_start - time, time - strip.frame_end, 0)
+
+    nearest = (min(action_strips(track), key=distance, default=None) for track in reversed(tracks))
+    strips = sorted(filter(None, nearest), key=distance)
+    return top + [_strip_player(strip) for strip in strips]
+
+
+def _strip_player(strip: bpy.types.NlaStrip) -> Player:
+    return Player(strip.action, strip.blend_type, strip)
+
+
+def _is_layer(armature: bpy.types.Object, player: Player, beneath: Sequence[Player]) -> bool:
+    if not beneath:
+        return False
+    if player.blend_type != "REPLACE":
+        return True
+    own_bones = bones_moved(paths_of(armature, player.action))
+    for lower in beneath:
+        lower_bones = bones_moved(paths_of(armature, lower.action))
+        covered = _length_of(armature, own_bones & lower_bones)
+        if lower.blend_type == "REPLACE" and covered < _WHOLE_BODY_SHARE * _length_of(armature, lower_bones):
+            return True
+    return False
+
+
+def _length_of(armature: bpy.types.Object, names: set[str]) -> float:
+    bones = filter(None, map(armature.data.bones.get, names))
+    return math.fsum(bone.length for bone in bones)
