@@ -19,7 +19,9 @@ def is_moved_from_outside(thing: bpy.types.Object) -> bool:
     if parent is None:
         return bool(thing.constraints)
     # A bone, a vertex or a curve's path can move while the object that it belongs to does not.
-    return bool(thing.constraints) or thing.parent_type != "OBJECT" or parent.type == "CURVE" or may_move(parent)
+    return (
+        bool(thing.constraints) or thing.parent_type != "OBJECT" or parent.type == "CURVE" or may_move(parent)
+    )
 
 
 def parent_matrix(armature: bpy.types.Object) -> np.ndarray:

@@ -10,8 +10,8 @@ from .layers import has_active_layer
 from .nla import (
     end_tweak_mode,
     out_of_tweak_mode,
-    soloed_track,
     place_strip,
+    soloed_track,
     strip_named,
     strips_on,
     top_action,

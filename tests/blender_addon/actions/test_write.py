@@ -66,12 +66,11 @@ def test_neither_selection_nor_a_leftover_pose_shows_in_the_result(mannequin, tm
 
 def test_an_action_plays_in_full_over_nla_tracks(mannequin, tmp_path):
     earlier = retarget(stroll(5, fps=3), tmp_path, "earlier", nla=True)
-    data = mannequin.animation_data
-    data.nla_tracks[0].mute, data.action_blend_type, data.action_influence = False, "ADD", 0.5
+    (track,) = mannequin.animation_data.nla_tracks
+    track.mute = False
     retarget(TAKE, tmp_path, plant=False)
-    assert (
-        limb_error(mannequin, MANNEQUIN_LIMBS, TAKE) < 0.05 and data.nla_tracks[0].strips[0].action == earlier
-    )
+    assert limb_error(mannequin, MANNEQUIN_LIMBS, TAKE) < 0.05
+    assert track.strips[0].action == earlier
 
 
 @pytest.mark.parametrize("inner", [[], [19, 21], np.arange(18, 22.1, 0.5)])
