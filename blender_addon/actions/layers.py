@@ -4,7 +4,6 @@ A layer only adjusts what plays beneath it: it blends otherwise than by Replace,
 body. Read alone it is no motion, and a motion written into it would play on top of another.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from .contents import bones_moved, paths_of
 from .nla import (
     action_strips,
     playing_tracks,
+    soloed_track,
     strips_on,
     top_action,
     track_of,
@@ -49,6 +49,21 @@ def motion_player(armature: bpy.types.Object, scene_frame: int) -> Player | None
         if not _is_layer(armature, player, stack[index + 1 :]):
             return player
     return None
+
+
+def shows_more_than(armature: bpy.types.Object, action: bpy.types.Action) -> bool:
+    """Whether the action is the motion that plays, and other actions add to what is seen."""
+    scene_frame = bpy.context.scene.frame_current
+    motion = motion_player(armature, scene_frame)
+    if motion is None or motion.action != action or (soloed_track(armature) and not motion.strip):
+        return False
+    top, *beneath = _stack(armature, scene_frame)
+    if top != motion:
+        return bool(top.strip) or not soloed_track(armature)
+    if beneath and not motion.strip and armature.animation_data.action_influence < 1:
+        return True
+    own_paths = paths_of(armature, action)
+    return any(paths_of(armature, player.action) - own_paths for player in beneath)
 
 
 def has_active_layer(armature: bpy.types.Object) -> bool:
@@ -92,7 +107,10 @@ def replaced_paths(armature: bpy.types.Object) -> set[str]:
 
 
 def _stack(armature: bpy.types.Object, scene_frame: int) -> list[Player]:
-    """From the top down, with one strip of each track. In tweak mode the tweaked strip is the top."""
+    """One strip of each track, from the top down, and last those that are silent at this frame.
+
+    Above them is the active action or, in tweak mode, the tweaked strip.
+    """
     data = armature.animation_data
     tracks = playing_tracks(armature)
     top = []
@@ -105,13 +123,21 @@ def _stack(armature: bpy.types.Object, scene_frame: int) -> list[Player]:
         top.append(Player(data.action, data.action_blend_type))
 
     time = scene_timing(bpy.context.scene).action_time(scene_frame)
-
-    def distance(strip: bpy.types.NlaStrip) -> float:
-        return max(strip.frame_start - time, time - strip.frame_end, 0)
-
-    nearest = (min(action_strips(track), key=distance, default=None) for track in reversed(tracks))
-    strips = sorted(filter(None, nearest), key=distance)
+    strips = []
+    for track in reversed(tracks):
+        if nearest := min(action_strips(track), key=lambda strip: _distance(strip, time), default=None):
+            strips.append(nearest)
+    strips.sort(key=lambda strip: 0 if _holds(strip, time) else _distance(strip, time))
     return top + [_strip_player(strip) for strip in strips]
+
+
+def _distance(strip: bpy.types.NlaStrip, time: float) -> float:
+    return max(strip.frame_start - time, time - strip.frame_end, 0)
+
+
+def _holds(strip: bpy.types.NlaStrip, time: float) -> bool:
+    """Whether the strip's first or last pose lasts until this time."""
+    return strip.extrapolation == "HOLD" or (strip.extrapolation == "HOLD_FORWARD" and time > strip.frame_end)
 
 
 def _strip_player(strip: bpy.types.NlaStrip) -> Player:
@@ -123,15 +149,12 @@ def _is_layer(armature: bpy.types.Object, player: Player, beneath: Sequence[Play
         return False
     if player.blend_type != "REPLACE":
         return True
-    own_bones = bones_moved(paths_of(armature, player.action))
-    for lower in beneath:
-        lower_bones = bones_moved(paths_of(armature, lower.action))
-        covered = _length_of(armature, own_bones & lower_bones)
-        if lower.blend_type == "REPLACE" and covered < _WHOLE_BODY_SHARE * _length_of(armature, lower_bones):
-            return True
-    return False
+    own_length = _length_moved(armature, player.action)
+    motions = (lower for lower in beneath if lower.blend_type == "REPLACE")
+    return any(own_length < _WHOLE_BODY_SHARE * _length_moved(armature, lower.action) for lower in motions)
 
 
-def _length_of(armature: bpy.types.Object, names: set[str]) -> float:
-    bones = filter(None, map(armature.data.bones.get, names))
-    return math.fsum(bone.length for bone in bones)
+def _length_moved(armature: bpy.types.Object, action: bpy.types.Action) -> float:
+    """The total length of the bones that the action moves."""
+    names = bones_moved(paths_of(armature, action))
+    return sum(bone.length for bone in map(armature.data.bones.get, names) if bone)
