@@ -8,29 +8,51 @@ from scipy import ndimage
 
 from ..body.floor import floor_level
 from ..body.motion import Motion
-from ..body.skeleton import UP
+from ..body.skeleton import CONTACT_JOINTS, UP
 
-_JUMP_METRES, _AGREEMENT_METRES, _STAYING_SECONDS = 0.06, 0.03, 0.5
+_SMALLEST_METRES = 0.06
+"""Of a jump within one frame."""
+_AGREEMENT_METRES = 0.03
+"""How nearly the level on which the feet rest must change by the height of the jump."""
+_SHORTEST_SECONDS = 0.5
+"""The body must stay for this long, to show where its feet rest."""
+_MEDIAN_STEPS = 5
+"""The root's usual rise is the median of this many steps, which a jump does not move."""
 
 
-def lifts_of(motion: Motion) -> Float[np.ndarray, " frames"]:
-    """How far each frame is off the floor after such jumps. One counts only if the feet then rest that much higher."""
-    rises, lifts = np.diff(motion.root[:, 1]), np.zeros(len(motion))
-    jumps = rises - ndimage.median_filter(rises, 5, mode="mirror")
-    cuts = np.flatnonzero(abs(jumps) > _JUMP_METRES)
-    heights = np.r_[0, jumps[cuts].cumsum()]
-    stretches = [
-        (slice(start, stop), height)
-        for (start, stop), height in zip(pairwise([0, *cuts + 1, len(motion)]), heights, strict=True)
-        if stop - start >= _STAYING_SECONDS * motion.fps
-    ]
-    if len(stretches) < 2:
+def _jumps(heights: Float[np.ndarray, " frames"]) -> Float[np.ndarray, " steps"]:
+    """How much more each step rises than those around it."""
+    rises = np.diff(heights)
+    return rises - ndimage.median_filter(rises, _MEDIAN_STEPS, mode="mirror")
+
+
+def find_lifts(motion: Motion) -> Float[np.ndarray, " frames"]:
+    """How far each frame is off the floor after such jumps.
+
+    A jump counts only if the body keeps its pose through it, and the feet then rest that much higher.
+    """
+    lifts = np.zeros(len(motion))
+    jumps = _jumps(motion.root[:, 1])
+    cuts = np.flatnonzero(abs(jumps) > _SMALLEST_METRES)
+    if not len(cuts):
         return lifts
-    levels = np.array([floor_level(motion[frames]) for frames, _ in stretches])
+    feet = motion.positions[:, CONTACT_JOINTS, 1].mean(1)
+    cuts = cuts[abs(_jumps(feet) - jumps)[cuts] < _AGREEMENT_METRES]
+
+    stretches = [slice(start, stop) for start, stop in pairwise([0, *cuts + 1, len(motion)])]
+    heights = np.r_[0, jumps[cuts].cumsum()]
+    lasting = [
+        (frames, height)
+        for frames, height in zip(stretches, heights, strict=True)
+        if frames.stop - frames.start >= _SHORTEST_SECONDS * motion.fps
+    ]
+    if len(lasting) < 2:
+        return lifts
+    levels = np.array([floor_level(motion[frames]) for frames, _height in lasting])
     sound = abs(levels).argmin()
-    for (frames, height), level in zip(stretches, levels, strict=True):
-        lift = height - stretches[sound][1]
-        if abs(lift) > _JUMP_METRES and abs(level - levels[sound] - lift) < _AGREEMENT_METRES:
+    for (frames, height), level in zip(lasting, levels, strict=True):
+        lift = height - lasting[sound][1]
+        if abs(lift) > _SMALLEST_METRES and abs(level - levels[sound] - lift) < _AGREEMENT_METRES:
             lifts[frames] = lift
     return lifts
 

@@ -13,6 +13,8 @@ class Fault(TypedDict):
     start: int
     end: int
     joints: list[str]
+    certain: bool
+    """False for what is odd but may be meant."""
 
 
 class BoneFault(Fault):

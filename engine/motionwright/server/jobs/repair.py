@@ -75,7 +75,7 @@ def detect(engine: Engine, request: Message, progress: Progress) -> Message:
     character, _, motion = _read(request)
     lost, bones = _mask(character, request["gaps"], len(motion)), character.bones
     faults = engine.detect(motion.opened(lost))
-    return {"faults": [vars(f) | {"bones": [bones[j] for j in f.joints if j in bones]} for f in faults]}
+    return {"faults": [f.to_message() | {"bones": [bones[j] for j in f.joints if j in bones]} for f in faults]}
 
 
 def mend(engine: Engine, request: Message, progress: Progress) -> Message:
