@@ -1,6 +1,7 @@
-"""New BVH files, Y up and in metres: of the body, resting in its T-pose, or of a rig's deforming bones."""
+"""New BVH files, Y up: of the body, resting in its T-pose, or of a rig's deforming bones."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,68 +9,118 @@ from jaxtyping import Float
 
 from ..body import quaternions
 from ..body.motion import Motion
-from ..body.skeleton import JOINTS, PARENTS
+from ..body.skeleton import PELVIS
+from ..errors import InputError
+from ..rigs.armature import Armature
 from ..rigs.channels import to_euler
 from ..rigs.character import Character
-from ..rigs.matrices import apply, carry, rotation_of, transposed
-from ..rigs.sampled import Sampled
-from ..rigs.stage import Y_UP_TO_Z_UP
+from ..rigs.matrices import Y_UP_TO_Z_UP, apply, rotation_of, transform_point, transposed
+from ..rigs.samples import Samples
 from .bvh import Bvh, Joint
 
-_POSITIONS, _ROTATIONS = ["Xposition", "Yposition", "Zposition"], ["Zrotation", "Xrotation", "Yrotation"]
-_ENDS = {10: (0, 0, 0.06), 11: (0, 0, 0.06), 15: (0, 0.18, 0), 20: (0.16, 0, 0), 21: (-0.16, 0, 0)}
+END_SITES = {
+    "left_foot": (0.0, 0.0, 0.06),
+    "right_foot": (0.0, 0.0, 0.06),
+    "head": (0.0, 0.18, 0.0),
+    "left_wrist": (0.16, 0.0, 0.0),
+    "right_wrist": (-0.16, 0.0, 0.0),
+}
+"""In metres, from the body's last joints to the tips of its toes, head and hands."""
+
+_POSITION_CHANNELS = ["Xposition", "Yposition", "Zposition"]
+
+_ROTATION_ORDER = "ZXY"
+"""The commonest order of channels, which lists the last rotation to be applied first."""
+
+_LEAST_MOVE_METRES = 1e-5
+"""A joint that keeps its place in its parent to within this needs no position channels."""
+
+_CENTIMETRES_IN_A_METRE = 100
 
 
-def _bvh(
-    names: Sequence[str],
-    parents: Sequence[int],
-    ends: Float[np.ndarray, "joints 3"],
-    places: Float[np.ndarray, "frames joints 3"],
-    turns: Float[np.ndarray, "frames joints 4"],
-    fps: float,
-) -> Bvh:
-    """Joint 0 is the root. Its offset is zero, so programs that add it to the channels agree with the others."""
-    joints: list[Joint] = []
-    angles, columns = np.degrees(to_euler(turns, "YXZ"))[..., [2, 0, 1]], []
+@dataclass(frozen=True, eq=False)
+class _Animation:
+    """Joints in their parents' frames, in metres. The first is the root."""
 
-    def add(joint: int, parent: int) -> None:
-        children, index = np.flatnonzero(np.equal(parents, joint)).tolist(), len(joints)
-        moves = not joint or bool(np.ptp(places[:, joint], axis=0).max() > 1e-5)
-        offset, end = places[0, joint] * bool(joint), None if children else ends[joint]
-        joints.append(
-            Joint("_".join(names[joint].split()), parent, offset, _POSITIONS * moves + _ROTATIONS, end)
-        )
-        columns.extend([places[:, joint]] * moves + [angles[:, joint]])
-        for child in children:
-            add(child, index)
+    names: Sequence[str]
+    parents: Sequence[int]
+    ends: Float[np.ndarray, "joints 3"]
+    places: Float[np.ndarray, "frames joints 3"]
+    rotations: Float[np.ndarray, "frames joints 4"]
+    fps: float
 
-    add(0, -1)
-    return Bvh(joints, np.hstack(columns), fps)
+    def children(self, joint: int) -> list[int]:
+        return [child for child, parent in enumerate(self.parents) if parent == joint]
+
+    def depth_first(self, joint: int = 0) -> list[int]:
+        return [joint, *(below for child in self.children(joint) for below in self.depth_first(child))]
+
+    def to_bvh(self, centimetres: bool) -> Bvh:
+        """The root's offset is zero, so that programs which add it to the channels agree with the others."""
+        scale = _CENTIMETRES_IN_A_METRE if centimetres else 1
+        angles = np.degrees(to_euler(self.rotations, _ROTATION_ORDER[::-1]))
+        angles = angles[..., ["XYZ".index(axis) for axis in _ROTATION_ORDER]]
+        order = self.depth_first()
+        joints = []
+        columns = []
+        for index in order:
+            is_root = self.parents[index] < 0
+            joint = Joint(
+                name="_".join(self.names[index].split()),
+                parent=-1 if is_root else order.index(self.parents[index]),
+                offset=np.zeros(3) if is_root else scale * self.places[0, index],
+                end=None if self.children(index) else scale * self.ends[index],
+            )
+            if is_root or np.ptp(self.places[:, index], axis=0).max() > _LEAST_MOVE_METRES:
+                joint.channels += _POSITION_CHANNELS
+                columns.append(scale * self.places[:, index])
+            joint.channels += [f"{axis}rotation" for axis in _ROTATION_ORDER]
+            columns.append(angles[:, index])
+            joints.append(joint)
+        return Bvh(joints, np.hstack(columns), self.fps)
 
 
-def write_bvh(motion: Motion, path: Path) -> None:
-    places = np.broadcast_to(motion.offsets, (len(motion), 22, 3)).copy()
-    places[:, 0] = motion.root
-    ends = np.array([_ENDS.get(joint, (0, 0, 0)) for joint in range(22)])
-    _bvh(JOINTS, PARENTS, ends, places, motion.rotations, motion.fps).write(path)
+def write_bvh(motion: Motion, path: Path, centimetres: bool = False) -> None:
+    if motion.has_gaps:
+        raise InputError("BVH cannot hold a motion with gaps. Repair it first, or write an NPZ.")
+    skeleton = motion.skeleton
+    places = np.broadcast_to(motion.offsets, (len(motion), len(skeleton), 3)).copy()
+    places[:, PELVIS] = motion.root
+    ends = np.array([END_SITES.get(name, np.zeros(3)) for name in skeleton.names])
+    animation = _Animation(skeleton.names, skeleton.parents, ends, places, motion.rotations, motion.fps)
+    animation.to_bvh(centimetres).write(path)
 
 
-def write_rig_bvh(character: Character, pose: Sampled, path: Path) -> None:
-    """From evaluated bones. Any that does not hang from the hips on the rig does so here."""
-    armature, hips = character.armature, character.physique.bones["pelvis"]
-    above = armature.lineage(hips)
-    bones = [
-        hips,
-        *(bone for bone in armature.below(-1) if bone not in above and not armature.has("helper", bone)),
-    ]
+def _deforming_tree(armature: Armature, hips: int) -> tuple[list[int], list[int]]:
+    """The bones to write, hips first, and each one's parent among them. Loose bones hang from the hips."""
+    hips_and_above = armature.lineage(hips)
+    others = [bone for bone in armature.below(-1) if bone not in hips_and_above]
+    bones = [hips, *(bone for bone in others if not armature.has("helper", bone))]
     numbers = {bone: number for number, bone in enumerate(bones)}
-    parents = [[0, *(numbers[b] for b in armature.lineage(bone)[:-1] if b in numbers)][-1] for bone in bones]
-    at_rest = Y_UP_TO_Z_UP.T @ character.stage.world
-    posed = pose.in_space_of(Y_UP_TO_Z_UP, bones)
-    world = rotation_of(posed) @ transposed(rotation_of(at_rest @ armature.rest[bones]))
-    back, heads = transposed(world[:, parents]), posed[..., :3, 3]
-    places, turns = apply(back, heads - heads[:, parents]), back @ world
-    places[:, 0], turns[:, 0] = heads[:, 0], world[:, 0]
-    ends = carry(at_rest, armature.tails[bones]) - carry(at_rest, armature.heads[bones])
+    parents = [-1]
+    for bone in bones[1:]:
+        written_ancestors = [numbers[above] for above in armature.lineage(bone)[:-1] if above in numbers]
+        parents.append(written_ancestors[-1] if written_ancestors else 0)
+    return bones, parents
+
+
+def write_rig_bvh(character: Character, samples: Samples, path: Path, centimetres: bool = False) -> None:
+    """From evaluated bones. Every joint rests with the file's axes, as BVH requires."""
+    armature = character.armature
+    bones, parents = _deforming_tree(armature, character.calibration.bones["pelvis"])
+    T_file_armature = Y_UP_TO_Z_UP.T @ character.T_world_armature
+    T_file_rest = T_file_armature @ armature.rest[bones]
+    T_file_bone = samples.in_space_of(Y_UP_TO_Z_UP, bones)
+    turns = rotation_of(T_file_bone) @ transposed(rotation_of(T_file_rest))
+    heads = T_file_bone[..., :3, 3]
+
+    into_parent = transposed(turns[:, parents])
+    places = apply(into_parent, heads - heads[:, parents])
+    local_turns = into_parent @ turns
+    places[:, 0] = heads[:, 0]
+    local_turns[:, 0] = turns[:, 0]
+
+    ends = transform_point(T_file_armature, armature.tails[bones]) - T_file_rest[:, :3, 3]
     names = [armature.names[bone] for bone in bones]
-    _bvh(names, [-1, *parents[1:]], ends, places, quaternions.from_matrix(turns), pose.fps).write(path)
+    animation = _Animation(names, parents, ends, places, quaternions.from_matrix(local_turns), samples.fps)
+    animation.to_bvh(centimetres).write(path)

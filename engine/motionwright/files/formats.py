@@ -1,73 +1,127 @@
-"""Reading and writing motion by a file's suffix. To add a format, add it to a table here."""
+"""Reading and writing motion by a file's suffix. To add a format, add a row to `FORMATS`."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
 from ..body.motion import Motion
 from ..errors import InputError
+from ..rigs.reading import AS_SAVED, Reading
 from ..rigs.retarget import Clip
 from ..saving import whole_file
+from .arrays import ARRAY_SUFFIXES, open_smpl, read_arrays
 from .bvh_export import write_bvh
-from .bvh_takes import BvhTake
-from .npz import read_npz, write_npz
+from .bvh_takes import BvhTake, read_bvh
+from .npz import write_npz
 from .scenes import SCENE_SUFFIXES, read_scene
 
 
-def _read_parameters(path: Path) -> dict[str, Clip]:
-    motion = read_npz(path)
-    if motion is None:
-        from .smpl import read_smpl
+class Editable(Protocol):
+    """A file's motion, and the means to write an edit of it on the file's own skeleton and in its layout."""
 
-        motion = read_smpl(path)
-    return {path.stem: Clip(motion)}
+    @property
+    def motion(self) -> Motion: ...
+
+    def write(self, motion: Motion, path: Path, overwrite: bool = False) -> None: ...
 
 
-_READERS: dict[str, Callable[[Path], dict[str, Clip]]] = {
-    ".bvh": lambda path: {path.stem: BvhTake.read(path).clip},
-    ".npz": _read_parameters,
-    **dict.fromkeys(SCENE_SUFFIXES, read_scene),
+@dataclass(frozen=True)
+class Format:
+    read: Callable[[Path, Reading], dict[str, Motion]]
+    """Every animation in a file, by a name that suits an action."""
+    write: Callable[[Motion, Path], None] | None = None
+    open: Callable[[Path, Reading], Editable | None] | None = None
+
+
+FORMATS = {
+    ".bvh": Format(read_bvh, write_bvh, lambda path, reading: BvhTake.read(path, reading=reading)),
+    **dict.fromkeys(ARRAY_SUFFIXES, Format(read_arrays)),
+    ".npz": Format(read_arrays, write_npz, open_smpl),
+    **dict.fromkeys(
+        SCENE_SUFFIXES, Format(lambda path, _: {n: c.motion for n, c in read_scene(path).items()})
+    ),
 }
-_WRITERS = {".bvh": write_bvh, ".npz": write_npz}
 
-READABLE, SUFFIXES = tuple(_READERS), tuple(_WRITERS)
-"""What can be read, and what can be written."""
+READABLE = tuple(FORMATS)
+WRITABLE = tuple(suffix for suffix, kind in FORMATS.items() if kind.write)
+SUFFIXES = WRITABLE
 
 
-def read_clips(path: Path | str) -> dict[str, Clip]:
-    """Every animation in the file, with its fingers, by a name that suits an action."""
-    path = Path(path)
-    if path.suffix.lower() not in _READERS:
+def _format_to_read(path: Path) -> Format:
+    if path.suffix.lower() not in FORMATS:
         raise InputError(f"{path.name} is not a kind of file that can be read ({', '.join(READABLE)}).")
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
-    return _READERS[path.suffix.lower()](path)
+    return FORMATS[path.suffix.lower()]
 
 
-def read_motions(path: Path | str) -> dict[str, Motion]:
-    return {name: clip.motion for name, clip in read_clips(path).items()}
+def read_motions(path: Path | str, reading: Reading = AS_SAVED) -> dict[str, Motion]:
+    """Every animation in the file, by a name that suits an action. What had to be guessed is in its notes."""
+    return _format_to_read(Path(path)).read(Path(path), reading)
 
 
-def read_motion(path: Path | str) -> Motion:
+def read_motion(path: Path | str, reading: Reading = AS_SAVED) -> Motion:
     """The file's first animation."""
-    return next(iter(read_motions(path).values()))
+    return next(iter(read_motions(path, reading).values()))
 
 
-def write_motion(motion: Motion, path: Path | str, overwrite: bool = False) -> None:
+def write_motion(
+    motion: Motion, path: Path | str, overwrite: bool = False, centimetres: bool = False
+) -> None:
+    """Lengths are in metres, unless a BVH is asked for in `centimetres`."""
     path = Path(path)
     suffix = path.suffix.lower()
-    if suffix not in _WRITERS:
-        raise InputError(f"{path.name} is not a kind of file that can be written ({', '.join(SUFFIXES)}).")
-    if suffix == ".bvh" and motion.has_gaps:
-        raise InputError("BVH cannot hold a motion with gaps. Repair it first, or write an NPZ.")
+    write = FORMATS[suffix].write if suffix in FORMATS else None
+    if not write:
+        raise InputError(f"{path.name} is not a kind of file that can be written ({', '.join(WRITABLE)}).")
+    if centimetres and write is not write_bvh:
+        raise InputError("Only BVH can be written in centimetres.")
     with whole_file(path, overwrite) as scratch:
-        _WRITERS[suffix](motion, scratch)
+        if centimetres:
+            write_bvh(motion, scratch, centimetres)
+        else:
+            write(motion, scratch)
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """A file's first animation, opened to be edited."""
+
+    path: Path
+    motion: Motion
+    editable: Editable | None = None
+
+    def keeps_layout(self, output: Path) -> bool:
+        """Whether an edit that is written there has the file's own skeleton and layout."""
+        return self.editable is not None and output.suffix.lower() == self.path.suffix.lower()
+
+    def write(self, motion: Motion, path: Path, overwrite: bool = False) -> None:
+        if self.editable and self.keeps_layout(path):
+            self.editable.write(motion, path, overwrite)
+        else:
+            write_motion(motion, path, overwrite)
+
+
+def open_take(path: Path, reading: Reading = AS_SAVED) -> Take:
+    """The take stays where the file has it, so that an edit can go back into the file."""
+    in_place = replace(reading, keep_place=True, facing="auto")
+    opener = _format_to_read(path).open
+    if opener and (editable := opener(path, in_place)):
+        return Take(path, editable.motion, editable)
+    return Take(path, read_motion(path, in_place))
 
 
 def motion_files(folder: Path) -> list[Path]:
-    """Hidden files, such as those that macOS leaves on other disks, are passed over."""
+    """The readable files in a folder. Hidden ones, such as those that macOS leaves on other disks, are not."""
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
-    files = [p for p in folder.iterdir() if p.suffix.lower() in READABLE and not p.name.startswith(".")]
+    visible = [path for path in folder.iterdir() if not path.name.startswith(".")]
+    files = sorted(path for path in visible if path.suffix.lower() in READABLE)
     if not files:
         raise InputError(f"{folder} holds no motion files ({', '.join(READABLE)}).")
-    return sorted(files)
+    return files
+
+
+def read_clips(path: Path | str) -> dict[str, Clip]:
+    return {name: Clip(motion, motion.hands) for name, motion in read_motions(path).items()}

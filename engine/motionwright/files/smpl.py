@@ -1,155 +1,188 @@
-"""SMPL, SMPL-H and SMPL-X parameters in .npz files, under AMASS's names or those of the `smplx` package."""
+"""SMPL, SMPL-H and SMPL-X parameters as motion, and motion written as them."""
 
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from jaxtyping import Float
 
 from ..body import quaternions
-from ..body.floor import grounded
 from ..body.motion import Motion
-from ..body.skeleton import OFFSETS, PARENTS
+from ..body.skeleton import JOINT_COUNT, OFFSETS, PARENTS, PELVIS, UP
 from ..errors import InputError
+from ..rigs.reading import AS_SAVED, Reading
+from ..rigs.take_floor import Heights
+from ..rigs.take_up import find_up, to_y_up
+from ..rigs.takes import on_its_floor
 from ..saving import whole_file
+from .body_models import body_joints
+from .plain_data import read_plain_data
+from .rates import rate_of
+from .smpl_layouts import SMPL_LAYOUTS, SmplLayout
+from .smpl_poses import (
+    SMPLX_JOINTS,
+    RotationVectors,
+    finger_vectors_of,
+    first_array,
+    holds_matrices,
+    joint_vectors,
+    read_hands,
+)
 
-_WHOLE, _PELVIS, _BODY = ("poses", "pose"), ("root_orient", "global_orient"), ("pose_body", "body_pose")
-_TRANSLATIONS, _AMASS_RATES = ("trans", "transl"), ("mocap_framerate", "mocap_frame_rate")
-_RATES, _USUAL_FPS, _MAX_BYTES = (*_AMASS_RATES, "fps"), 30.0, 2**30
-_NAMES = (*_WHOLE, *_PELVIS, *_BODY, *_TRANSLATIONS, *_RATES, "betas")
-_UPRIGHT = quaternions.exp(np.array([[0, 0, 0], [-np.pi / 2, 0, 0], [np.pi, 0, 0]]))
-"""The turns into the engine's axes from Y up, Z up (AMASS) and Y down (a camera's)."""
 _SMPL_PELVIS = np.array([0.0, -0.22, 0.03])
 """About where the pelvis of SMPL's mean shape lies from the point that the translation moves."""
 
+_SMPLX_PELVIS = np.array([0.0, -0.35, 0.01])
+"""The same for SMPL-X."""
 
-def is_smpl(path: Path) -> bool:
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return any(f"{name}.npy" in archive.namelist() for name in _WHOLE + _BODY)
+_FRAME_NUMBERS = ("frame_ids", "frame_id")
+"""A tracker lists the frames of the video on which it saw the person."""
 
+_MOST_FRAMES_FOR_EACH_SEEN = 20
+"""Frame numbers that are sparser than this are something else, such as time stamps."""
 
-def _arrays(path: Path) -> dict[str, np.ndarray]:
-    try:
-        with np.load(path, allow_pickle=False) as file:
-            if sum(member.file_size for member in file.zip.infolist()) > _MAX_BYTES:
-                raise ValueError(f"it unpacks to more than {_MAX_BYTES >> 30} GB")
-            return {name: file[name].astype(float) for name in _NAMES if name in file}
-    except (ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path.name} is not an .npz file of SMPL parameters ({error}).") from error
+_AMASS_BETAS = 16
+_AMASS_SOFT_TISSUE_COMPONENTS = 8
 
 
-def _rows(array: np.ndarray) -> np.ndarray:
-    """A row for each frame; a flat array is one frame."""
-    return array.reshape(len(array) if array.ndim > 1 else 1, -1)
+def layout_of(arrays: Any) -> SmplLayout | None:
+    """The first layout whose poses this plain data has."""
+    if not isinstance(arrays, dict):
+        return None
+    for layout in SMPL_LAYOUTS:
+        is_marked = not layout.marks or any(mark in arrays for mark in layout.marks)
+        if is_marked and any(name in arrays for name in layout.whole + layout.body):
+            return layout
+    return None
 
 
-def _first(arrays: dict[str, np.ndarray], names: tuple[str, ...]) -> np.ndarray | None:
-    return next((_rows(arrays[name]) for name in names if name in arrays and arrays[name].size), None)
+def _translations(arrays: dict[str, Any], layout: SmplLayout, frames: int, name: str) -> np.ndarray:
+    """In metres; zero for a file that has none."""
+    translation = first_array(arrays, layout.translation)
+    if translation is None:
+        return np.zeros((frames, 3))
+    if translation.size != 3 * frames or translation.shape[-1] != 3:
+        raise InputError(f"{name} has {frames} poses but translations of {translation.shape}.")
+    return translation.reshape(frames, 3) / _scale(arrays, layout)
 
 
-def _rotation_vectors(arrays: dict[str, np.ndarray], name: str) -> Float[np.ndarray, "frames 22 3"]:
-    whole, pelvis, body = (_first(arrays, names) for names in (_WHOLE, _PELVIS, _BODY))
-    if whole is None and body is not None and (pelvis is None or pelvis.shape == (len(body), 3)):
-        whole = np.hstack([np.zeros((len(body), 3)) if pelvis is None else pelvis, body])
-    if whole is None or whole.shape[1] not in (66, 72, 156, 165):
-        raise InputError(
-            f"{name} needs `poses` with 66, 72, 156 or 165 axis-angle numbers a frame, "
-            "or `global_orient` with 3 and `body_pose` with 63 or 69."
-        )
-    return whole[:, :66].reshape(-1, 22, 3)
+def _scale(arrays: dict[str, Any], layout: SmplLayout) -> float:
+    scale = first_array(arrays, layout.scale)
+    return scale.item(0) if scale is not None and scale.item(0) > 0 else 1.0
 
 
-def body_joints(model: Path, betas: np.ndarray) -> tuple[Float[np.ndarray, "22 3"], float]:
-    """The joints at rest for this shape, and the height of the soles, from the user's own body model file."""
-    try:
-        import smplx
-        import torch
-    except ImportError as error:
-        raise InputError("Body models need the smplx package: pip install smplx.") from error
-    try:
-        body = smplx.create(str(model), ext=model.suffix[1:], use_pca=False, flat_hand_mean=True)
-        shape = np.pad(betas, (0, body.num_betas))[: body.num_betas]
-        rest = body(betas=torch.tensor(shape[None], dtype=torch.float32))
-    except (AssertionError, AttributeError, ImportError, KeyError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"{model.name} cannot be loaded as a body model ({error}). Keep its name, such as SMPLX_NEUTRAL.npz."
-        ) from error
-    return rest.joints[0, :22].detach().double().numpy(), rest.vertices[0, :, 1].min().item()
+def _body(arrays: dict[str, Any], joints: int, model: Path | None) -> tuple[np.ndarray, np.ndarray]:
+    """The body's offsets, and its pelvis from the point that the translation moves."""
+    if not model:
+        return OFFSETS, _SMPLX_PELVIS if joints == SMPLX_JOINTS else _SMPL_PELVIS
+    betas = first_array(arrays, ("betas",))
+    shape = np.zeros(1) if betas is None or not betas.ndim else betas.reshape(-1, betas.shape[-1]).mean(0)
+    rest, soles = body_joints(model, shape)
+    offsets = rest - rest[list(PARENTS)]
+    offsets[PELVIS] = (rest[PELVIS, 1] - soles) * UP
+    return offsets, rest[PELVIS]
 
 
-def _upright(pelvis: Float[np.ndarray, "frames 4"], root: np.ndarray, amass: bool) -> Float[np.ndarray, " 4"]:
-    """The files do not say which way is up. People mostly stand, and their height hardly changes."""
-    ups = quaternions.rotate(quaternions.inverse(_UPRIGHT), np.array([0.0, 1.0, 0.0]))
-    standing = np.nan_to_num(quaternions.rotate(pelvis, ups[0])).mean(0) @ ups.T
-    usual, heights = int(amass), np.nan_to_num(root) @ ups.T
-    standing[usual] += 0.5 + 0.6 * (0.05 < np.median(heights[:, usual]) < 0.4)
-    return _UPRIGHT[standing.argmax()]
+def _with_unseen_frames(motion: Motion, arrays: dict[str, Any]) -> Motion:
+    """With a gap on each frame on which a tracker lost the person, so that the rest keep their time."""
+    numbers = first_array(arrays, _FRAME_NUMBERS)
+    if numbers is None or numbers.shape != (len(motion),) or not (np.diff(numbers) >= 1).all():
+        return motion
+    seen = np.rint(numbers - numbers[0])
+    if not len(motion) <= seen[-1] < _MOST_FRAMES_FOR_EACH_SEEN * len(motion):
+        return motion
+    every = np.arange(seen[-1] + 1)
+    unseen = ~np.isin(every, seen)
+    return motion[np.searchsorted(seen, every)].with_gaps(unseen[:, None], root=unseen)
 
 
-@dataclass(frozen=True)
+def _turned(motion: Motion, turn: Float[np.ndarray, " 4"]) -> Motion:
+    """The whole motion turned about the origin."""
+    rotations = motion.rotations.copy()
+    rotations[:, PELVIS] = quaternions.multiply(turn, rotations[:, PELVIS])
+    return replace(motion, root=quaternions.rotate(turn, motion.root), rotations=rotations)
+
+
+@dataclass(frozen=True, eq=False)
 class SmplTake:
     """A file's motion, with what it takes to write another into a copy of the file."""
 
     path: Path
+    layout: SmplLayout
     motion: Motion
-    upright: Float[np.ndarray, " 4"]
+    """Y up with its floor at zero, but otherwise where the file has it."""
+    to_y_up: Float[np.ndarray, " 4"]
+    floor: Heights
     pelvis: Float[np.ndarray, " 3"]
-    """Added to the file's translation, it gives the pelvis, with the floor at zero."""
+    scale: float
+    saved_frames: int
+    """Fewer than the motion's, if the file leaves out those on which nobody was seen."""
 
     @classmethod
     def read(cls, path: Path, body_model: Path | None = None) -> Self:
         """Without a body model the rotations are put on the default body."""
-        arrays = _arrays(path)
-        rotations = quaternions.exp(_rotation_vectors(arrays, path.name))
-        translation, rate, betas = (_first(arrays, names) for names in (_TRANSLATIONS, _RATES, ("betas",)))
-        translation = np.zeros((len(rotations), 3)) if translation is None else translation
-        if translation.shape != (len(rotations), 3):
-            raise InputError(
-                f"{path.name} has {len(rotations)} poses but translations of {translation.shape}."
-            )
-        offsets, pelvis = OFFSETS, _SMPL_PELVIS
-        if body_model:
-            joints, soles = body_joints(body_model, np.zeros(1) if betas is None else betas.mean(0))
-            offsets, pelvis = joints - joints[list(PARENTS)], joints[0]
-            offsets[0] = 0, pelvis[1] - soles, 0
-        upright = _upright(rotations[:, 0], translation, any(name in arrays for name in _AMASS_RATES))
-        rotations[:, 0] = quaternions.multiply(upright, rotations[:, 0])
-        fps = _USUAL_FPS if rate is None else rate.item(0)
-        motion = Motion(quaternions.rotate(upright, translation + pelvis), rotations, fps, offsets=offsets)
-        motion, lift = grounded(motion)
-        return cls(path, motion, upright, pelvis - quaternions.rotate(quaternions.inverse(upright), lift))
+        arrays = read_plain_data(path)
+        if not (layout := layout_of(arrays)):
+            raise InputError(f"{path.name} holds no SMPL parameters, such as `poses` or `body_pose`.")
+        return cls.of(path, arrays, layout, replace(AS_SAVED, body_model=body_model))
+
+    @classmethod
+    def of(cls, path: Path, arrays: dict[str, Any], layout: SmplLayout, reading: Reading) -> Self:
+        vectors = joint_vectors(arrays, layout, path.name)
+        translations = _translations(arrays, layout, len(vectors), path.name)
+        offsets, pelvis = _body(arrays, vectors.shape[1], reading.body_model)
+        hands, hand_notes = read_hands(arrays, vectors)
+        fps, rate_notes = rate_of(arrays, layout.fps, reading)
+        with np.errstate(invalid="ignore"):
+            rotations = quaternions.exp(vectors[:, :JOINT_COUNT])
+        motion = Motion(translations + pelvis, rotations, fps, offsets=offsets, hands=hands)
+        motion = _with_unseen_frames(motion, arrays)
+
+        up, up_notes = find_up(motion.positions, layout.up, reading.up)
+        motion = _turned(motion, to_y_up(up)).with_notes(*rate_notes, *hand_notes, *up_notes)
+        motion, floor = on_its_floor(motion, layout.floor, reading, travels=bool(translations.any()))
+        return cls(path, layout, motion, to_y_up(up), floor, pelvis, _scale(arrays, layout), len(vectors))
 
     def write(self, motion: Motion, path: Path, overwrite: bool = False) -> None:
-        """Hands, face, shape and all else in the file are kept."""
+        """An edit of `self.motion` in a copy of the .npz file. Hands, face, shape and all else are kept."""
         if len(motion) != len(self.motion):
             raise InputError(f"{self.path.name} has {len(self.motion)} frames, not {len(motion)}.")
-        vectors, translation = _parameters(motion, self.upright, self.pelvis)
-        parts = {_WHOLE: vectors, _PELVIS: vectors[:, :3], _BODY: vectors[:, 3:], _TRANSLATIONS: translation}
-        values = {f"{name}.npy": value for names, value in parts.items() for name in names}
+        as_saved = _turned(motion.moved(shift=self.floor[:, None] * UP), quaternions.inverse(self.to_y_up))
+        vectors = quaternions.log(as_saved.rotations)
+        edits = {
+            self.layout.whole: vectors,
+            self.layout.pelvis: vectors[:, :1],
+            self.layout.body: vectors[:, 1:],
+            self.layout.translation: (as_saved.root[:, None] - self.pelvis) * self.scale,
+        }
+        by_member = {f"{name}.npy": edit for names, edit in edits.items() for name in names}
         with (
             whole_file(path, overwrite) as scratch,
             zipfile.ZipFile(self.path) as old,
             zipfile.ZipFile(scratch, "w") as new,
         ):
             for member in old.namelist():
-                if member not in values:
-                    new.writestr(member, old.read(member))
-                    continue
                 with old.open(member) as source, new.open(member, "w") as target:
-                    array = np.ascontiguousarray(np.lib.format.read_array(source))
-                    array = array if array.dtype.kind == "f" else array.astype(float)
-                    _rows(array)[:, : values[member].shape[1]] = values[member]
-                    np.save(target, array)
+                    if member in by_member:
+                        np.save(target, _edited(np.lib.format.read_array(source), by_member[member]))
+                    else:
+                        target.write(source.read())
 
 
-def _parameters(motion: Motion, upright: np.ndarray, pelvis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    back, rotations = quaternions.inverse(upright), motion.rotations.copy()
-    rotations[:, 0] = quaternions.multiply(back, rotations[:, 0])
-    return quaternions.log(rotations).reshape(-1, 66), quaternions.rotate(back, motion.root) - pelvis
+def _edited(array: np.ndarray, vectors: RotationVectors) -> np.ndarray:
+    """The array in its own shape and form, with these in place of each frame's first joints."""
+    values = quaternions.to_matrix(quaternions.exp(vectors)) if holds_matrices(array) else vectors
+    values = values.reshape(len(values), -1)
+    edited = np.array(array, array.dtype if array.dtype.kind == "f" else float, order="C")
+    if edited.size:
+        edited.reshape(len(values), -1)[:, : values.shape[1]] = values
+    return edited
+
+
+def is_smpl(path: Path) -> bool:
+    return path.suffix.lower() == ".npz" and layout_of(read_plain_data(path)) is not None
 
 
 def read_smpl(path: Path, body_model: Path | None = None) -> Motion:
@@ -157,15 +190,16 @@ def read_smpl(path: Path, body_model: Path | None = None) -> Motion:
 
 
 def write_smpl(motion: Motion, path: Path, overwrite: bool = False) -> None:
-    """A new file as AMASS has them: SMPL-H, Z up, flat hands and the mean shape."""
-    vectors, translation = _parameters(motion, _UPRIGHT[1], _SMPL_PELVIS)
+    """A new file as AMASS has them: SMPL-H, Z up and of the mean shape."""
+    z_up = _turned(motion, quaternions.inverse(to_y_up("z")))
+    vectors = np.hstack([quaternions.log(z_up.rotations), finger_vectors_of(motion.hands, len(motion))])
     with whole_file(path, overwrite) as scratch, scratch.open("wb") as file:
-        poses = np.pad(vectors, ((0, 0), (0, 90)))
         np.savez(
             file,
-            poses=poses,
-            trans=translation,
-            betas=np.zeros(16),
+            poses=vectors.reshape(len(motion), -1),
+            trans=z_up.root - _SMPL_PELVIS,
+            betas=np.zeros(_AMASS_BETAS),
+            dmpls=np.zeros((len(motion), _AMASS_SOFT_TISSUE_COMPONENTS)),
             gender="neutral",
             mocap_framerate=motion.fps,
         )

@@ -1,31 +1,178 @@
-"""Motion from one skeleton onto another: find its floor, start it at the origin, fit it, plant its feet."""
+"""A take onto another body: at the rate asked for, fitted, planted between its cuts, and checked against itself."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from jaxtyping import Bool
 
 from ..body import quaternions
-from ..body.arrays import unit
-from ..body.contacts import detect_contacts
-from ..body.floor import grounded
-from ..body.motion import Motion, check_fps
-from ..body.resampling import resample, resample_loop
-from ..body.skeleton import ANKLES, COLLARS, HIPS, KNEES, OFFSETS, SHOULDERS
+from ..body.contacts import contacts_of
+from ..body.cuts import between_cuts
+from ..body.easing import freedom
+from ..body.floor import lasting, sole_heights
+from ..body.motion import HandPoses, Motion, check_fps
+from ..body.resampling import resample, resample_loop, sample_at
+from ..body.skeleton import COLLARS, FORWARD, LEFT, OFFSETS, SHOULDERS
 from ..errors import InputError
 from ..solve.solver import solve
-from .armature import Armature
 from .character import Character
 from .dressing import dressed
-from .fingers import HandPoses
-from .matrices import Matrix, X
-from .physique import Poses
-from .sampled import Sampled
-from .stage import Y_UP_TO_Z_UP
-from .t_pose import BoneMap, joint_points
+from .reading import AS_SAVED
+from .samples import Samples
+from .take_checks import frame_ranges, mismatches, misreading_notes
+from .takes import bridged, in_its_place, sampled_motion
 
 MAX_FRAMES = 200_000
+
 _DEEPEST_DROOP = np.radians(12)
+"""How far a person's collar bones hang below level, for most of a take."""
+
+_UNDER_THE_FLOOR_METRES = 0.15
+"""A foot that stays this far down is meant to be, as in water or off a ledge. Planting would fold the leg."""
+
+_UNPLANTING_SECONDS = 0.2
+"""Over which planting fades out, around frames that are better without it."""
+
+_ROUNDING_FRAMES = 1e-3
+"""Keeps a frame on its own side of a cut, whatever the rounding of its time."""
+
+
+def _joined(stretches: list[Motion]) -> Motion:
+    """Stretches of one body, each where it is, one after another."""
+    first = stretches[0]
+    if len(stretches) == 1:
+        return first
+    per_frame = ["root", "rotations", "contacts", "hands"]
+    if first.offsets.ndim == 3:
+        per_frame.append("offsets")
+    arrays = {
+        name: np.concatenate([getattr(stretch, name) for stretch in stretches])
+        for name in per_frame
+        if getattr(first, name) is not None
+    }
+    notes = [note for stretch in stretches for note in stretch.notes]
+    return replace(first, **arrays).with_notes(*notes)
+
+
+def _resampled_between_cuts(motion: Motion, fps: float) -> Motion:
+    """The motion at another rate, with no pose half-way across a cut."""
+    stretches = between_cuts(motion)
+    if len(stretches) == 1:
+        return resample(motion, fps)
+    step = motion.fps / fps
+    source_frames = np.arange(0, len(motion) - 1 + _ROUNDING_FRAMES, step)
+    starts = np.searchsorted(source_frames, [stretch.start - _ROUNDING_FRAMES for stretch in stretches[1:]])
+    resampled = []
+    for stretch, frames in zip(stretches, np.split(source_frames, starts), strict=True):
+        if len(frames):
+            within = frames.clip(stretch.start, stretch.stop - 1) - stretch.start
+            resampled.append(sample_at(motion[stretch], within, fps))
+    return _joined(resampled)
+
+
+def _without_gaps(motion: Motion) -> Motion:
+    if not motion.has_gaps:
+        return motion
+    lost = motion.lost_root | motion.lost_rotations.any(1)
+    note = (
+        f"The source has gaps on its {frame_ranges(lost)}, which were bridged. Repair fills long ones better."
+    )
+    return bridged(motion).with_notes(note)
+
+
+def at_rate(motion: Any, fps: float) -> Any:
+    """The motion at this rate, with its gaps bridged. Contacts are found first, at its own rate and on its own legs."""
+    if isinstance(motion, Clip):
+        timed = at_rate(replace(motion.motion, hands=motion.hands), fps)
+        return Clip(replace(timed, hands=None), timed.hands)
+    check_fps(fps)
+    if len(motion) * fps / motion.fps > MAX_FRAMES:
+        raise InputError(
+            f"The take would have more than {MAX_FRAMES:,} frames at {fps:g} a second. Split it."
+        )
+    motion = _without_gaps(motion)
+    motion = replace(motion, contacts=contacts_of(motion))
+    if fps == motion.fps:
+        return motion
+    if motion.stride is None:
+        return _resampled_between_cuts(motion, fps)
+    return resample_loop(motion, max(1, round(len(motion) * fps / motion.fps)), fps)
+
+
+def _with_level_shoulders(motion: Motion) -> Motion:
+    """With collar bones raised that hang lower throughout than a person's, as a capture's calibration leaves them."""
+    outward = np.array([LEFT, -LEFT])
+    heights = quaternions.rotate(motion.rotations[:, COLLARS], outward)[..., 1]
+    droop = -np.median(np.arcsin(heights.clip(-1, 1)), axis=0)
+    lift = (droop - _DEEPEST_DROOP).clip(0)[:, None] * np.array([FORWARD, -FORWARD])
+    if not lift.any():
+        return motion
+    arms_on_chest = quaternions.multiply(motion.rotations[:, COLLARS], motion.rotations[:, SHOULDERS])
+    collars = quaternions.turned(motion.rotations[:, COLLARS], lift)
+    rotations = motion.rotations.copy()
+    rotations[:, COLLARS] = collars
+    rotations[:, SHOULDERS] = quaternions.multiply(quaternions.inverse(collars), arms_on_chest)
+    return replace(motion, rotations=rotations)
+
+
+def _finished(motion: Motion, character: Character | None, plant: bool) -> Motion:
+    """On the character's body. Each stretch between cuts is finished alone, so that no foot is held across one."""
+    stretches = between_cuts(motion) if motion.stride is None else []
+    parts = [motion[stretch] for stretch in stretches] if len(stretches) > 1 else [motion]
+    parts = [dressed(part, character.offsets if character else OFFSETS) for part in parts]
+    if plant:
+        parts = [solve(part, toe_length=character.toe_length if character else None) for part in parts]
+    return _joined(parts)
+
+
+def _unplanted_on(frames: Bool[np.ndarray, " frames"], planted: Motion, unplanted: Motion) -> Motion:
+    """The planted motion, fading into the other around these frames. A loop changes whole, to keep its seam."""
+    if planted.stride is not None:
+        return unplanted
+    kept = freedom(frames[:, None], _UNPLANTING_SECONDS * planted.fps)
+    return replace(
+        planted,
+        root=unplanted.root + kept * (planted.root - unplanted.root),
+        rotations=quaternions.slerp(unplanted.rotations, planted.rotations, kept[..., None]),
+        contacts=contacts_of(planted) & (kept == 1),
+    )
+
+
+def _planted_where_it_helps(source: Motion, character: Character | None) -> tuple[Motion, list[str]]:
+    """Planted, but for frames on which the source is under the floor, or on which planting changes the move."""
+    planted = _finished(source, character, plant=True)
+    underground = lasting(sole_heights(source).min(1) < -_UNDER_THE_FLOOR_METRES, source.fps)
+    changed = np.zeros(len(source), bool)
+    for mismatch in mismatches(source, planted):
+        changed |= mismatch.frames & ~underground
+    notes = []
+    if underground.any():
+        notes.append(f"The feet go under the floor on {frame_ranges(underground)}, as they do in the source.")
+    if changed.any():
+        notes.append(
+            f"The feet are not planted on {frame_ranges(changed)}, where that would change the move."
+        )
+    if not notes:
+        return planted, notes
+    return _unplanted_on(underground | changed, planted, _finished(source, character, plant=False)), notes
+
+
+def retarget(
+    motion: Motion, character: Character | None, plant: bool = True, keep_place: bool = True
+) -> Motion:
+    """The motion on the character, or on the default body. Its notes name whatever is unlike the source."""
+    if not keep_place:
+        motion = in_its_place(motion, replace(AS_SAVED, keep_place=False))
+    source = _with_level_shoulders(_without_gaps(motion))
+    if plant:
+        result, notes = _planted_where_it_helps(source, character)
+    else:
+        result, notes = _finished(source, character, plant=False), []
+    if notes or not plant:
+        for mismatch in mismatches(source, result):
+            notes.append(f"The {mismatch.part} is unlike the source's on {frame_ranges(mismatch.frames)}.")
+    return result.with_notes(*source.notes, *notes, *misreading_notes(result))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,70 +181,6 @@ class Clip:
     hands: HandPoses | None = None
 
 
-def upright_world(armature: Armature, bones: BoneMap, poses: Poses) -> Matrix:
-    """From a file's axes to Blender's. Its up is Y or Z: the one that the body stands along, on a level floor."""
-    points = joint_points(poses[:: 1 + len(poses) // 200, :, :3, 3], bones)
-    leg = np.linalg.norm(points[0, HIPS] - points[0, KNEES], axis=1).sum() + 1e-12
-    standing, resting = (
-        unit(body[..., SHOULDERS, :].mean(-2) - body[..., ANKLES, :].mean(-2))
-        for body in (points, joint_points(armature.heads, bones))
-    )
-    lowest = points.min(1) / leg
-    score = (
-        standing.mean(0) + 0.3 * resting - abs(np.median(lowest, 0)).clip(0, 0.8) - lowest.std(0).clip(0, 0.5)
-    )
-    return np.eye(4) if score[2] > score[1] else Y_UP_TO_Z_UP
-
-
-def sampled_clip(rig: dict[str, Any], pose: Sampled, cyclic: bool = False) -> Clip:
-    """The last frame of a `cyclic` action repeats its first."""
-    character = Character.from_message(rig, pose)
-    motion, _lift = grounded(character.read(pose))
-    if cyclic and len(motion) > 2:
-        motion = replace(motion[:-1], stride=motion.root[-1] - motion.root[0])
-    return Clip(motion, character.hands_of(pose.matrices.astype(float)))
-
-
-def at_rate(clip: Clip, fps: float) -> Clip:
-    """Contacts are found first, at the source's own rate and on its own legs."""
-    check_fps(fps)
-    motion, hands = clip.motion, clip.hands
-    motion.check_no_gaps()
-    if len(motion) * fps / motion.fps > MAX_FRAMES:
-        raise InputError(
-            f"The take would have more than {MAX_FRAMES:,} frames at {fps:g} a second. Split it."
-        )
-    if motion.contacts is None:
-        motion = replace(motion, contacts=detect_contacts(motion))
-    if motion.stride is None:
-        result = motion if fps == motion.fps else resample(motion, fps)
-    else:
-        result = resample_loop(motion, max(1, round(len(motion) * fps / motion.fps)), fps)
-    if hands is not None:
-        whole, share = np.divmod(np.arange(len(result)) * motion.fps / fps, 1)
-        before, after = (hands[(whole + step).astype(int).clip(0, len(hands) - 1)] for step in (0, 1))
-        hands = quaternions.slerp(before, after, share[:, None, None, None, None])
-    return Clip(result, hands)
-
-
-def _with_level_shoulders(motion: Motion) -> Motion:
-    """Clavicles that hang lower throughout than a person's can come from the capture's calibration."""
-    rotations, outward = motion.rotations.copy(), np.array([X, -X])
-    droop = -np.median(np.arcsin(quaternions.rotate(rotations[:, COLLARS], outward)[..., 1].clip(-1, 1)), 0)
-    lift = (droop - _DEEPEST_DROOP).clip(0)[:, None] * outward[:, ::-1]
-    if not lift.any():
-        return motion
-    arms = quaternions.multiply(rotations[:, COLLARS], rotations[:, SHOULDERS])
-    rotations[:, COLLARS] = quaternions.turned(rotations[:, COLLARS], lift)
-    rotations[:, SHOULDERS] = quaternions.multiply(quaternions.inverse(rotations[:, COLLARS]), arms)
-    return replace(motion, rotations=rotations)
-
-
-def retarget(
-    motion: Motion, character: Character | None, plant: bool = True, keep_place: bool = False
-) -> Motion:
-    """On the character, or the default body. It starts at the origin facing +Z unless it keeps its place."""
-    motion = dressed(_with_level_shoulders(motion), character.offsets if character else OFFSETS)
-    if not keep_place:
-        motion = motion.at_origin()
-    return solve(motion, toe_length=character.toe_length if character else None) if plant else motion
+def sampled_clip(rig: Any, pose: Samples, cyclic: bool = False) -> Clip:
+    motion = sampled_motion(rig, pose, cyclic=cyclic)
+    return Clip(motion, motion.hands)

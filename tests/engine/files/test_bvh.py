@@ -110,7 +110,7 @@ MOTION = LINES.index("MOTION")
         (MOTION + 1, "Frames: many", "number of frames"),
         (MOTION + 2, "Frame Time: 0", "frame time must be"),
         (MOTION + 9, "1 2 3", "expected 66 values"),
-        (MOTION + 9, "nan " * 66, "a finite number"),
+        (MOTION + 9, "1e30 " * 66, "not '1e30'"),
         (MOTION + 9, "1,5 " * 66, "not '1,5'"),
     ],
 )

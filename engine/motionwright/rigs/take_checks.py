@@ -1,0 +1,155 @@
+"""Checking a retargeted take: against its source, and for poses that show that the source was misread.
+
+Both are silent on good results. Their limits lie well past what planting changes and what people do.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+from ..body import quaternions
+from ..body.easing import runs
+from ..body.floor import lasting
+from ..body.motion import Motion
+from ..body.proportions import leg_length
+from ..body.skeleton import ANKLES, FORWARD, HEAD, HIPS, HUMAN, LEFT, PELVIS, SIDES, UP, XZ
+from .matrices import degrees_between
+
+Frames = Bool[np.ndarray, " frames"]
+
+_CHEST = HUMAN.index("spine3")
+
+_LIMB_DEGREES = 35
+"""Planting turns a thigh or shin by less than this, even from a small source onto long feet."""
+
+_END_DEGREES = 25
+"""The same for the head and hands, which planting hardly turns."""
+
+_HEIGHT_METRES = 0.2
+"""Planting lowers the hips by less than this to let a foot reach."""
+
+_TRAVEL_METRES = 0.25
+"""Planting moves the hips along the floor by less than this."""
+
+_UPRIGHT_PELVIS = 0.5
+"""The least height of the pelvis's up axis at which the legs, and not the arms, set the hips' height."""
+
+_SAMPLES = 300
+"""So many frames, spread over the take, show what it does throughout."""
+
+_THROUGHOUT_PERCENTILE = 10
+"""A bend counts as held throughout if all but this share of the frames have it."""
+
+_HEAD_TILT_DEGREES = 65
+"""From the chest. A swimmer's or a crawler's head stays under this."""
+
+_HEAD_TURN_DEGREES = 110
+"""Nobody looks further over a shoulder."""
+
+_WRIST_BEND_DEGREES = 80
+"""A wrist bends this far only under a weight, and so only while the body is not upright."""
+
+_BACKWARD_KNEE_DEGREES = 25
+"""No knee bends this far the wrong way."""
+
+_BACKWARD_KNEE_SHARE = 0.2
+"""Of the take. Less is a fault in the capture, which Repair finds."""
+
+_LISTED_RANGES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Mismatch:
+    """Where one part of a result is unlike its source."""
+
+    part: str
+    frames: Frames
+
+
+def frame_ranges(frames: Frames) -> str:
+    """As in "frames 3-9, 40-52", counted from 0."""
+    stretches = runs(frames)
+    listed = ", ".join(f"{run.start}-{run.stop - 1}" for run in stretches[:_LISTED_RANGES])
+    return f"frames {listed}{' and more' if len(stretches) > _LISTED_RANGES else ''}"
+
+
+def _limb_directions(motion: Motion, *joint_names: str) -> Float[np.ndarray, "frames 2 bones 3"]:
+    joints = np.transpose([HUMAN.pair(name) for name in joint_names])
+    return np.diff(motion.positions[:, joints], axis=2)
+
+
+def _hips_path(motion: Motion) -> Float[np.ndarray, "frames 3"]:
+    """The point between the hips, in leg lengths from the ankles' standing height."""
+    ankle_height = motion.rest_positions[ANKLES, 1].mean()
+    return (motion.positions[:, HIPS].mean(1) - ankle_height * UP) / leg_length(motion.offsets)
+
+
+def _is_upright(motion: Motion) -> Frames:
+    return quaternions.rotate(motion.rotations[:, PELVIS], UP)[:, 1] > _UPRIGHT_PELVIS
+
+
+def mismatches(source: Motion, result: Motion) -> list[Mismatch]:
+    """The parts whose directions, height or travel are unlike the source's for more than a moment."""
+    unlike: dict[str, Frames] = {}
+    for limb, joints in (("leg", ("hip", "knee", "ankle")), ("arm", ("shoulder", "elbow", "wrist"))):
+        degrees = degrees_between(_limb_directions(source, *joints), _limb_directions(result, *joints))
+        for side, name in enumerate(SIDES):
+            unlike[f"{name} {limb}"] = degrees[:, side].max(1) > _LIMB_DEGREES
+
+    ends = [HEAD, *HUMAN.wrists]
+    turns = quaternions.difference(source.world_rotations[:, ends], result.world_rotations[:, ends])
+    for name, degrees in zip(
+        ("head", "left hand", "right hand"), np.degrees(np.linalg.norm(turns, axis=-1)).T, strict=True
+    ):
+        unlike[name] = degrees > _END_DEGREES
+
+    shift = (_hips_path(result) - _hips_path(source)) * leg_length(result.offsets)
+    unlike["height"] = (abs(shift[:, 1]) > _HEIGHT_METRES) & _is_upright(source)
+    unlike["travel"] = np.linalg.norm(shift[:, XZ], axis=1) > _TRAVEL_METRES
+    found = [Mismatch(part, lasting(frames, source.fps)) for part, frames in unlike.items() if frames.any()]
+    return [mismatch for mismatch in found if mismatch.frames.any()]
+
+
+def _throughout(degrees: Float[np.ndarray, " frames"]) -> float:
+    return float(np.percentile(degrees, _THROUGHOUT_PERCENTILE))
+
+
+def _head_notes(sample: Motion) -> list[str]:
+    world = sample.world_rotations
+    on_chest = quaternions.multiply(quaternions.inverse(world[:, _CHEST]), world[:, HEAD])
+    tilt = _throughout(degrees_between(quaternions.rotate(on_chest, UP), UP))
+    turn = _throughout(degrees_between(quaternions.rotate(on_chest, FORWARD), FORWARD))
+    if tilt > _HEAD_TILT_DEGREES or turn > _HEAD_TURN_DEGREES:
+        return [
+            f"The head is {max(tilt, turn):.0f}° off the chest throughout. If it should not be, set Rest Pose."
+        ]
+    return []
+
+
+def _wrist_notes(sample: Motion) -> list[str]:
+    if not _is_upright(sample).all():
+        return []
+    bends = degrees_between(quaternions.rotate(sample.rotations[:, HUMAN.wrists], LEFT), LEFT)
+    return [
+        f"The {side} wrist is bent by {bend:.0f}° throughout. If it should not be, set Rest Pose."
+        for side, degrees in zip(SIDES, bends.T, strict=True)
+        if (bend := _throughout(degrees)) > _WRIST_BEND_DEGREES
+    ]
+
+
+def _knee_notes(sample: Motion) -> list[str]:
+    shins = quaternions.rotate(sample.rotations[:, HUMAN.knees], -UP)
+    forward_degrees = np.degrees(np.arcsin(shins[..., 2].clip(-1, 1)))
+    backwards = (forward_degrees > _BACKWARD_KNEE_DEGREES) & (shins[..., 1] < 0)
+    if backwards.any(1).mean() > _BACKWARD_KNEE_SHARE:
+        return [
+            "The knees bend backwards. The source's left and right may be swapped, or its rest pose wrong."
+        ]
+    return []
+
+
+def misreading_notes(motion: Motion) -> list[str]:
+    """Notes on a head, wrist or knee that is held as nobody holds it, as a wrong rest pose or bone map leaves it."""
+    sample = motion[:: 1 + len(motion) // _SAMPLES]
+    return _head_notes(sample) + _wrist_notes(sample) + _knee_notes(sample)
