@@ -47,14 +47,21 @@ def _own(arrays: dict[str, Any], path: Path, reading: Reading) -> Motion:
     return in_its_place(motion, reading)
 
 
+def _world_rotations(clip: JointPositions, arrays: dict[str, Any]) -> np.ndarray | None:
+    """The rotation matrices of the clip's joints, if the file has them for the whole body on every frame."""
+    turns = numbers(arrays.get(_WORLD_ROTATIONS))
+    if turns is None or turns.size != 3 * clip.points.size or len(clip.layout.columns) < JOINT_COUNT:
+        return None
+    is_whole = np.isfinite(turns).all() and np.isfinite(clip.points).all()
+    return turns.reshape(*clip.points.shape, 3) if is_whole else None
+
+
 def _from_positions(clip: JointPositions, arrays: dict[str, Any], path: Path, reading: Reading) -> Motion:
     fps, notes = rate_of(arrays, clip.fps, reading)
-    turns = numbers(arrays.get(_WORLD_ROTATIONS))
-    has_turns = turns is not None and turns.size == 3 * clip.points.size and np.isfinite(turns).all()
-    if has_turns and len(clip.layout.columns) == JOINT_COUNT and np.isfinite(clip.points).all():
-        turns = np.reshape(turns, (*clip.points.shape, 3))
-        return read_posed_joints(clip, turns, fps, reading, path.name).with_notes(*notes)
-    return read_positions(clip, fps, reading).with_notes(*notes)
+    turns = _world_rotations(clip, arrays)
+    if turns is None:
+        return read_positions(clip, fps, reading).with_notes(*notes)
+    return read_posed_joints(clip, turns, fps, reading, path.name).with_notes(*notes)
 
 
 def _check_count(count: int, path: Path) -> None:
@@ -65,15 +72,16 @@ def _check_count(count: int, path: Path) -> None:
 def _captions(arrays: dict[str, Any], count: int) -> list[str]:
     """A generator's prompts, or else numbers."""
     texts = arrays.get("text")
-    has_texts = isinstance(texts, list) and len(texts) >= count and all(isinstance(t, str) for t in texts)
-    return [f"{number + 1} {texts[number]}" if has_texts else str(number + 1) for number in range(count)]
+    if not (isinstance(texts, list) and len(texts) >= count and all(isinstance(text, str) for text in texts)):
+        texts = [""] * count
+    return [f"{number} {text}".strip() for number, text in enumerate(texts[:count], 1)]
 
 
 def _motions_in(data: Any, path: Path, reading: Reading, depth: int = 0) -> Named:
     arrays = data if isinstance(data, dict) else {"": data}
-    for part, layout in WORLD_SPACE_PARTS.items():
-        if isinstance(arrays.get(part), dict):
-            yield "", in_its_place(SmplTake.of(path, arrays | arrays[part], layout, reading).motion, reading)
+    for name, layout in WORLD_SPACE_PARTS.items():
+        if isinstance(arrays.get(name), dict):
+            yield "", in_its_place(SmplTake.of(path, arrays | arrays[name], layout, reading).motion, reading)
             return
     if is_own_motion(arrays):
         yield "", _own(arrays, path, reading)

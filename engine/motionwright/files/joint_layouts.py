@@ -27,7 +27,7 @@ class JointLayout:
     @property
     def columns(self) -> dict[int, int]:
         """From the body's joints to the layout's."""
-        columns = {}
+        columns: dict[int, int] = {}
         for name, column in self.joints.items():
             if isinstance(column, tuple):
                 columns.update(zip(HUMAN.pair(name), column, strict=True))
