@@ -15,7 +15,8 @@ from rich.table import Table
 
 from motionwright import Engine, Motion, MotionwrightError, Pin
 from motionwright.body.skeleton import CONTACT_JOINTS, FPS, joint_index
-from motionwright.directing.blocks import Block, split_prompt
+from motionwright.directing.blocks import Block
+from motionwright.directing.prompts import split_prompt
 from motionwright_training.corpus.storage import read_corpus
 from motionwright_training.evaluation.measures import jerk, skate
 

@@ -5,7 +5,6 @@ import torch
 
 from motionwright import Engine, Pin
 from motionwright.networks.device import CPU
-from motionwright.sampling.conversion import to_motions
 from motionwright.sampling.model import TextModel
 from motionwright.sampling.sampler import sample
 
@@ -28,8 +27,7 @@ def main() -> None:
     engine = Engine("cuda")
     model = engine.model()
     exact, fast = (
-        to_motions(sample(m, [PROMPT], FRAMES, [0]))[0]
-        for m in (TextModel.load("direct", CPU, torch.float32), model)
+        sample(m, [PROMPT], FRAMES, [0])[0] for m in (TextModel.load("direct", CPU, torch.float32), model)
     )
     print(f"{torch.cuda.get_device_name()}, torch {torch.__version__}, {model.schedule}")
     print(

@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-import logging
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cached_property, lru_cache
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .body.motion import Motion
-from .body.skeleton import FPS, joint_mask
-from .directing.blocks import Block
-from .directing.body import Body, as_body
+from .body.motion import DEFAULT_FPS, Motion
+from .directing.blocks import Prompt, plan_blocks
 from .errors import InputError
+from .models import Models, SamplingOptions
 from .pins.pin import Pin
 from .progress import Progress, silent
-from .seeds import seed_range
+from .seeds import check_seed, seed_range
 
 if TYPE_CHECKING:
     import torch
 
     from .directing.directions import Direction
-    from .directing.timeline import Performer
+    from .directing.window_sampler import WindowSampler
+    from .finishing.fitting import Body
     from .repair.camera import Camera
     from .repair.detection import Faults
     from .repair.masks import Selection
@@ -32,87 +29,71 @@ if TYPE_CHECKING:
     from .sampling.model import TextModel
 
 IN_PLACE_PINS = "The pins were met before the travel was taken out, so the body is not at them now."
-_MODELS_KEPT = 3
-_OUT_OF_MEMORY = "The graphics card ran out of memory, so this was made on the processor."
-
-Prompt = str | Sequence[Block | str]
-
-
-class Sampling(TypedDict, total=False):
-    """Settings left out, or None, are the model's own."""
-
-    model: str | Path
-    """`direct`, `manifold` or a checkpoint's path."""
-    steps: int | None
-    guidance: float | None
-    solver: str | None
-    """`euler` or `heun`."""
-    temperature: float | None
-    sampler: str
-    """How pins steer: `told`, or MotionSpaceFlow's `training-free`."""
 
 
 class Engine:
     """Holds the loaded models. Make one and keep it; use it from one thread at a time."""
 
     def __init__(self, device: str = "auto", pose_model: str | Path | None = None) -> None:
-        self._device_name, self._pose_model = device, pose_model
-        self._loaded = lru_cache(_MODELS_KEPT)(self._load)
+        self._models = Models(device)
+        self._pose_model = pose_model
 
-    @cached_property
+    @property
     def device(self) -> torch.device:
-        from .networks.device import choose_device
+        return self._models.device
 
-        return choose_device(self._device_name)
-
-    @staticmethod
-    def _load(path: Path, _modified: int, device: torch.device) -> TextModel:
-        from .sampling.model import TextModel
-
-        return TextModel.load(path, device)
-
-    def model(self, name: str | Path = "direct", device: torch.device | None = None) -> TextModel:
-        """A file that was trained again since it was loaded is loaded again."""
-        from .sampling.model import model_file
-
-        path = model_file(name)
-        return self._loaded(path, path.exists() and path.stat().st_mtime_ns, device or self.device)
-
-    def _performer(self, device: torch.device, body: Body, settings: Sampling) -> Performer:
-        from .directing.timeline import Performer
-        from .sampling.training_free import STEPS
-
-        if unknown := set(settings) - set(Sampling.__annotations__):
-            raise TypeError(f"Unexpected arguments: {', '.join(sorted(unknown))}")
-        model, sampler = self.model(settings.get("model", "direct"), device), settings.get("sampler", "told")
-        changes: dict[str, Any] = {"steps": STEPS} if sampler == "training-free" else {}
-        changes |= {
-            key: value
-            for key in ("steps", "guidance", "solver", "temperature")
-            if (value := settings.get(key)) is not None
-        }
-        return Performer(model, replace(model.schedule, **changes), sampler, body.offsets)
-
-    def _run(self, job: Callable[[Performer], list[Motion]], body: Body, settings: Sampling) -> list[Motion]:
-        from .networks.device import CPU, is_out_of_memory
-        from .threads import one_blas_thread
-
-        job = one_blas_thread()(job)
-        try:
-            return job(self._performer(self.device, body, settings))
-        except RuntimeError as error:
-            if self.device == CPU or not is_out_of_memory(error):
-                raise
-        logging.getLogger(__name__).warning(_OUT_OF_MEMORY)
-        return [
-            replace(m, notes=(*m.notes, _OUT_OF_MEMORY)) for m in job(self._performer(CPU, body, settings))
-        ]
+    def model(self, name: str | Path = "direct") -> TextModel:
+        """A bundled text model by name, or a checkpoint by its path."""
+        return self._models.text_model(name, self.device)
 
     def generate(
-        self, prompt: Prompt = "", seconds: float | None = None, seed: int = 0, **options: Any
+        self,
+        prompt: Prompt = "",
+        seconds: float | None = None,
+        seed: int = 0,
+        *,
+        fps: float = DEFAULT_FPS,
+        pins: Sequence[Direction] | None = None,
+        loop: bool = False,
+        in_place: bool = False,
+        after: Motion | None = None,
+        body: Body | np.ndarray | None = None,
+        plant: bool = True,
+        model: str | Path = "direct",
+        steps: int | None = None,
+        guidance: float | None = None,
+        solver: str | None = None,
+        temperature: float | None = None,
+        sampler: str = "told",
+        progress: Progress = silent,
     ) -> Motion:
-        """One clip. The options are those of `variations`."""
-        return self.variations(prompt, 1, seconds, seed, **options)[0]
+        """One clip, with any unmet pins in its `misses`.
+
+        `after` is a motion to continue from. `body` is a rig's `Character`, or offsets. `plant` holds the feet.
+        `model` is `direct`, `manifold` or a checkpoint's path, and the four settings after it are its own if None.
+        `sampler` is how pins steer: `told`, or MotionSpaceFlow's `training-free`.
+        """
+        (motion,) = self.variations(
+            prompt,
+            1,
+            seconds,
+            seed,
+            fps=fps,
+            pins=pins,
+            loop=loop,
+            in_place=in_place,
+            after=after,
+            body=body,
+            plant=plant,
+            model=model,
+            steps=steps,
+            guidance=guidance,
+            solver=solver,
+            temperature=temperature,
+            sampler=sampler,
+            progress=progress,
+        )
+        return motion
 
     def variations(
         self,
@@ -121,28 +102,40 @@ class Engine:
         seconds: float | None = None,
         seed: int = 0,
         *,
-        fps: float = FPS,
+        fps: float = DEFAULT_FPS,
         pins: Sequence[Direction] | None = None,
         loop: bool = False,
         in_place: bool = False,
         after: Motion | None = None,
         body: Body | np.ndarray | None = None,
         plant: bool = True,
+        model: str | Path = "direct",
+        steps: int | None = None,
+        guidance: float | None = None,
+        solver: str | None = None,
+        temperature: float | None = None,
+        sampler: str = "told",
         progress: Progress = silent,
-        **sampling: Unpack[Sampling],
     ) -> list[Motion]:
-        """Clips for `count` seeds from `seed` on, in one batch. Unmet pins are in each clip's `misses`.
+        """The clips that `generate` gives for `count` seeds from `seed` on, made in one batch."""
+        from .directing.shot import Shot, make_shot
+        from .finishing.fitting import as_body
+        from .rigs import root_motion
 
-        `after` is a motion to continue from. `body` is a rig's `Character`, or offsets. `plant` holds the feet.
-        """
-        from .directing.shot import Shot, direct
-        from .rigs.root_motion import in_place as held_in_place
+        seeds = seed_range(seed, count)
+        if body is None and after is not None:
+            body = after.offsets
+        shot = Shot(prompt, seconds, fps, list(pins or ()), as_body(body), loop, after, plant)
 
-        seeds, figure = seed_range(seed, count), as_body(after.offsets if body is None and after else body)
-        shot = Shot(prompt, seconds, fps, list(pins or ()), figure, loop, after, plant)
-        motions = self._run(lambda performer: direct(shot, performer, seeds, progress), figure, sampling)
-        notes = (IN_PLACE_PINS,) * bool(shot.pins)
-        return [replace(held_in_place(m), notes=m.notes + notes) for m in motions] if in_place else motions
+        def job(window_sampler: WindowSampler) -> list[Motion]:
+            return make_shot(shot, window_sampler, seeds, progress)
+
+        options = SamplingOptions(model, steps, guidance, solver, temperature, sampler)
+        motions = self._models.run(job, options, shot.body.offsets)
+        if not in_place:
+            return motions
+        notes = [IN_PLACE_PINS] if shot.pins else []
+        return [root_motion.in_place(motion).with_notes(*notes) for motion in motions]
 
     def regenerate(
         self,
@@ -155,26 +148,38 @@ class Engine:
         pins: Sequence[Direction] | None = None,
         seed: int = 0,
         toe_length: float | None = None,
+        model: str | Path = "direct",
+        steps: int | None = None,
+        guidance: float | None = None,
+        solver: str | None = None,
+        temperature: float | None = None,
+        sampler: str = "told",
         progress: Progress = silent,
-        **sampling: Unpack[Sampling],
     ) -> Motion:
         """`motion` with frames `start` to `end`, inclusive, of these joints or body parts made again."""
         from .directing.editing import regenerate
+        from .finishing.fitting import as_body
 
+        check_seed(seed)
         end = len(motion) - 1 if end is None else end
         if not 0 <= start <= end < len(motion):
             raise InputError(
                 f"Frames {start} to {end} are not a range within the motion's {len(motion)} frames."
             )
-        hidden, seeds = np.zeros((len(motion), 22), bool), seed_range(seed, 1)
-        hidden[start : end + 1] = joint_mask(joints)
-        return self._run(
-            lambda performer: regenerate(
-                motion, hidden, prompt, list(pins or ()), performer, seeds, progress, toe_length
-            ),
-            as_body(motion.offsets),
-            sampling,
-        )[0]
+        hidden = np.zeros(motion.rotations.shape[:2], bool)
+        hidden[start : end + 1] = motion.skeleton.mask(joints)
+        directions = list(pins or ())
+
+        def job(window_sampler: WindowSampler) -> list[Motion]:
+            return [
+                regenerate(
+                    motion, hidden, prompt, directions, window_sampler, int(seed), toe_length, progress
+                )
+            ]
+
+        options = SamplingOptions(model, steps, guidance, solver, temperature, sampler)
+        (result,) = self._models.run(job, options, as_body(motion.offsets).offsets)
+        return result
 
     def inpaint(
         self,
@@ -183,15 +188,21 @@ class Engine:
         prompt: Prompt = "",
         seeds: Sequence[int] = (0,),
         progress: Progress = silent,
-        **sampling: Unpack[Sampling],
+        *,
+        model: str | Path = "direct",
+        steps: int | None = None,
+        guidance: float | None = None,
+        temperature: float | None = None,
     ) -> list[Motion]:
-        """The text model's guesses at hidden rotations and at a NaN root, one for each seed, with no solve."""
-        from .directing.editing import inpaint
+        """The text model's guesses at hidden rotations and at a NaN root, one for each seed, not yet finished."""
+        from .directing.inpainting import Inpainter
+        from .finishing.fitting import as_body
 
-        body = as_body(motion.offsets)
-        return self._run(
-            lambda performer: inpaint(motion, hidden, prompt, performer, seeds, progress), body, sampling
-        )
+        def job(window_sampler: WindowSampler) -> list[Motion]:
+            return Inpainter(window_sampler, plan_blocks(prompt, None)).fill(motion, hidden, seeds, progress)
+
+        options = SamplingOptions(model, steps, guidance, temperature=temperature)
+        return self._models.run(job, options, as_body(motion.offsets).offsets)
 
     @property
     def pose_prior(self) -> PosePrior:
@@ -213,7 +224,7 @@ class Engine:
 
         return repair(self, motion, hidden, seed, **options)
 
-    def fit(self, positions: np.ndarray, fps: float = FPS, **options: Any) -> Motion:
+    def fit(self, positions: np.ndarray, fps: float = DEFAULT_FPS, **options: Any) -> Motion:
         """Smooth motion on a rigid skeleton from noisy joint positions (frames, 22, 3), NaN where unseen."""
         from .repair.cleaning import fit
 

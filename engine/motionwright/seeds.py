@@ -4,7 +4,8 @@ from numbers import Integral
 
 from .errors import InputError
 
-MAX_SEED, MAX_VARIATIONS = 2**63 - 1, 256
+MAX_SEED = 2**63 - 1
+MAX_VARIATIONS = 256
 
 
 def check_seed(seed: object) -> None:
@@ -13,6 +14,7 @@ def check_seed(seed: object) -> None:
 
 
 def seed_range(seed: int, count: int) -> list[int]:
+    """The seeds of `count` variations, from `seed` on."""
     check_seed(seed)
     if not 1 <= count <= MAX_VARIATIONS:
         raise InputError(f"Ask for 1 to {MAX_VARIATIONS} variations, not {count}.")

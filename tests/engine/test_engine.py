@@ -4,9 +4,8 @@ import sys
 
 import numpy as np
 import pytest
-import torch
 
-from motionwright import Engine, MotionwrightError
+from motionwright import MotionwrightError
 from motionwright.body import quaternions
 from motionwright.errors import Cancelled
 
@@ -59,20 +58,6 @@ def test_progress_rises_and_can_cancel(engine):
 
     with pytest.raises(Cancelled):
         engine.generate("walk", 2, progress=cancel)
-
-
-def test_a_full_graphics_card_falls_back_to_the_processor_and_says_so(engine):
-    class FullCard(Engine):
-        device = torch.device("cuda")
-
-        def model(self, name, device):
-            if device.type == "cuda":
-                raise torch.OutOfMemoryError("CUDA out of memory")
-            return engine.model(name)
-
-    motion = FullCard().generate("walk", 1)
-    assert "ran out of memory" in motion.notes[0]
-    assert np.array_equal(motion.root, engine.generate("walk", 1).root)
 
 
 def test_torch_is_not_imported_until_a_model_is_needed():

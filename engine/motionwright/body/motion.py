@@ -71,7 +71,7 @@ class Motion:
     notes: tuple[str, ...] = ()
     """What the user should know about how the clip was made."""
     hands: HandPoses | None = None
-    """Each phalanx's turn from a flat hand, in the hand's T-pose axes. NaN for one that the source lacks."""
+    """Each phalanx's rotation in its hand's frame, from a flat hand. NaN for one that the source lacks."""
     skeleton: Skeleton = HUMAN
 
     def __post_init__(self) -> None:

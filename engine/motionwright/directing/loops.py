@@ -1,132 +1,119 @@
-"""Closing a clip into a cycle, at the model's frame rate."""
+"""Sampling a shot as a cycle, at the model's frame rate."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from jaxtyping import Float
 
-from ..body import quaternions
 from ..body.motion import Motion
-from ..body.resampling import sample_at
-from ..body.splicing import chained, crossfaded
+from ..body.skeleton import HORIZONTAL
 from ..pins.goals import Goals
-from .timeline import LEAD_IN, Performer
+from ..progress import Progress
+from .blocks import Block
+from .cleanup import without_root_slide
+from .loop_cut import best_cycle, frames_to_search
+from .loop_seam import OVERLAP_SECONDS, along_an_axis, bridge_to_start, close_loop, without_net_turn
+from .root_plan import plan_root, starting_place
+from .stitching import sample_takes
+from .window_sampler import WindowSampler
+from .windows import cut_into_windows, with_margins
 
-OVERLAP = 8
-"""Frames past the cycle's end that fade into its start."""
-_TEMPO_RANGE, _SEARCH_FRAMES = (0.72, 1.35), 24
-_SEAMLESS_METRES, _BRIDGE_FRAMES = 0.045, 30
-_STANDING_METRES, _STRAIGHT_WITHIN = 0.3, np.radians(20)
-
-
-def frames_to_search(frames: int) -> int:
-    """How much to generate so that `best_cycle` has cuts to choose from."""
-    return frames + min(int(frames * (_TEMPO_RANGE[1] - 1)), _SEARCH_FRAMES) + _SEARCH_FRAMES + OVERLAP
-
-
-def recurring(goals: Goals, frames: int) -> Goals:
-    """The first frames' goals again in the overlap, wherever on the floor the cycle has got to."""
-    early = goals.during(0, OVERLAP).delayed(frames)
-    return replace(early, position_axes=early.position_axes & [False, True, False])
+_LAST_PIN_SECONDS = 1.0
+"""A pelvis that is pinned this near to a loop's end decides how far a cycle travels."""
+_PACE_SECONDS = 0.5
+"""The least time over which the pace at that pin is measured."""
+_RUN_UP_SECONDS = 1.0
+"""How much of the cycles on each side is sampled too, so that the body neither sets off nor stops at the seam."""
 
 
-def _pose_distances(motion: Motion, rows: slice) -> Float[np.ndarray, "rows frames"]:
-    """The root-mean-square distance between poses, place and heading aside, counting velocity as well."""
-    facing = quaternions.yaw(-quaternions.heading(motion.rotations[:, :1]))
-    places = quaternions.rotate(facing, motion.positions - motion.root[:, None] * (1, 0, 1))
-    speeds = quaternions.rotate(facing, np.gradient(motion.positions, axis=0))
-    poses = np.hstack([places, 2 * speeds]).reshape(len(motion), -1)
-    squares = (poses**2).sum(1)
-    return np.sqrt((squares[rows, None] + squares - 2 * poses[rows] @ poses.T).clip(0) / 22)
+def pinned_stride(goals: Goals, frames: int, fps: float) -> Float[np.ndarray, " 3"] | None:
+    """A cycle's travel along the floor, if the goals decide it: to the last, and on at that pace to the seam."""
+    pelvis = goals[goals.on_pelvis & goals.fixes_xz]
+    if not len(pelvis) or frames - pelvis.frame.max() > _LAST_PIN_SECONDS * fps or not pelvis.frame.any():
+        return None
+    start = starting_place(goals)
+    last_frame = pelvis.frame.max()
+    last_place = pelvis.position[pelvis.frame.argmax()]
+    earlier = pelvis[pelvis.frame <= last_frame - _PACE_SECONDS * fps]
+    earlier_frame = earlier.frame.max(initial=0)
+    earlier_place = earlier.position[earlier.frame.argmax()] if len(earlier) else start
+    step = (last_place - earlier_place) / (last_frame - earlier_frame)
+    return (last_place + (frames - last_frame) * step - start) * HORIZONTAL
 
 
-def period(motion: Motion) -> int | None:
-    """The fewest frames after which the motion repeats itself closely, if it does."""
-    distances = _pose_distances(motion, slice(None))
-    by_lag = np.array([distances.diagonal(lag).mean() for lag in range(len(motion) * 2 // 3)])
-    inner = by_lag[1:-1]
-    dips = 1 + np.flatnonzero((inner < by_lag[:-2]) & (inner <= by_lag[2:]) & (inner < 0.5 * by_lag.mean()))
-    return int(dips[0]) if len(dips) else None
+def _free_takes(
+    blocks: list[Block],
+    frames: int,
+    heading: float,
+    sampler: WindowSampler,
+    seeds: Sequence[int],
+    progress: Progress,
+) -> list[Motion]:
+    """Takes of one action with no pins, which may be cut anywhere."""
+    model = sampler.model
+    overlap = model.frames(OVERLAP_SECONDS)
+    windows = cut_into_windows(blocks, frames_to_search(frames, overlap, model.fps), seeds, model)
+    takes = sample_takes(plan_root(windows, Goals.none(), heading, model), sampler, progress)
+    return [best_cycle(take, frames, overlap) for take in takes]
 
 
-def best_cycle(motion: Motion, frames: int) -> Motion:
-    """The stretch whose ends match best, retimed to `frames`, with its overlap.
+def _goals_with_overlap(goals: Goals, frames: int, overlap: int) -> Goals:
+    """The goals, with those of the first frames again after the last, wherever on the floor the cycle has got to."""
+    return Goals.joined([goals, goals.during(0, overlap).delayed(frames).limited_to("y", "xyz")])
 
-    A cut is marked down for changing the tempo, for turning and for leaving out the liveliest part.
-    """
-    start, end = np.ogrid[: min(_SEARCH_FRAMES + 1, len(motion)), : len(motion)]
-    tempo = (end - start) / frames
-    usable = (tempo >= _TEMPO_RANGE[0]) & (tempo <= _TEMPO_RANGE[1]) & (end + OVERLAP * tempo <= len(motion))
-    effort = np.r_[0, np.square(np.diff(motion.positions, axis=0)).sum((1, 2)).cumsum()]
-    liveliness = (effort[end] - effort[start]) / (effort[-1] + 1e-9)
-    headings = np.unwrap(quaternions.heading(motion.rotations[:, 0]))
-    cost = (
-        _pose_distances(motion, slice(len(start)))
-        + 0.1 * abs(tempo - 1)
-        - 0.15 * liveliness / tempo.clip(0.1)
+
+def _goals_with_run_up(goals: Goals, frames: int, stride: np.ndarray, run_up: int) -> Goals:
+    """The goals of a cycle and of `run_up` frames on each side, counted from the first of those."""
+    pelvis = goals[goals.on_pelvis & goals.fixes_xz].limited_to("xz", "")
+    start = replace(pelvis[:1], frame=np.zeros(1, int), position=starting_place(goals)[None])
+    path = Goals.joined([start, pelvis[pelvis.frame > 0]]).cycled(
+        frames, stride, -frames - run_up, 2 * frames + run_up
     )
-    cost += 0.1 * abs(np.sin((headings[end] - headings[start]) / 2))
-    first, last = np.unravel_index(np.where(usable, cost, np.inf).argmin(), cost.shape)
-    cut = sample_at(motion, first + np.arange(frames + OVERLAP) * (last - first) / frames, motion.fps)
-    return cut.centred().moved(headings[0] - headings[first])
+    path = path[np.argsort(path.frame, kind="stable")].delayed(-frames)
+    ends = np.array([0, run_up, frames + 2 * run_up - 1])
+    places = np.column_stack([np.interp(ends, path.frame, values) for values in path.position.T])
+    anchors = replace(start[np.zeros(len(ends), int)], frame=ends, position=places)
+    cycled = goals.cycled(frames, stride, -run_up, frames + run_up)
+    is_placed = np.isin(ends, cycled.frame[cycled.on_pelvis & cycled.fixes_xz])
+    return Goals.joined([anchors[~is_placed], cycled])
 
 
-def bridged(motion: Motion, performer: Performer, prompt: str, seed: int, goals: Goals) -> Motion:
-    """If the ends differ, the last part is made again so that it arrives at the first frames."""
-    frames = len(motion) - OVERLAP
-    ends = chained([motion[:2], motion[frames : frames + 2]])
-    turn = np.diff(quaternions.heading(ends.rotations[::2, 0]))[0]
-    seamless = _pose_distances(ends, slice(1))[0, 2] < _SEAMLESS_METRES and _turn_cost(turn, frames) < 1
-    if seamless or frames < 2 * LEAD_IN:
-        return motion
-    first = max(frames - _BRIDGE_FRAMES - LEAD_IN, frames // 3)
-    tail = motion[first : first + LEAD_IN]
-    arrival = performer.kept(motion[:OVERLAP], placed=False).delayed(frames - first)
-    own = goals[goals.frame >= first + LEAD_IN].during(first, frames)
-    (clip,) = performer.clips(
-        prompt, len(motion) - first, [seed], [Goals.joined([performer.kept(tail), own, arrival])]
-    )
-    return chained([motion[:first], crossfaded(tail, clip[:LEAD_IN]), clip[LEAD_IN:]])
+def sample_loops(
+    blocks: list[Block],
+    frames: int,
+    goals: Goals,
+    heading: float,
+    stride: Float[np.ndarray, " 3"] | None,
+    sampler: WindowSampler,
+    seeds: Sequence[int],
+    progress: Progress,
+) -> list[Motion]:
+    """One loop for each seed. With pins or several blocks the timing is the user's, and is kept."""
+    model = sampler.model
+    overlap = model.frames(OVERLAP_SECONDS)
+    is_pinned = len(goals) > 0
+    if len(blocks) == 1 and not is_pinned:
+        takes = _free_takes(blocks, frames, heading, sampler, seeds, progress)
+    else:
+        if stride is None:
+            before = 0
+            after = overlap
+            goals = _goals_with_overlap(goals, frames, overlap)
+        else:
+            before = after = model.frames(_RUN_UP_SECONDS)
+            goals = _goals_with_run_up(goals, frames, stride, before)
+        windows = with_margins(cut_into_windows(blocks, frames, seeds, model), before, after)
+        takes = sample_takes(plan_root(windows, goals, heading, model), sampler, progress)
+        takes = [take[before : before + frames + overlap] for take in takes]
+        goals = goals.during(before, before + frames + overlap)
 
-
-def _turn_cost(turn: float, frames: int) -> float:
-    """Above 1, a turn is too fast to be taken out unseen."""
-    return abs(np.angle(np.exp(1j * turn))) / (0.25 + 0.012 * frames)
-
-
-def _unwound(motion: Motion, frames: int) -> Motion:
-    """The net turn of a cycle taken out evenly, so that the next cycle sets off the same way."""
-    turn = np.angle(np.exp(1j * np.diff(quaternions.heading(motion.rotations[[0, frames], 0]))[0]))
-    spin, rotations = quaternions.yaw(-turn * np.arange(len(motion)) / frames), motion.rotations.copy()
-    rotations[:, 0] = quaternions.multiply(spin, rotations[:, 0])
-    steps = quaternions.rotate(spin[1:], np.diff(motion.root, axis=0))
-    return replace(motion, root=np.r_[motion.root[:1], steps].cumsum(0), rotations=rotations)
-
-
-def _evened(motion: Motion, frames: int) -> Motion:
-    """What the ends' poses still differ by, made up at a steady rate over the cycle, which accelerates nothing."""
-    end, start, share = motion[frames:], motion[:OVERLAP], np.arange(len(motion))[:, None] / frames
-    turns = quaternions.difference(end.rotations, start.rotations).mean(0)
-    rise = (start.root - end.root).mean(0) * (0, 1, 0)
-    return replace(
-        motion,
-        root=motion.root + share * rise,
-        rotations=quaternions.turned(motion.rotations, share[..., None] * turns),
-    )
-
-
-def closed(motion: Motion, tidy: bool) -> Motion:
-    """The overlap faded into the start. With `tidy`, a nearly straight cycle is made to follow an axis."""
-    frames = len(motion) - OVERLAP
-    motion = _evened(_unwound(motion, frames) if tidy else motion, frames)
-    stride = (motion.root[frames:] - motion.root[:OVERLAP]).mean(0) * (1, 0, 1)
-    if np.linalg.norm(stride) < _STANDING_METRES:
-        motion, stride = motion.moved(shift=-stride * np.arange(len(motion))[:, None] / frames), 0 * stride
-    fade = min(OVERLAP, frames)
-    seam = crossfaded(motion[frames : frames + fade].moved(shift=-stride), motion[:fade])
-    loop = replace(chained([seam, motion[fade:frames]] if frames > fade else [seam]), stride=stride)
-    if not tidy:
-        return loop
-    course = np.arctan2(stride[0], stride[2])
-    off_axis = course - np.round(course / (np.pi / 2)) * np.pi / 2
-    return loop.centred().moved(-off_axis * (abs(off_axis) < _STRAIGHT_WITHIN))
+    loops = []
+    for take, seed in zip(takes, seeds, strict=True):
+        take = bridge_to_start(take, frames, sampler, blocks[-1].prompt, seed, goals)
+        take = without_root_slide(take, goals, model)
+        if is_pinned:
+            loops.append(close_loop(take, frames))
+        else:
+            loops.append(along_an_axis(close_loop(without_net_turn(take, frames), frames)))
+    return loops

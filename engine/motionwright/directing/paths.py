@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float
@@ -11,15 +12,37 @@ from scipy.interpolate import Akima1DInterpolator
 
 from ..body import quaternions
 from ..body.motion import Motion
-from ..body.skeleton import CONTACT_JOINTS
+from ..body.skeleton import CONTACT_JOINTS, XZ
 from ..errors import InputError
 from ..pins.pin import Pin, check_frame, checked_numbers
-from ..solve.feet import Floor, level_floor
-from .terrain import floor_through
+from ..solve.scene import LEVEL_GROUND, Scene
 
 MAX_METRES = 30_000
-_STEP_METRES, _ON_A_ROUTE_METRES = 0.5, 0.6
-_SPACING_METRES, _PIN_SECONDS, _FAR_APART_METRES = 0.02, 0.75, 0.02
+
+_SPACING_METRES = 0.02
+"""How far apart the samples of a curve lie, and so the shortest curve."""
+_RISER_METRES = 1e-3
+"""What the way between two points above each other counts as."""
+_STEP_METRES = 0.5
+"""A curve's first direction is taken over this much of it."""
+_ON_A_ROUTE_METRES = 0.6
+_PIN_SECONDS = 0.75
+"""A curve is pinned about once a step, which leaves the hips their sway."""
+
+
+class _Curve(NamedTuple):
+    """A route as closely spaced samples."""
+
+    points: Float[np.ndarray, "samples 3"]
+    along_curve: Float[np.ndarray, " samples"]
+    """Metres from the start."""
+    along_lines: Float[np.ndarray, " samples"]
+    """The same along the straight lines between the route's own points."""
+
+
+def _interpolated(at: np.ndarray, knots: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Rows of values on straight lines between those given at the knots."""
+    return np.column_stack([np.interp(at, knots, values) for values in rows.T])
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +67,9 @@ class Route:
 
     def __post_init__(self) -> None:
         points = checked_numbers(self.points, (2, 3), f"The points of {self.name}")
-        object.__setattr__(self, "points", points if points.shape[1] == 3 else np.insert(points, 1, 0, 1))
+        if points.shape[1] == 2:
+            points = np.insert(points, 1, values=0, axis=1)
+        object.__setattr__(self, "points", points)
         for field in ("frames", "headings", "point_names"):
             if getattr(self, field) is not None and len(getattr(self, field)) != len(points):
                 raise InputError(f"{self.name} has {len(points)} points, so it needs as many {field}.")
@@ -52,95 +77,107 @@ class Route:
             check_frame(frame, f"A frame of {self.name}")
         if self.end is not None and self.end <= self.start:
             raise InputError(f"{self.name} must end after frame {self.start}, where it starts.")
-        if self.metres > MAX_METRES or (self.frames is None and self.metres < _FAR_APART_METRES):
+        if self.metres > MAX_METRES or (self.frames is None and self.metres < _SPACING_METRES):
             raise InputError(f"{self.name} must be between 2 cm and {MAX_METRES // 1000} km long.")
 
     @cached_property
     def _distances(self) -> Float[np.ndarray, " points"]:
-        """Along the floor. An upright riser counts as a millimetre."""
-        gaps = np.linalg.norm(np.diff(np.asarray(self.points)[:, ::2], axis=0), axis=1)
-        return np.r_[0, gaps.clip(1e-3).cumsum()]
+        """Each point's distance from the first, along the floor."""
+        gaps = np.linalg.norm(np.diff(np.asarray(self.points)[:, XZ], axis=0), axis=1)
+        return np.r_[0, gaps.clip(_RISER_METRES).cumsum()]
+
+    @property
+    def is_followed_curve(self) -> bool:
+        return self.followed and self.frames is None
 
     @property
     def is_open_ended(self) -> bool:
-        return self.followed and self.frames is None and self.end is None
+        return self.is_followed_curve and self.end is None
 
     @property
     def metres(self) -> float:
         return float(self._distances[-1])
 
     @cached_property
-    def _curve(self) -> tuple[Float[np.ndarray, "samples 3"], Float[np.ndarray, " samples"], np.ndarray]:
-        """Close points, their distance along the curve, and their distance along the given points.
-
-        The course is smooth; heights go in straight lines, so that steps keep their edges.
-        """
-        points, knots = np.asarray(self.points), self._distances
+    def _curve(self) -> _Curve:
+        """The course is smooth; heights go in straight lines, so that steps keep their edges."""
+        points = np.asarray(self.points)
+        knots = self._distances
         if len(points) == 1:
-            return points, knots, knots
-        along = np.linspace(0, knots[-1], int(knots[-1] / _SPACING_METRES) + 2)
-        apart = np.r_[True, np.diff(knots) > 2e-3]
-        apart[-1] |= apart.sum() == 1
-        if apart.sum() > 2:
-            course = Akima1DInterpolator(knots[apart], points[apart, ::2], method="makima")(
-                along, extrapolate=True
-            )
-        else:
-            course = np.column_stack([np.interp(along, knots, values) for values in points.T[::2]])
-        lengths = np.r_[0, np.linalg.norm(np.diff(course, axis=0), axis=1).cumsum()]
-        return np.insert(course, 1, np.interp(along, knots, points[:, 1]), 1), lengths, along
+            return _Curve(points, knots, knots)
+        along_lines = np.linspace(0, knots[-1], int(knots[-1] / _SPACING_METRES) + 2)
+        samples = _interpolated(along_lines, knots, points)
+        is_no_riser = np.r_[True, np.diff(knots) > 2 * _RISER_METRES]
+        if is_no_riser.sum() > 2:
+            spline = Akima1DInterpolator(knots[is_no_riser], points[is_no_riser, XZ], method="makima")
+            samples[:, XZ] = spline(along_lines, extrapolate=True)
+        along_curve = np.r_[0, np.linalg.norm(np.diff(samples[:, XZ], axis=0), axis=1).cumsum()]
+        return _Curve(samples, along_curve, along_lines)
 
     @property
     def first_step(self) -> Float[np.ndarray, " 3"]:
-        curve = self._curve[0]
-        return curve[min(round(_STEP_METRES / _SPACING_METRES), len(curve) - 1)] - curve[0]
+        points = self._curve.points
+        return points[min(round(_STEP_METRES / _SPACING_METRES), len(points) - 1)] - points[0]
+
+    @property
+    def ground(self) -> Float[np.ndarray, "samples 3"]:
+        """Close points on the ground under it. Waypoints rise from where the character stands."""
+        if self.frames is None or 0 in self.frames:
+            return self._curve.points
+        return Route(np.r_[[(0, 0, 0)], self.points], [0, *self.frames])._curve.points
 
     def bears(self, pose: Motion) -> bool:
         """Whether the pose's first frame stands on it."""
-        soles = (pose.positions[0] - pose.rest_positions)[CONTACT_JOINTS, 1]
-        place = np.array([pose.root[0, 0], soles.min(), pose.root[0, 2]])
-        return bool((np.linalg.norm(self._curve[0] - place, axis=1) < _ON_A_ROUTE_METRES).any())
+        x, _, z = pose.root[0]
+        lower_sole = (pose.positions[0] - pose.rest_positions)[CONTACT_JOINTS, 1].min()
+        return bool(
+            (np.linalg.norm(self._curve.points - (x, lower_sole, z), axis=1) < _ON_A_ROUTE_METRES).any()
+        )
 
-    def _pin(self, frame: int, point: np.ndarray, degrees: float | None, name: str) -> Pin:
-        facing = None if degrees is None else quaternions.yaw(np.radians(degrees))
-        return Pin("pelvis", int(frame), point, facing, axes="xz", rotation_axes="y", name=name)
-
-    def pins(self, frames: int, fps: float) -> list[Pin]:
-        """A curve is pinned about once a step, which leaves the hips their sway."""
+    def pins(self, frames: int, fps: float, loop: bool = False) -> list[Pin]:
+        """The pins of the pelvis that make a clip of `frames` follow it."""
         if not self.followed:
             return []
-        headings = [None] * len(self._distances) if self.headings is None else list(self.headings)
-        if self.frames is not None:
-            names = self.point_names or [f"{self.name}, point {n + 1}," for n in range(len(headings))]
-            return list(map(self._pin, self.frames, np.asarray(self.points), headings, names))
+        if self.frames is None:
+            return self._curve_pins(frames, fps, loop)
+        count = len(self.frames)
+        headings = [None] * count if self.headings is None else self.headings
+        names = self.point_names or [f"{self.name}, point {number + 1}," for number in range(count)]
+        return list(map(_pelvis_pin, self.frames, np.asarray(self.points), headings, names))
+
+    def _curve_pins(self, frames: int, fps: float, loop: bool) -> list[Pin]:
         end = frames - 1 if self.end is None else self.end
         if not 0 <= self.start < end < frames:
             raise InputError(
                 f"{self.name} runs from frame {self.start} to {end}, which does not fit the clip's {frames} frames."
             )
-        at = np.unique(np.linspace(self.start, end, int((end - self.start) / fps / _PIN_SECONDS) + 2).round())
-        curve, lengths, along = self._curve
-        reached = (at - self.start) / (end - self.start) * lengths[-1]
-        places = np.column_stack([np.interp(reached, lengths, values) for values in curve.T])
-        given = [n for n, degrees in enumerate(headings) if degrees is not None]
-        facing = [None] * len(at)
-        if given:
-            turns = np.unwrap(np.array(headings, float)[given], period=360)
-            facing = list(np.interp(np.interp(reached, lengths, along), self._distances[given], turns))
-        return [
-            self._pin(frame, place, degrees, self.name)
-            for frame, place, degrees in zip(at, places, facing, strict=True)
-        ]
+        count = int((end - self.start) / fps / _PIN_SECONDS) + 2
+        pinned_frames = np.unique(np.linspace(self.start, end, count).round())
+        # A loop reaches the end of a curve that fills it on the first frame of its next cycle.
+        fills_a_loop = loop and (self.start, end) == (0, frames - 1)
+        duration = frames if fills_a_loop else end - self.start
+        curve = self._curve
+        metres = (pinned_frames - self.start) / duration * curve.along_curve[-1]
+        places = _interpolated(metres, curve.along_curve, curve.points)
+        headings = self._headings_at(np.interp(metres, curve.along_curve, curve.along_lines))
+        return list(map(_pelvis_pin, pinned_frames, places, headings, [self.name] * len(places)))
+
+    def _headings_at(self, metres: Float[np.ndarray, " n"]) -> list[float | None]:
+        """The headings between those that are given, this far along the lines between the points."""
+        degrees = np.array([] if self.headings is None else self.headings, float)
+        given = np.flatnonzero(np.isfinite(degrees))
+        if not len(given):
+            return [None] * len(metres)
+        return list(np.interp(metres, self._distances[given], np.unwrap(degrees[given], period=360)))
 
 
-def floor_of(routes: Sequence[Route]) -> Floor:
-    """The floor is as high as the nearest point of any route. Waypoints rise from where the character stands."""
+def _pelvis_pin(frame: int, place: np.ndarray, degrees: float | None, name: str) -> Pin:
+    facing = None if degrees is None else quaternions.yaw(np.radians(degrees))
+    return Pin("pelvis", int(frame), place, facing, axes="xz", rotation_axes="y", name=name)
+
+
+def ground_of(routes: Sequence[Route]) -> Scene:
+    """The scene whose ground is as high as the nearest point of any route."""
     if not any(np.asarray(route.points)[:, 1].any() for route in routes):
-        return level_floor
-    curves = [
-        route
-        if route.frames is None or 0 in route.frames
-        else Route(np.r_[[(0, 0, 0)], route.points], [0, *route.frames])
-        for route in routes
-    ]
-    return floor_through(np.concatenate([route._curve[0] for route in curves]))
+        return LEVEL_GROUND
+    return Scene(np.concatenate([route.ground for route in routes]))

@@ -1,45 +1,46 @@
-"""Ramps and steps. The models move on level ground; the route's heights are added before the solve."""
+"""Ramps and steps. The models move on level ground; the scene's heights are added before the finish."""
 
 from dataclasses import replace
 
 import numpy as np
-from jaxtyping import Float
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from ..body.floor import footholds
 from ..body.motion import Motion
+from ..body.skeleton import UP
 from ..pins.goals import Goals
-from ..solve.feet import Floor, level_floor
+from ..solve.scene import LEVEL_GROUND, Scene
 
-_CLIMB_SECONDS, _LOWEST_STEP, _HIGHEST_STEP = 0.15, 0.08, 0.3
-
-
-def floor_through(points: Float[np.ndarray, "points 3"]) -> Floor:
-    """As high as the nearest of these."""
-    tree = KDTree(points[:, ::2])
-    return lambda places: points[tree.query(places[..., ::2])[1], 1]
-
-
-def floor_under(motion: Motion) -> Floor:
-    """The floor that a motion's own feet show, so that what is added to it stays on its ramp or platform."""
-    if (abs(footholds(motion)[:, 1]) <= _LOWEST_STEP).all():
-        return level_floor
-    return floor_through(footholds(motion, _HIGHEST_STEP))
+_CLIMB_SECONDS = 0.15
+"""The time over which the hips take a step's height."""
+_LOWEST_STEP_METRES = 0.08
+"""Feet that rest closer to zero than this are on a level floor."""
+_HIGHEST_STEP_METRES = 0.3
+"""How far above the other a foot may be and still stand on something."""
 
 
-def levelled(goals: Goals, floor: Floor) -> Goals:
-    """The goals with their heights taken from the floor under them."""
-    heights = floor(goals.position) * goals.on_floor
-    return replace(goals, position=goals.position - heights[:, None] * (0, 1, 0))
+def ground_under(motion: Motion) -> Scene:
+    """The ground that a motion's own feet show, so that what is added to it stays on its ramp or platform."""
+    if (abs(footholds(motion)[:, 1]) <= _LOWEST_STEP_METRES).all():
+        return LEVEL_GROUND
+    return Scene(footholds(motion, _HIGHEST_STEP_METRES))
 
 
-def raised(motion: Motion, floor: Floor) -> Motion:
-    if floor is level_floor:
+def on_level_ground(goals: Goals, scene: Scene) -> Goals:
+    """The goals with their heights taken from the ground under them."""
+    heights = np.where(goals.fixes_xz, scene.height(goals.position), 0)
+    return replace(goals, position=goals.position - heights[:, None] * UP)
+
+
+def raise_onto_ground(motion: Motion, scene: Scene) -> Motion:
+    """A motion that was made on level ground, with its root lifted by the ground under it."""
+    if scene.is_level:
         return motion
-    heights = ndimage.gaussian_filter1d(floor(motion.root), _CLIMB_SECONDS * motion.fps, mode="nearest")
-    lifted = motion.moved(shift=heights[:, None] * np.array([0, 1, 0]))
+    heights = ndimage.gaussian_filter1d(
+        scene.height(motion.root), _CLIMB_SECONDS * motion.fps, mode="nearest"
+    )
+    lifted = motion.moved(shift=heights[:, None] * UP)
     if motion.stride is None:
         return lifted
-    ends = floor(motion.root[0] + np.outer([0, 1], motion.stride))
-    return replace(lifted, stride=motion.stride + (0, ends[1] - ends[0], 0))
+    climb = scene.height(motion.root[0] + motion.stride) - scene.height(motion.root[0])
+    return replace(lifted, stride=motion.stride + climb * UP)

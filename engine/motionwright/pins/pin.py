@@ -8,20 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..body.motion import Motion
-from ..body.skeleton import joint_index, joint_mask
+from ..body.skeleton import joint_index
 from ..errors import InputError
 
 
 def checked_numbers(values: ArrayLike, widths: tuple[int, ...], what: str) -> np.ndarray:
-    """One row or several, as (rows, width)."""
+    """One row of finite numbers or several, as (rows, width)."""
+    complaint = f"{what} must be {' or '.join(map(str, widths))} finite numbers, or a list of such rows."
     try:
         rows = np.atleast_2d(np.asarray(values, float))
-    except (TypeError, ValueError):
-        rows = np.empty((0, 0))
+    except (TypeError, ValueError) as error:
+        raise InputError(complaint) from error
     if rows.ndim != 2 or rows.shape[1] not in widths or not len(rows) or not np.isfinite(rows).all():
-        raise InputError(
-            f"{what} must be {' or '.join(map(str, widths))} finite numbers, or a list of such rows."
-        )
+        raise InputError(complaint)
     return rows
 
 
@@ -61,6 +60,10 @@ class Pin:
         for axes in (self.axes, self.rotation_axes):
             if not axes or not set(axes) <= set("xyz"):
                 raise InputError(f"The axes of {self.label} must be some of 'xyz', not {axes!r}.")
+        self._check_values()
+        self._check_range()
+
+    def _check_values(self) -> None:
         checked_numbers(self.offset, (3,), f"The offset of {self.label}")
         for field, width in (("position", 3), ("rotation", 4)):
             if getattr(self, field) is not None:
@@ -68,6 +71,8 @@ class Pin:
                 object.__setattr__(self, field, rows if len(rows) > 1 else rows[0])
         if self.rotation is not None and not np.linalg.norm(np.asarray(self.rotation), axis=-1).all():
             raise InputError(f"The rotation of {self.label} is all zeros; no rotation is (1, 0, 0, 0).")
+
+    def _check_range(self) -> None:
         if self.last < self.frame:
             raise InputError(f"{self.label} ends at frame {self.last}, before it starts.")
         if not self._counts <= {1, self.last - self.frame + 1}:
@@ -77,6 +82,7 @@ class Pin:
 
     @property
     def _counts(self) -> set[int]:
+        """How many values the position and the rotation have."""
         return {len(np.atleast_2d(value)) for value in (self.position, self.rotation) if value is not None}
 
     @property
@@ -104,7 +110,7 @@ class KeyPose:
         check_frame(self.frame, "The frame of a key pose")
         if self.pose.has_gaps:
             raise InputError(f"{self.label} has numbers that are not finite.")
-        if not joint_mask(self.joints).any():
+        if not self.pose.skeleton.mask(self.joints).any():
             raise InputError(f"{self.label} names no joints.")
 
     @property

@@ -1,6 +1,6 @@
 """Treating a loop as the middle of several cycles, so that its seam is a frame like any other."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Int

@@ -4,17 +4,13 @@ Fast is not broken. A punch or a keyed snap builds up, settles, or goes on to a 
 break at both ends, each far larger than the joint's own accelerations nearby, and a way back that undoes it.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Bool, Float
 
-from ..body import quaternions
-from ..body.motion import Motion
 from ..body.skeleton import COLLARS, JOINT_COUNT, TOES
-from .faults import Marks
-from .steps import Steps, sizes, steps_of
+from .steps import sizes
 
 SPIKE_SECONDS = 0.3
 """A joint that is away for longer has flipped."""

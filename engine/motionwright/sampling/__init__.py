@@ -1,1 +1,1 @@
-"""From noise and a prompt to one clip of at most ten seconds on the model's skeleton."""
+"""From noise and a prompt to one clip, no longer than the model knows, on its own skeleton."""

@@ -1,80 +1,30 @@
-"""A text-to-motion model ready to run: its space, network, text encoder and default schedule."""
+"""A text-to-motion model ready to run: its spec, network and text encoder on one device."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from ..errors import InputError, WeightsError
-from ..networks.checkpoint import WEIGHTS, read_checkpoint, write_checkpoint
+from ..body.motion import Motion
 from ..networks.cuda_graphs import GraphedTransformer
 from ..networks.device import fast_dtype
-from ..networks.text_encoder import TextConfig, TextEncoder
-from ..networks.transformer import MotionTransformer, Stream, TransformerConfig
-from ..spaces.registry import section_of, space_from
-from ..spaces.space import Space, State
-from .schedule import Schedule
+from ..networks.text_encoder import TextEncoder
+from ..networks.transformer import MotionTransformer
+from ..spaces.space import State
+from .conversion import to_motions
+from .corrections import Correction
+from .spec import ModelSpec, model_file, read_model
 
-BUNDLED_MODELS = ("direct", "manifold")
-
-_CLIPS_A_PASS = {"cpu": 4, "cuda": 32}
+_CLIPS_A_PASS = 4
 """Larger batches take more memory and are no faster."""
+_CLIPS_A_CUDA_PASS = 32
+_PROMPTS_KEPT = 64
+"""How many batches of prompts keep their text features, which every step and window needs again."""
 
 shared_encoder = cache(TextEncoder)
-
-
-def model_file(model: str | Path) -> Path:
-    if model in BUNDLED_MODELS:
-        return WEIGHTS / f"{model}.safetensors"
-    if not Path(model).is_file():
-        raise InputError(f"The model {str(model)!r} is neither {' nor '.join(BUNDLED_MODELS)} nor a file.")
-    return Path(model)
-
-
-@dataclass(frozen=True)
-class ModelSpec:
-    """All that a checkpoint says of a text model besides its weights."""
-
-    network: TransformerConfig
-    space: Space
-    text: TextConfig
-    schedule: Schedule
-
-    def save(self, path: Path, weights: Mapping[str, Tensor], **more: Any) -> None:
-        # Leaving out defaults keeps a file readable by releases that lack a newer option.
-        plain = asdict(TransformerConfig(features=0, hints=-1))
-        config = {key: value for key, value in asdict(self.network).items() if value != plain[key]}
-        sections = {
-            "space": section_of(self.space),
-            "text": asdict(self.text),
-            "schedule": asdict(self.schedule),
-        }
-        write_checkpoint(path, weights, config=config, **sections, **more)
-
-
-def read_model(path: Path) -> tuple[ModelSpec, MotionTransformer]:
-    """The network comes in float32 on the CPU."""
-    checkpoint = read_checkpoint(path)
-    sections = checkpoint.sections
-    try:
-        spec = ModelSpec(
-            TransformerConfig(**sections["config"]),
-            space_from(sections["space"]),
-            TextConfig(**sections["text"]),
-            Schedule(**sections["schedule"]),
-        )
-        with torch.device("meta"):
-            network = MotionTransformer(spec.network)
-        checkpoint.fill(network)
-    except (KeyError, TypeError, RuntimeError) as error:
-        raise WeightsError(
-            f"{path} is not a text-to-motion model that this release knows ({error})."
-        ) from error
-    return spec, network
 
 
 class TextModel:
@@ -86,44 +36,60 @@ class TextModel:
         dtype: torch.dtype | None = None,
     ) -> None:
         """Takes `network` over and moves it to the encoder's device. `dtype` is that of the block weights."""
-        self.space, self.schedule = spec.space, spec.schedule
-        self.encoder, self.device = encoder, encoder.device
+        self.spec = spec
+        self.space = spec.space
+        self.schedule = spec.schedule
+        self.fps = spec.fps
+        self.encoder = encoder
+        self.device = encoder.device
         network.to(self.device).eval().requires_grad_(False)
-        for stream in (module for module in network.modules() if isinstance(module, Stream)):
-            for layer in (child for child in stream.children() if isinstance(child, nn.Linear)):
-                layer.to(dtype or fast_dtype(self.device))
-        self.network: Callable[..., Tensor] = (
-            GraphedTransformer(network) if self.device.type == "cuda" else network
-        )
-        self._encoded = lru_cache(64)(lambda prompts: encoder(list(prompts)))
+        network.cast_blocks(dtype or fast_dtype(self.device))
+        is_cuda = self.device.type == "cuda"
+        self.network: Callable[..., Tensor] = GraphedTransformer(network) if is_cuda else network
+        self._clips_a_pass = _CLIPS_A_CUDA_PASS if is_cuda else _CLIPS_A_PASS
+        self._encoded = lru_cache(_PROMPTS_KEPT)(lambda prompts: encoder(list(prompts)))
 
     @classmethod
     def load(cls, model: str | Path, device: torch.device, dtype: torch.dtype | None = None) -> Self:
         spec, network = read_model(model_file(model))
         return cls(spec, network, shared_encoder(spec.text, device), dtype)
 
+    def frames(self, seconds: float) -> int:
+        """How many of the model's frames last this long; at least one."""
+        return max(1, round(seconds * self.fps))
+
+    def needs(self, correction: Correction) -> bool:
+        return correction in self.spec.corrections
+
+    def motions(self, x: State) -> list[Motion]:
+        """The clips that a batch of states stands for."""
+        return to_motions(self.space.decode(x.cpu()), self.fps)
+
     def predict(
         self, x_t: State, t: float, prompts: list[str], guidance: float, hints: Tensor | None
     ) -> State:
         """The clean motion `x_1`, with classifier-free guidance."""
-        if len(x_t) > (size := _CLIPS_A_PASS.get(self.device.type, _CLIPS_A_PASS["cpu"])):
-            parts = (slice(start, start + size) for start in range(0, len(x_t), size))
-            return torch.cat(
-                [
-                    self.predict(x_t[p], t, prompts[p], guidance, None if hints is None else hints[p])
-                    for p in parts
-                ]
-            )
-        guided = guidance != 1 and any(prompts)
-        now = torch.full((len(x_t),), t, device=self.device)
-        inputs = self.space.network_input(x_t, now, hints)
-        if guided:
-            prompts = prompts + [""] * len(prompts)
-            x_t, now, inputs = (torch.cat([value, value]) for value in (x_t, now, inputs))
-        lengths = torch.full((len(x_t),), x_t.shape[1], device=self.device)
-        output = self.network(inputs, now, *self._encoded(tuple(prompts)), lengths)
-        x_1 = self.space.end_point(output, x_t, now)
-        if not guided:
-            return x_1
-        prompted, plain = x_1.chunk(2)
+        predictions = []
+        for start in range(0, len(x_t), self._clips_a_pass):
+            batch = slice(start, start + self._clips_a_pass)
+            its_hints = None if hints is None else hints[batch]
+            predictions.append(self._predict_batch(x_t[batch], t, prompts[batch], guidance, its_hints))
+        return torch.cat(predictions)
+
+    def _predict_batch(
+        self, x_t: State, t: float, prompts: list[str], guidance: float, hints: Tensor | None
+    ) -> State:
+        times = torch.full((len(x_t),), t, device=self.device)
+        inputs = self.space.network_input(x_t, times, hints)
+        if guidance == 1 or not any(prompts):
+            return self._end_points(inputs, x_t, times, prompts)
+
+        # One pass serves both halves: every clip with its prompt, then every clip without.
+        inputs, x_t, times = (torch.cat([value, value]) for value in (inputs, x_t, times))
+        prompted, plain = self._end_points(inputs, x_t, times, prompts + [""] * len(prompts)).chunk(2)
         return self.space.nearest(torch.lerp(plain, prompted, guidance))
+
+    def _end_points(self, inputs: Tensor, x_t: State, times: Tensor, prompts: list[str]) -> State:
+        text, text_mask = self._encoded(tuple(prompts))
+        lengths = torch.full((len(x_t),), x_t.shape[1], device=self.device)
+        return self.space.end_point(self.network(inputs, times, text, text_mask, lengths), x_t, times)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Protocol
 
 import torch
 from torch import Tensor
 
+from ..body.motion import Motion
 from ..progress import Progress, silent
-from ..spaces.space import Clips, State
+from ..spaces.space import State
 from .model import TextModel
 from .schedule import Schedule
 
@@ -17,14 +18,17 @@ class Steering(Protocol):
     """How pins act on the sampler."""
 
     def hints(self, t: float) -> Tensor | None:
-        """What to tell the network at this flow time."""
+        """What the network is conditioned on at this flow time."""
 
     def project(self, x_1: State, t: float) -> State:
         """The predicted clean motion, moved onto the pins."""
 
 
 def draw_source(model: TextModel, frames: int, seeds: Sequence[int]) -> State:
-    """Drawn on the CPU, one generator a clip, so that a seed means the same on any device and in any batch."""
+    """`x_0` for each seed.
+
+    It is drawn on the CPU, one generator a clip, so that a seed means the same on any device and in any batch.
+    """
     noise = [model.space.source(1, frames, torch.Generator().manual_seed(seed)) for seed in seeds]
     return torch.cat(noise).to(model.device)
 
@@ -40,24 +44,35 @@ def integrate(
     progress: Progress = silent,
 ) -> State:
     """The end of the flow for each prompt and seed, on the CPU."""
-    space, schedule = model.space, schedule or model.schedule
+    space = model.space
+    schedule = schedule or model.schedule
 
-    def clean(x_t: State, t: float) -> State:
-        x_1 = model.predict(x_t, t, prompts, schedule.guidance_at(t), steering.hints(t) if steering else None)
+    def predict(x_t: State, t: float) -> State:
+        hints = steering.hints(t) if steering else None
+        x_1 = model.predict(x_t, t, prompts, schedule.guidance_at(t), hints)
         return steering.project(x_1, t) if steering else x_1
 
-    x, times = space.nearest(schedule.temperature * draw_source(model, frames, seeds)), schedule.times
-    for step, (t, later) in enumerate(pairwise(times)):
+    x_t = space.nearest(schedule.temperature * draw_source(model, frames, seeds))
+    for step, (t, later) in enumerate(pairwise(schedule.times)):
         progress(step / schedule.steps)
-        x_1 = clean(x, t)
-        ahead = space.step(x, x_1, t, later)
+        x_1 = predict(x_t, t)
+        x_later = space.step(x_t, x_1, t, later)
         if schedule.solver == "heun" and later < 1:
-            slopes = space.log(x, x_1) / (1 - t) + space.log(ahead, clean(ahead, later)) / (1 - later)
-            ahead = space.exp(x, (later - t) / 2 * slopes)
-        x = ahead
-    return x.cpu()
+            velocity = space.log(x_t, x_1) / (1 - t)
+            later_velocity = space.log(x_later, predict(x_later, later)) / (1 - later)
+            x_later = space.exp(x_t, (later - t) * (velocity + later_velocity) / 2)
+        x_t = x_later
+    return x_t.cpu()
 
 
-def sample(model: TextModel, *arguments: Any, **options: Any) -> Clips:
-    """`integrate`, decoded."""
-    return model.space.decode(integrate(model, *arguments, **options))
+def sample(
+    model: TextModel,
+    prompts: list[str],
+    frames: int,
+    seeds: Sequence[int],
+    schedule: Schedule | None = None,
+    steering: Steering | None = None,
+    progress: Progress = silent,
+) -> list[Motion]:
+    """The model's raw motion for each prompt and seed."""
+    return model.motions(integrate(model, prompts, frames, seeds, schedule, steering, progress))

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from ..errors import InputError
 
 SOLVERS = ("euler", "heun")
-MAX_STEPS, MAX_GUIDANCE = 1000, 30
+MAX_STEPS = 1000
+MAX_GUIDANCE = 30
+MAX_TEMPERATURE = 2
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,10 @@ class Schedule:
             raise InputError(f"Steps must be a whole number from 1 to {MAX_STEPS}, not {self.steps}.")
         if not (math.isfinite(self.guidance) and 0 <= self.guidance <= MAX_GUIDANCE):
             raise InputError(f"Guidance must be between 0 and {MAX_GUIDANCE}, not {self.guidance}.")
-        if not 0 < self.temperature <= 2:
-            raise InputError(f"The temperature must be above 0 and at most 2, not {self.temperature}.")
+        if not 0 < self.temperature <= MAX_TEMPERATURE:
+            raise InputError(
+                f"The temperature must be above 0 and at most {MAX_TEMPERATURE}, not {self.temperature}."
+            )
         if self.solver not in SOLVERS:
             raise InputError(f"The solver must be {' or '.join(SOLVERS)}, not {self.solver!r}.")
 

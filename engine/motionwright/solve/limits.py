@@ -1,12 +1,14 @@
 """How far each joint turns: bounds on its local rotation vector, a little wider than the corpus's range."""
 
-import numpy as np
+from functools import cache
 
-from ..body.skeleton import JOINTS, MIRROR
+import numpy as np
+from jaxtyping import Float
+
+from ..body.skeleton import HUMAN, Skeleton
 
 # Degrees about x (pitch forward), y (turn left) and z (roll right), for the spine and the left side.
 _DEGREES = {
-    "pelvis": ((-360, 360), (-360, 360), (-360, 360)),
     "left_hip": ((-130, 40), (-70, 70), (-30, 70)),
     "spine1": ((-30, 50), (-25, 25), (-22, 22)),
     "left_knee": ((0, 155), (-10, 10), (-5, 5)),
@@ -21,17 +23,19 @@ _DEGREES = {
     "left_elbow": ((-20, 20), (-150, 0), (-8, 8)),
     "left_wrist": ((-125, 125), (-45, 45), (-80, 80)),
 }
+_FREE = (-360, 360)
 
 
-def _bounds() -> np.ndarray:
-    bounds = np.zeros((len(JOINTS), 3, 2))
+@cache
+def joint_limits(skeleton: Skeleton) -> tuple[Float[np.ndarray, "joints 3"], Float[np.ndarray, "joints 3"]]:
+    """The lower and the upper bounds, in radians. The pelvis, and any joint not listed, turns freely."""
+    bounds = np.tile(np.radians(_FREE), (len(skeleton), 3, 1))
     for name, degrees in _DEGREES.items():
-        joint = JOINTS.index(name)
-        left = np.radians(degrees)
-        bounds[MIRROR[joint]] = [left[0], -left[1, ::-1], -left[2, ::-1]]
-        bounds[joint] = left
-    return bounds
+        joint = skeleton.index(name)
+        pitch, turn, roll = np.radians(degrees)
+        bounds[skeleton.mirror[joint]] = [pitch, -turn[::-1], -roll[::-1]]
+        bounds[joint] = [pitch, turn, roll]
+    return bounds[..., 0], bounds[..., 1]
 
 
-LOWER, UPPER = np.moveaxis(_bounds(), -1, 0)
-"""Each (22, 3), in radians."""
+LOWER, UPPER = joint_limits(HUMAN)

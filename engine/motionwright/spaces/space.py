@@ -16,13 +16,14 @@ from .targets import Targets
 
 State = Float[Tensor, "b frames features"]
 Time = Float[Tensor, " b"]
+JointPositions = Float[Tensor, "b frames joints 3"]
 
 
 class Clips(NamedTuple):
     """A batch of clips on the model's skeleton at its frame rate, starting at the origin facing +Z."""
 
     root: Float[Tensor, "b frames 3"]
-    rotations: Float[Tensor, "b frames 22 4"]
+    rotations: Float[Tensor, "b frames joints 4"]
     """Local."""
     contacts: Float[Tensor, "b frames 4"] | None
     """1 where planted, 0 where not; None from spaces that do not model contacts."""
@@ -35,6 +36,8 @@ class Space(ABC):
     name: ClassVar[str]
     features: ClassVar[int]
     hint_features: ClassVar[int] = 0
+    flat: ClassVar[bool] = True
+    """False for a space that overrides `log` and `exp`."""
 
     source_scale: float = 5.0
 
@@ -42,7 +45,8 @@ class Space(ABC):
     def encode(self, clips: Clips) -> State: ...
 
     @abstractmethod
-    def decode(self, x: State) -> Clips: ...
+    def decode(self, x: State) -> Clips | JointPositions:
+        """The motion that a state stands for: bare positions if the space has no rotations to trust."""
 
     def source(self, count: int, frames: int, generator: torch.Generator) -> State:
         shape = (count, frames, self.features)
@@ -53,11 +57,11 @@ class Space(ABC):
         return (t**2 + (self.source_scale * (1 - t)) ** 2).sqrt()[:, None, None]
 
     def hints(self, targets: Targets, t: Time, estimate: Float[Tensor, "b frames 2"]) -> Tensor | None:
-        """What the network is told of the pins, given an estimate of the root's path on the floor."""
+        """What the network is given of the pins, given an estimate of the root's path on the floor."""
         return None
 
     def network_input(self, x_t: State, t: Time, hints: Tensor | None) -> Tensor:
-        """With `hints` at None, nothing is pinned."""
+        """What the network reads. With `hints` at None, nothing is pinned."""
         return x_t / self.spread(t)
 
     def end_point(self, output: Tensor, x_t: State, t: Time) -> State:

@@ -4,18 +4,17 @@ from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
 
 from ..body.arrays import like
-from ..body.skeleton import FPS, OFFSETS
-from ..errors import InputError, WeightsError
-from .space import Clips, Space, State, Time
+from ..errors import InputError
+from .space import Clips, JointPositions, Space, State, Time
 
 PREDICTIONS = ("x", "v")
-_FIT_NOISE = 0.004
+_LEAST_DEVIATION = 1e-3
+"""Keeps a feature that never changes from being divided by zero."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class StandardisedSpace(Space):
         """The features in their own units."""
 
     @abstractmethod
-    def positions(self, raw: State) -> Float[Tensor, "b frames 22 3"]: ...
+    def positions(self, raw: State) -> JointPositions: ...
 
     @abstractmethod
     def moments(self, frames: Float[Tensor, "n features"]) -> tuple[Tensor, Tensor]:
@@ -44,30 +43,16 @@ class StandardisedSpace(Space):
 
     def measured_on(self, frames: Float[Tensor, "n features"]) -> Self:
         mean, deviation = self.moments(frames)
-        return replace(self, mean=tuple(mean.tolist()), deviation=tuple(deviation.clamp(min=1e-3).tolist()))
+        return replace(
+            self, mean=tuple(mean.tolist()), deviation=tuple(deviation.clamp(min=_LEAST_DEVIATION).tolist())
+        )
 
     def encode(self, clips: Clips) -> State:
         raw = self.raw(clips)
         return (raw - like(self.mean, raw)) / like(self.deviation, raw)
 
-    def decode_positions(self, x: State) -> Float[Tensor, "b frames 22 3"]:
+    def decode(self, x: State) -> JointPositions:
         return self.positions(x * like(self.deviation, x) + like(self.mean, x))
-
-    def decode(self, x: State) -> Clips:
-        """Rotations come from the engine's fit to the positions."""
-        from ..repair.fit import fit_skeleton
-        from ..repair.prior import load_prior
-
-        positions = self.decode_positions(x).double().cpu().numpy()
-        moments = load_prior().moments
-        try:
-            fits = [fit_skeleton(moments, clip, FPS, body=OFFSETS, noise=_FIT_NOISE) for clip in positions]
-        except InputError as error:
-            raise WeightsError(
-                "The model's joint positions are not yet a body. Train it for longer."
-            ) from error
-        root, rotations = np.stack([fit.root for fit in fits]), np.stack([fit.rotations for fit in fits])
-        return Clips(like(root, x), like(rotations, x), None)
 
     def end_point(self, output: Tensor, x_t: State, t: Time) -> State:
         if self.prediction == "x":

@@ -8,14 +8,14 @@ from torch import Tensor
 
 
 class Targets(NamedTuple):
-    position: Float[Tensor, "b frames 22 3"]
-    rotation: Float[Tensor, "b frames 22 4"]
+    position: Float[Tensor, "b frames joints 3"]
+    rotation: Float[Tensor, "b frames joints 4"]
     """In world axes."""
     heading: Float[Tensor, "b frames"]
-    floor_mask: Bool[Tensor, "b frames 22"]
+    floor_mask: Bool[Tensor, "b frames joints"]
     """x and z."""
-    height_mask: Bool[Tensor, "b frames 22"]
-    rotation_mask: Bool[Tensor, "b frames 22"]
+    height_mask: Bool[Tensor, "b frames joints"]
+    rotation_mask: Bool[Tensor, "b frames joints"]
     heading_mask: Bool[Tensor, "b frames"]
 
     def to(self, device: torch.device) -> "Targets":

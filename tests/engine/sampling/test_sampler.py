@@ -4,8 +4,7 @@ import torch
 
 from motionwright import Pin
 from motionwright.pins.goals import Goals
-from motionwright.sampling.conversion import to_motions
-from motionwright.sampling.sampler import draw_source, sample
+from motionwright.sampling.sampler import draw_source, integrate, sample
 from motionwright.sampling.schedule import Schedule
 from motionwright.sampling.steering import PinSteering
 from motionwright.sampling.training_free import METRIC, project_positions
@@ -35,7 +34,7 @@ def test_heun_is_second_order_and_ends_with_an_euler_step():
     errors = {}
     for solver, calls in (("euler", 49), ("heun", 97)):
         model = GaussianModel()
-        end = sample(model, [""], 3, [0], Schedule(49, solver=solver))
+        end = integrate(model, [""], 3, [0], Schedule(49, solver=solver))
         errors[solver] = (end - draw_source(model, 3, [0]) / 5).abs().max()
         assert model.calls == calls
     assert errors["heun"] < errors["euler"] / 4 < 0.05
@@ -45,8 +44,7 @@ def test_heun_is_second_order_and_ends_with_an_euler_step():
 def test_steering_alone_brings_a_joint_near_its_pin(engine, name):
     model, goals = engine.model(name), Goals.of([Pin("right_wrist", 30, (0.9, 1.1, 1.2))])
     free, steered = (
-        to_motions(sample(model, ["walk"], 40, [0], steering=s))[0]
-        for s in (None, PinSteering(model, [goals], 40))
+        sample(model, ["walk"], 40, [0], steering=s)[0] for s in (None, PinSteering(model, [goals], 40))
     )
     assert np.linalg.norm(goals.errors(steered)) < min(0.2, np.linalg.norm(goals.errors(free)) / 3)
 
@@ -55,7 +53,7 @@ def test_the_papers_projection_is_exact_and_least_in_the_skeletons_metric():
     rng = np.random.default_rng(0)
     positions, targets, hard = *rng.normal(size=(2, 30, 22, 3)), np.zeros((30, 22, 3), bool)
     hard[15, 21] = True
-    change = project_positions(positions, targets, hard, t=1.0) - positions
+    change = project_positions(positions, targets, hard, t=1.0, fps=20) - positions
     assert np.allclose((positions + change)[15, 21], targets[15, 21])
     assert np.allclose((METRIC @ change[15])[:21], 0)  # stationary in every joint that is free
     assert np.flatnonzero(abs(change).max((1, 2)) > 0).tolist() == list(

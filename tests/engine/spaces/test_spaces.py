@@ -38,5 +38,5 @@ def test_the_source_is_a_gaussian_wrapped_about_the_rest_pose():
 
 @pytest.mark.parametrize("space", [DirectSpace(), ManifoldSpace()], ids=lambda space: space.name)
 def test_decoding_undoes_encoding(space, raw_walk):
-    (decoded,) = to_motions(space.decode(space.encode(to_clips([raw_walk]))))
+    (decoded,) = to_motions(space.decode(space.encode(to_clips([raw_walk]))), 30)
     assert abs(decoded.positions - raw_walk.positions).max() < 1e-4

@@ -75,7 +75,9 @@ def detect(engine: Engine, request: Message, progress: Progress) -> Message:
     character, _, motion = _read(request)
     lost, bones = _mask(character, request["gaps"], len(motion)), character.bones
     faults = engine.detect(motion.opened(lost))
-    return {"faults": [f.to_message() | {"bones": [bones[j] for j in f.joints if j in bones]} for f in faults]}
+    return {
+        "faults": [f.to_message() | {"bones": [bones[j] for j in f.joints if j in bones]} for f in faults]
+    }
 
 
 def mend(engine: Engine, request: Message, progress: Progress) -> Message:

@@ -1,0 +1,1 @@
+"""The last step of every path that makes or changes a motion."""

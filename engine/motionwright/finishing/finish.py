@@ -1,0 +1,72 @@
+"""`finish`: a motion fitted to its body, on its pins and on the ground. Every path ends with it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+from ..body.motion import Motion
+from ..errors import InputError
+from ..pins.goals import Goals
+from ..solve.actor import Actor, Planting
+from ..solve.conditions.above_ground import LIMB_CLEARANCE
+from ..solve.scene import LEVEL_GROUND, Scene
+from ..solve.solver import solve_scene
+from .fitting import Body, Proportions, fit_to_body
+
+
+@dataclass(frozen=True)
+class Policy:
+    """How far the motion is believed where it meets the ground."""
+
+    believes_heights: bool
+    """Whether a knee, elbow or wrist may stay as low as it came."""
+    toe_clearance: float = 0.0
+    """How far a swinging toe is lifted, for a model whose checkpoint says that it drags them."""
+
+
+GENERATED = Policy(believes_heights=False)
+CAPTURED = Policy(believes_heights=True)
+
+
+def _limb_clearance(source: Motion, policy: Policy, scene: Scene) -> Float[np.ndarray, "frames joints"]:
+    if not policy.believes_heights:
+        return np.full(source.rotations.shape[:2], LIMB_CLEARANCE)
+    heights = source.positions[..., 1] - scene.height(source.positions)
+    return np.minimum(heights, LIMB_CLEARANCE)
+
+
+def _check_within(goals: Goals, frames: int) -> None:
+    outside = goals.label[(goals.frame < 0) | (goals.frame >= frames)]
+    if len(outside):
+        raise InputError(
+            f"{outside[0]} lies outside the clip's {frames} frames. Move it, or lengthen the clip."
+        )
+
+
+def finish(
+    motion: Motion,
+    policy: Policy,
+    body: Body | None = None,
+    goals: Goals | None = None,
+    scene: Scene = LEVEL_GROUND,
+    frozen: Bool[np.ndarray, "frames joints"] | None = None,
+    plant: bool = True,
+) -> Motion:
+    """The motion as it is handed over, with the goals that it could not meet in its `misses`.
+
+    Without a `body` it keeps its proportions. `frozen` marks local rotations to leave exactly as they are, and
+    with the pelvis's the root's position. Without `plant` the ground is ignored. A loop stays closed.
+    """
+    body = body or Proportions(motion.offsets)
+    goals = goals or Goals.none()
+    _check_within(goals, len(motion))
+    motion.check_no_gaps()
+    if frozen is None:
+        frozen = np.zeros(motion.rotations.shape[:2], bool)
+
+    planting = None
+    if plant:
+        planting = Planting(_limb_clearance(motion, policy, scene), policy.toe_clearance, body.toe_length)
+    (solved,) = solve_scene([Actor(fit_to_body(motion, body.offsets), goals, frozen, planting)], scene)
+    return replace(solved, misses=goals.misses(solved))

@@ -1,0 +1,78 @@
+"""A motion on another body's proportions, with hands that bear its weight still on the floor."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from jaxtyping import Float
+from scipy.ndimage import gaussian_filter1d
+
+from ..body import quaternions
+from ..body.easing import smoothstep
+from ..body.motion import Motion
+from ..body.proportions import Offsets, with_proportions
+from ..body.skeleton import JOINT_COUNT, OFFSETS, PELVIS, UP
+from ..errors import InputError
+
+_TIPPED = 0.5
+"""The height of the pelvis's up axis below which the hands may be on the floor."""
+_SUPPORT_HEIGHTS = (0.35, 0.15)
+"""Metres. As a hand, an elbow or the head comes down from the first to the second, it takes the weight."""
+_LIFTED_FOOT_HEIGHTS = (0.1, 0.4)
+"""Metres. As the lower foot goes up from the first to the second, it gives the weight up."""
+_EASE_SECONDS = 0.06
+
+
+class Body(Protocol):
+    """Whom a motion is for: a mapped rig's `Character`, or bare `Proportions`."""
+
+    @property
+    def offsets(self) -> Offsets: ...
+
+    @property
+    def toe_length(self) -> float | None:
+        """From the toe joint to the tip of the shoe, where a skin tells."""
+
+
+@dataclass(frozen=True, eq=False)
+class Proportions:
+    offsets: Offsets
+    toe_length: float | None = None
+
+
+def as_body(body: Body | np.ndarray | None) -> Body:
+    """The body that a caller means by a body, by offsets, or by nothing."""
+    if body is None:
+        return Proportions(OFFSETS)
+    if not isinstance(body, np.ndarray):
+        return body
+    if body.shape[-2:] != OFFSETS.shape or not np.isfinite(body).all():
+        raise InputError(f"A body's offsets must be finite numbers of shape {OFFSETS.shape}.")
+    return Proportions(body.reshape(-1, JOINT_COUNT, 3)[0])
+
+
+def _share_between(values: np.ndarray, ends: tuple[float, float]) -> np.ndarray:
+    """0 at the first end and 1 at the second, smoothly."""
+    start, end = ends
+    return smoothstep((values - start) / (end - start))
+
+
+def _lowest_support(motion: Motion) -> Float[np.ndarray, " frames"]:
+    skeleton = motion.skeleton
+    return motion.positions[:, [*skeleton.wrists, *skeleton.elbows, skeleton.index("head")], 1].min(1)
+
+
+def fit_to_body(motion: Motion, offsets: Offsets) -> Motion:
+    """The motion on these proportions.
+
+    The legs set the height of the hips, which is wrong for a cartwheel or a handstand. There the arms set it.
+    """
+    result = with_proportions(motion, offsets)
+    if result is motion or not (quaternions.rotate(motion.rotations[:, PELVIS], UP)[:, 1] < _TIPPED).any():
+        return result
+    support = _lowest_support(motion)
+    lower_foot = motion.positions[:, motion.skeleton.contact_joints, 1].min(1)
+    on_arms = _share_between(support, _SUPPORT_HEIGHTS) * _share_between(lower_foot, _LIFTED_FOOT_HEIGHTS)
+    lift = np.nan_to_num((support - _lowest_support(result)) * on_arms)
+    ends = "nearest" if motion.stride is None else "wrap"
+    return result.moved(shift=UP * gaussian_filter1d(lift, _EASE_SECONDS * motion.fps, mode=ends)[:, None])

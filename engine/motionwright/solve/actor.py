@@ -1,0 +1,50 @@
+"""`Actor`: one character as the solve is given it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+from ..body.motion import Motion
+from ..body.placement import Placement
+from ..pins.goals import Goals
+
+
+@dataclass(frozen=True, eq=False)
+class Planting:
+    """How a body stands on the ground."""
+
+    limb_clearance: Float[np.ndarray, "frames joints"]
+    """How far above the ground a knee, elbow or wrist is kept."""
+    toe_clearance: float = 0.0
+    """How far above its rest height a swinging toe is kept."""
+    toe_length: float | None = None
+    """From the toe joint to the tip of the shoe, where it is known."""
+
+
+@dataclass(frozen=True, eq=False)
+class Actor:
+    """Its motion and goals are in its own space."""
+
+    motion: Motion
+    goals: Goals
+    frozen: Bool[np.ndarray, "frames joints"]
+    """Local rotations to leave alone. With the pelvis's, the root's position is left too."""
+    planting: Planting | None
+    """Without it the ground is ignored."""
+    placement: Placement = field(default_factory=Placement)
+
+    def cycled(self, start: int, stop: int) -> Self:
+        """These frames of an actor whose motion is a loop."""
+        assert self.motion.stride is not None
+        frames = np.arange(start, stop)
+        within = frames % len(self.motion)
+        return replace(
+            self,
+            motion=self.motion.cycled(frames),
+            goals=self.goals.cycled(len(self.motion), self.motion.stride, start, stop),
+            frozen=self.frozen[within],
+            planting=self.planting
+            and replace(self.planting, limb_clearance=self.planting.limb_clearance[within]),
+        )
