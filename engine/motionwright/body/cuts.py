@@ -16,7 +16,7 @@ _TIMES_USUAL = 4.0
 _NEARBY_FRAMES = 5
 """The median of so many moves is not thrown by a cut, nor by a stray frame's two jumps."""
 
-_STAYING_METRES = 0.05
+_STAYING_METRES = 0.1
 """A foot that moves less than this across a jump stays planted, as in stepped animation. That is no cut."""
 
 

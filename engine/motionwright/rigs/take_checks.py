@@ -41,13 +41,13 @@ _SAMPLES = 300
 _THROUGHOUT_PERCENTILE = 10
 """A bend counts as held throughout if all but this share of the frames have it."""
 
-_HEAD_TILT_DEGREES = 65
+_HEAD_TILT_DEGREES = 72
 """From the chest. A swimmer's or a crawler's head stays under this."""
 
 _HEAD_TURN_DEGREES = 110
 """Nobody looks further over a shoulder."""
 
-_WRIST_BEND_DEGREES = 80
+_WRIST_BEND_DEGREES = 84
 """A wrist bends this far only under a weight, and so only while the body is not upright."""
 
 _BACKWARD_KNEE_DEGREES = 25

@@ -22,7 +22,7 @@ from ..body.floor import (
     sole_heights,
 )
 from ..body.motion import Motion
-from ..body.skeleton import ANKLES, PELVIS, UP
+from ..body.skeleton import ANKLES, PELVIS, TOES, UP, XZ
 from ..wire.takes import Floor
 
 Heights = Float[np.ndarray, " frames"]
@@ -47,6 +47,9 @@ _LEAST_SWAY_METRES = 0.02
 
 _SWAY_OVER_SLIDE = 2.5
 """A foot bears weight if the pelvis moves this many times as far as it does. A hovering body moves as one."""
+
+_RUNNING_SPEED = 1.5
+"""Metres a second. A runner's foot is down too briefly, and rolls too much, to be seen to rest."""
 
 _LYING_JOINT_METRES = 0.05
 """How high the lowest joint is in a body that lies on the floor."""
@@ -104,7 +107,9 @@ class _Support:
     standing: Bool[np.ndarray, " frames"]
     """Where it is under a body that is on its feet as well."""
     bearing: Bool[np.ndarray, " frames"]
-    """Where it stays put while the body moves over it as well."""
+    """Where it stays put while the body moves over it as well, or carries a runner."""
+    flat: Bool[np.ndarray, " frames"]
+    """Where the lower foot is about level."""
     is_upright: bool
 
     def level_of(self, frames: Bool[np.ndarray, " frames"]) -> float:
@@ -113,6 +118,12 @@ class _Support:
     @property
     def low_level(self) -> float:
         return float(np.percentile(self.lowest, _LOW_PERCENTILE))
+
+    @property
+    def treads(self) -> bool:
+        """Whether an upright body has a level foot wherever it is lowest, as on a treadmill."""
+        at_its_lowest = self.lowest <= self.low_level + _TRUSTED_METRES
+        return self.is_upright and bool(self.flat[at_its_lowest].mean() > 0.5)
 
 
 def lowest_heights(motion: Motion) -> Heights:
@@ -137,6 +148,16 @@ def _bearing(motion: Motion, standing: Bool[np.ndarray, "frames 2"]) -> Bool[np.
     return bearing
 
 
+def _running(motion: Motion, lower_side: np.ndarray) -> Bool[np.ndarray, " frames"]:
+    """Where the lower foot all but stops under a body that goes fast."""
+    if len(motion) == 1:
+        return np.zeros(1, bool)
+    pace = np.linalg.norm(np.gradient(motion.root[:, XZ], axis=0), axis=-1)
+    toe_speeds = np.linalg.norm(np.gradient(motion.positions[:, TOES], axis=0), axis=-1)
+    lower_toe_speed = toe_speeds[np.arange(len(motion)), lower_side]
+    return (pace * motion.fps > _RUNNING_SPEED) & (_SWAY_OVER_SLIDE * lower_toe_speed < pace)
+
+
 def _support(motion: Motion) -> _Support:
     soles = sole_heights(motion)
     up_heights = quaternions.rotate(motion.world_rotations[:, [*ANKLES, PELVIS]], UP)[..., 1]
@@ -145,13 +166,18 @@ def _support(motion: Motion) -> _Support:
     resting = still & flat
     if len(motion) > 2:
         resting &= lasting(resting.any(1), motion.fps)[:, None]
-    standing = resting & is_standing_on(motion, soles).reshape(-1, 2, 2).any(-1)
+    on_feet = is_standing_on(motion, soles).reshape(-1, 2, 2).any(-1)
+    standing = resting & on_feet
+    lower_side = soles.argmin(1) // 2
+    lower_foot = (np.arange(len(motion)), lower_side)
+    running = _running(motion, lower_side) & (flat & on_feet)[lower_foot]
     return _Support(
         soles=soles.min(1),
         lowest=lowest_heights(motion),
         resting=resting.any(1),
         standing=standing.any(1),
-        bearing=_bearing(motion, standing),
+        bearing=_bearing(motion, standing) | running,
+        flat=flat[lower_foot],
         is_upright=bool(np.median(up_heights[:, -1]) > _UPRIGHT_PELVIS),
     )
 
@@ -171,9 +197,9 @@ def _stood_on(support: _Support, certain: bool) -> float | None:
     """The level on which the body stands, if it does. To overrule a certain floor, the feet must bear weight."""
     if support.bearing.any():
         return support.level_of(support.bearing)
-    if certain or not support.standing.any():
+    if certain or not support.resting.any():
         return None
-    level = support.level_of(support.standing)
+    level = support.level_of(support.standing if support.standing.any() else support.resting)
     return level if level < support.low_level + _CALIBRATION_METRES else None
 
 
@@ -185,7 +211,8 @@ def _without_stance(support: _Support, stated: StatedFloor) -> float:
         is_steady = np.median(support.lowest) - low < _CALIBRATION_METRES
         return low if is_buried and is_steady else stated.levels[0]
     for level in stated.levels:
-        if low > level - _CALIBRATION_METRES / 2:
+        floats = support.treads and low > level + _AGREEING_METRES
+        if low > level - _CALIBRATION_METRES / 2 and not floats:
             return level
     return low
 
@@ -220,7 +247,7 @@ def _drifting(support: _Support, level: float, fps: float) -> Heights:
     steady = np.full(frames, level)
     if frames * _FASTEST_DRIFT / fps < _LEAST_DRIFT_METRES or not support.bearing.any():
         return steady
-    measured = np.where(support.standing, support.soles, np.nan)
+    measured = np.where(support.standing | support.bearing, support.soles, np.nan)
     starts = np.arange(0, frames, bin_frames)
     levels = np.fmin.reduceat(measured, starts)
     anchor = int(np.nanargmin(abs(levels - level)))
@@ -244,6 +271,14 @@ def _guess_note(level: float, stated: StatedFloor) -> str:
     )
 
 
+def _stands_on_air(motion: Motion, support: _Support, level: float) -> bool:
+    """Whether level feet keep stiller than the pelvis, well above the floor. A hovering body moves as one."""
+    if support.low_level < level + _AGREEING_METRES or support.resting.mean() < 0.5:
+        return False
+    stillest_foot = min(_extent(path) for path in motion.positions[:, ANKLES].swapaxes(0, 1))
+    return _SWAY_OVER_SLIDE * stillest_foot < _extent(motion.root)
+
+
 def find_floor(motion: Motion, stated: StatedFloor, choice: Floor) -> tuple[Heights, tuple[str, ...]]:
     """The floor's height on each frame of a motion with no gaps, and notes on what is a guess."""
     if choice == "file":
@@ -255,6 +290,11 @@ def find_floor(motion: Motion, stated: StatedFloor, choice: Floor) -> tuple[Heig
     agrees = any(abs(floor - stated_level).min() < _AGREEING_METRES for stated_level in stated.levels)
     if choice == "auto" and not agrees:
         notes.append(_guess_note(level, stated))
+    if choice == "auto" and _stands_on_air(motion, support, level):
+        notes.append(
+            f"The feet rest {support.low_level - level:.2f} m above the file's floor, and were left there. "
+            "To bring them down, set Floor to Feet."
+        )
     if np.ptp(floor) > _NOTED_DRIFT_METRES:
         notes.append(
             f"The take's height drifts by {np.ptp(floor):.2f} m, which was taken out. "

@@ -101,13 +101,14 @@ class _Stance:
 
     @property
     def stands_on_zero(self) -> bool:
-        _, middle, _ = self.lowest
-        return self.is_steady and bool(abs(middle) < _FEET_NEAR_ZERO_METRES)
+        """Someone who travels may climb from there."""
+        low, _, _ = self.lowest
+        return bool(abs(low) < _FEET_NEAR_ZERO_METRES) and (self.is_steady or self.travels)
 
     @property
-    def walks(self) -> bool:
+    def travels(self) -> bool:
         path = across(self.points[:, HIPS].mean(1), self.up)
-        return self.is_steady and bool(np.linalg.norm(np.ptp(path, axis=0)) > _WALK_METRES)
+        return bool(np.linalg.norm(np.ptp(path, axis=0)) > _WALK_METRES)
 
     @property
     def is_erect(self) -> bool:
@@ -145,7 +146,7 @@ def _overrules(other: _Stance, stated: _Stance, certain: bool) -> bool:
     """Whether a body that is upright along the other axis stands, rather than lies, flies or swims."""
     if stated.lies_on_floor:
         return other.stands_on_zero and other.is_erect
-    return not certain or other.stands_on_zero or other.walks
+    return not certain or other.stands_on_zero or (other.is_steady and other.travels)
 
 
 def _shown_axis(points: Points, stated: StatedUp) -> Up:
