@@ -65,41 +65,70 @@ class Take:
     def directions(self):
         return directions(self.positions[:, [NAMES.index(name) for name in LIMBS]])
 
-    def bvh(self, order="ZXY", six_channels=False, z_up=False, heap=False, rename=lambda name: name):
-        """In a `heap`, every bone rests along X with a roll of its own."""
-        axes = np.tile(TO_Z_UP if z_up else np.eye(3), (len(NAMES), 1, 1))
-        reaches = {
-            parent: np.array(OFFSETS[child], float) for child, parent in reversed(list(enumerate(PARENTS)))
-        }
-        ends = {"Head": (0, 18, 0), "LeftHand": (10, 0, 0), "RightHand": (-10, 0, 0)}
-        reaches = [
-            reaches.get(joint, np.array(ends.get(name, (0, 0, 6.0)))) for joint, name in enumerate(NAMES)
-        ]
-        world = (axes[0] @ self.world).copy()
-        for joint, reach in enumerate(reaches * heap):
-            x = reach / np.linalg.norm(reach)
-            y = np.cross(x, np.random.default_rng(joint).normal(size=3))
-            axes[joint] = [x, y / np.linalg.norm(y), np.cross(x, y) / np.linalg.norm(y)]
-        world = world @ axes.swapaxes(1, 2)
-        lines, columns, open_joints = ["HIERARCHY"], [], []
-        for joint, parent in enumerate([*PARENTS, -1]):
-            while open_joints and open_joints[-1] != parent:
-                if (last := open_joints.pop()) not in PARENTS:
-                    lines += ["End Site", "{", _row("OFFSET", axes[last] @ reaches[last]), "}"]
-                lines.append("}")
-            if joint == len(NAMES):
-                break
-            open_joints.append(joint)
-            offset, moves = axes[parent] @ OFFSETS[joint], six_channels or not joint
-            channels = [f"{axis}position" for axis in "XYZ" * moves] + [f"{axis}rotation" for axis in order]
-            lines += [f"{'JOINT' if joint else 'ROOT'} {rename(NAMES[joint])}", "{", _row("OFFSET", offset)]
-            lines.append(f"CHANNELS {len(channels)} {' '.join(channels)}")
-            root = self.root @ TO_Z_UP.T if z_up else self.root
-            columns += [np.tile(offset, (len(root), 1)) if joint else root] * moves
+    def moved(self, degrees=0.0, shift=(0, 0, 0), axis=(0, 1, 0)):
+        """Turned about an axis through the origin, then shifted by these centimetres."""
+        spin = turn(axis, degrees)
+        return Take(self.root @ spin.T + shift, spin @ self.world, self.fps)
+
+    def then(self, other):
+        """With a cut to another take."""
+        return Take(np.vstack([self.root, other.root]), np.vstack([self.world, other.world]), self.fps)
+
+    def bvh(
+        self,
+        order="ZXY",
+        six_channels=False,
+        z_up=False,
+        heap=False,
+        rename=lambda name: name,
+        rest=(0, 0, 0),
+    ):
+        """In a `heap`, every bone rests along X with a roll of its own. `rest` is where the hips rest."""
+        to_file = TO_Z_UP if z_up else np.eye(3)
+        axes = _heap_axes() if heap else np.tile(to_file, (len(NAMES), 1, 1))
+        world = to_file @ self.world @ axes.swapaxes(1, 2)
+        lines, columns = ["HIERARCHY"], []
+
+        def add(joint):
+            parent = PARENTS[joint]
+            offset = axes[parent] @ OFFSETS[joint] if joint else to_file @ rest
+            channels = [f"{axis}rotation" for axis in order]
+            if six_channels or not joint:
+                channels = [f"{axis}position" for axis in "XYZ"] + channels
+                columns.append(np.tile(offset, (len(world), 1)) if joint else self.root @ to_file.T)
             local = world[:, parent].swapaxes(1, 2) @ world[:, joint] if joint else world[:, 0]
             columns.append(_angles(local, order))
+            lines.extend(
+                [f"{'JOINT' if joint else 'ROOT'} {rename(NAMES[joint])}", "{", _row("OFFSET", offset)]
+            )
+            lines.append(f"CHANNELS {len(channels)} {' '.join(channels)}")
+            for child in np.flatnonzero(np.equal(PARENTS, joint)):
+                add(child)
+            if joint not in PARENTS:
+                lines.extend(["End Site", "{", _row("OFFSET", axes[joint] @ _reach(joint)), "}"])
+            lines.append("}")
+
+        add(0)
         lines += ["MOTION", f"Frames: {len(self.root)}", f"Frame Time: {1 / self.fps:.6f}"]
         return "\n".join(lines + [_row("", row).strip() for row in np.hstack(columns)]) + "\n"
+
+
+def _reach(joint):
+    """From the joint to its first child, or to its End Site."""
+    if joint in PARENTS:
+        return np.array(OFFSETS[PARENTS.index(joint)], float)
+    ends = {"Head": (0, 18, 0), "LeftHand": (10, 0, 0), "RightHand": (-10, 0, 0)}
+    return np.array(ends.get(NAMES[joint], (0, 0, 6)), float)
+
+
+def _heap_axes():
+    axes = []
+    for joint in range(len(NAMES)):
+        x = _reach(joint) / np.linalg.norm(_reach(joint))
+        y = np.cross(x, np.random.default_rng(joint).normal(size=3))
+        y /= np.linalg.norm(y)
+        axes.append([x, y, np.cross(x, y)])
+    return np.array(axes)
 
 
 def _row(label, values):
@@ -138,4 +167,49 @@ def stroll(frames=24, fps=24.0):
             world[frame, joint] = (world[frame, parent] if joint else np.eye(3)) @ local.get(name, np.eye(3))
     take = Take(np.column_stack([20 * times**2, 0 * times, 100 * times]), world, fps)
     take.root[:, 1] = 2 - take.positions[..., 1].min(1)
+    return take
+
+
+STANDING_HEIGHT = 97
+"""Of the hips, with straight legs."""
+X, Y, Z = np.eye(3)
+
+
+def acted(pose, root, frames=20, fps=30.0):
+    """A take with its arms down, from two functions of the time: local turns by name, and the hips' place."""
+    times = np.arange(frames) / fps
+    world = np.empty((frames, len(NAMES), 3, 3))
+    for frame, time in enumerate(times):
+        local = {"LeftArm": turn(Z, -75), "RightArm": turn(Z, 75), **pose(time)}
+        for joint, (name, parent) in enumerate(zip(NAMES, PARENTS, strict=True)):
+            world[frame, joint] = (world[frame, parent] if joint else np.eye(3)) @ local.get(name, np.eye(3))
+    return Take(np.array([root(time) for time in times], float), world, fps)
+
+
+def held(pose=None, place=(0, STANDING_HEIGHT, 0), frames=20, fps=30.0):
+    return acted(lambda time: pose or {}, lambda time: place, frames, fps)
+
+
+def gait(time):
+    """The legs of a walk of two steps a second, with level feet."""
+    local = {}
+    for side, phase in (("Left", 2 * np.pi * time), ("Right", 2 * np.pi * time + np.pi)):
+        thigh = -5 - 22 * np.sin(phase)
+        knee = 8 + 44 * max(np.cos(phase), 0)
+        local |= {
+            f"{side}UpLeg": turn(X, thigh),
+            f"{side}Leg": turn(X, knee),
+            f"{side}Foot": turn(X, -thigh - knee),
+        }
+    return local
+
+
+def walk(frames=31, fps=30.0, hips=lambda time: 0):
+    """Straight along +Z from the origin, on feet that do not slide. The hips alone turn by `hips` degrees."""
+    take = acted(gait, lambda time: (0, 0, 0), frames, fps)
+    ankles = take.positions[:, [NAMES.index("LeftFoot"), NAMES.index("RightFoot")]]
+    lower = ankles[1:, :, 1].argmin(1)
+    take.root[1:, 2] = -np.diff(ankles[..., 2], axis=0)[np.arange(frames - 1), lower].cumsum()
+    take.root[:, 1] = 2 - take.positions[..., 1].min(1)
+    take.world[:, 0] = [turn(Y, hips(frame / fps)) for frame in range(frames)]
     return take

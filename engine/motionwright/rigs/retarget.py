@@ -15,9 +15,11 @@ from ..body.motion import HandPoses, Motion, check_fps
 from ..body.resampling import resample, resample_loop, sample_at
 from ..body.skeleton import COLLARS, FORWARD, LEFT, OFFSETS, SHOULDERS
 from ..errors import InputError
-from ..solve.solver import solve
+from ..finishing.finish import CAPTURED, finish
+from ..finishing.fitting import Proportions
+from ..repair.detection import detect
+from ..repair.faults import Fault
 from .character import Character
-from .dressing import dressed
 from .reading import AS_SAVED
 from .samples import Samples
 from .take_checks import frame_ranges, mismatches, misreading_notes
@@ -33,6 +35,8 @@ _UNDER_THE_FLOOR_METRES = 0.15
 
 _UNPLANTING_SECONDS = 0.2
 """Over which planting fades out, around frames that are better without it."""
+
+_NAMED_FAULTS = 3
 
 _ROUNDING_FRAMES = 1e-3
 """Keeps a frame on its own side of a cut, whatever the rounding of its time."""
@@ -100,6 +104,20 @@ def at_rate(motion: Any, fps: float) -> Any:
     return resample_loop(motion, max(1, round(len(motion) * fps / motion.fps)), fps)
 
 
+def source_faults(source: Motion, fps: float) -> list[Fault]:
+    """What is broken in a take, in frames at this rate. Resampling and planting would hide much of it."""
+    return [fault.retimed(fps / source.fps) for fault in detect(source) if fault.certain]
+
+
+def fault_notes(faults: list[Fault]) -> tuple[str, ...]:
+    """A note on the first few faults. Gaps have one of their own, from being bridged."""
+    named = [f"{fault.kind} on frames {fault.start}-{fault.end}" for fault in faults if fault.kind != "gap"]
+    if not named:
+        return ()
+    more = f" and {len(named) - _NAMED_FAULTS} more" if len(named) > _NAMED_FAULTS else ""
+    return (f"The source has faults, which Repair mends: {', '.join(named[:_NAMED_FAULTS])}{more}.",)
+
+
 def _with_level_shoulders(motion: Motion) -> Motion:
     """With collar bones raised that hang lower throughout than a person's, as a capture's calibration leaves them."""
     outward = np.array([LEFT, -LEFT])
@@ -120,10 +138,8 @@ def _finished(motion: Motion, character: Character | None, plant: bool) -> Motio
     """On the character's body. Each stretch between cuts is finished alone, so that no foot is held across one."""
     stretches = between_cuts(motion) if motion.stride is None else []
     parts = [motion[stretch] for stretch in stretches] if len(stretches) > 1 else [motion]
-    parts = [dressed(part, character.offsets if character else OFFSETS) for part in parts]
-    if plant:
-        parts = [solve(part, toe_length=character.toe_length if character else None) for part in parts]
-    return _joined(parts)
+    body = character or Proportions(OFFSETS)
+    return _joined([finish(part, CAPTURED, body, plant=plant) for part in parts])
 
 
 def _unplanted_on(frames: Bool[np.ndarray, " frames"], planted: Motion, unplanted: Motion) -> Motion:

@@ -222,6 +222,9 @@ def _level(support: _Support, stated: StatedFloor) -> float:
     for stated_level in stated.levels:
         if (level := _calibrated(support, stated_level)) is not None:
             return level
+    for stated_level in stated.levels:
+        if abs(support.low_level - stated_level) < _CALIBRATION_METRES / 2:
+            return stated_level
     level = _stood_on(support, stated.certain)
     return _without_stance(support, stated) if level is None else level
 
