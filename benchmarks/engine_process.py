@@ -18,6 +18,7 @@ from motionwright import Engine
 from motionwright.progress import silent
 from motionwright.server.jobs.generate import shot
 from motionwright.threads import one_blas_thread
+from motionwright.wire.generate import ShotRequest
 
 from .rig_scenes import MIXAMO, RIGIFY, open_rig, shared
 from .timing import Case
@@ -43,11 +44,17 @@ def _cold_start() -> None:
 def _engine_side(armature: bpy.types.Object) -> Callable[[], object]:
     """The very job that the button sends, with no Blender and no socket in the way."""
     rig = import_module("blender_addon.rigs.describe").describe_rig(armature)
-    request = {
+    request: ShotRequest = {
         "rig": rig,
         "prompt": PROMPT,
-        "options": {"count": 1, "seconds": SECONDS, "fps": 30},
-        "keys": {},
+        "count": 1,
+        "seconds": SECONDS,
+        "fps": 30,
+        "loop": False,
+        "plant": True,
+        "sampling": {"model": "direct", "seed": 0, "steps": None, "guidance": None, "sampler": "told"},
+        "keying": {},
+        "pins": [],
     }
     return one_blas_thread()(partial(shot, _ENGINE, request, silent))
 

@@ -36,6 +36,7 @@ class Button(bpy.types.Operator):
 
     @classmethod
     def lacking(cls, context: bpy.types.Context) -> str | None:
+        """What every button of this kind needs and does not have now."""
         if not cls.needs_character:
             return None
         armature = character_of(context)
@@ -45,9 +46,10 @@ class Button(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if why := cls.lacking(context) or cls.obstacle(context):
-            cls.poll_message_set(why)
-        return not why
+        reason = cls.lacking(context) or cls.obstacle(context)
+        if reason:
+            cls.poll_message_set(reason)
+        return not reason
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         try:
@@ -58,7 +60,7 @@ class Button(bpy.types.Operator):
         return {"FINISHED"}
 
     def was_given(self, name: str) -> bool:
-        """By this call. What Blender remembers from the last one does not count."""
+        """Whether this call set the property. What Blender remembers from the last one does not count."""
         return self.properties.is_property_set(name)
 
     def warn(self, lines: Iterable[str]) -> None:

@@ -1,12 +1,19 @@
 """Settings that are saved in the .blend, and how an operator's own arguments take their place."""
 
+from typing import Any
+
 import bpy
 
 from .errors import UserError
-from .messages import Message
 
 FORMAT = 1
+"""It rises when a stored setting changes its name or meaning, which then needs a migration."""
+
 MAX_SEED = 2**31 - 1
+"""The largest number that Blender's integer properties hold."""
+
+Settings = dict[str, Any]
+"""The values of a property group, by the properties' names."""
 
 
 class Versioned:
@@ -24,15 +31,16 @@ class Versioned:
 
 
 def borrowed(settings: type, *names: str) -> dict[str, object]:
-    """A panel's properties, to be an operator's `__annotations__`."""
+    """These properties of a property group, to be an operator's `__annotations__`."""
     return {name: settings.__annotations__[name] for name in names}
 
 
-def chosen(panel: bpy.types.PropertyGroup, operator: bpy.types.Operator | None = None) -> Message:
-    """The panel's settings, but for those that the operator was given."""
+def chosen(panel: bpy.types.PropertyGroup, operator: bpy.types.Operator | None = None) -> Settings:
+    """The panel's settings, with the operator's own in place of those that it was given."""
     panel.stamp()
     settings = {name: getattr(panel, name) for name in type(panel).__annotations__}
     if operator is None:
         return settings
-    given = settings.keys() & operator.properties.bl_rna.properties.keys()
-    return settings | {name: getattr(operator, name) for name in given if operator.was_given(name)}
+    shared = settings.keys() & operator.properties.bl_rna.properties.keys()
+    given = {name: getattr(operator, name) for name in shared if operator.was_given(name)}
+    return settings | given

@@ -7,6 +7,8 @@ stands still: the one that moves along with the armature's parent.
 import bpy
 import numpy as np
 
+from ..engine.bundle import wire
+
 
 def may_move(thing: bpy.types.Object) -> bool:
     """Whether the object's place in the world can differ from frame to frame."""
@@ -27,6 +29,11 @@ def is_moved_from_outside(thing: bpy.types.Object) -> bool:
 def parent_matrix(armature: bpy.types.Object) -> np.ndarray:
     """T_world_parent: all that is applied to the armature after its own channels, on the current frame."""
     return np.array(armature.matrix_world @ armature.matrix_basis.inverted_safe())
+
+
+def described_parent_matrix(rig: wire.rig.RigDescription) -> np.ndarray:
+    """The `parent_matrix` at the moment when the rig was described."""
+    return rig["world"] @ np.linalg.pinv(rig["object"]["basis"])
 
 
 def held_still(T_world_parent: np.ndarray, T_still_parent: np.ndarray) -> np.ndarray:

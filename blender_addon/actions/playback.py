@@ -40,7 +40,7 @@ def play_new(armature: bpy.types.Object, action: bpy.types.Action) -> list[str]:
     if strip_name:
         layer = top_action(armature)
         above = f'your layer "{layer.name}"' if layer else "the active layer"
-        notes.append(f'"{action.name}" is on the NLA track "{_OWN_TRACK}", so that {above} plays over it.')
+        notes.append(f'The result is on the NLA track "{_OWN_TRACK}", so that {above} plays over it.')
     return notes + _rest_position_notes(armature)
 
 

@@ -1,7 +1,7 @@
 """The pose on screen, which may hold changes that are not keyed yet. Changing the frame would lose those."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import bpy
 import numpy as np
@@ -64,5 +64,8 @@ def kept_on_screen(armature: bpy.types.Object) -> Iterator[None]:
         yield
     finally:
         scene.frame_set(frame, subframe=subframe)
-        set_pose_channels(armature, pose)
-        set_object_channels(armature, placement)
+        # While a job paused, the user may have deleted the armature or some of its bones.
+        with suppress(ReferenceError):
+            if len(armature.pose.bones) == len(pose["location"]):
+                set_pose_channels(armature, pose)
+            set_object_channels(armature, placement)

@@ -1,7 +1,7 @@
 """Actions before and after Blender 4.4, which gave them slots. No other module knows the difference."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 
@@ -10,7 +10,7 @@ _HAS_SLOTS = bpy.app.version >= (4, 4)
 CurveHolder = Any
 """What has `fcurves` and `groups`: an action before Blender 4.4, and one slot's channelbag since."""
 
-ActionUser = bpy.types.AnimData | bpy.types.NlaStrip
+ActionUser: TypeAlias = bpy.types.AnimData | bpy.types.NlaStrip
 """What has an `action` and, since Blender 4.4, an `action_slot`."""
 
 

@@ -164,7 +164,3 @@ def spliced_copy(
     assert playing
     one = Splice(first_frame, curves)
     return edited_copy(playing, name, [one], one.frames)
-
-
-def end_at(armature: bpy.types.Object, action: bpy.types.Action, last_frame: int) -> None:
-    pass

@@ -54,6 +54,11 @@ def scene_timing(scene: bpy.types.Scene) -> Timing:
     return Timing(scale=scene.render.frame_map_new / scene.render.frame_map_old)
 
 
+def scene_frames_a_second(scene: bpy.types.Scene) -> float:
+    """How many of the scene's frames one second of an action takes."""
+    return scene_rate(scene) * scene_timing(scene).scale
+
+
 def first_new_frame(scene: bpy.types.Scene) -> int:
     """Where the keys of an action that starts at the current frame begin."""
     return scene_timing(scene).action_frames(scene.frame_current, scene.frame_current).start

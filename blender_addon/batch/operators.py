@@ -192,8 +192,8 @@ class GenerateList(_BatchOperator):
 
     def sources(self, context: bpy.types.Context, batch: Batch, cleanup: ExitStack) -> _Sources:
         text = bpy.data.texts.get(self.text)
-        options = sampling_options(chosen(context.scene.motionwright_shot))
-        options |= {"seconds": self.seconds or None, "seed": self.seed}
+        sampling = sampling_options(chosen(context.scene.motionwright_shot) | {"seed": self.seed})
+        options = {"seconds": self.seconds or None, "sampling": sampling}
         reply = yield Request(
             "generate.list", {"text": self.prompts or (text.as_string() if text else "")}, (0, 0)
         )

@@ -60,9 +60,15 @@ def from_action(
 
 
 def from_prompt(prompt: str, loop: bool, options: Message, settings: Message, span: Span) -> Takes:
-    options = options | {"count": 1, "loop": loop, "fps": settings["fps"], "plant": settings["plant"]}
+    options = options | {
+        "count": 1,
+        "loop": loop,
+        "fps": settings["fps"],
+        "plant": settings["plant"],
+        "pins": [],
+    }
     curves = []
     for rig in settings["rigs"]:
-        shot = {"rig": rig, "prompt": prompt, "options": options, "keys": settings["options"]}
+        shot = options | {"rig": rig, "prompt": prompt, "keying": settings["options"]}
         curves.append((yield Request("generate.shot", shot, span))["takes"][0]["curves"])
     return [{"name": prompt, "curves": curves}]

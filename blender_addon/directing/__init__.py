@@ -4,7 +4,8 @@ import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
 from ..registration import Part
-from . import blocks, examples, panels, pin_operators, pin_panel, variations
+from . import block_operators, examples, panels, pin_operators, pin_panel, route_operators, variations
+from .blocks import Block
 from .frame_range import FitFrameRange
 from .generate import Generate
 from .pins import PinSettings
@@ -12,13 +13,24 @@ from .regenerate import RangeSettings, Regenerate
 from .settings import ShotSettings
 from .timeline_strips import draw_strips
 
-_BLOCKS = CollectionProperty(type=blocks.Block, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
+_BLOCKS = CollectionProperty(type=Block, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
 
 PART = Part(
     classes=[
-        *(ShotSettings, PinSettings, RangeSettings, Generate, Regenerate, FitFrameRange),
-        *(*examples.CLASSES, *pin_operators.CLASSES, *blocks.CLASSES, *variations.CLASSES),
-        *(*panels.CLASSES, *pin_panel.CLASSES),
+        ShotSettings,
+        PinSettings,
+        RangeSettings,
+        Block,
+        Generate,
+        Regenerate,
+        FitFrameRange,
+        *examples.CLASSES,
+        *pin_operators.CLASSES,
+        *route_operators.CLASSES,
+        *block_operators.CLASSES,
+        *variations.CLASSES,
+        *panels.CLASSES,
+        *pin_panel.CLASSES,
     ],
     stored=[
         (bpy.types.Scene, "motionwright_shot", PointerProperty(type=ShotSettings)),

@@ -15,7 +15,8 @@ EXAMPLES = {
 class Examples(bpy.types.Menu):
     """Prompts to try"""
 
-    bl_idname, bl_label = "MOTIONWRIGHT_MT_examples", "Examples"
+    bl_idname = "MOTIONWRIGHT_MT_examples"
+    bl_label = "Examples"
 
     def draw(self, context: bpy.types.Context) -> None:
         row = self.layout.row()
@@ -30,7 +31,9 @@ class Examples(bpy.types.Menu):
 class UseExample(Button):
     """Put this in the prompt field"""
 
-    bl_idname, bl_label, bl_options = "motionwright.use_example", "Use Example", {"UNDO", "INTERNAL"}
+    bl_idname = "motionwright.use_example"
+    bl_label = "Use Example"
+    bl_options = {"UNDO", "INTERNAL"}
     needs_character = False
     prompt: bpy.props.StringProperty()
 

@@ -5,41 +5,54 @@ import numpy as np
 from mathutils import Matrix
 
 from ..actions.sample import matrices
-from ..messages import Message
+from ..errors import UserError
 
 _STORED = "motionwright_pose"
+"""The figure's custom property. It holds the bones' "names", their "matrices" and the "armature" matrix."""
 
 
-def stick_figure(name: str, armature: bpy.types.Object, pose: Message, row: int) -> bpy.types.Object:
-    """From one frame of a sampled pose. Its origin is on the floor under the body."""
-    bones, world, posed = armature.pose.bones, pose["world"][row], pose["matrices"][row]
-    shown = [n for n, bone in enumerate(bones) if bone.bone.use_deform] or list(range(len(bones)))
-    ends = np.array([[(0, 0, 0, 1), (0, bones[n].bone.length, 0, 1)] for n in shown])
-    points = (ends @ (world @ posed[shown]).swapaxes(1, 2))[..., :3].reshape(-1, 3)
-    origin = np.array([*np.median(points[:, :2], axis=0), points[:, 2].min()])
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata((points - origin).tolist(), np.arange(len(points)).reshape(-1, 2).tolist(), [])
-    figure = bpy.data.objects.new(name, mesh)
+def stick_figure(
+    armature: bpy.types.Object, T_world_armature: np.ndarray, T_armature_bone: np.ndarray
+) -> bpy.types.Object:
+    """A new object that shows and stores this pose. Its origin is on the floor under the body."""
+    points = _bone_ends(armature, T_world_armature @ T_armature_bone)
+    x, y = np.median(points[:, :2], axis=0)
+    origin = np.array([x, y, points[:, 2].min()])
+    edges = np.arange(len(points)).reshape(-1, 2)
+    mesh = bpy.data.meshes.new("Key Pose")
+    mesh.from_pydata((points - origin).tolist(), edges.tolist(), [])
+
+    figure = bpy.data.objects.new("Key Pose", mesh)
     figure.matrix_world = Matrix.Translation(origin)
+    T_figure_armature = np.linalg.inv(figure.matrix_world) @ T_world_armature
     figure[_STORED] = {
-        "names": bones.keys(),
-        "armature": (np.linalg.inv(figure.matrix_world) @ world).ravel().tolist(),
-        "matrices": posed.ravel().tolist(),
+        "names": armature.pose.bones.keys(),
+        "armature": T_figure_armature.ravel().tolist(),
+        "matrices": T_armature_bone.ravel().tolist(),
     }
     return figure
 
 
-def stored_pose(
-    figure: bpy.types.Object, world: np.ndarray, armature: bpy.types.Object, fps: float
-) -> Message | None:
-    """As a sampled pose, with the figure at `world`. None if the rig has since lost or renamed a bone."""
-    stored, bones = figure.get(_STORED), armature.pose.bones
+def stored_pose(figure: bpy.types.Object) -> tuple[np.ndarray, np.ndarray]:
+    """The figure's T_figure_armature, and its T_armature_bone for each bone that the rig has now."""
+    armature = figure.motionwright_pin.armature
+    bones = armature.pose.bones
+    stored = figure.get(_STORED)
     if stored is None or not set(stored["names"]) <= set(bones.keys()):
-        return None
-    posed = matrices(bones, "matrix")
-    posed[[bones.find(name) for name in stored["names"]]] = np.reshape(stored["matrices"], (-1, 4, 4))
-    return {
-        "world": (world @ np.reshape(stored["armature"], (4, 4)))[None],
-        "matrices": posed[None],
-        "fps": fps,
-    }
+        raise UserError(
+            f'The bones of {armature.name} have changed since "{figure.name}" was pinned. Pin the pose again.'
+        )
+    T_armature_bone = matrices(bones, "matrix")
+    rows = [bones.find(name) for name in stored["names"]]
+    T_armature_bone[rows] = np.reshape(stored["matrices"], (-1, 4, 4))
+    return np.reshape(stored["armature"], (4, 4)), T_armature_bone
+
+
+def _bone_ends(armature: bpy.types.Object, T_world_bone: np.ndarray) -> np.ndarray:
+    """The head and the tail of each deforming bone in turn, in the world. With none, all the bones count."""
+    bones = [pose_bone.bone for pose_bone in armature.pose.bones]
+    shown = [index for index, bone in enumerate(bones) if bone.use_deform] or list(range(len(bones)))
+    heads = T_world_bone[shown, :3, 3]
+    lengths = np.array([bones[index].length for index in shown])
+    tails = heads + T_world_bone[shown, :3, 1] * lengths[:, None]
+    return np.stack([heads, tails], axis=1).reshape(-1, 3)

@@ -6,85 +6,120 @@ from dataclasses import dataclass
 import bpy
 
 from ..actions.contents import points_of
+from ..actions.playing import playing_action
 from ..actions.slots import action_of, fcurves_of
 from ..engine import status
 from ..engine.jobs import Job, Steps, running
 from ..registration import Part
 from .pins import pins_of
-from .shots import Made, Shot
+from .shots import Shot, make_shot
 
 _POLL_SECONDS = 0.1
-_WATCHED = ("enabled", "bone", "frame", "use_range", "until", "placed", "use_heading")
+"""Short enough to feel immediate."""
+
+_WATCHED_SETTINGS = ("enabled", "bone", "frame", "use_range", "until", "placed", "use_heading")
 
 
 @dataclass
-class _Following:
+class _FollowedShot:
     """Names and numbers only, so that undo cannot leave it pointing at freed data."""
 
-    armature: str
+    armature_name: str
     shot: Shot
-    action: str
-    keys: int | None
-    """The action's fingerprint, which is not worth taking while Live Update is off."""
-    pins: list[object]
+    action_name: str
+    fingerprint: int | None
+    """The action's, which is not worth taking while Live Update is off."""
+    pin_states: list[object]
     job: Job | None = None
 
 
-_following: list[_Following] = []
+_last: _FollowedShot | None = None
 
 
-def _fingerprint(armature: bpy.types.Object, action: bpy.types.Action) -> int:
-    total = 0
-    for curve in fcurves_of(armature, action):
-        total = zlib.crc32(points_of(curve).data, total)
-    return total
-
-
-def _state_of(pin_object: bpy.types.Object) -> object:
-    """What the user can change. Playback must not count, so nothing animated is read at the current frame."""
-    pin, places, thing = pin_object.motionwright_pin, [], pin_object
-    while thing:
-        action = action_of(thing)
-        places.append(_fingerprint(thing, action) if action else thing.matrix_basis.copy())
-        thing = thing.parent
-    for spline in pin_object.data.splines if pin_object.type == "CURVE" else ():
-        places += [(*point.co, *point.handle_left, *point.handle_right) for point in spline.bezier_points]
-        places += [tuple(point.co) for point in spline.points]
-    return places, *pin.position_axes, *pin.rotation_axes, *(getattr(pin, name) for name in _WATCHED)
-
-
-def _pin_states(armature: bpy.types.Object) -> list[object]:
-    return [_state_of(pin_object) for pin_object in pins_of(bpy.context.scene, armature)]
-
-
-def remember(armature: bpy.types.Object, shot: Shot, made: Made) -> None:
-    """Only a single new action is followed."""
-    _following.clear()
-    if len(made.actions) == 1 and not shot.continues:
-        (action,) = made.actions
-        keys = _fingerprint(armature, action) if bpy.context.window_manager.motionwright_live else None
-        _following.append(_Following(armature.name, shot, action.name, keys, _pin_states(armature)))
+def remember(armature: bpy.types.Object, shot: Shot, actions: list[bpy.types.Action]) -> None:
+    """Makes this the shot that follows the pins, if it made a single new action."""
+    global _last
+    _last = None
+    if len(actions) > 1 or shot.continued:
+        return
+    (action,) = actions
+    is_on = bpy.context.window_manager.motionwright_live
+    fingerprint = _fingerprint(armature, action) if is_on else None
+    _last = _FollowedShot(armature.name, shot, action.name, fingerprint, _pin_states(armature))
 
 
 def followed(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The character whose last shot is still the action that it plays."""
-    armature = context.scene.objects.get(_following[0].armature) if _following else None
-    action = action_of(armature) if armature else None
-    return armature if action and action.name == _following[0].action else None
+    """The character whose last shot is still the motion that it plays."""
+    armature = context.scene.objects.get(_last.armature_name) if _last else None
+    if _last is None or armature is None or armature.type != "ARMATURE":
+        return None
+    playing = playing_action(armature, _last.shot.timing.scene_frame(_last.shot.first_frame))
+    return armature if playing and playing.action.name == _last.action_name else None
 
 
-def _remade(armature: bpy.types.Object, following: _Following) -> Steps:
+def follow() -> Job | None:
+    """A job that makes the shot again, if the pins have changed and are at rest."""
+    context = bpy.context
+    armature = followed(context)
+    if _last is None or armature is None or armature.mode == "EDIT" or _is_dragging(context):
+        return None
+    pin_states = _pin_states(armature)
+    is_busy = any(job is not _last.job for job in running)
+    if pin_states == _last.pin_states or is_busy:
+        return None
+    if _last.job:
+        _last.job.cancel()
+    _last.pin_states = pin_states
+    _last.job = Job(_remake(armature, _last), "Following the pins", armature)
+    return _last.job
+
+
+def _remake(armature: bpy.types.Object, last: _FollowedShot) -> Steps:
     """The action that it replaces is deleted only if nobody has edited it or used it elsewhere."""
-    (action,) = (yield from following.shot.make(armature)).actions
-    old = bpy.data.actions.get(following.action)
-    if old and old.users <= old.use_fake_user and _fingerprint(armature, old) == following.keys:
+    made = yield from make_shot(armature, last.shot)
+    (action,) = made.actions
+    old = bpy.data.actions.get(last.action_name)
+    is_unused = old is not None and old.users == int(old.use_fake_user)
+    if is_unused and _fingerprint(armature, old) == last.fingerprint:
         bpy.data.actions.remove(old)
-        action.name = following.action
-    following.action, following.keys = action.name, _fingerprint(armature, action)
+        action.name = last.action_name
+    last.action_name = action.name
+    last.fingerprint = _fingerprint(armature, action)
     return None
 
 
-def _dragging(context: bpy.types.Context) -> bool:
+def _fingerprint(thing: bpy.types.Object, action: bpy.types.Action) -> int:
+    """A checksum of the object's keys in the action."""
+    checksum = 0
+    for curve in fcurves_of(thing, action):
+        checksum = zlib.crc32(points_of(curve).data, checksum)
+    return checksum
+
+
+def _pin_states(armature: bpy.types.Object) -> list[object]:
+    return [_pin_state(pin_object, armature) for pin_object in pins_of(bpy.context.scene, armature)]
+
+
+def _pin_state(pin_object: bpy.types.Object, armature: bpy.types.Object) -> list[object]:
+    """What the user can change. Playback must not count, so nothing animated is read at the current frame."""
+    pin = pin_object.motionwright_pin
+    state: list[object] = [getattr(pin, name) for name in _WATCHED_SETTINGS]
+    state += [*pin.position_axes, *pin.rotation_axes]
+
+    thing = pin_object
+    while thing and thing != armature:  # The character's own action changes with each update.
+        action = action_of(thing)
+        state.append(_fingerprint(thing, action) if action else thing.matrix_basis.copy())
+        thing = thing.parent
+
+    if pin_object.type == "CURVE":
+        for spline in pin_object.data.splines:
+            state += [(*point.co, *point.handle_left, *point.handle_right) for point in spline.bezier_points]
+            state += [tuple(point.co) for point in spline.points]
+    return state
+
+
+def _is_dragging(context: bpy.types.Context) -> bool:
     operators = (operator for window in context.window_manager.windows for operator in window.modal_operators)
     return any(operator.bl_idname.startswith(("TRANSFORM_OT", "GIZMOGROUP_OT")) for operator in operators)
 
@@ -95,21 +130,6 @@ def _finished(job: Job) -> None:
         bpy.ops.ed.undo_push(message="Live Update")
 
 
-def follow() -> Job | None:
-    """Starts a job if the pins have changed and are at rest."""
-    context = bpy.context
-    armature = followed(context)
-    if armature is None or armature.mode == "EDIT" or _dragging(context):
-        return None
-    following, states = _following[0], _pin_states(armature)
-    if states == following.pins or any(job is not following.job for job in running):
-        return None
-    if following.job:
-        following.job.cancel()
-    following.pins, following.job = states, Job(_remade(armature, following), "Following the pins", armature)
-    return following.job
-
-
 def _tick() -> float:
     if bpy.context.window_manager.motionwright_live and (job := follow()):
         job.in_background(_finished)
@@ -117,13 +137,15 @@ def _tick() -> float:
 
 
 def _forget(*_: object) -> None:
-    _following.clear()
+    global _last
+    _last = None
 
 
 def _after_undo(*_: object) -> None:
     """Pins that undo moves are no request: a new undo step would wipe out redo."""
-    if armature := followed(bpy.context):
-        _following[0].pins = _pin_states(armature)
+    armature = followed(bpy.context)
+    if _last and armature:
+        _last.pin_states = _pin_states(armature)
 
 
 _SWITCH = bpy.props.BoolProperty(

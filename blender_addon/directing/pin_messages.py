@@ -1,164 +1,194 @@
-"""From the pins in the scene to the engine's request. Frames count from the clip's first."""
+"""From the pins in the scene to the engine's request."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import compress
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..actions.sample import scene_rate
+from ..actions.parent_motion import is_moved_from_outside, may_move
 from ..actions.stepwise import Stepwise
+from ..actions.timing import Timing, scene_rate
+from ..engine.bundle import wire
 from ..errors import UserError
-from ..messages import Message
 from .key_poses import stored_pose
-from .pins import last_frame, pins_of
+from .path_points import path_points, points_along, transformed
+from .pin_frames import ClipFrames, PinFrames, pin_frames
+from .pin_places import pin_places
 
-MAX_PIN_FRAMES = 500_000
-_Places = dict[str, np.ndarray]
-
-
-def _moves(thing: bpy.types.Object | None) -> bool:
-    return thing is not None and bool(
-        thing.animation_data or thing.constraints or thing.rigid_body or _moves(thing.parent)
-    )
+_WAYPOINT_SECONDS = 0.75
+"""A path that moves is pinned about once a step, as the engine pins one that stands still."""
 
 
-def _places(scene: bpy.types.Scene, spans: dict[bpy.types.Object, range]) -> Stepwise[_Places]:
-    """World matrices by name: one for a pin that stands still, one a frame for a pin that may move."""
-    bpy.context.view_layer.update()
-    moving = {pin: frames for pin, frames in spans.items() if _moves(pin)}
-    rows = {pin.name: [] if pin in moving else [np.array(pin.matrix_world)] for pin in spans}
-    current, needed = scene.frame_current, sorted(set().union(*moving.values()))
-    try:
-        for done, frame in enumerate(needed):
-            scene.frame_set(frame)
-            for pin in (pin for pin, frames in moving.items() if frame in frames):
-                rows[pin.name].append(np.array(pin.matrix_world))
-            yield done / len(needed)
-    finally:
-        if scene.frame_current != current:
-            scene.frame_set(current)
-    return {name: np.stack(matrices) for name, matrices in rows.items()}
-
-
-def _bone(pin_object: bpy.types.Object, places: np.ndarray, frames: range) -> Message:
-    pin = pin_object.motionwright_pin
-    if pin.bone not in pin.armature.pose.bones:
-        raise UserError(
-            f'The pin "{pin_object.name}" names the bone "{pin.bone}", '
-            f"which {pin.armature.name} does not have. Choose its bone again."
-        )
-    axes, rotation_axes = (
-        "".join(compress("xyz", chosen)) for chosen in (pin.position_axes, pin.rotation_axes)
-    )
-    if not axes and not rotation_axes:
-        raise UserError(f'The pin "{pin_object.name}" has no axis ticked. Tick one, or switch the pin off.')
-    entry = {"kind": "bone", "bone": pin.bone, "frame": frames[0], "until": frames[-1]}
-    if axes:
-        entry |= {"location": places[:, :3, 3].copy(), "axes": axes}
-    if rotation_axes:
-        entry |= {
-            "rotation": np.array([Matrix(place).decompose()[1] for place in places]),
-            "rotation_axes": rotation_axes,
-        }
-    return entry
-
-
-def _pose(pin_object: bpy.types.Object, places: np.ndarray, frames: range) -> Message:
-    pin = pin_object.motionwright_pin
-    pose = stored_pose(pin_object, places[0], pin.armature, scene_rate(bpy.context.scene))
-    if pose is None:
-        raise UserError(
-            f'The bones of {pin.armature.name} have changed since "{pin_object.name}" was pinned. Pin the pose again.'
-        )
-    return {"kind": "pose", "pose": pose, "frame": frames[0], "frames": len(frames), "placed": pin.placed}
-
-
-def _path_points(curve: bpy.types.Object, world: np.ndarray) -> np.ndarray:
-    """Along the curve as Blender draws it, without any bevel."""
-    if curve.type != "CURVE" or len(curve.data.splines) != 1:
-        raise UserError(f'The path "{curve.name}" must be a curve of exactly one spline.')
-    curve.update_from_editmode()
-    bare = bpy.data.objects.new("Path", curve.data.copy())
-    data = bare.data
-    try:
-        data.bevel_mode, data.bevel_depth, data.extrude, data.dimensions = "ROUND", 0, 0, "3D"
-        points = [(*vertex.co, 1) for vertex in bare.to_mesh().vertices]
-    finally:
-        bpy.data.batch_remove([bare, data])
-    if len(points) < 2:
-        raise UserError(f'The path "{curve.name}" needs at least two points.')
-    points += points[:1] * curve.data.splines[0].use_cyclic_u
-    return (points @ world.T)[:, :3]
-
-
-def _path(curve: bpy.types.Object, places: np.ndarray, frames: range) -> Message:
-    end = frames[-1] if curve.motionwright_pin.use_range else None
-    return {"kind": "route", "points": _path_points(curve, places[0]), "start": frames[0], "end": end}
-
-
-def _waypoints(stops: list[tuple[bpy.types.Object, np.ndarray, range]]) -> Message:
-    """One route through them all, so that their heights make one floor. A held one is a stop at each frame."""
-    rows = [
-        (pin, place, frame)
-        for pin, places, frames in stops
-        for place, frame in zip(np.broadcast_to(places, (len(frames), 4, 4)), frames, strict=True)
-    ]
-    return {
-        "kind": "route",
-        "name": "The waypoints",
-        "point_names": [pin.name for pin, _, _ in rows],
-        "points": np.array([place[:3, 3] for _, place, _ in rows]),
-        "frames": [frame for _, _, frame in rows],
-        "facings": [
-            place[:3, 2].tolist() if pin.motionwright_pin.use_heading else None for pin, place, _ in rows
-        ],
-    }
-
-
-_ENTRIES = {"BONE": _bone, "POSE": _pose, "PATH": _path}
-
-
-def _frames_within(pin_object: bpy.types.Object, first: int, last: int | None) -> tuple[range, bool]:
-    """The pin's frames among these, and whether that is all of them."""
-    pin = pin_object.motionwright_pin
-    pin.check_format(f'The pin "{pin_object.name}"')
-    start, end = pin.frame, last_frame(pin)
-    if not 0 <= end - start <= MAX_PIN_FRAMES:
-        raise UserError(
-            f'The pin "{pin_object.name}" must end after it starts, and within {MAX_PIN_FRAMES:,} frames.'
-        )
-    frames = range(max(start, first), (end if last is None else min(end, last)) + 1)
-    return frames, len(frames) == end - start + 1
+@dataclass(frozen=True)
+class _PlacedPin:
+    pin_object: bpy.types.Object
+    frames: range
+    """Counted from the engine's frame 0."""
+    places: np.ndarray
+    """Its world matrix: one, or one for each frame."""
 
 
 def pin_messages(
-    armature: bpy.types.Object, first: int, last: int | None, origin: int | None = None
-) -> Stepwise[tuple[list[Message], list[str]]]:
-    """The pins from frame `first` to `last`, counted from `origin` or `first`, and those not wholly inside.
+    armature: bpy.types.Object, clip: ClipFrames, T_still_parent: np.ndarray | None
+) -> Stepwise[list[wire.generate.Pin]]:
+    """The pins within the clip. With `T_still_parent`, their places are those that `pin_places` gives.
 
     A path that is not wholly inside is not followed, but the character may still be standing on its ramp.
     """
-    scene, zero = bpy.context.scene, first if origin is None else origin
-    spans, outside, floors = {}, [], []
-    for pin_object in (o for o in pins_of(scene, armature) if o.motionwright_pin.enabled):
-        frames, whole = _frames_within(pin_object, first, last)
-        outside += [pin_object.name] * (not whole)
-        if pin_object.motionwright_pin.kind == "PATH" and not whole:
-            floors.append(
-                {
-                    "kind": "floor",
-                    "name": pin_object.name,
-                    "points": _path_points(pin_object, np.array(pin_object.matrix_world)),
-                }
-            )
-        elif frames:
-            spans[pin_object] = frames
-    places, entries, stops = (yield from _places(scene, spans)), [], []
-    for pin_object, frames in spans.items():
-        row = pin_object, places[pin_object.name], range(frames.start - zero, frames.stop - zero)
-        if (kind := pin_object.motionwright_pin.kind) == "WAYPOINT":
-            stops.append(row)
+    wanted = {}
+    floors = []
+    for found in pin_frames(armature, clip):
+        if found.pin_object.motionwright_pin.kind == "PATH" and not found.is_whole:
+            floors.append(found.pin_object)
+        elif found.frames:
+            wanted[found.pin_object] = _frames_to_read(found, clip)
+
+    times = {pin: [clip.timing.scene_time(frame) for frame in frames] for pin, frames in wanted.items()}
+    times |= {floor: [clip.timing.scene_time(clip.first)] for floor in floors}
+    places = yield from pin_places(armature, times, T_still_parent)
+
+    messages: list[wire.generate.Pin] = []
+    waypoints = []
+    for pin_object, frames in wanted.items():
+        counted = range(frames.start - clip.origin, frames.stop - clip.origin)
+        placed = _PlacedPin(pin_object, counted, places[pin_object])
+        kind = pin_object.motionwright_pin.kind
+        if kind == "BONE":
+            messages.append(_bone_pin(placed))
+        elif kind == "POSE":
+            messages.append(_pose_pin(placed))
+        elif kind == "PATH":
+            messages.append(_path(placed) if len(placed.places) == 1 else _moving_path(placed))
         else:
-            entries.append(_ENTRIES[kind](*row) | {"name": pin_object.name})
-    return entries + ([_waypoints(stops)] if stops else []) + floors, outside
+            waypoints.append(placed)
+    if waypoints:
+        messages.append(_waypoints(waypoints))
+    for floor in floors:
+        points = transformed(places[floor][0], path_points(floor))
+        messages.append(wire.generate.FloorPin(kind="floor", name=floor.name, points=points))
+    return messages
+
+
+def pins_on_frame(armature: bpy.types.Object) -> Stepwise[list[wire.generate.BonePin]]:
+    """The bone pins that hold on the current frame, which is their frame 0."""
+    frame = bpy.context.scene.frame_current
+    messages = yield from pin_messages(armature, ClipFrames(Timing(), frame, frame, frame), None)
+    return [pin for pin in messages if pin["kind"] == "bone"]
+
+
+def has_open_moving_path(armature: bpy.types.Object, clip: ClipFrames) -> bool:
+    """Whether a path that lasts as long as the clip may move under the character meanwhile."""
+    paths = [found.pin_object for found in pin_frames(armature, clip) if _is_open_path(found)]
+    return any(may_move(path) or is_moved_from_outside(armature) for path in paths)
+
+
+def axis_letters(ticked: Sequence[bool]) -> str:
+    return "".join(compress("xyz", ticked))
+
+
+def _is_open_path(found: PinFrames) -> bool:
+    pin = found.pin_object.motionwright_pin
+    return pin.kind == "PATH" and not pin.use_range and found.is_whole
+
+
+def _frames_to_read(found: PinFrames, clip: ClipFrames) -> range:
+    if _is_open_path(found) and clip.last is not None:
+        return range(found.frames.start, clip.last + 1)
+    return found.frames
+
+
+def _bone_pin(placed: _PlacedPin) -> wire.generate.BonePin:
+    name = placed.pin_object.name
+    pin = placed.pin_object.motionwright_pin
+    if pin.bone not in pin.armature.pose.bones:
+        raise UserError(
+            f'The pin "{name}" names the bone "{pin.bone}", '
+            f"which {pin.armature.name} does not have. Choose its bone again."
+        )
+    if not any(pin.position_axes) and not any(pin.rotation_axes):
+        raise UserError(f'The pin "{name}" has no axis ticked. Tick one, or switch the pin off.')
+    return wire.generate.BonePin(
+        kind="bone",
+        name=name,
+        bone=pin.bone,
+        frame=placed.frames[0],
+        until=placed.frames[-1],
+        location=placed.places[:, :3, 3].copy(),
+        rotation=np.array([Matrix(place).decompose()[1] for place in placed.places]),
+        axes=axis_letters(pin.position_axes),
+        rotation_axes=axis_letters(pin.rotation_axes),
+    )
+
+
+def _pose_pin(placed: _PlacedPin) -> wire.generate.PosePin:
+    figure = placed.pin_object
+    T_figure_armature, T_armature_bone = stored_pose(figure)
+    pose = wire.rig.SampledPose(
+        world=placed.places @ T_figure_armature,
+        matrices=T_armature_bone[None],
+        fps=scene_rate(bpy.context.scene),
+    )
+    return wire.generate.PosePin(
+        kind="pose",
+        name=figure.name,
+        frame=placed.frames[0],
+        until=placed.frames[-1],
+        pose=pose,
+        placed=figure.motionwright_pin.placed,
+    )
+
+
+def _path(placed: _PlacedPin) -> wire.generate.PathPin:
+    curve = placed.pin_object
+    return wire.generate.PathPin(
+        kind="path",
+        name=curve.name,
+        points=transformed(placed.places[0], path_points(curve)),
+        start=placed.frames[0],
+        end=placed.frames[-1] if curve.motionwright_pin.use_range else None,
+    )
+
+
+def _moving_path(placed: _PlacedPin) -> wire.generate.Waypoints:
+    """Points at an even pace along the curve, each where the curve has taken it by the time it is reached."""
+    curve = placed.pin_object
+    last_row = len(placed.frames) - 1
+    steps = int(last_row / scene_rate(bpy.context.scene) / _WAYPOINT_SECONDS) + 1
+    rows = np.unique(np.linspace(0, last_row, steps + 1).round().astype(int))
+    points = points_along(path_points(curve), rows / last_row)
+    return wire.generate.Waypoints(
+        kind="waypoints",
+        name=curve.name,
+        points=transformed(placed.places[rows], points),
+        point_names=[curve.name for _ in rows],
+        frames=[placed.frames[row] for row in rows],
+        facings=[None for _ in rows],
+    )
+
+
+def _waypoints(waypoints: list[_PlacedPin]) -> wire.generate.Waypoints:
+    """One route through them all, so that their heights make one floor. A held one is a stop at each frame."""
+    points = []
+    names = []
+    frames = []
+    facings = []
+    for placed in waypoints:
+        places = np.broadcast_to(placed.places, (len(placed.frames), 4, 4))
+        faces_the_arrow = placed.pin_object.motionwright_pin.use_heading
+        for frame, place in zip(placed.frames, places, strict=True):
+            arrow = place[:3, 2]  # An empty draws its arrow along its Z axis.
+            points.append(place[:3, 3])
+            names.append(placed.pin_object.name)
+            frames.append(frame)
+            facings.append(arrow.tolist() if faces_the_arrow else None)
+    return wire.generate.Waypoints(
+        kind="waypoints",
+        name="The waypoints",
+        points=np.array(points),
+        point_names=names,
+        frames=frames,
+        facings=facings,
+    )

@@ -5,11 +5,37 @@ import bpy
 from ..buttons import character_of
 from ..sidebar import ClosedPanel, paragraph
 from . import live
-from .pins import KINDS, pins_of
+from .pin_operators import AddPin, PinKeys, PinPose, RemovePin, SelectPin
+from .pins import KINDS, PinSettings, pins_of, show_in_list
+from .route_operators import AddPath, AddWaypoint
 
-_MOST_SHOWN = 3
-_last_active = [""]
+_MOST_MISSES_SHOWN = 3
+"""Under the list. The others have their mark in it."""
+
+_NAME_WIDTH = 0.75
+"""The share of a row's text that the pin's name gets. Its frame has the rest."""
+
 _ICONS = {kind: icon for kind, _, _, icon, _ in KINDS}
+
+_ADD_BUTTONS = (
+    (AddPin, "Bone", "BONE"),
+    (PinPose, "Pose", "POSE"),
+    (AddWaypoint, "Waypoint", "WAYPOINT"),
+    (AddPath, "Path", "PATH"),
+)
+
+_last_active_name = ""
+
+
+def follow_selection(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    """A pin that is picked in the viewport becomes the one whose settings are shown."""
+    global _last_active_name
+    active = depsgraph.view_layer.objects.active
+    if active is None or active.name == _last_active_name:
+        return
+    _last_active_name = active.name
+    if active.motionwright_pin.armature:
+        show_in_list(scene, active)
 
 
 class PinList(bpy.types.UIList):
@@ -27,87 +53,92 @@ class PinList(bpy.types.UIList):
         active_data: object,
         active_property: str,
     ) -> None:
-        pin, row = pin_object.motionwright_pin, layout.row(align=True)
+        pin = pin_object.motionwright_pin
+        row = layout.row(align=True)
         row.prop(pin, "enabled", text="")
-        split = row.split(factor=0.75)
+        split = row.split(factor=_NAME_WIDTH)
         split.prop(pin_object, "name", text="", emboss=False, icon="ERROR" if pin.miss else _ICONS[pin.kind])
         split.label(text=str(pin.frame))
-        row.operator(
-            "motionwright.select_pin", text="", icon="RESTRICT_SELECT_OFF", emboss=False
-        ).pin = pin_object.name
-        row.operator("motionwright.remove_pin", text="", icon="X", emboss=False).pin = pin_object.name
+        select = row.operator(SelectPin.bl_idname, text="", icon="RESTRICT_SELECT_OFF", emboss=False)
+        select.pin = pin_object.name
+        remove = row.operator(RemovePin.bl_idname, text="", icon="X", emboss=False)
+        remove.pin = pin_object.name
 
     def filter_items(
         self, context: bpy.types.Context, scene: bpy.types.Scene, name: str
     ) -> tuple[list[int], list[int]]:
-        armature, pins = character_of(context), [o.motionwright_pin for o in scene.objects]
-        order = bpy.types.UI_UL_list.sort_items_helper(
-            [(n, pin.frame) for n, pin in enumerate(pins)], lambda row: row[1]
+        """For each of the scene's objects, whether it is shown and its place in the order of frames."""
+        armature = character_of(context)
+        pins = [thing.motionwright_pin for thing in scene.objects]
+        shown = [self.bitflag_filter_item if pin.armature == armature else 0 for pin in pins]
+        frames = list(enumerate(pin.frame for pin in pins))
+        order = bpy.types.UI_UL_list.sort_items_helper(frames, key=lambda row: row[1])
+        return shown, order
+
+
+class PinsPanel(ClosedPanel, bpy.types.Panel):
+    bl_idname = "MOTIONWRIGHT_PT_pins"
+    bl_label = "Pins and Paths"
+    bl_order = 25
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
+        grid = layout.grid_flow(row_major=True, columns=2, align=True, even_columns=True)
+        for operator, text, kind in _ADD_BUTTONS:
+            grid.operator(operator.bl_idname, text=text, icon=_ICONS[kind])
+        layout.operator(PinKeys.bl_idname, icon="KEYFRAME")
+        armature = character_of(context)
+        if armature is None:
+            return
+
+        scene = context.scene
+        layout.template_list(
+            PinList.bl_idname, "", scene, "objects", scene.motionwright_shot, "pin_index", rows=3
         )
-        return [self.bitflag_filter_item * (pin.armature == armature) for pin in pins], order
+        if pin := _chosen_pin(scene, armature):
+            _draw_settings(layout, pin)
+        layout.prop(context.window_manager, "motionwright_live")
+        if context.window_manager.motionwright_live and not live.followed(context):
+            paragraph(layout, context, "Press Generate once; the motion then follows the pins.", "INFO")
+        missed = [thing for thing in pins_of(scene, armature) if thing.motionwright_pin.miss]
+        for pin_object in missed[:_MOST_MISSES_SHOWN]:
+            paragraph(layout, context, f"{pin_object.name} was {pin_object.motionwright_pin.miss}.", "ERROR")
 
 
-def follow_selection(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    """A pin that is picked in the viewport becomes the one whose settings are shown."""
-    active = depsgraph.view_layer.objects.active
-    if active and [active.name] != _last_active:
-        _last_active[:] = [active.name]
-        if active.motionwright_pin.armature and active.name in scene.objects:
-            scene.motionwright_shot.pin_index = scene.objects.find(active.name)
+def _chosen_pin(scene: bpy.types.Scene, armature: bpy.types.Object) -> PinSettings | None:
+    index = scene.motionwright_shot.pin_index
+    if not 0 <= index < len(scene.objects):
+        return None
+    pin = scene.objects[index].motionwright_pin
+    return pin if pin.armature == armature else None
 
 
-def _chosen(context: bpy.types.Context) -> bpy.types.Object | None:
-    objects, index = context.scene.objects, context.scene.motionwright_shot.pin_index
-    chosen = objects[index] if 0 <= index < len(objects) else None
-    return chosen if chosen and chosen.motionwright_pin.armature == character_of(context) else None
-
-
-def _draw_settings(
-    layout: bpy.types.UILayout, context: bpy.types.Context, pin: bpy.types.PropertyGroup
-) -> None:
+def _draw_settings(layout: bpy.types.UILayout, pin: PinSettings) -> None:
     column = layout.column()
-    column.use_property_split, column.use_property_decorate = True, False
+    column.use_property_split = True
+    column.use_property_decorate = False
     if pin.kind == "BONE":
         column.prop_search(pin, "bone", pin.armature.data, "bones")
     column.prop(pin, "frame")
     row = column.row(align=True, heading="Until")
     row.prop(pin, "use_range", text="")
-    value = row.row()
-    value.active = pin.use_range
-    value.prop(pin, "until", text="")
-    for name in ("position_axes", "rotation_axes") if pin.kind == "BONE" else ():
-        row = column.row(align=True, heading=pin.bl_rna.properties[name].name)
-        for index, axis in enumerate("XYZ"):
-            row.prop(pin, name, index=index, text=axis, toggle=True)
-    if extra := {"POSE": "placed", "WAYPOINT": "use_heading"}.get(pin.kind):
-        column.prop(pin, extra)
+    until = row.row()
+    until.active = pin.use_range
+    until.prop(pin, "until", text="")
+
+    if pin.kind == "BONE":
+        _draw_axes(column, pin, "position_axes")
+        _draw_axes(column, pin, "rotation_axes")
+    elif pin.kind == "POSE":
+        column.prop(pin, "placed")
+    elif pin.kind == "WAYPOINT":
+        column.prop(pin, "use_heading")
 
 
-class PinsPanel(ClosedPanel, bpy.types.Panel):
-    bl_idname, bl_label, bl_order = "MOTIONWRIGHT_PT_pins", "Pins and Paths", 25
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, shot = self.layout, context.scene.motionwright_shot
-        grid = layout.grid_flow(row_major=True, columns=2, align=True, even_columns=True)
-        for operator, text, kind in (
-            ("add_pin", "Bone", "BONE"),
-            ("pin_pose", "Pose", "POSE"),
-            ("add_waypoint", "Waypoint", "WAYPOINT"),
-            ("add_path", "Path", "PATH"),
-        ):
-            grid.operator(f"motionwright.{operator}", text=text, icon=_ICONS[kind])
-        layout.operator("motionwright.pin_keys", icon="KEYFRAME")
-        if character_of(context) is None:
-            return
-        layout.template_list(PinList.bl_idname, "", context.scene, "objects", shot, "pin_index", rows=3)
-        if chosen := _chosen(context):
-            _draw_settings(layout, context, chosen.motionwright_pin)
-        layout.prop(context.window_manager, "motionwright_live")
-        if context.window_manager.motionwright_live and not live.followed(context):
-            paragraph(layout, context, "Press Generate once; the motion then follows the pins.", "INFO")
-        missed_pins = [o for o in pins_of(context.scene, character_of(context)) if o.motionwright_pin.miss]
-        for missed in missed_pins[:_MOST_SHOWN]:
-            paragraph(layout, context, f"{missed.name} was {missed.motionwright_pin.miss}.", "ERROR")
+def _draw_axes(layout: bpy.types.UILayout, pin: PinSettings, name: str) -> None:
+    row = layout.row(align=True, heading=pin.bl_rna.properties[name].name)
+    for index, axis in enumerate("XYZ"):
+        row.prop(pin, name, index=index, text=axis, toggle=True)
 
 
 CLASSES = (PinList, PinsPanel)

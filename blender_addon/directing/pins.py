@@ -1,6 +1,7 @@
 """What makes an object a pin. Its settings are on the object, so they are deleted and duplicated with it."""
 
 import bpy
+import numpy as np
 
 from ..stored_settings import Versioned
 
@@ -10,6 +11,10 @@ KINDS = (
     ("WAYPOINT", "Waypoint", "A place on the floor to pass over", "EMPTY_SINGLE_ARROW", 2),
     ("PATH", "Path", "A curve to follow", "CURVE_PATH", 3),
 )
+
+SHARED_PATH = "motionwright_shared_path"
+"""Marks an object that stands in for a curve which is another character's pin already."""
+
 _COLLECTION = "Motionwright Pins"
 
 
@@ -50,10 +55,13 @@ class PinSettings(Versioned, bpy.types.PropertyGroup):
 
 
 def pins_of(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[bpy.types.Object]:
-    return sorted(
-        (o for o in scene.objects if o.motionwright_pin.armature == armature),
-        key=lambda o: o.motionwright_pin.frame,
-    )
+    """The objects that are this character's pins, switched on or not, in the order of their frames."""
+    pin_objects = [thing for thing in scene.objects if thing.motionwright_pin.armature == armature]
+    return sorted(pin_objects, key=lambda thing: thing.motionwright_pin.frame)
+
+
+def enabled_pins(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[bpy.types.Object]:
+    return [thing for thing in pins_of(scene, armature) if thing.motionwright_pin.enabled]
 
 
 def last_frame(pin: PinSettings) -> int:
@@ -67,17 +75,58 @@ def make_pin(
     kind: str,
     frame: int,
 ) -> PinSettings:
-    """A new object goes into the pins' collection and is left out of renders."""
+    """The object's settings, once it is a pin. A new object goes into the pins' collection and is not rendered."""
     scene = context.scene
-    if not pin_object.users_collection:
-        collection = next((c for c in scene.collection.children if c.name.startswith(_COLLECTION)), None)
-        if collection is None:
-            collection = bpy.data.collections.new(_COLLECTION)
-            scene.collection.children.link(collection)
-        collection.objects.link(pin_object)
-        pin_object.hide_render = pin_object.show_in_front = pin_object.show_name = True
+    if not pin_object.users:
+        _pins_collection(scene).objects.link(pin_object)
+        pin_object.hide_render = True
+        pin_object.show_in_front = True
+        pin_object.show_name = True
     pin = pin_object.motionwright_pin
     pin.stamp()
-    pin.armature, pin.kind, pin.frame, pin.until = armature, kind, frame, frame + scene.render.fps
-    scene.motionwright_shot.pin_index = list(scene.objects).index(pin_object)
+    pin.armature = armature
+    pin.kind = kind
+    pin.frame = frame
+    pin.until = frame + scene.render.fps  # A second, for when Until is ticked.
+    show_in_list(scene, pin_object)
     return pin
+
+
+def show_in_list(scene: bpy.types.Scene, pin_object: bpy.types.Object) -> None:
+    """Makes it the pin whose settings the panel shows."""
+    scene.motionwright_shot.pin_index = scene.objects.find(pin_object.name)
+
+
+def release(pin_object: bpy.types.Object) -> None:
+    """Deletes a pin. A curve of the user's own stays, and is only a pin no longer."""
+    pin = pin_object.motionwright_pin
+    objects = bpy.context.view_layer.objects
+    if objects.active == pin_object:
+        objects.active = pin.armature if pin.armature and pin.armature.name in objects else None
+    if pin.kind == "PATH" and not pin_object.get(SHARED_PATH):
+        pin.armature = None
+        return
+    unused = [pin_object]
+    if pin_object.data and pin_object.data.users == 1:
+        unused.append(pin_object.data)
+    bpy.data.batch_remove(unused)
+
+
+def rig_size(armature: bpy.types.Object) -> float:
+    """The rig's largest extent in the world, at rest, because a posed rig stretches back to its root bone."""
+    bones = armature.data.bones
+    if len(bones) < 2:
+        return 1.0
+    heads = np.empty((len(bones), 3), np.float32)
+    bones.foreach_get("head_local", heads.reshape(-1))
+    world_heads = heads @ np.array(armature.matrix_world.to_3x3()).T
+    return float(np.ptp(world_heads, axis=0).max())
+
+
+def _pins_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
+    for collection in scene.collection.children:
+        if collection.name.startswith(_COLLECTION):
+            return collection
+    collection = bpy.data.collections.new(_COLLECTION)
+    scene.collection.children.link(collection)
+    return collection

@@ -1,27 +1,30 @@
-"""Making a range of frames, or some body parts, of the current action again, into a copy of it."""
+"""Making a range of frames, or some body parts, of the character's motion again, into a copy of its action."""
+
+from dataclasses import replace
 
 import bpy
 
-from ..actions.contents import frames_of
-from ..actions.sample import scene_rate
+from ..actions.playback import play_instead
+from ..actions.playing import PlayingAction, playing_action
 from ..actions.selection import selected_bones
-from ..actions.slots import action_of
-from ..actions.splice import spliced_copy
-from ..actions.write import check_animatable, play
+from ..actions.snapshot import restored_on_failure
+from ..actions.splice import Splice, edited_copy
+from ..actions.timing import scene_rate
+from ..actions.write import check_animatable, unfinished
 from ..buttons import character_of
+from ..engine.bundle import wire
 from ..engine.job_operator import JobOperator
-from ..engine.jobs import Request, Steps
+from ..engine.jobs import Steps, ask
 from ..errors import UserError
-from ..messages import Message
-from ..rigs.animation import described_animation
-from ..stored_settings import Versioned, borrowed, chosen
+from ..rigs.animation import read_animation
+from ..stored_settings import Settings, Versioned, borrowed, chosen
 from .blocks import blocks_during
+from .misses import all_misses
+from .pin_frames import ClipFrames
 from .pin_messages import pin_messages
-from .results import measure_unsure_pins, show_warnings
+from .reports import report_of, show_report
 from .settings import ShotSettings, sampling_options
 from .variations import close_choice
-
-_CONTEXT_SECONDS = 0.6
 
 PARTS = (
     ("ALL", "Whole Body", "Every joint, and the path over the floor"),
@@ -47,7 +50,7 @@ class RangeSettings(Versioned, bpy.types.PropertyGroup):
     )
 
 
-def usual_prompt(context: bpy.types.Context, first: int, last: int) -> str | list[Message]:
+def usual_prompt(context: bpy.types.Context, first: int, last: int) -> str | list[wire.generate.Block]:
     """What the blocks say of these frames, or else the prompt field."""
     return blocks_during(character_of(context), first, last) or context.scene.motionwright_shot.prompt
 
@@ -55,48 +58,82 @@ def usual_prompt(context: bpy.types.Context, first: int, last: int) -> str | lis
 class Regenerate(JobOperator):
     """Make these frames again with the prompt, seed and pins, in a copy of the action. The rest is untouched"""
 
-    bl_idname, bl_label = "motionwright.regenerate", "Regenerate"
+    bl_idname = "motionwright.regenerate"
+    bl_label = "Regenerate"
     __annotations__ = RangeSettings.__annotations__ | borrowed(ShotSettings, "seed", "model")
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return None if action_of(character_of(context)) else "Generate an action first."
+        return None if playing_action(character_of(context)) else "Generate an action first."
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        armature, scene = character_of(context), context.scene
-        settings, action = chosen(scene.motionwright_range, self), action_of(armature)
-        first, last, part = settings["frame_start"], settings["frame_end"], settings["part"]
+        armature = character_of(context)
+        check_animatable(armature)
+        settings = chosen(context.scene.motionwright_range, self)
+        first = settings["frame_start"]
+        last = settings["frame_end"]
         if last < first:
             raise UserError("The range ends before it starts. Set From and To the other way round.")
-        bones = selected_bones(armature) if part == "SELECTED" else []
-        if part == "SELECTED" and not bones:
-            raise UserError("Select the bones to make again in Pose Mode, or choose a body part.")
-        check_animatable(armature)
-        assert action is not None
+        parts, bones = _parts_and_bones(armature, settings["part"])
+        prompt = self._prompt(context, settings)
+        sampling = sampling_options(chosen(context.scene.motionwright_shot, self))
 
-        margin, keyed = round(_CONTEXT_SECONDS * scene_rate(scene)), frames_of(action)
-        frames = range(
-            min(first, max(first - margin, keyed[0])), max(last, min(last + margin, keyed[-1])) + 1
+        playing = playing_action(armature, (first + last) // 2)
+        assert playing is not None
+        asked = playing.frames_played(first, last)
+        margin = round(wire.generate.CONTEXT_SECONDS * scene_rate(context.scene))
+        frames = playing.frames_around(asked, margin)
+        remade = _without_closing_frame(playing, asked, frames)
+        clip = ClipFrames(playing.timing, remade[0], remade[-1], origin=frames[0])
+
+        animation = yield from read_animation(playing, frames)
+        request = wire.generate.AgainRequest(
+            rig=animation.rig,
+            pose=animation.pose,
+            loop=animation.loop,
+            prompt=prompt,
+            start=remade[0] - clip.origin,
+            end=remade[-1] - clip.origin,
+            parts=parts,
+            bones=bones,
+            sampling=sampling,
+            pins=(yield from pin_messages(armature, clip, animation.T_still_parent)),
         )
-        options = sampling_options(chosen(scene.motionwright_shot, self))
-        message: Message = {
-            "prompt": settings["prompt"]
-            if settings["prompt"] or self.was_given("prompt")
-            else usual_prompt(context, first, last),
-            "parts": [] if part in ("ALL", "SELECTED") else [part],
-            "bones": bones,
-            "options": options | {"start": first - frames[0], "end": last - frames[0]},
-        }
-        message |= yield from described_animation(armature, frames)
-        message["pins"], _ = yield from pin_messages(armature, first, last, frames[0])
-        reply = yield Request("generate.again", message)
-        (take,) = reply["takes"]
+        reply = yield from ask(wire.generate.AGAIN, request)
 
-        if action_of(armature) != action:
-            raise UserError("The character's action was changed meanwhile. Press Regenerate again.")
-        copy = yield from spliced_copy(armature, action.name, take["curves"], first)
+        splices = [Splice(clip.origin + part["start"], part["curves"]) for part in reply["splices"]]
+        copy = yield from edited_copy(playing, playing.action.name, splices, frames)
+        with unfinished(copy), restored_on_failure(armature, playing.strip_name):
+            notes = play_instead(playing, copy)
+            measured = replace(clip, first=asked[0], last=asked[-1])
+            misses = yield from all_misses(armature, measured, reply["check"], reply["misses"])
+
         close_choice()
-        play(armature, copy)
-        measure_unsure_pins(armature, reply, message["pins"], frames[0])
-        self.warn(show_warnings(armature, [take], frames[0], []))
+        report = report_of(misses, reply["notes"] + notes)
+        show_report(armature, report)
+        self.warn(report.warnings)
         return f'Made frames {first} to {last} again in "{copy.name}".'
+
+    def _prompt(self, context: bpy.types.Context, settings: Settings) -> str | list[wire.generate.Block]:
+        if settings["prompt"] or self.was_given("prompt"):
+            return settings["prompt"]
+        return usual_prompt(context, settings["frame_start"], settings["frame_end"])
+
+
+def _parts_and_bones(armature: bpy.types.Object, part: str) -> tuple[list[str], list[str]]:
+    """The body parts and the bones that one of the `PARTS` stands for. There are none for the whole body."""
+    if part == "ALL":
+        return [], []
+    if part != "SELECTED":
+        return [part], []
+    bones = selected_bones(armature)
+    if not bones:
+        raise UserError("Select the bones to make again in Pose Mode, or choose a body part.")
+    return [], bones
+
+
+def _without_closing_frame(playing: PlayingAction, asked: range, frames_read: range) -> range:
+    """The frames to make again. A loop's closing frame is its first, and changes only with that."""
+    if not playing.is_loop_over(frames_read) or asked[-1] != frames_read[-1]:
+        return asked
+    return asked[:-1] or frames_read[:1]

@@ -1,10 +1,12 @@
 """What the Generate panel holds, saved with the scene."""
 
+from pathlib import Path
+
 import bpy
 
+from ..engine.bundle import wire
 from ..errors import UserError
-from ..messages import Message
-from ..stored_settings import MAX_SEED, Versioned
+from ..stored_settings import MAX_SEED, Settings, Versioned
 
 MODELS = (
     ("direct", "Direct", "The default: the fastest, and the best at following pins"),
@@ -17,7 +19,7 @@ STARTS = (
     ("ACTION", "End of Action", "A copy of the current action that carries on after its last frame"),
 )
 SAMPLERS = (
-    ("told", "Fast", "The model is told where the pins are. This gives the most natural motion"),
+    ("told", "Fast", "The model is given the pins as input. This gives the most natural motion"),
     ("training-free", "Training-free", "MotionSpaceFlow's own method, for comparison. It takes 100 steps"),
 )
 
@@ -69,17 +71,17 @@ class ShotSettings(Versioned, bpy.types.PropertyGroup):
     pin_index: bpy.props.IntProperty(name="Pin", description="The pin whose settings are shown", default=-1)
 
 
-def sampling_options(settings: Message) -> Message:
-    """As the engine's arguments."""
+def sampling_options(settings: Settings) -> wire.generate.Sampling:
+    """The model and the sampler's settings, from the values of `ShotSettings`."""
     model = settings["model"]
     if model == "custom":
         if not settings["model_file"]:
             raise UserError("Choose the fine-tuned model's file, or set Model to Direct.")
-        model = bpy.path.abspath(settings["model_file"])
-    return {
-        "model": model,
-        "seed": settings["seed"],
-        "steps": settings["flow_steps"] or None,
-        "guidance": settings["guidance"] or None,
-        "sampler": settings["sampler"],
-    }
+        model = str(Path(bpy.path.abspath(settings["model_file"])).absolute())
+    return wire.generate.Sampling(
+        model=model,
+        seed=settings["seed"],
+        steps=settings["flow_steps"] or None,
+        guidance=settings["guidance"] or None,
+        sampler=settings["sampler"],
+    )

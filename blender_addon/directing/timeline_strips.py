@@ -1,33 +1,71 @@
-"""The character's prompt blocks and pins, drawn along the bottom of the Timeline and the Dope Sheet."""
+"""The character's prompt blocks and pins, drawn along the bottom of the Timeline and the Dope Sheet.
+
+Sizes are in pixels at an interface scale of 1.
+"""
+
+from itertools import cycle
 
 import blf
 import bpy
 
 from ..buttons import character_of
 from ..timeline_boxes import draw_box, frame_x
-from .pins import last_frame, pins_of
+from .pins import enabled_pins, last_frame
 
-_COLOURS = ((0.25, 0.45, 0.65, 0.75), (0.3, 0.55, 0.5, 0.75))
+_BLOCK_COLOURS = ((0.25, 0.45, 0.65, 0.75), (0.3, 0.55, 0.5, 0.75))
+"""Taken in turn, so that neighbours differ."""
+
 _PIN_COLOUR = (0.95, 0.6, 0.2, 0.9)
-_BOTTOM, _HEIGHT, _PIN_HEIGHT, _FONT = 14, 18, 5, 0
+_TEXT_COLOUR = (1.0, 1.0, 1.0, 1.0)
+
+_BOTTOM = 14
+"""Just above the scroll bar."""
+
+_BLOCK_HEIGHT = 18
+_PIN_HEIGHT = 5
+
+_PIN_OVERHANG = 2
+"""On each side, so that a pin on one frame has a width."""
+
+_FONT = 0
+"""Blender's default."""
+
+_FONT_SIZE = 11
+_TEXT_INSET = 4
+_TEXT_BASELINE = 5
+
+_MOST_LETTERS = 80
+"""A label is shortened a letter at a time until it fits, so a very long one is cut first."""
 
 
 def draw_strips() -> None:
     context = bpy.context
-    armature, scale = character_of(context), context.preferences.system.ui_scale
+    armature = character_of(context)
     if armature is None:
         return
-    bottom, top = _BOTTOM * scale, (_BOTTOM + _HEIGHT) * scale
+    scale = context.preferences.system.ui_scale
+    bottom = _BOTTOM * scale
+    top = bottom + _BLOCK_HEIGHT * scale
 
-    blf.size(_FONT, 11 * scale)
-    blf.color(_FONT, 1, 1, 1, 1)
-    for number, block in enumerate(armature.motionwright_blocks):
-        left, right, text = frame_x(block.frame_start), frame_x(block.frame_end + 1) - 1, block.prompt[:80]
-        draw_box(left, right, bottom, top, _COLOURS[number % 2])
-        while text and blf.dimensions(_FONT, text)[0] > right - left - 8 * scale:
-            text = text[:-1]
-        blf.position(_FONT, left + 4 * scale, bottom + 5 * scale, 0)
-        blf.draw(_FONT, text)
-    for pin in (o.motionwright_pin for o in pins_of(context.scene, armature) if o.motionwright_pin.enabled):
-        left, right = frame_x(pin.frame) - 2 * scale, frame_x(last_frame(pin)) + 2 * scale
+    blf.size(_FONT, _FONT_SIZE * scale)
+    blf.color(_FONT, *_TEXT_COLOUR)
+    for block, colour in zip(armature.motionwright_blocks, cycle(_BLOCK_COLOURS)):
+        left = frame_x(block.frame_start)
+        right = frame_x(block.frame_end + 1) - 1
+        draw_box(left, right, bottom, top, colour)
+        blf.position(_FONT, left + _TEXT_INSET * scale, bottom + _TEXT_BASELINE * scale, 0)
+        blf.draw(_FONT, _fitted(block.prompt, right - left - 2 * _TEXT_INSET * scale))
+
+    for pin_object in enabled_pins(context.scene, armature):
+        pin = pin_object.motionwright_pin
+        left = frame_x(pin.frame) - _PIN_OVERHANG * scale
+        right = frame_x(last_frame(pin)) + _PIN_OVERHANG * scale
         draw_box(left, right, top, top + _PIN_HEIGHT * scale, _PIN_COLOUR)
+
+
+def _fitted(text: str, width: float) -> str:
+    """As much of the text as fits the width."""
+    text = text[:_MOST_LETTERS]
+    while text and blf.dimensions(_FONT, text)[0] > width:
+        text = text[:-1]
+    return text

@@ -8,7 +8,7 @@ from ..actions.sample import current_pose
 from ..actions.selection import selected_bones
 from ..actions.write import check_animatable
 from ..buttons import Button, character_of
-from ..directing.pin_messages import pin_messages
+from ..directing.pin_messages import pins_on_frame
 from ..engine.job_operator import JobOperator
 from ..engine.jobs import Request, Steps
 from ..errors import UserError
@@ -75,10 +75,9 @@ class PoseToPins(JobOperator):
     __annotations__ = borrowed(RepairSettings, "count", "seed")
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        armature, frame = character_of(context), context.scene.frame_current
+        armature = character_of(context)
         message = _message(armature, chosen(context.scene.motionwright_repair, self))
-        entries, _ = yield from pin_messages(armature, frame, frame)
-        if not (pins := [entry for entry in entries if entry["kind"] == "bone"]):
+        if not (pins := (yield from pins_on_frame(armature))):
             raise UserError(
                 "No bone is pinned on this frame. Pin the hands, feet, head or hips, and place the pins."
             )

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..actions.audition import scrub_action
 from ..actions.layers import beneath_layers
-from ..actions.parent_motion import held_still, is_moved_from_outside, parent_matrix
+from ..actions.parent_motion import described_parent_matrix, held_still, is_moved_from_outside, parent_matrix
 from ..actions.playing import PlayingAction, playing_action
 from ..actions.sample import PoseRecorder
 from ..engine.bundle import wire
@@ -43,7 +43,6 @@ def read_animation(playing: PlayingAction, frames: range, to_key: bool = True) -
     armature = playing.armature
     with beneath_layers(armature):
         rig = describe_rig(armature)
-    T_still_parent = rig["world"] @ np.linalg.pinv(rig["object"]["basis"])
     bones = yield from _bones_to_sample(rig, to_key)
     _check_length(len(frames), len(bones))
 
@@ -60,6 +59,7 @@ def read_animation(playing: PlayingAction, frames: range, to_key: bool = True) -
     if not is_moved_from_outside(armature):
         return Animation(rig, pose, loop, None)
 
+    T_still_parent = described_parent_matrix(rig)
     still_pose = pose.copy()
     still_pose["world"] = held_still(T_world_parent, T_still_parent) @ pose["world"]
     joints = np.searchsorted(bones, (yield from _bones_to_sample(rig, to_key=False)))

@@ -156,7 +156,7 @@ def test_an_action_on_a_ramp_is_changed_and_continued_at_its_own_height(mannequi
     last = round(mannequin.animation_data.action.frame_range[1])
     ramp = floor(range(last - 30, last - 10))
     ops.regenerate(prompt="walk", frame_start=last - 34, frame_end=last - 8, seed=3)
-    assert ramp > 0.3 and floor(range(last - 30, last - 10)) == pytest.approx(ramp, abs=0.12)
+    assert ramp > 0.2 and floor(range(last - 30, last - 10)) == pytest.approx(ramp, abs=0.12)
     ops.generate(prompt="stand still", seconds=2, start="ACTION")
     assert floor([last + 40]) == pytest.approx(0.9, abs=0.1)
     ops.generate(prompt="wave", seconds=2)

@@ -1,127 +1,164 @@
-"""Shots for a rig in Blender. Requests are in its world and count frames from the clip's first."""
-
-from dataclasses import asdict, replace
+"""Making motion for a rig in Blender, and making part of it again."""
 
 import numpy as np
 
+from ...body.easing import runs
 from ...body.motion import Motion
 from ...body.skeleton import JOINTS, joint_mask
 from ...directing.blocks import Block, plan_blocks
-from ...directing.paths import Route
 from ...engine import IN_PLACE_PINS, Engine, Prompt
 from ...files.prompt_lists import prompt_lines
-from ...pins.goals import MET_METRES
-from ...pins.pin import KeyPose, Pin
+from ...pins.goals import MET_DEGREES, MET_METRES
 from ...progress import Progress
+from ...rigs.bone_pins import placed_by_ik
 from ...rigs.character import Character
-from ...rigs.sampled import Sampled
+from ...rigs.keyframes import KeyingOptions, key_changes, key_motion
+from ...rigs.samples import Samples
+from ...wire import generate as wire
 from ...wire.protocol import Message
-from . import Job
+from ..directions import directions as directions
+from ..loops import as_loop, with_closing_frame
+from . import served
+
+_EXTREMITIES = ("head", "left_wrist", "right_wrist", "left_ankle", "right_ankle")
+
+_HAND_METRES = 0.1
+"""About a hand's length. Fewer keys may turn a bone by as much as would move that far a point by their tolerance."""
 
 
-def _route(character: Character, entry: Message) -> Route:
-    """Heights within a millimetre of the floor are the floor."""
-    points, headings = character.to_engine(entry["points"]), []
-    points[:, 1] *= abs(points[:, 1]) > 1e-3
-    for facing in entry.get("facings", ()):
-        x, _, z = character.to_engine(facing or (0, 0, 0)) - character.to_engine((0, 0, 0))
-        headings.append(float(np.degrees(np.arctan2(x, z))) if facing else None)
-    rest = {key: value for key, value in entry.items() if key not in ("kind", "points", "facings")}
-    return Route(points, headings=headings or None, **rest)
-
-
-def _direction(character: Character, entry: Message) -> Pin | KeyPose | Route:
-    if entry["kind"] == "route":
-        return _route(character, entry)
-    if entry["kind"] == "pose":
-        pose = character.read(Sampled(**entry["pose"]))[np.zeros(entry["frames"], int)]
-        return KeyPose(entry["frame"], pose, entry["placed"], name=entry["name"])
-    return character.pin(**{key: value for key, value in entry.items() if key != "kind"})
-
-
-def directions(
-    character: Character, entries: list[Message], start: Motion | None = None
-) -> list[Pin | KeyPose | Route]:
-    """A path that only gives heights counts if it has any, and if the body is on it at the `start`, or else now."""
-    floors = [
-        replace(_route(character, entry), followed=False) for entry in entries if entry["kind"] == "floor"
-    ]
-    raised = [route for route in floors if np.asarray(route.points)[:, 1].any()]
-    return [
-        *(_direction(character, entry) for entry in entries if entry["kind"] != "floor"),
-        *(route for route in raised if route.bears(start or character.standing)),
-    ]
-
-
-def _prompt(request: Message) -> Prompt:
-    prompt = request["prompt"]
-    return prompt if isinstance(prompt, str) else [Block(**block) for block in prompt]
-
-
-def _take(character: Character, motion: Motion, curves: Message) -> Message:
-    misses = [asdict(replace(miss, metres=miss.metres * character.scale)) for miss in motion.misses]
-    return {"curves": curves, "misses": misses, "notes": [*motion.notes, *curves["notes"]]}
-
-
-def _reply(character: Character, request: Message, takes: list[Message]) -> Message:
-    """Only Blender knows exactly where its IK leaves a knee or an elbow, so it is told which pins to measure."""
-    located = [entry for entry in request.get("pins", []) if "location" in entry]
-    unsure = {entry["name"]: bone for entry in located if (bone := character.placed_by_ik(entry["bone"]))}
-    return {"takes": takes, "unsure": unsure, "tolerance": MET_METRES * character.scale}
-
-
-def shot(engine: Engine, request: Message, progress: Progress) -> Message:
-    """With `after`, the sampled end of an action, the curves are made to be spliced onto it."""
+def shot(engine: Engine, request: wire.ShotRequest, progress: Progress) -> wire.ShotReply:
+    """A take for each variation."""
     character = Character.from_message(request["rig"])
-    after = Sampled(**request["after"]) if "after" in request else None
-    before = character.read(after) if after else None
+    keying = KeyingOptions.from_message(request["keying"])
+    sampling = request["sampling"]
+    lead_in = Samples.from_message(request["after"]) if "after" in request else None
+    before = character.read(lead_in) if lead_in else None
+
     motions = engine.variations(
-        _prompt(request),
-        **request["options"],
-        pins=directions(character, request.get("pins", []), before[-1:] if before else None),
+        _prompt(request["prompt"]),
+        request["count"],
+        request["seconds"],
+        sampling["seed"],
+        fps=request["fps"],
+        pins=directions(character, request["pins"], before[-1:] if before else None),
+        loop=request["loop"],
         after=before,
         body=character,
+        plant=request["plant"],
         progress=progress,
+        model=sampling["model"],
+        steps=sampling["steps"],
+        guidance=sampling["guidance"],
+        sampler=sampling["sampler"],
     )
-    keys = request["keys"]
-    later = any(
-        entry["kind"] == "route" or entry.get("frame") or entry.get("until")
-        for entry in request.get("pins", [])
-    )
-    if later and keys.get("root_motion") == "in_place" and not after:
-        motions = [replace(motion, notes=(*motion.notes, IN_PLACE_PINS)) for motion in motions]
-    if after:
-        keys = {"over": after[np.full(len(motions[0]), -1)]}
-    return _reply(character, request, [_take(character, m, character.curves(m, **keys)) for m in motions])
+
+    takes = []
+    for motion in motions:
+        notes = list(motion.notes)
+        if lead_in:
+            last_pose_held = lead_in[np.full(len(motion), -1)]
+            keyframes = key_changes(character, motion, last_pose_held)
+        else:
+            keyframes = key_motion(character, motion, keying)
+            if keying.root_motion == "in_place" and any(map(_is_after_the_start, request["pins"])):
+                notes.append(IN_PLACE_PINS)
+        notes += keyframes.notes
+        takes.append(wire.Take(curves=keyframes.to_message(), misses=_misses(character, motion), notes=notes))
+    tolerance = None if lead_in else keying.tolerance
+    return {"takes": takes, "check": _pin_check(character, request["pins"], tolerance)}
 
 
-def again(engine: Engine, request: Message, progress: Progress) -> Message:
-    """Frames `start` to `end` of a sampled pose, for a body part or for the joints of some bones."""
-    character, pose = Character.from_message(request["rig"]), Sampled(**request["pose"])
+def again(engine: Engine, request: wire.AgainRequest, progress: Progress) -> wire.AgainReply:
+    """New curves for a range of the sampled frames. A loop's closing frame changes with its first."""
+    character = Character.from_message(request["rig"])
+    samples = Samples.from_message(request["pose"])
+    sampling = request["sampling"]
     joints = request["parts"] or [JOINTS[character.joint_of(bone)] for bone in request["bones"]] or None
-    before = character.read(pose)
+    before = character.read(samples)
+
     motion = engine.regenerate(
-        before,
-        _prompt(request),
-        **request["options"],
+        as_loop(before) if request["loop"] else before,
+        _prompt(request["prompt"]),
+        start=request["start"],
+        end=request["end"],
         joints=joints,
-        toe_length=character.toe_length,
         pins=directions(character, request["pins"], before),
+        seed=sampling["seed"],
+        toe_length=character.toe_length,
         progress=progress,
+        model=sampling["model"],
+        steps=sampling["steps"],
+        guidance=sampling["guidance"],
+        sampler=sampling["sampler"],
     )
-    frames = slice(request["options"]["start"], request["options"]["end"] + 1)
-    curves = character.curves(
-        motion[frames], joints=np.flatnonzero(joint_mask(joints)).tolist(), over=pose[frames]
-    )
-    return _reply(character, request, [_take(character, motion, curves)])
+
+    is_changed = np.zeros(len(before), bool)
+    is_changed[request["start"] : request["end"] + 1] = True
+    after = motion
+    if request["loop"]:
+        after = with_closing_frame(motion)
+        is_changed[-1] = is_changed[0]
+
+    joint_indices = np.flatnonzero(joint_mask(joints)).tolist()
+    splices = []
+    for frames in runs(is_changed):
+        keyframes = key_changes(character, after[frames], samples[frames], joint_indices)
+        splices.append(wire.Splice(start=int(frames.start), curves=keyframes.to_message()))
+    return {
+        "splices": splices,
+        "misses": _misses(character, motion),
+        "notes": list(motion.notes),
+        "check": _pin_check(character, request["pins"], None),
+    }
 
 
-def plan(engine: Engine, request: Message, progress: Progress) -> Message:
-    return {"blocks": [asdict(block) for block in plan_blocks(request["prompt"], request["seconds"])]}
+def plan(engine: Engine, request: wire.PlanRequest, progress: Progress) -> wire.PlanReply:
+    """The actions of a prompt, each with its length."""
+    blocks = []
+    for block in plan_blocks(request["prompt"], request["seconds"]):
+        assert block.seconds is not None
+        blocks.append(wire.Block(prompt=block.prompt, seconds=float(block.seconds)))
+    return {"blocks": blocks}
 
 
 def listed(engine: Engine, request: Message, progress: Progress) -> Message:
     return {"lines": prompt_lines(request["text"])}
 
 
-JOBS: dict[str, Job] = {"shot": shot, "again": again, "plan": plan, "list": listed}
+def _prompt(prompt: str | list[wire.Block]) -> Prompt:
+    if isinstance(prompt, str):
+        return prompt
+    return [Block(block["prompt"], block["seconds"], block.get("seed")) for block in prompt]
+
+
+def _is_after_the_start(pin: wire.Pin) -> bool:
+    """Whether it holds on a frame by which the character may have travelled."""
+    if pin["kind"] == "bone" or pin["kind"] == "pose":
+        return pin["until"] > 0
+    return pin["kind"] != "floor"
+
+
+def _misses(character: Character, motion: Motion) -> list[wire.Miss]:
+    return [
+        wire.Miss(
+            pin=miss.pin, frame=miss.frame, distance=miss.metres * character.scale, degrees=miss.degrees
+        )
+        for miss in motion.misses
+    ]
+
+
+def _pin_check(character: Character, pins: list[wire.Pin], key_tolerance: float | None) -> wire.PinCheck:
+    """Only Blender knows where its constraints, layers and IK leave a bone, so it measures the pins itself."""
+    bones = character.bones
+    pinned = {pin["bone"] for pin in pins if pin["kind"] == "bone"}
+    stray_metres = key_tolerance or 0.0
+    return {
+        "pinned_bones": {bone: placed_by_ik(character, bone) or bone for bone in pinned},
+        "hips": bones["pelvis"],
+        "extremities": [bones[joint] for joint in _EXTREMITIES],
+        "distance": (MET_METRES + stray_metres) * character.scale,
+        "degrees": MET_DEGREES + float(np.degrees(stray_metres / _HAND_METRES)),
+    }
+
+
+JOBS = served(wire.SHOT, shot) | served(wire.AGAIN, again) | served(wire.PLAN, plan) | {"list": listed}
