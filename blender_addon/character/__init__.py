@@ -12,7 +12,9 @@ from .mannequin import add_mannequin
 class AddCharacter(Button):
     """Add a rigged mannequin at the 3D cursor, ready to animate"""
 
-    bl_idname, bl_label, bl_options = "motionwright.add_character", "Add character", {"REGISTER", "UNDO"}
+    bl_idname = "motionwright.add_character"
+    bl_label = "Add character"
+    bl_options = {"REGISTER", "UNDO"}
     needs_character = False
 
     def act(self, context: bpy.types.Context) -> None:
@@ -22,7 +24,9 @@ class AddCharacter(Button):
 
 
 class CharacterPanel(SidebarPanel, bpy.types.Panel):
-    bl_idname, bl_label, bl_parent_id = "MOTIONWRIGHT_PT_character", "Character", EnginePanel.bl_idname
+    bl_idname = "MOTIONWRIGHT_PT_character"
+    bl_label = "Character"
+    bl_parent_id = EnginePanel.bl_idname
     bl_options = {"HIDE_HEADER"}
 
     def draw(self, context: bpy.types.Context) -> None:

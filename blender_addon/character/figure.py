@@ -1,4 +1,7 @@
-"""The mannequin's shape, in metres: pale shells over a dark core, with a visor to show where it looks."""
+"""The mannequin's shape, in metres: pale shells over a dark core, with a visor to show where it looks.
+
+The numbers were set by eye. Each row of five is a `loft.Ring`. Only the left limbs are drawn here.
+"""
 
 from typing import NamedTuple
 
@@ -7,21 +10,23 @@ import numpy as np
 from .loft import Surface, ball, loft
 
 
-class Finish(NamedTuple):
+class Paint(NamedTuple):
     name: str
     colour: tuple[float, float, float, float]
     roughness: float
 
 
-FINISHES = (
-    Finish("Mannequin shell", (0.8, 0.77, 0.72, 1), 0.38),
-    Finish("Mannequin core", (0.035, 0.045, 0.06, 1), 0.5),
-    Finish("Mannequin accent", (0.9, 0.24, 0.04, 1), 0.3),
+PAINTS = (
+    Paint("Mannequin shell", (0.8, 0.77, 0.72, 1), 0.38),
+    Paint("Mannequin core", (0.035, 0.045, 0.06, 1), 0.5),
+    Paint("Mannequin accent", (0.9, 0.24, 0.04, 1), 0.3),
 )
-SHELL, CORE, ACCENT = range(3)
+SHELL, CORE, ACCENT = range(len(PAINTS))
+"""Their places among the mesh's materials."""
 
 
 def _front_notch(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """About 1 on the middle of the trunk's front, and 0 at its sides and back."""
     return np.exp(-((x / 0.075) ** 2)) * np.clip(0.4 - y / 0.13, 0, 1)
 
 
@@ -55,13 +60,12 @@ def _trunk() -> list[Surface]:
         (0, 0.008, 1.52, 0.04, 0.043),
         (0, 0.006, 1.58, 0.046, 0.048),
     ]
-    ribs = loft("z", chest, {"chest": 1.19, "upper_chest": 1.32}, SHELL, 2.4, 36)
+    hips = loft("z", pelvis, "hips", SHELL, squareness=2.3, sides=28)
+    ribs = loft("z", chest, {"chest": 1.19, "upper_chest": 1.32}, SHELL, squareness=2.4, sides=36)
     return [
-        loft("z", pelvis, "hips", SHELL, 2.3, 28).trimmed(
-            1.045, 0.93, lambda x, y: -0.03 * _front_notch(x, y)
-        ),
-        loft("z", waist, {"hips": 1.02, "spine": 1.1, "chest": 1.19}, CORE, 2.3, 28),
-        ribs.trimmed(1.14, 1.33, lambda x, y: 0.065 * _front_notch(x, y)),
+        hips.with_raised_edge(edge=1.045, fade=0.93, lift=lambda x, y: -0.03 * _front_notch(x, y)),
+        loft("z", waist, {"hips": 1.02, "spine": 1.1, "chest": 1.19}, CORE, squareness=2.3, sides=28),
+        ribs.with_raised_edge(edge=1.14, fade=1.33, lift=lambda x, y: 0.065 * _front_notch(x, y)),
         loft("z", neck, {"upper_chest": 1.43, "neck": 1.48, "head": 1.56}, CORE),
     ]
 
@@ -81,7 +85,10 @@ def _head() -> list[Surface]:
         (0, -0.042, 1.642, 0.077, 0.072),
         (0, -0.04, 1.654, 0.064, 0.064),
     ]
-    return [loft("z", skull, "head", SHELL, 2.15, 28), loft("z", visor, "head", ACCENT, 2.2, 28)]
+    return [
+        loft("z", skull, "head", SHELL, squareness=2.15, sides=28),
+        loft("z", visor, "head", ACCENT, squareness=2.2, sides=28),
+    ]
 
 
 def _arm() -> list[Surface]:
@@ -110,7 +117,7 @@ def _arm() -> list[Surface]:
 
 
 def _finger(y: float, length: float) -> Surface:
-    """Curled a little, as a hand at rest is."""
+    """One finger, curled a little as at rest. Each knuckle is so far out and down, in shares of its length."""
     knuckles = [(0, 0, 0.0105), (0.45, 0.06, 0.0105), (0.78, 0.27, 0.0095), (1, 0.52, 0.008)]
     rings = [(0.79 + out * length, y, 1.39 - down * length, size, size * 1.1) for out, down, size in knuckles]
     return loft("x", rings, "hand.L", CORE, sides=8)
@@ -131,9 +138,9 @@ def _hand() -> list[Surface]:
     ]
     fingers = [(-0.011, 0.078), (0.01, 0.086), (0.03, 0.08), (0.049, 0.062)]
     return [
-        loft("x", palm, "hand.L", SHELL, 2.8),
+        loft("x", palm, "hand.L", SHELL, squareness=2.8),
         loft("x", thumb, "hand.L", CORE, sides=8),
-        *(_finger(*finger) for finger in fingers),
+        *(_finger(y, length) for y, length in fingers),
     ]
 
 
@@ -163,11 +170,13 @@ def _leg() -> list[Surface]:
     ]
     return [
         ball((0.09, 0.002, 0.9), 0.074, "thigh.L", CORE),
-        loft("z", thigh, "thigh.L", SHELL).trimmed(0.895, 0.7, lambda x, y: 0.5 * (x - 0.1)),
+        loft("z", thigh, "thigh.L", SHELL).with_raised_edge(
+            edge=0.895, fade=0.7, lift=lambda x, y: 0.5 * (x - 0.1)
+        ),
         ball((0.09, 0, 0.49), 0.046, "shin.L", CORE),
         loft("z", shin, "shin.L", SHELL),
         ball((0.09, 0, 0.08), 0.032, "foot.L", CORE),
-        loft("y", foot, {"toe.L": -0.15, "foot.L": -0.11}, SHELL, 3),
+        loft("y", foot, {"toe.L": -0.15, "foot.L": -0.11}, SHELL, squareness=3),
     ]
 
 

@@ -6,10 +6,19 @@ from typing import Self
 
 import numpy as np
 
-from .skeleton import Point, right
+from .skeleton import Point, right_twin
 
 Ring = tuple[float, float, float, float, float]
 """A centre (x, y, z) and a radius along each of the two other axes, in xyz order."""
+
+_RING_TO_POINT = (1, 1, 1, 0, 0)
+"""Multiplies a ring into one with the same centre and no radius."""
+
+_BALL_RING_ANGLES = np.pi * np.array([7, 5, 3, 1]) / 8
+"""From the top of a ball to each of its rings, lowest first: the corners of an octagon."""
+
+_BALL_OVERSIZE = 1.03 / np.cos(np.pi / 8)
+"""How much larger than the ball that octagon is drawn, since cutting its corners shrinks it."""
 
 
 @dataclass(frozen=True)
@@ -19,8 +28,10 @@ class Surface:
     weights: Mapping[str, np.ndarray]
     material: int
 
-    def trimmed(self, edge: float, fade: float, lift: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Self:
-        """The end at height `edge` raised by `lift(x, y)`, less and less towards height `fade`."""
+    def with_raised_edge(
+        self, edge: float, fade: float, lift: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    ) -> Self:
+        """The surface with its end at height `edge` raised by `lift(x, y)`, less and less towards height `fade`."""
         x, y, z = self.vertices.T
         share = np.clip((z - fade) / (edge - fade), 0, 1)
         return replace(self, vertices=np.stack([x, y, z + share**2 * lift(x, y)], axis=-1))
@@ -30,21 +41,48 @@ class Surface:
             self,
             vertices=self.vertices * (-1, 1, 1),
             faces=[face[::-1] for face in self.faces],
-            weights={right(bone): weights for bone, weights in self.weights.items()},
+            weights={right_twin(bone): weights for bone, weights in self.weights.items()},
         )
 
 
 def _cut_corners(rows: np.ndarray) -> np.ndarray:
-    """One round of Chaikin's algorithm, keeping both ends."""
-    cuts = np.stack([0.75 * rows[:-1] + 0.25 * rows[1:], 0.25 * rows[:-1] + 0.75 * rows[1:]], axis=1)
-    return np.vstack([rows[:1], cuts.reshape(-1, rows.shape[1])[1:-1], rows[-1:]])
+    """The rows after one round of Chaikin's algorithm, which keeps both ends."""
+    near_starts = 0.75 * rows[:-1] + 0.25 * rows[1:]
+    near_ends = 0.25 * rows[:-1] + 0.75 * rows[1:]
+    cuts = np.stack([near_starts, near_ends], axis=1).reshape(-1, rows.shape[1])
+    return np.vstack([rows[:1], cuts[1:-1], rows[-1:]])
 
 
-def _tube_faces(rings: int, sides: int) -> list[list[int]]:
-    index = np.arange(rings * sides).reshape(rings, sides)
-    beside = np.roll(index, -1, axis=1)
-    quads = np.stack([index[:-1], beside[:-1], beside[1:], index[1:]], axis=-1).reshape(-1, 4)
-    return [*quads.tolist(), index[0, ::-1].tolist(), index[-1].tolist()]
+def _smoothed(rings: Sequence[Ring]) -> np.ndarray:
+    """More rings, which round the shape and close in on the axis at both ends."""
+    rows = np.array(rings, float)
+    closed = np.vstack([rows[0] * _RING_TO_POINT, rows, rows[-1] * _RING_TO_POINT])
+    return _cut_corners(_cut_corners(closed))[1:-1]
+
+
+def _outline(axis: str, squareness: float, sides: int) -> np.ndarray:
+    """The points of a unit superellipse, in the order that makes faces along this axis point outwards."""
+    direction = -1 if axis == "y" else 1
+    angles = direction * np.linspace(0, 2 * np.pi, sides, endpoint=False)
+    circle = np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+    return circle / np.linalg.norm(circle, squareness, axis=-1, keepdims=True)
+
+
+def _tube_faces(ring_count: int, sides: int) -> list[list[int]]:
+    """Quads between each two rings, and a cap at each end."""
+    vertices = np.arange(ring_count * sides).reshape(ring_count, sides)
+    beside = np.roll(vertices, -1, axis=1)
+    quads = np.stack([vertices[:-1], beside[:-1], beside[1:], vertices[1:]], axis=-1).reshape(-1, 4)
+    return [*quads.tolist(), vertices[0, ::-1].tolist(), vertices[-1].tolist()]
+
+
+def _weights(places: np.ndarray, bones: str | Mapping[str, float]) -> dict[str, np.ndarray]:
+    """Each bone's weight at these places along the axis. It fades evenly into its neighbours'."""
+    if isinstance(bones, str):
+        return {bones: np.ones(len(places))}
+    return {
+        bone: np.interp(places, list(bones.values()), [other == bone for other in bones]) for bone in bones
+    }
 
 
 def loft(
@@ -55,31 +93,24 @@ def loft(
     squareness: float = 2.0,
     sides: int = 20,
 ) -> Surface:
-    """`rings` go up `axis`. `bones` is one bone, or where on the axis each of several has full weight."""
+    """The surface over `rings`, which go up `axis`.
+
+    `bones` is one bone, or where on the axis each of several has full weight. A `squareness` of 2 is an ellipse.
+    """
     along = "xyz".index(axis)
     across = [other for other in range(3) if other != along]
-    rows = np.array(rings, float)
-    rows = np.vstack([rows[0] * (1, 1, 1, 0, 0), rows, rows[-1] * (1, 1, 1, 0, 0)])
-    rows = _cut_corners(_cut_corners(rows))[1:-1]
-
-    angles = np.linspace(0, 2 * np.pi, sides, endpoint=False) * (-1 if axis == "y" else 1)
-    circle = np.stack([np.cos(angles), np.sin(angles)], axis=-1)
-    outline = circle / np.linalg.norm(circle, squareness, axis=-1, keepdims=True)
-    grid = np.repeat(rows[:, None, :3], sides, axis=1)
-    grid[..., across] += rows[:, None, 3:] * outline
+    rows = _smoothed(rings)
+    centres = rows[:, None, :3]
+    radii = rows[:, None, 3:]
+    grid = np.repeat(centres, sides, axis=1)
+    grid[..., across] += radii * _outline(axis, squareness, sides)
     vertices = grid.reshape(-1, 3)
-
-    places = {bones: 0.0} if isinstance(bones, str) else bones
-    weights = {
-        bone: np.interp(vertices[:, along], list(places.values()), own)
-        for bone, own in zip(places, np.eye(len(places)), strict=True)
-    }
-    return Surface(vertices, _tube_faces(len(rows), sides), weights, material)
+    return Surface(vertices, _tube_faces(len(rows), sides), _weights(vertices[:, along], bones), material)
 
 
 def ball(centre: Point, radius: float, bone: str, material: int) -> Surface:
     x, y, z = centre
-    reach = radius / np.cos(np.pi / 8) * 1.03  # Cutting corners shrinks the polygon onto the circle.
-    angles = np.pi * np.array([7, 5, 3, 1]) / 8
-    rings = [(x, y, z + reach * np.cos(a), reach * np.sin(a), reach * np.sin(a)) for a in angles]
+    heights = z + _BALL_OVERSIZE * radius * np.cos(_BALL_RING_ANGLES)
+    widths = _BALL_OVERSIZE * radius * np.sin(_BALL_RING_ANGLES)
+    rings = [(x, y, height, width, width) for height, width in zip(heights, widths, strict=True)]
     return loft("z", rings, bone, material)

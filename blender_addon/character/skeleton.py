@@ -1,9 +1,11 @@
-"""The mannequin's bones: the proportions that the models were trained on, in a T-pose facing -Y."""
+"""The mannequin's bones, in metres: the proportions that the models were trained on, in a T-pose facing -Y."""
 
 from typing import NamedTuple
 
 Point = tuple[float, float, float]
-FORWARD, UP = (0.0, -1.0, 0.0), (0.0, 0.0, 1.0)
+
+FORWARD = (0.0, -1.0, 0.0)
+UP = (0.0, 0.0, 1.0)
 
 
 class Bone(NamedTuple):
@@ -12,6 +14,7 @@ class Bone(NamedTuple):
     head: Point
     tail: Point
     z_axis: Point = FORWARD
+    """Sets the bone's roll."""
 
 
 _MIDDLE = (
@@ -35,13 +38,23 @@ _LEFT = (
 )
 
 
-def right(name: str) -> str:
+def right_twin(name: str) -> str:
+    """The name of a left bone's mirror image. Any other name is returned as it is."""
     return name.replace(".L", ".R")
 
 
+def _mirrored_point(point: Point) -> Point:
+    x, y, z = point
+    return (-x, y, z)
+
+
 def _mirrored(bone: Bone) -> Bone:
-    head, tail = ((-x, y, z) for x, y, z in (bone.head, bone.tail))
-    return Bone(right(bone.name), right(bone.parent), head, tail, bone.z_axis)
+    return bone._replace(
+        name=right_twin(bone.name),
+        parent=right_twin(bone.parent),
+        head=_mirrored_point(bone.head),
+        tail=_mirrored_point(bone.tail),
+    )
 
 
 BONES = (*_MIDDLE, *_LEFT, *map(_mirrored, _LEFT))

@@ -39,3 +39,12 @@ def test_a_second_mannequin_shares_the_materials(mannequin):
     bpy.ops.motionwright.add_character()
     assert bpy.context.object != mannequin
     assert len(bpy.data.materials) == count
+
+
+def test_it_has_human_size_in_a_scene_of_centimetres(scene):
+    scene.unit_settings.scale_length = 0.01
+    bpy.ops.motionwright.add_character()
+    armature = bpy.context.object
+    assert 170 < skin(armature)[:, 2].max() < 180
+    assert abs(armature.data.bones["hips"].head_local.z - 97) < 1e-3
+    assert tuple(armature.scale) == (1, 1, 1)
