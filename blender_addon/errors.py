@@ -11,6 +11,5 @@ class EngineError(UserError):
 
 def cause_of(error: Exception) -> str:
     """The last line of what one of Blender's own operators raised, which may be a whole traceback."""
-    report, _, _ = str(error).partition("\nLocation:")
-    lines = report.strip().splitlines()
+    lines = str(error).partition("\nLocation:")[0].strip().splitlines()
     return lines[-1].removeprefix("Error: ") if lines else "Blender gave no reason."

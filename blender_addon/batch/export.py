@@ -1,119 +1,170 @@
-"""Saving one rig, its meshes and one action for a game engine. To add a format, add it to the table."""
+"""Saving a character with one action, for a game engine. The scene is as it was afterwards.
 
-import re
-from collections.abc import Callable, Iterator
+The formats are listed in the engine's `wire/export_formats.py`.
+"""
+
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
+from operator import attrgetter
 from pathlib import Path
 
 import addon_utils
 import bpy
 
-from ..actions.audition import auditioning, changed
-from ..actions.contents import frames_of
+from ..actions.audition import auditioning
+from ..actions.contents import keyed_frames
+from ..actions.overrides import changed
+from ..actions.posing import pose_channels, set_pose_channels, with_bones_at_rest
+from ..actions.slots import fcurves_of
+from ..engine.bundle import wire
 from ..errors import UserError, cause_of
 from ..saving import whole_file
+from .added_root import with_root_bone
 
 
-def _fbx(path: str, name: str) -> None:
-    bpy.ops.export_scene.fbx(
-        filepath=path,
-        use_selection=True,
-        add_leaf_bones=False,
-        use_armature_deform_only=True,
-        bake_anim_use_nla_strips=False,
-        bake_anim_use_all_actions=False,
-        bake_anim_simplify_factor=0,
-        path_mode="COPY",
-        embed_textures=True,
-    )
+def export(
+    objects: list[bpy.types.Object],
+    action: bpy.types.Action,
+    path: Path,
+    root: wire.hidden_blender.RootBone,
+    hand_posed: Collection[str],
+) -> None:
+    """`objects` starts with the armature. The file appears whole or not at all."""
+    armature = objects[0]
+    export_format = wire.export_formats.BY_SUFFIX[path.suffix.lower()]
+    with ExitStack() as stack:
+        scratch = stack.enter_context(whole_file(path))
+        stack.enter_context(_enabled(export_format.addon))
+        stack.enter_context(_in_object_mode())
+        collection = stack.enter_context(_gathered(objects))
+        if keyed_frames(armature, action)[0] < 0:
+            action = stack.enter_context(_starting_at_zero(armature, action))
+        frames = keyed_frames(armature, action)
+        root_name = root["name"]
+        if root["add"]:
+            root_name, action = stack.enter_context(with_root_bone(armature, action))
+        if root_name:
+            # Exporters keep only the bones that deform, and the root motion would be lost with any other.
+            stack.enter_context(changed(armature.data.bones[root_name], use_deform=True))
+        stack.enter_context(_playing(armature, action, hand_posed))
+        stack.enter_context(_spanning(frames, path.stem))
+        if export_format.writes_current_pose:
+            stack.enter_context(_resting_before(armature, frames))
+
+        contents = wire.export_formats.ExportContents(
+            collection.name, path.stem, any(map(_is_modified, objects))
+        )
+        operator = attrgetter(export_format.operator)(bpy.ops)
+        try:
+            operator(filepath=str(scratch), **export_format.options(contents))
+        except RuntimeError as error:
+            raise UserError(f"{path.name} could not be exported: {cause_of(error)}") from error
 
 
-def _gltf(path: str, name: str) -> None:
-    bpy.ops.export_scene.gltf(
-        filepath=path,
-        use_selection=True,
-        use_active_scene=True,
-        export_def_bones=True,
-        export_animation_mode="ACTIVE_ACTIONS",
-        export_nla_strips_merged_animation_name=name,
-        export_anim_slide_to_zero=True,
-        export_anim_single_armature=False,  # Some releases would merge in every action of the file.
-    )
-
-
-_EXPORTERS: dict[str, tuple[str, Callable[[str, str], None]]] = {
-    ".fbx": ("io_scene_fbx", _fbx),
-    ".glb": ("io_scene_gltf2", _gltf),
-}
-
-
-KINDS = (
-    ("FBX", "FBX", "One FBX file for each action, with the character's meshes"),
-    ("GLB", "glTF", "One binary glTF file for each action, with the character's meshes"),
-)
-
-
-def folder_at(path: str) -> Path:
-    if not path or (path.startswith("//") and not bpy.data.filepath):
-        raise UserError("Choose a folder to export to. It needs a full path while the .blend is unsaved.")
-    return Path(bpy.path.abspath(path))
-
-
-def file_name(name: str, kind: str) -> str:
-    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name[:150]).lstrip(".") + f".{kind.lower()}"
+def _is_modified(thing: bpy.types.Object) -> bool:
+    return any(modifier.show_viewport and modifier.type != "ARMATURE" for modifier in thing.modifiers)
 
 
 @contextmanager
-def _enabled(module: str) -> Iterator[None]:
-    was_on = addon_utils.check(module)[1]
-    if not (was_on or addon_utils.enable(module, default_set=True)):
-        raise UserError(f"This Blender lacks the exporter {module}.")
+def _enabled(addon: str) -> Iterator[None]:
+    _, was_enabled = addon_utils.check(addon)
+    if not (was_enabled or addon_utils.enable(addon, default_set=True)):
+        raise UserError(f"This Blender lacks the exporter {addon}.")
     try:
         yield
     finally:
-        if not was_on:
-            addon_utils.disable(module, default_set=True)
-
-
-def cast_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
-    """The armature, hidden or not, and whatever is on show that it moves."""
-    carried = set(armature.children_recursive)
-    shown = [thing for thing in bpy.context.view_layer.objects if thing.visible_get()]
-    return [armature, *(thing for thing in shown if thing in carried or thing.find_armature() == armature)]
+        if not was_enabled:
+            addon_utils.disable(addon, default_set=True)
 
 
 @contextmanager
-def _staged(armature: bpy.types.Object, frames: range, name: str) -> Iterator[None]:
-    """Only the character is selected. The scene spans the frames, and has the name that an FBX take is to get."""
-    scene, objects = bpy.context.scene, bpy.context.view_layer.objects
+def _in_object_mode() -> Iterator[None]:
+    """The active object is active again afterwards, and in the mode that it was in."""
+    layer_objects = bpy.context.view_layer.objects
+    active = layer_objects.active
     with ExitStack() as restore:
-        if objects.active and objects.active.mode != "OBJECT":
-            restore.callback(bpy.ops.object.mode_set, mode=objects.active.mode)
+        # An object that was disabled while in Pose Mode cannot leave it, and need not.
+        if active and active.mode != "OBJECT" and bpy.ops.object.mode_set.poll():
+            restore.callback(bpy.ops.object.mode_set, mode=active.mode)
             bpy.ops.object.mode_set(mode="OBJECT")
-        restore.callback(_select, list(objects.selected), objects.active)
-        restore.callback(armature.hide_set, armature.hide_get())
-        armature.hide_set(False)
-        _select(cast_of(armature), armature)
-        restore.enter_context(changed(scene, name=name, frame_start=frames[0], frame_end=frames[-1]))
+        restore.callback(setattr, layer_objects, "active", active)
         yield
 
 
-def _select(chosen: list[bpy.types.Object], active: bpy.types.Object | None) -> None:
-    for thing in bpy.context.view_layer.objects:
-        thing.select_set(thing in chosen)
-    bpy.context.view_layer.objects.active = active
+@contextmanager
+def _gathered(objects: list[bpy.types.Object]) -> Iterator[bpy.types.Collection]:
+    """A collection of just these objects. Unlike a selection, it can hold any that are hidden or unselectable."""
+    collection = bpy.data.collections.new("Motionwright export")
+    try:
+        for thing in objects:
+            collection.objects.link(thing)
+        bpy.context.scene.collection.children.link(collection)
+        with changed(objects[0], hide_viewport=False):
+            bpy.context.view_layer.update()
+            yield collection
+    finally:
+        bpy.data.collections.remove(collection)
 
 
-def export(armature: bpy.types.Object, action: bpy.types.Action, path: Path) -> None:
-    """The file appears whole or not at all."""
-    module, write = _EXPORTERS[path.suffix.lower()]
-    with (
-        whole_file(path) as scratch,
-        _enabled(module),
-        auditioning(armature, action),
-        _staged(armature, frames_of(action), path.stem),
-    ):
-        try:
-            write(str(scratch), path.stem)
-        except RuntimeError as error:
-            raise UserError(f"{path.name} could not be exported: {cause_of(error)}") from error
+@contextmanager
+def _starting_at_zero(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[bpy.types.Action]:
+    """A later copy of the action. A scene cannot start before frame 0, so earlier frames would be cut off."""
+    frames = keyed_frames(armature, action)
+    copy = action.copy()
+    try:
+        for curve in fcurves_of(armature, copy):
+            for key in curve.keyframe_points:
+                for point in (key.co, key.handle_left, key.handle_right):
+                    point.x -= frames[0]
+            curve.update()
+        copy.use_frame_range = True
+        copy.frame_range = (0, len(frames) - 1)
+        yield copy
+    finally:
+        bpy.data.actions.remove(copy)
+
+
+@contextmanager
+def _playing(
+    armature: bpy.types.Object, action: bpy.types.Action, hand_posed: Collection[str]
+) -> Iterator[None]:
+    """The armature plays the action alone, and its `hand_posed` bones stay as they are on screen."""
+    other_bones = set(armature.pose.bones.keys()).difference(hand_posed)
+    pose = with_bones_at_rest(armature, pose_channels(armature), other_bones)
+    with auditioning(armature, action):
+        set_pose_channels(armature, pose)
+        yield
+
+
+@contextmanager
+def _spanning(frames: range, take_name: str) -> Iterator[None]:
+    """The scene has the action's frames and the take's name, which is where exporters look for them."""
+    scene = bpy.context.scene
+    # Setting the start pushes the end along, so the end is noted first.
+    with ExitStack() as restore:
+        restore.callback(setattr, scene, "frame_end", scene.frame_end)
+        restore.enter_context(changed(scene, name=take_name, frame_start=frames[0], frame_end=frames[-1]))
+        scene.frame_set(frames[0])
+        yield
+
+
+@contextmanager
+def _resting_before(armature: bpy.types.Object, frames: range) -> Iterator[None]:
+    """The current frame is the one before the action, and on that frame alone the armature is in Rest Position.
+
+    Game engines take a file's unanimated pose for the rest pose.
+    """
+    resting_frame = frames[0] - 1
+
+    def switch(scene: bpy.types.Scene, *_: object) -> None:
+        position = "REST" if scene.frame_current == resting_frame else "POSE"
+        if armature.data.pose_position != position:
+            armature.data.pose_position = position
+
+    bpy.app.handlers.frame_change_pre.append(switch)
+    try:
+        bpy.context.scene.frame_set(resting_frame)
+        yield
+    finally:
+        bpy.app.handlers.frame_change_pre.remove(switch)
+        armature.data.pose_position = "POSE"

@@ -3,15 +3,18 @@
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProperty
 
-from ..actions.contents import actions_for
 from ..buttons import character_of
+from ..engine.bundle import wire
 from ..engine.job_operator import JobOperator
-from ..engine.jobs import Steps
+from ..engine.jobs import Steps, Work, ask
 from ..errors import UserError
+from ..rigs.describe import describe_rig
+from ..rigs.settings import curve_options
+from . import report
 from .copies import copying
-from .export import KINDS, file_name, folder_at
-from .exporting import exporting
-from .run import problems
+from .exported_objects import hidden_skin_notes
+from .exporting import FORMAT_ITEMS, Exporter, export_folder, root_for_export
+from .sources import chosen_actions
 
 
 class ActionChoice(bpy.types.PropertyGroup):
@@ -23,10 +26,12 @@ class ActionChoice(bpy.types.PropertyGroup):
 class ExportActions(JobOperator):
     """Save the character with each of its actions, one file each, for a game engine"""
 
-    bl_idname, bl_label = "motionwright.export_actions", "Export Actions"
+    bl_idname = "motionwright.export_actions"
+    bl_label = "Export Actions"
+
     directory: StringProperty(subtype="DIR_PATH")
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
-    export: EnumProperty(name="Format", description="The kind of file", items=KINDS)
+    export: EnumProperty(name="Format", description="The kind of file", items=FORMAT_ITEMS)
     all_actions: BoolProperty(
         name="All Actions",
         description="Every action made for this rig, and not only the one it plays",
@@ -36,7 +41,7 @@ class ExportActions(JobOperator):
     overwrite: BoolProperty(name="Overwrite", description="Replace files that exist", options={"SKIP_SAVE"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        for action in actions_for(character_of(context)):
+        for action in chosen_actions(character_of(context), every=True):
             self.choices.add().name = action.name
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
@@ -50,27 +55,47 @@ class ExportActions(JobOperator):
                 column.prop(choice, "use", text=choice.name, translate=False)
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        armature, folder = character_of(context), folder_at(self.directory)
-        left_out = {choice.name for choice in self.choices if self.all_actions and not choice.use}
-        actions = [
-            action for action in actions_for(armature, self.all_actions) if action.name not in left_out
-        ]
-        if not actions:
-            raise UserError(
-                "Tick an action to export." if left_out else f"{armature.name} has no action to export."
-            )
+        armature = character_of(context)
+        folder = export_folder(self.directory)
+        actions = self._ticked_actions(armature)
+        keying = curve_options(context)
         if self.options.is_invoke:
             context.scene.motionwright_folder = self.directory
-        problems.clear()
+
+        report.start_afresh()
+        report.notes.extend(hidden_skin_notes(armature))
+        root = yield from _root_bone(armature, keying)
+        failures = 0
         with copying() as copies:
+            exporter = Exporter(folder, self.export, self.overwrite, copies)
             for done, action in enumerate(actions):
                 yield f"Exporting {action.name}"
-                path = folder / file_name(action.name, self.export)
                 try:
-                    yield from exporting(copies, armature, action, path, self.overwrite, done / len(actions))
+                    yield from exporter.export(armature, action, action.name, root, done / len(actions))
                 except (UserError, OSError) as error:
-                    problems.append(str(error))
-        if len(problems) == len(actions):
-            raise UserError(problems[0])
-        self.warn(problems)
-        return f"Exported {len(actions) - len(problems)} of {len(actions)} actions to {folder}."
+                    failures += 1
+                    report.add_problem(action.name, error)
+        if failures == len(actions):
+            raise UserError(report.problems[0])
+        self.warn(report.problems + report.notes)
+        return f"Exported {len(actions) - failures} of {len(actions)} actions to {folder}."
+
+    def _ticked_actions(self, armature: bpy.types.Object) -> list[bpy.types.Action]:
+        actions = chosen_actions(armature, self.all_actions)
+        if not actions:
+            raise UserError(f"{armature.name} has no action to export.")
+        unticked = {choice.name for choice in self.choices if self.all_actions and not choice.use}
+        ticked = [action for action in actions if action.name not in unticked]
+        if not ticked:
+            raise UserError("Tick an action to export.")
+        return ticked
+
+
+def _root_bone(armature: bpy.types.Object, keying: wire.rig.Keying) -> Work[wire.hidden_blender.RootBone]:
+    try:
+        reply = yield from ask(
+            wire.batch.CHECK, wire.batch.CheckRequest(rigs=[describe_rig(armature)]), (0, 0)
+        )
+    except UserError:
+        return {"name": None, "add": False}  # What is no humanoid can still be exported as it is.
+    return root_for_export(reply["roots"][0], keying)

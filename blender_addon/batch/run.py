@@ -1,114 +1,147 @@
 """One batch: each source goes to the engine, and comes back as an action for each rig."""
 
-from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
 
 import bpy
 
-from ..actions.sample import scene_rate
+from ..actions.layers import beneath_layers
+from ..actions.playback import play_new
 from ..actions.slots import bind
-from ..actions.write import building, check_animatable, play_in_full
-from ..engine.jobs import Request, Steps
+from ..actions.timing import first_new_frame, scene_rate
+from ..actions.write import building, check_animatable
+from ..engine.bundle import wire
+from ..engine.jobs import Steps, Work, ask
 from ..errors import EngineError, UserError
-from ..messages import Message
+from ..repair.source_faults import remember
 from ..rigs.describe import describe_rig
-from ..rigs.settings import start_of_clips
-from .copies import Copies, this_blender
-from .export import file_name
-from .exporting import exporting
+from ..rigs.settings import clip_start
+from . import report
+from .exported_objects import hidden_skin_notes
+from .exporting import Exporter, root_for_export
+from .sources import Destination, Source
 
-problems: list[str] = []
-"""What went wrong in the last batch, for the sidebar."""
+_LONGEST_TAKE_NAME = 50
+"""Characters of a take's name that are kept before a rig's name, so that the file's name has room for both."""
+
+_PROBLEMS_IN_AN_ERROR = 3
+"""How many of the problems the error repeats when nothing at all was made."""
 
 
-Takes = Generator[Request | float | str | None, Any, list[Message]]
-"""Steps that return takes, each a name and the curves for every rig."""
+@dataclass(eq=False)
+class _Rig:
+    armature: bpy.types.Object
+    target: wire.batch.Target
+    root: wire.hidden_blender.RootBone
+    actions: list[bpy.types.Action] = field(default_factory=list)
+    """Those made so far."""
 
 
 @dataclass(frozen=True)
-class Source:
-    label: str
-    takes: Callable[[Message, tuple[float, float]], Takes]
-    """Given the batch's settings and its part of the progress bar."""
-
-
-@dataclass
 class Batch:
     armatures: list[bpy.types.Object]
-    options: Message
-    copies: Copies
+    keying: wire.rig.Keying
     plant: bool = True
-    keep_place: bool = False
     nla: bool = False
-    export_kind: str = "NONE"
-    folder: Path = Path()
-    overwrite: bool = False
-    _latest: dict[bpy.types.Object, bpy.types.Action] = field(default_factory=dict)
-    _made: int = 0
+    exporter: Exporter | None = None
 
     def steps(self, sources: list[Source]) -> Steps:
         """Every take starts where its rig stands now, at the current frame. The last is left playing."""
         scene = bpy.context.scene
-        for armature in self.armatures:
-            check_animatable(armature)
-        first_frame = scene.frame_current
-        settings = {
-            "rigs": [
-                describe_rig(armature) | start_of_clips(self.options, True) for armature in self.armatures
-            ],
-            "options": self.options,
-            "fps": scene_rate(scene),
-            "plant": self.plant,
-            "keep_place": self.keep_place,
-            "blender": this_blender(),
-        }
-        problems.clear()
-        yield Request("rigs.check", settings, (0, 0))
+        first_frame = first_new_frame(scene)
+        fps = scene_rate(scene)
+        report.start_afresh()
+        rigs = yield from self._checked_rigs()
+        destination = Destination([rig.target for rig in rigs], fps, self.plant)
+
         for done, source in enumerate(sources):
             yield f"{source.label} ({done + 1} of {len(sources)})"
-            span = done / len(sources), (done + 1) / len(sources)
+            span = (done / len(sources), (done + 1) / len(sources))
             try:
-                takes = yield from source.takes(settings, span)
+                takes = yield from source.takes(destination, span)
             except EngineError as error:
-                self._report(source.label, error)
+                report.add_problem(source.label, error)
                 continue
             for take in takes:
-                for armature, curves in zip(self.armatures, take["curves"], strict=True):
-                    yield from self._keep(armature, take["name"], curves, first_frame, span[1])
-        if not self._made:
-            raise UserError(" ".join(problems[:3]))
-        for armature, action in self._latest.items():
-            play_in_full(armature, action)
-        made = f"Made {self._made} action{'s' * (self._made > 1)}"
-        return f"{made}; the Batch panel lists what went wrong." if problems else f"{made}."
+                subject = source.label if len(takes) == 1 else take["name"]
+                self._report_notes(take, subject, rigs)
+                for rig, curves in zip(rigs, take["curves"], strict=True):
+                    yield from self._keep(rig, take, curves, first_frame, span[1])
+        return _conclude(rigs)
 
-    def _report(self, label: str, problem: object) -> None:
-        text = str(problem) if label in str(problem) else f"{label}: {problem}"
-        if text not in problems:
-            problems.append(text)
+    def _checked_rigs(self) -> Work[list[_Rig]]:
+        descriptions = []
+        for armature in self.armatures:
+            check_animatable(armature)
+            with beneath_layers(armature):
+                descriptions.append(describe_rig(armature, start=clip_start(self.keying, for_a_set=True)))
+        request = wire.batch.CheckRequest(rigs=descriptions)
+        if not self.exporter:
+            request["keying"] = self.keying  # An export can add the root bone that this may ask for.
+        reply = yield from ask(wire.batch.CHECK, request, (0, 0))
+
+        rigs = []
+        for armature, description, own_root in zip(self.armatures, descriptions, reply["roots"], strict=True):
+            root = root_for_export(own_root, self.keying)
+            keying = self.keying.copy()
+            if root["add"]:
+                keying["root_motion"] = "object"
+            if self.exporter:
+                report.notes.extend(hidden_skin_notes(armature))
+            rigs.append(_Rig(armature, wire.batch.Target(rig=description, keying=keying), root))
+        return rigs
+
+    def _report_notes(self, take: wire.batch.RetargetedTake, subject: str, rigs: list[_Rig]) -> None:
+        """A note that holds on every rig is said once, without naming any."""
+        for rig, curves, notes in zip(rigs, take["curves"], take["notes"], strict=True):
+            for note in curves["notes"]:
+                report.add_note(rig.armature.name, note)
+            for note in notes:
+                holds_on_all = all(note in others for others in take["notes"])
+                report.add_note(subject if holds_on_all else f"{subject} on {rig.armature.name}", note)
 
     def _keep(
-        self, armature: bpy.types.Object, name: str, curves: Message, first_frame: int, share: float
-    ) -> Generator[Request | float, Any, None]:
-        name = f"{name[:80]} ({armature.name})" if len(self.armatures) > 1 else name
-        action = self._latest[armature] = yield from building(armature, name, curves, first_frame, share)
-        self._made += 1
-        for note in curves["notes"]:
-            self._report(armature.name, note)
+        self,
+        rig: _Rig,
+        take: wire.batch.RetargetedTake,
+        curves: wire.rig.Curves,
+        first_frame: int,
+        share: float,
+    ) -> Work[None]:
+        """Makes the take an action of the rig, and exports it if that was asked for."""
+        armature = rig.armature
+        name = take["name"]
+        if len(self.armatures) > 1:
+            name = f"{name[:_LONGEST_TAKE_NAME]} ({armature.name})"
+        action = yield from building(armature, name, curves, first_frame, share)
+        remember(action, take["faults"])
+        rig.actions.append(action)
         if self.nla:
-            _stash(armature, action, first_frame)
-        if self.export_kind != "NONE":
+            _put_on_muted_track(armature, action, first_frame)
+        if self.exporter:
             try:
-                path = self.folder / file_name(name, self.export_kind)
-                yield from exporting(self.copies, armature, action, path, self.overwrite, share)
+                yield from self.exporter.export(armature, action, name, rig.root, share)
             except (UserError, OSError) as error:
-                self._report(name, error)
+                report.add_problem(name, error)
 
 
-def _stash(armature: bpy.types.Object, action: bpy.types.Action, first_frame: int) -> None:
-    """Muted, so that the tracks that the rig already has play as before."""
-    track = (armature.animation_data or armature.animation_data_create()).nla_tracks.new()
-    track.name, track.mute = action.name, True
+def _put_on_muted_track(armature: bpy.types.Object, action: bpy.types.Action, first_frame: int) -> None:
+    """The track is muted so that those which the rig already has play as before."""
+    data = armature.animation_data or armature.animation_data_create()
+    track = data.nla_tracks.new()
+    track.name = action.name
+    track.mute = True
     bind(track.strips.new(action.name, first_frame, action), armature)
+
+
+def _conclude(rigs: list[_Rig]) -> str:
+    """Plays each rig's last action, and returns the line that the user is shown."""
+    count = sum(len(rig.actions) for rig in rigs)
+    if not count:
+        raise UserError(" ".join(report.problems[:_PROBLEMS_IN_AN_ERROR]))
+    for rig in rigs:
+        for note in play_new(rig.armature, rig.actions[-1]):
+            report.add_note(rig.armature.name, note)
+    made = "Made 1 action" if count == 1 else f"Made {count} actions"
+    if report.problems:
+        return f"{made}; the Batch panel lists what went wrong."
+    return f"{made}; the Batch panel lists what to check." if report.notes else f"{made}."

@@ -1,49 +1,26 @@
 """`motionwright batch`."""
 
-import re
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..errors import InputError, MotionwrightError
-from ..files.prompt_lists import Line, prompt_lines
-from ..saving import check_free
-from . import retarget as shared
+from ..files.prompt_lists import Line, read_prompt_list
+from ..wire.source_files import SourceFiles
+from . import retarget_options as options
 from .progress_bar import progress_bar
 from .shot_options import Device, Model, Overwrite, Seed
 
 if TYPE_CHECKING:
-    from ..rigs.retarget import Clip
+    from ..body.motion import Motion
+    from ..rigs.character import Character
+    from ..rigs.reading import Reading
+    from .batch_run import BatchRun
 
-Source = Callable[[], dict[str, "Clip"]]
 _PROMPT_FPS = 30
-
-
-def _unused(name: str, taken: set[str]) -> str:
-    """A file name that is safe on every system and that this run has not given out yet."""
-    name = stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).strip(". ")[:80] or "take"
-    number = 1
-    while name.casefold() in taken:
-        number += 1
-        name = f"{stem} {number}"
-    taken.add(name.casefold())
-    return name
-
-
-def _prompt_sources(path: Path, device: str, **options: Any) -> list[tuple[str, Source]]:
-    from ..engine import Engine
-    from ..rigs.retarget import Clip
-
-    engine = Engine(device)
-
-    def generate(line: Line) -> dict[str, Clip]:
-        return {line.prompt: Clip(engine.generate(line.prompt, plant=False, loop=line.loop, **options))}
-
-    lines = prompt_lines(path.read_text("utf-8-sig", "replace"))
-    return [(line.prompt, partial(generate, line)) for line in lines]
+"""A prompt has no rate of its own, and games mostly use this one."""
 
 
 def batch(
@@ -55,15 +32,22 @@ def batch(
         Path | None,
         typer.Option(help="A text file with one prompt on each line. (loop) at its end makes it cycle."),
     ] = None,
-    rig: Annotated[list[Path] | None, typer.Option(help=f"{shared.RIG_HELP} May be repeated.")] = None,
-    file_format: Annotated[str, typer.Option("--format", help="bvh, npz, fbx, glb or blend.")] = "bvh",
-    fps: shared.Fps = None,
-    root_motion: shared.Root = shared.RootMotion.HIPS,
-    bone_map: shared.BoneMap = None,
-    plant: shared.Plant = True,
-    keep_place: shared.KeepPlace = False,
-    relax_hands: shared.RelaxHands = False,
-    tolerance: shared.Tolerance = None,
+    rig: Annotated[list[Path] | None, typer.Option(help=f"{options.RIG_HELP} May be repeated.")] = None,
+    file_format: Annotated[str, typer.Option("--format", help=f"{options.FORMATS}.")] = "bvh",
+    fps: options.Fps = None,
+    root_motion: options.Root = options.RootMotion.HIPS,
+    bone_map: options.BoneMap = None,
+    plant: options.Plant = True,
+    keep_place: options.KeepPlace = False,
+    relax_hands: options.RelaxHands = False,
+    tolerance: options.Tolerance = None,
+    centimetres: options.Centimetres = False,
+    up: options.Up = "auto",
+    floor: options.Floor = "auto",
+    facing: options.Facing = "auto",
+    rest_pose: options.RestPose = "auto",
+    source_fps: options.SourceFps = None,
+    body_model: options.BodyModel = None,
     seconds: Annotated[float | None, typer.Option(help="For prompts. The default suits each.")] = None,
     seed: Seed = 0,
     model: Model = "direct",
@@ -71,46 +55,55 @@ def batch(
     overwrite: Overwrite = False,
 ) -> None:
     """Put many takes or prompts on one or many rigs. One that fails is reported and the rest finish."""
-    from ..files.formats import motion_files, read_clips
-    from ..files.targets import read_targets
-    from ..rigs.retarget import at_rate, retarget
+    from ..engine import Engine
+    from ..files.formats import motion_files
+    from ..files.targets import Output, read_targets
+    from .batch_run import BatchRun, folders_for
 
     paths = [file for path in sources or () for file in (motion_files(path) if path.is_dir() else [path])]
-    work: list[tuple[str, Source]] = [(path.name, partial(read_clips, path)) for path in paths]
-    if prompts:
-        work += _prompt_sources(
-            prompts, device, seconds=seconds, seed=seed, model=model, fps=fps or _PROMPT_FPS
-        )
-    if not work:
+    lines = read_prompt_list(prompts) if prompts else []
+    if not paths and not lines:
         raise InputError("Give motion files, a folder of them, or --prompts with a file that lists some.")
-    suffix, options = f".{file_format.lstrip('.')}", shared.curve_options(root_motion, relax_hands, tolerance)
-    targets, rig_names, names = read_targets(rig or [], bone_map, suffix), set[str](), set[str]()
-    folders = [output / _unused(path.stem, rig_names) for path in rig] if rig and len(rig) > 1 else [output]
-    failures = 0
+    reading = options.reading_options(up, floor, facing, rest_pose, keep_place, source_fps, body_model)
+    keying = options.keying_options(root_motion, relax_hands, tolerance)
+    written_as = Output("." + file_format.lstrip(".").lower(), keying, overwrite, centimetres)
+    rigs = rig or []
+    folders = list(zip(read_targets(rigs, bone_map, written_as), folders_for(rigs, output), strict=True))
+    run = BatchRun(folders, written_as, SourceFiles([*paths, *rigs]))
+    engine = Engine(device)
 
-    def attempt(label: str, step: Callable[[], object]) -> None:
-        nonlocal failures
-        try:
-            step()
-        except (MotionwrightError, OSError) as error:
-            failures += 1
-            typer.echo(f"Failed: {error}" if label in str(error) else f"Failed: {label}: {error}", err=True)
+    def generate(line: Line, character: "Character | None") -> "Motion":
+        prompt_fps = _PROMPT_FPS if fps is None else fps
+        return engine.generate(
+            line.prompt,
+            seconds,
+            seed,
+            fps=prompt_fps,
+            loop=line.loop,
+            body=character,
+            plant=plant,
+            model=model,
+        )
 
-    def save(clip: "Clip", number: int, name: str) -> None:
-        check_free(path := folders[number] / (name + suffix), overwrite)
-        motion = retarget(clip.motion, targets[number].character, plant, keep_place)
-        targets[number].save(motion, clip.hands, path, overwrite, **options)
-        typer.echo(path)
+    total = len(paths) + len(lines)
+    with progress_bar("Retargeting" if paths else "Generating") as progress:
+        for done, path in enumerate(paths):
+            progress(done / total)
+            with run.attempt(path.name):
+                _retarget_file(run, path, reading, fps, plant)
+        for done, line in enumerate(lines, len(paths)):
+            progress(done / total)
+            run.save(line.prompt, line.prompt, partial(generate, line))
+    if run.failures:
+        raise MotionwrightError(f"{run.failures} failed. The rest are in {output}.")
 
-    def convert(source: Source) -> None:
-        for name, clip in source().items():
-            name, clip = _unused(name, names), at_rate(clip, clip.motion.fps if fps is None else fps)
-            for number in range(len(targets)):
-                attempt(name, partial(save, clip, number, name))
 
-    with progress_bar("Retargeting") as progress:
-        for done, (label, source) in enumerate(work):
-            progress(done / len(work))
-            attempt(label, partial(convert, source))
-    if failures:
-        raise MotionwrightError(f"{failures} failed. The rest are in {output}.")
+def _retarget_file(run: "BatchRun", path: Path, reading: "Reading", fps: float | None, plant: bool) -> None:
+    from ..files.formats import read_motions
+    from ..rigs.retarget import retarget
+
+    takes = read_motions(path, reading)
+    for name, take in takes.items():
+        subject = path.name if len(takes) == 1 else name
+        with run.attempt(subject):
+            run.save(name, subject, partial(retarget, options.at_output_rate(take, fps), plant=plant))

@@ -1,74 +1,54 @@
-"""`motionwright retarget`, and the options that `batch` shares with it."""
+"""`motionwright retarget`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ..errors import InputError
 from ..saving import check_free
+from . import retarget_options as options
 from .shot_options import Overwrite
 
 
-class RootMotion(StrEnum):
-    HIPS = "hips"
-    ROOT = "root"
-    OBJECT = "object"
-    IN_PLACE = "in-place"
-
-
-RIG_HELP = "A character as FBX, glTF, VRM or .blend, or a BVH skeleton. The default is Motionwright's body."
-
-Fps = Annotated[float | None, typer.Option(help="Frames a second. The default is the source's.")]
-Root = Annotated[RootMotion, typer.Option(help="What carries the travel.")]
-BoneMap = Annotated[
-    Path | None, typer.Option(help="A preset from the sidebar, if the rig's bones are not found.")
-]
-Plant = Annotated[bool, typer.Option(help="Keep planted feet still on the rig's proportions.")]
-KeepPlace = Annotated[bool, typer.Option("--keep-place", help="Do not move the start to the origin.")]
-RelaxHands = Annotated[
-    bool, typer.Option("--relax-hands", help="Curl fingers that the source does not move.")
-]
-Tolerance = Annotated[
-    float | None, typer.Option(help="Reduce a .blend's keys to within this many millimetres.")
-]
-
-
-def curve_options(root_motion: RootMotion, relax_hands: bool, tolerance: float | None) -> dict[str, Any]:
-    return {
-        "root_motion": root_motion.replace("-", "_"),
-        "relax_hands": relax_hands,
-        "tolerance": tolerance and tolerance / 1000,
-    }
-
-
 def retarget(
-    source: Annotated[Path, typer.Argument(help="A BVH, FBX, glTF, NPZ or SMPL-family file.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .bvh, .npz, .fbx, .glb or .blend file.")],
-    rig: Annotated[Path | None, typer.Option(help=RIG_HELP)] = None,
-    fps: Fps = None,
-    root_motion: Root = RootMotion.HIPS,
-    bone_map: BoneMap = None,
-    plant: Plant = True,
-    keep_place: KeepPlace = False,
-    relax_hands: RelaxHands = False,
-    tolerance: Tolerance = None,
+    source: Annotated[Path, typer.Argument(help="A take: BVH, FBX, glTF, VRMA, or arrays such as SMPL's.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help=f"A file that ends in {options.FORMATS}.")],
+    rig: Annotated[Path | None, typer.Option(help=options.RIG_HELP)] = None,
+    fps: options.Fps = None,
+    root_motion: options.Root = options.RootMotion.HIPS,
+    bone_map: options.BoneMap = None,
+    plant: options.Plant = True,
+    keep_place: options.KeepPlace = False,
+    relax_hands: options.RelaxHands = False,
+    tolerance: options.Tolerance = None,
+    centimetres: options.Centimetres = False,
+    up: options.Up = "auto",
+    floor: options.Floor = "auto",
+    facing: options.Facing = "auto",
+    rest_pose: options.RestPose = "auto",
+    source_fps: options.SourceFps = None,
+    body_model: options.BodyModel = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Put one take on another rig."""
-    from ..files.formats import read_clips
-    from ..files.targets import read_targets
+    from ..files.formats import read_motions
+    from ..files.targets import Output, read_targets
     from ..rigs import retarget as retargeting
 
     check_free(output, overwrite)
-    (target,) = read_targets([rig] if rig else [], bone_map, output.suffix)
-    clip, *others = read_clips(source).values()
+    reading = options.reading_options(up, floor, facing, rest_pose, keep_place, source_fps, body_model)
+    keying = options.keying_options(root_motion, relax_hands, tolerance)
+    written_as = Output(output.suffix.lower(), keying, overwrite, centimetres)
+    (target,) = read_targets([rig] if rig else [], bone_map, written_as)
+
+    take, *others = read_motions(source, reading).values()
     if others:
         raise InputError(
             f"{source.name} holds {len(others) + 1} animations. Use `motionwright batch` for it."
         )
-    clip = retargeting.at_rate(clip, clip.motion.fps if fps is None else fps)
-    motion = retargeting.retarget(clip.motion, target.character, plant, keep_place)
-    target.save(motion, clip.hands, output, overwrite, **curve_options(root_motion, relax_hands, tolerance))
+    motion = retargeting.retarget(options.at_output_rate(take, fps), target.character, plant)
+    rig_notes = target.save(motion, output, written_as)
     typer.echo(output)
+    for note in (*motion.notes, *rig_notes):
+        typer.echo(f"Warning: {source.name}: {note}", err=True)

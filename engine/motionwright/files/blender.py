@@ -1,140 +1,184 @@
-"""A hidden Blender that opens and saves the files only it can: FBX, glTF and .blend.
+"""The engine's end of the hidden Blender, which opens characters and saves them as FBX, glTF and .blend.
 
-It runs the add-on's `batch/converter.py`, starts on first use and leaves when it has been idle for a while. Being
-another process, it cannot leave anything in the user's scene, and a file that crashes it harms nothing.
+It starts on first use and leaves when it has been idle for a while. Being another process, it cannot leave
+anything in the user's scene, and a file that crashes it harms nothing.
 """
 
 import atexit
 import contextlib
 import os
 import queue
+import secrets
 import shutil
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..errors import InputError, MotionwrightError
+from ..errors import InputError
 from ..wire import protocol
-from ..wire.protocol import Message
+from ..wire.job import Job, ReplyT, RequestT
 
 VARIABLE = "MOTIONWRIGHT_BLENDER"
-_ANSWERED, _IDLE_SECONDS, _PATIENCE_SECONDS = b"Motionwright has answered", 20.0, 600
+
+SCRIPT = Path(__file__).resolve().parents[2] / "motionwright_blender/hidden_blender/__main__.py"
+"""Its package lies beside the engine's in the wheel, in the add-on's zip and in a checkout."""
+
+_IDLE_SECONDS = 20.0
+"""Long enough to last from one take of a batch to the next."""
+
+_PATIENCE_SECONDS = 600
+"""An export of a heavy character takes a minute or two."""
+
+_POLL_SECONDS = 0.1
+"""How soon a cancelled job notices."""
+
+_LAST_WORDS = 200
+"""How many characters of a dead Blender's output an error repeats."""
 
 
-def _converter() -> Path:
-    """In a checkout, in the add-on's zip, or where the wheel puts it."""
-    above = Path(__file__).resolve().parents
-    for addon in (above[3] / "blender_addon", above[2] / "motionwright_blender", above[3].parent):
-        if (script := addon / "batch" / "converter.py").is_file():
-            return script
-    raise MotionwrightError("The add-on's files are missing from this installation. Install it again.")
+@dataclass(frozen=True)
+class HiddenBlender:
+    program: str | None = None
+    """Blender, or a Python that has the `bpy` module. With none, it is looked for."""
+    while_waiting: Callable[[], None] = lambda: None
+    """Called often while Blender works. It cancels the task by raising."""
+
+    def ask(self, task: Job[RequestT, ReplyT], request: RequestT) -> ReplyT:
+        message = {"task": task.name, "request": request}
+        answer = _KEPT.exchange(_command(self.program or _find_program()), message, self.while_waiting)
+        if "error" in answer:
+            raise InputError(answer["error"])
+        return task.checked_reply(answer["reply"])
 
 
-def _command(program: str | None) -> list[str]:
-    """`program` is Blender, or a Python that has the `bpy` module."""
-    program = (
-        program
-        or os.environ.get(VARIABLE)
-        or (sys.executable if find_spec("bpy") else shutil.which("blender"))
+def _find_program() -> str:
+    if named := os.environ.get(VARIABLE):
+        program = shutil.which(named)
+        if not program:
+            raise InputError(f"{VARIABLE} names {named}, which is not a program.")
+        return str(Path(program).absolute())
+    if find_spec("bpy"):
+        return sys.executable
+    # Not `shutil.which`, which on Windows would take a "blender.bat" that came with the user's files.
+    name = "blender.exe" if os.name == "nt" else "blender"
+    for folder in map(Path, os.get_exec_path()):
+        if folder.is_absolute() and (folder / name).is_file():
+            return str(folder / name)
+    raise InputError(
+        f"FBX, glTF and .blend characters need Blender. Put it on the PATH, name it in {VARIABLE}, "
+        "or install the bpy module."
     )
-    if not program:
-        raise InputError(
-            f"FBX, glTF and .blend files need Blender. Put it on the PATH, name it in {VARIABLE}, "
-            "or install the bpy module."
-        )
-    is_python = Path(program).name.lower().startswith("python")
-    flags = ["-P"] if is_python else ["--background", "--factory-startup", "--disable-autoexec", "--python"]
-    return [program, *flags, str(_converter()), "--", protocol.__file__]
 
 
-class _Child:
+def _command(program: str) -> list[str]:
+    if Path(program).name.lower().startswith("python"):
+        return [program, "-P", "-X", "utf8", str(SCRIPT)]
+    return [program, "--background", "--factory-startup", "--disable-autoexec", "--python", str(SCRIPT)]
+
+
+class _Process:
+    """A running Blender. Its working folder is its own and holds only the message, so nothing there can run."""
+
     def __init__(self, command: list[str]) -> None:
+        self.command = command
+        self._folder = tempfile.TemporaryDirectory(prefix="motionwright-", ignore_cleanup_errors=True)
+        self._message_file = Path(self._folder.name, "message")
+        # Importers print names from the file, so the word is one that no file can hold.
+        self._answered = secrets.token_hex(16)
         self._process = subprocess.Popen(
-            command,
+            [*command, "--", str(self._message_file), self._answered],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
+            cwd=self._folder.name,
             env={name: value for name, value in os.environ.items() if not name.startswith("PYTHON")},
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        self._events: queue.Queue[bytes | None] = queue.Queue()
+        self._events: queue.Queue[str | None] = queue.Queue()
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def _listen(self) -> None:
-        """None for each answer, and the last words when it ends."""
-        assert self._process.stdout
-        last = b""
-        with self._process.stdout as output:
-            for line in output:
-                last = line.strip() or last
-                if _ANSWERED in line:
-                    self._events.put(None)
-        self._events.put(last)
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
 
-    def ask(self, request: Message, waiting: Callable[[], None]) -> Message:
+    def _listen(self) -> None:
+        """Queues None for each answer, and Blender's last line of output when it ends."""
+        assert self._process.stdout
+        last_line = ""
+        with self._process.stdout as output:
+            for line in (line.decode("utf-8", "replace").strip() for line in output):
+                if self._answered in line:
+                    self._events.put(None)
+                elif line:
+                    last_line = line
+        self._events.put(last_line)
+
+    def exchange(self, message: protocol.Message, while_waiting: Callable[[], None]) -> protocol.Message:
         assert self._process.stdin
-        with tempfile.TemporaryDirectory(prefix="motionwright-") as folder:
-            letter = Path(folder, "message")
-            letter.write_bytes(protocol.encode(request))
-            self._process.stdin.write(os.fsencode(letter) + b"\n")
+        self._message_file.write_bytes(protocol.encode(message))
+        with contextlib.suppress(OSError):  # If it has died, its last line says more than a broken pipe does.
+            self._process.stdin.write(b"\n")
             self._process.stdin.flush()
-            for _ in range(_PATIENCE_SECONDS * 10):
-                try:
-                    last_words = self._events.get(timeout=0.1)
-                except queue.Empty:
-                    waiting()
-                    continue
-                if last_words is not None:
-                    raise InputError(f"Blender stopped ({last_words.decode(errors='replace')[-200:]}).")
-                return protocol.decode(letter.read_bytes())
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                last_line = self._events.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                while_waiting()
+                continue
+            if last_line is not None:
+                raise InputError(f"Blender stopped ({last_line[-_LAST_WORDS:]}).")
+            return protocol.decode(self._message_file.read_bytes())
         raise InputError(f"Blender did not finish within {_PATIENCE_SECONDS} seconds.")
 
     def close(self) -> None:
         self._process.kill()
         self._process.wait()
         assert self._process.stdin
-        with contextlib.suppress(OSError):  # a request may still be in its buffer
+        with contextlib.suppress(OSError):  # A line may still be in its buffer.
             self._process.stdin.close()
+        self._folder.cleanup()
 
 
-class Blender:
+class _KeptProcess:
+    """At most one Blender, which is kept between tasks because it takes a second to start."""
+
     def __init__(self) -> None:
-        self.program: str | None = None
-        self.waiting: Callable[[], None] = lambda: None
-        """Called while Blender works. It cancels by raising."""
-        self._child: _Child | None = None
-        self._timer: threading.Timer | None = None
+        self._process: _Process | None = None
+        self._idle_timer: threading.Timer | None = None
         self._lock = threading.RLock()
-        atexit.register(self.close)
 
-    def ask(self, task: str, path: Path, **arguments: object) -> Message:
+    def exchange(
+        self, command: list[str], message: protocol.Message, while_waiting: Callable[[], None]
+    ) -> protocol.Message:
         with self._lock:
-            if self._timer:
-                self._timer.cancel()
+            if self._idle_timer:
+                self._idle_timer.cancel()
+            if self._process and (self._process.command != command or not self._process.is_running):
+                self.close()
             try:
-                self._child = self._child or _Child(_command(self.program))
-                reply = self._child.ask(
-                    {"task": task, "path": str(path.absolute()), **arguments}, self.waiting
-                )
+                self._process = self._process or _Process(command)
+                answer = self._process.exchange(message, while_waiting)
             except BaseException:
                 self.close()
                 raise
-            self._timer = threading.Timer(_IDLE_SECONDS, self.close)
-            self._timer.daemon = True
-            self._timer.start()
-        if "error" in reply:
-            raise InputError(reply["error"] if "copy" in arguments else f"{path.name}: {reply['error']}")
-        return reply
+            self._idle_timer = threading.Timer(_IDLE_SECONDS, self.close)
+            self._idle_timer.daemon = True
+            self._idle_timer.start()
+        return answer
 
     def close(self) -> None:
         with self._lock:
-            if self._child:
-                self._child.close()
-            self._child = None
+            if self._process:
+                self._process.close()
+            self._process = None
 
 
-blender = Blender()
+_KEPT = _KeptProcess()
+atexit.register(_KEPT.close)

@@ -38,9 +38,7 @@ FORMATS = {
     ".bvh": Format(read_bvh, write_bvh, lambda path, reading: BvhTake.read(path, reading=reading)),
     **dict.fromkeys(ARRAY_SUFFIXES, Format(read_arrays)),
     ".npz": Format(read_arrays, write_npz, open_smpl),
-    **dict.fromkeys(
-        SCENE_SUFFIXES, Format(lambda path, _: {n: c.motion for n, c in read_scene(path).items()})
-    ),
+    **dict.fromkeys(SCENE_SUFFIXES, Format(read_scene)),
 }
 
 READABLE = tuple(FORMATS)

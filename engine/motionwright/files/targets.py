@@ -1,88 +1,157 @@
 """A rig given as a file, and saving motion on it: what `retarget` and `batch` do on the command line."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Protocol
 
 from ..body.motion import Motion
 from ..errors import InputError
 from ..rigs.character import Character
-from ..rigs.fingers import HandPoses
+from ..rigs.keyframes import Keyframes, KeyingOptions, key_motion
 from ..rigs.root_motion import in_place
-from ..rigs.sampled import Sampled
+from ..rigs.samples import Samples
 from ..saving import whole_file
-from .blender import blender
+from ..wire import export_formats, hidden_blender
+from .blender import HiddenBlender
 from .bone_maps import read_bone_map
 from .bvh_export import write_rig_bvh
 from .bvh_takes import BvhTake
-from .formats import SUFFIXES, write_motion
-from .scenes import SCENE_SUFFIXES
+from .formats import WRITABLE, write_motion
+from .rig_files import SCENE_RIG_SUFFIXES, OpenRig, open_rig
 
-RIG_SUFFIXES = (".bvh", *SCENE_SUFFIXES, ".vrm", ".blend")
-OUTPUT_SUFFIXES = (*SUFFIXES, ".fbx", ".glb", ".blend")
+RIG_SUFFIXES = (".bvh", *SCENE_RIG_SUFFIXES)
 
 
 @dataclass(frozen=True)
-class Target:
-    path: Path | None = None
-    """None for the default body."""
-    character: Character | None = None
-    skeleton: BvhTake | None = None
+class Output:
+    """How results are written."""
 
-    @classmethod
-    def read(cls, path: Path, bone_map: dict[str, str] | None = None) -> Self:
-        if path.suffix.lower() not in RIG_SUFFIXES:
-            raise InputError(
-                f"{path.name} is not a kind of file that holds a rig ({', '.join(RIG_SUFFIXES)})."
+    suffix: str
+    keying: KeyingOptions
+    overwrite: bool = False
+    centimetres: bool = False
+    """For a new BVH. One on a BVH skeleton has that skeleton's units."""
+
+
+class Target(Protocol):
+    @property
+    def character(self) -> Character | None:
+        """None for Motionwright's own body."""
+
+    def save(self, motion: Motion, path: Path, output: Output) -> tuple[str, ...]:
+        """Writes a motion that is on the character's proportions. Returns what to tell the user about the rig."""
+
+
+class _OwnBody:
+    character = None
+
+    def save(self, motion: Motion, path: Path, output: Output) -> tuple[str, ...]:
+        _save_motion(motion, path, output)
+        return ()
+
+
+@dataclass(frozen=True)
+class _BvhSkeleton:
+    take: BvhTake
+
+    @property
+    def character(self) -> Character:
+        return self.take.character
+
+    def save(self, motion: Motion, path: Path, output: Output) -> tuple[str, ...]:
+        if output.suffix != ".bvh":
+            _save_motion(motion, path, output)
+            return ()
+        keyframes = key_motion(self.character, motion, _as_bvh_allows(output.keying))
+        self.take.write_keyframes(keyframes, motion.fps, path, output.overwrite)
+        return keyframes.notes
+
+
+@dataclass(frozen=True)
+class _SceneRig:
+    """A character in a file that only Blender can open."""
+
+    rig: OpenRig
+    character: Character
+
+    def save(self, motion: Motion, path: Path, output: Output) -> tuple[str, ...]:
+        if output.suffix == ".bvh":
+            return self._save_bvh(motion, path, output)
+        if output.suffix in WRITABLE:
+            _save_motion(motion, path, output)
+            return ()
+        keying = output.keying
+        own_root = self.character.bones.get("root")
+        adds_root = (
+            keying.root_motion == "root" and not own_root and output.suffix in export_formats.BY_SUFFIX
+        )
+        if adds_root:
+            keying = replace(keying, root_motion="object")
+        keyframes = key_motion(self.character, motion, keying)
+        with whole_file(path, output.overwrite) as scratch:
+            request = hidden_blender.SaveRequest(
+                clip=self._clip(keyframes, motion.fps),
+                output=str(scratch.absolute()),
+                root={"name": own_root, "add": adds_root},
             )
-        if not path.is_file():
-            raise InputError(f"There is no file {path}.")
-        if path.suffix.lower() == ".bvh":
-            take = BvhTake.read(path, bone_map)
-            return cls(path, take.character, take)
-        rig = blender.ask("open", path)["rig"]
-        rig |= {"name": path.name, "bone_map": bone_map or rig["bone_map"], "start": "near home"}
-        return cls(path, Character.from_message(rig))
+            HiddenBlender().ask(hidden_blender.SAVE, request)
+        return keyframes.notes
 
-    def check_output(self, suffix: str) -> None:
-        if suffix.lower() not in OUTPUT_SUFFIXES:
-            raise InputError(f"The output must be one of {', '.join(OUTPUT_SUFFIXES)}, not {suffix!r}.")
-        if suffix.lower() not in SUFFIXES and (self.skeleton or not self.path):
-            raise InputError(
-                f"Writing {suffix} needs a character: give an FBX, glTF or .blend file as the rig."
-            )
+    def _save_bvh(self, motion: Motion, path: Path, output: Output) -> tuple[str, ...]:
+        """Blender plays the keys, since only it knows where the rig's constraints leave the bones."""
+        keyframes = key_motion(self.character, motion, _as_bvh_allows(output.keying))
+        with whole_file(path, output.overwrite) as scratch:
+            pose = HiddenBlender().ask(hidden_blender.PLAY, self._clip(keyframes, motion.fps))
+            write_rig_bvh(self.character, Samples.from_message(pose), scratch, output.centimetres)
+        return keyframes.notes
 
-    def save(
-        self, motion: Motion, hands: HandPoses | None, path: Path, overwrite: bool, **options: Any
-    ) -> None:
-        """`options` are those of `Character.curves`. Only Blender's formats can hold all of them."""
-        suffix = path.suffix.lower()
-        if suffix == ".npz" or not (self.path and self.character):
-            write_motion(
-                in_place(motion) if options.get("root_motion") == "in_place" else motion, path, overwrite
-            )
-            return
-        if suffix == ".bvh":
-            options |= {
-                "tolerance": None,
-                "root_motion": options.get("root_motion", "hips").replace("object", "hips"),
-            }
-        curves = self.character.curves(motion, hands=hands, **options)
-        if self.skeleton:
-            self.skeleton.write_clip(curves, motion.fps, path, overwrite)
-            return
-        with whole_file(path, overwrite) as scratch:
-            pose = blender.ask(
-                "save", self.path, curves=curves, fps=motion.fps, output=str(scratch.absolute())
-            )
-            if suffix == ".bvh":
-                write_rig_bvh(self.character, Sampled(**pose), scratch)
+    def _clip(self, keyframes: Keyframes, fps: float) -> hidden_blender.Clip:
+        return hidden_blender.Clip(rig=self.rig.file, curves=keyframes.to_message(), fps=float(fps))
 
 
-def read_targets(rigs: list[Path], bone_map: Path | None, suffix: str) -> list[Target]:
-    """The default body if there are no rigs. Each is checked against the kind of output."""
+def _save_motion(motion: Motion, path: Path, output: Output) -> None:
+    """The body's own 22 joints, with none of the rig's bones."""
+    if output.keying.root_motion == "in_place":
+        motion = in_place(motion)
+    write_motion(motion, path, output.overwrite, output.centimetres)
+
+
+def _as_bvh_allows(keying: KeyingOptions) -> KeyingOptions:
+    """BVH has a row for every frame, and neither an object nor a bone above the hips."""
+    root_motion = keying.root_motion if keying.root_motion == "in_place" else "hips"
+    return replace(keying, tolerance=None, root_motion=root_motion)
+
+
+def read_targets(rigs: list[Path], bone_map: Path | None, output: Output) -> list[Target]:
+    """A target for each rig, or Motionwright's own body if there are none."""
+    _check_output(rigs, output.suffix)
+    if bone_map and not rigs:
+        raise InputError(
+            "--bone-map names the bones of the rig that gets the motion. Give that rig with --rig."
+        )
     bones = read_bone_map(bone_map) if bone_map else None
-    targets = [Target.read(path, bones) for path in rigs] or [Target()]
-    for target in targets:
-        target.check_output(suffix)
-    return targets
+    return [_read_target(path, bones, output.keying) for path in rigs] or [_OwnBody()]
+
+
+def _check_output(rigs: list[Path], suffix: str) -> None:
+    writable = (*WRITABLE, *export_formats.BY_SUFFIX, ".blend")
+    if suffix not in writable:
+        raise InputError(f"The output must be one of {', '.join(writable)}, not {suffix!r}.")
+    has_characters = rigs and all(path.suffix.lower() != ".bvh" for path in rigs)
+    if suffix not in WRITABLE and not has_characters:
+        raise InputError(f"Writing {suffix} needs a character: give an FBX, glTF or .blend file as the rig.")
+
+
+def _read_target(path: Path, bone_map: dict[str, str] | None, keying: KeyingOptions) -> Target:
+    if path.suffix.lower() not in RIG_SUFFIXES:
+        raise InputError(f"{path.name} is not a kind of file that holds a rig ({', '.join(RIG_SUFFIXES)}).")
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    if path.suffix.lower() == ".bvh":
+        return _BvhSkeleton(BvhTake.read(path, bone_map))
+    rig = open_rig(path)
+    description = rig.description.copy()
+    description["start"] = "home" if keying.root_motion == "in_place" else "near home"
+    if bone_map:
+        description["bone_map"] = bone_map
+    return _SceneRig(rig, Character.from_message(description))

@@ -3,6 +3,32 @@
 The add-on loads this very package, so it imports only the standard library and numpy.
 """
 
-from . import batch, engine, files, generate, job, protocol, repair, rig, schema
+from . import (
+    batch,
+    engine,
+    export_formats,
+    files,
+    generate,
+    hidden_blender,
+    job,
+    protocol,
+    repair,
+    rig,
+    schema,
+    source_files,
+)
 
-__all__ = ["batch", "engine", "files", "generate", "job", "protocol", "repair", "rig", "schema"]
+__all__ = [
+    "batch",
+    "engine",
+    "export_formats",
+    "files",
+    "generate",
+    "hidden_blender",
+    "job",
+    "protocol",
+    "repair",
+    "rig",
+    "schema",
+    "source_files",
+]

@@ -1,11 +1,14 @@
 """The messages behind the Rig and Batch panels: looking at rigs, retargeting and exporting."""
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 
+from .hidden_blender import ActionCopy, ExportCopyRequest, Nothing
 from .job import Job
-from .rig import Keying, RigDescription
+from .repair import Fault
+from .rig import Curves, Keying, RigDescription, SampledPose
+from .takes import Facing, Floor, RestPose, Up
 
 
 class DetectRequest(TypedDict):
@@ -45,3 +48,99 @@ class ToSampleReply(TypedDict):
 
 
 TO_SAMPLE = Job("rigs.to sample", ToSampleRequest, ToSampleReply)
+
+
+class ListRequest(TypedDict):
+    folder: str
+
+
+class ListReply(TypedDict):
+    paths: list[str]
+
+
+LIST = Job("rigs.list", ListRequest, ListReply)
+"""The motion files in a folder."""
+
+
+class PromptsRequest(TypedDict):
+    text: str
+
+
+class PromptLine(TypedDict):
+    prompt: str
+    loop: bool
+
+
+class PromptsReply(TypedDict):
+    lines: list[PromptLine]
+
+
+PROMPTS = Job("rigs.prompts", PromptsRequest, PromptsReply)
+"""The prompts in a list that has one on each line."""
+
+
+class FileSource(TypedDict):
+    kind: Literal["file"]
+    path: str
+
+
+class ActionSource(TypedDict):
+    kind: Literal["action"]
+    name: str
+    rig: RigDescription
+    cyclic: bool
+    pose: NotRequired[SampledPose]
+    copy: NotRequired[ActionCopy]
+    """In place of `pose`, for the hidden Blender to sample."""
+
+
+class ReadingOverrides(TypedDict, total=False):
+    """What the user says of the sources, in place of what the engine would find."""
+
+    up: Up
+    floor: Floor
+    facing: Facing
+    rest_pose: RestPose
+    keep_place: bool
+    fps: float | None
+
+
+class Target(TypedDict):
+    rig: RigDescription
+    keying: Keying
+
+
+class RetargetRequest(TypedDict):
+    source: FileSource | ActionSource
+    reading: ReadingOverrides
+    targets: list[Target]
+    fps: float
+    plant: bool
+    blender: NotRequired[str]
+    """The program, or a Python that has it as a module. Only a copy needs it."""
+
+
+class RetargetedTake(TypedDict):
+    name: str
+    curves: list[Curves]
+    """For each target."""
+    notes: list[list[str]]
+    """For each target: what was guessed about the source, and the checks that the result failed."""
+    faults: list[Fault]
+    """Those of the source, in the frames of the result."""
+
+
+class RetargetReply(TypedDict):
+    takes: list[RetargetedTake]
+
+
+RETARGET = Job("rigs.retarget", RetargetRequest, RetargetReply)
+"""Each animation of one source, on each target."""
+
+
+class ExportRequest(ExportCopyRequest):
+    blender: str
+
+
+EXPORT = Job("rigs.export", ExportRequest, Nothing)
+"""Replaces any file at the output."""

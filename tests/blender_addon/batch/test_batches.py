@@ -1,13 +1,18 @@
+from dataclasses import replace
+
 import addon_utils
 import bpy
+import numpy as np
 import pytest
 
 from blender_addon.actions.slots import assign
-from blender_addon.batch.run import Batch, problems
+from blender_addon.batch.report import notes, problems
+from blender_addon.batch.run import Batch
 from blender_addon.batch.sources import Files
 from blender_addon.engine.jobs import Job
 from builders.armatures import MANNEQUIN_LIMBS, build, heads, limb_error, retarget
 from builders.humanoids import humanoid
+from builders.scene_files import Fbx, Gltf, Skeleton
 from builders.takes import LIMB_JOINTS, stroll
 
 TAKE = stroll(13)
@@ -21,22 +26,22 @@ def census():
 @pytest.fixture
 def takes(tmp_path):
     (folder := tmp_path / "takes").mkdir()
-    for name in ("one", 'two "é"'):
-        (folder / f"{name}.bvh").write_text(TAKE.bvh())
+    for name in ("one", "two 'é'"):
+        (folder / f"{name}.bvh").write_text(TAKE.bvh(), "utf-8")
     return folder
 
 
 def test_a_folder_gives_an_action_a_file_and_a_bad_one_is_reported(mannequin, takes):
-    (takes / "cut.bvh").write_text(TAKE.bvh()[:200])
-    (takes / "notes.txt").write_text("not a take")
+    (takes / "cut.bvh").write_text(TAKE.bvh()[:200], "utf-8")
+    (takes / "notes.txt").write_text("not a take", "utf-8")
     before = census()
     assert bpy.ops.motionwright.retarget(directory=str(takes), nla=True) == {"FINISHED"}
-    assert bpy.data.actions.keys() == ["one", 'two "é"'] and census() == before
+    assert bpy.data.actions.keys() == ["one", "two 'é'"] and census() == before
     assert len(problems) == 1 and "cut.bvh, line" in problems[0]
     data = mannequin.animation_data
     assign(mannequin, None)
     data.nla_tracks[0].mute = False
-    assert data.nla_tracks.keys() == ["one", 'two "é"'] and heads(mannequin, ["hips"], [13])[0, 0, 1] < -0.4
+    assert data.nla_tracks.keys() == ["one", "two 'é'"] and heads(mannequin, ["hips"], [13])[0, 0, 1] < -0.4
 
 
 def test_an_empty_or_missing_folder_is_explained(mannequin, tmp_path):
@@ -74,7 +79,7 @@ def test_exports_come_back_as_the_same_motion_and_leave_nothing_behind(
 
 
 def test_actions_in_the_scene_are_retargeted_and_their_rig_is_left_as_it_was(scene, tmp_path, either_blender):
-    (tmp_path / "heap.bvh").write_text(TAKE.bvh(heap=True))
+    (tmp_path / "heap.bvh").write_text(TAKE.bvh(heap=True), "utf-8")
     bpy.ops.import_anim.bvh(filepath=str(tmp_path / "heap.bvh"))
     source, action = bpy.context.object, bpy.context.object.animation_data.action
     action.copy().name = "other"
@@ -95,10 +100,10 @@ def test_each_line_of_a_text_becomes_an_action(mannequin):
 
 
 def test_cancelling_keeps_the_finished_actions_and_nothing_else(mannequin, takes):
-    files = Files([str(takes / "one.bvh")] * 200)
+    files = Files([takes / "one.bvh"] * 200, {})
     before, job = (
         census(),
-        Job(Batch([mannequin], {"root_motion": "hips"}, None).steps(files.sources()), "Batch", mannequin),
+        Job(Batch([mannequin], {"root_motion": "hips"}).steps(files.sources()), "Batch", mannequin),
     )
     while not job.done and len(bpy.data.actions) < 2:
         job.advance()
@@ -127,3 +132,44 @@ def test_a_loop_is_still_a_loop_on_another_rig(mannequin):
     bpy.ops.motionwright.retarget_actions(source=mannequin.name)
     action = other.animation_data.action
     assert action.use_cyclic and action.frame_range == loop.frame_range
+
+
+def test_files_that_blenders_importers_refuse_are_takes(mannequin, tmp_path):
+    skeleton = Skeleton.of(TAKE)
+    Gltf.of(skeleton).add_take("walk", skeleton).with_humanoid("VRMC_vrm_animation").write(
+        tmp_path / "a.vrma"
+    )
+    Fbx(6100).add_skeleton(skeleton).add_take("walk", skeleton).write(tmp_path / "b.fbx", text=True)
+    bpy.ops.motionwright.retarget(directory=str(tmp_path), plant=False)
+    assert bpy.data.actions.keys() == ["a", "b"] and not problems
+    assert limb_error(mannequin, MANNEQUIN_LIMBS, TAKE) < 0.05
+
+
+def test_a_held_pose_keeps_its_length(mannequin, tmp_path):
+    held = replace(TAKE, root=TAKE.root[[0] * 30], world=TAKE.world[[0] * 30])
+    assert tuple(retarget(held, tmp_path).frame_range) == (1, 30)
+
+
+@pytest.mark.one_blender
+def test_a_guess_is_reported_by_file_and_can_be_overruled(mannequin, takes):
+    lifted = replace(TAKE, root=TAKE.root + (0, 100, 0))
+    retarget(lifted, takes, floor="file")
+    in_the_air = heads(mannequin, ["hips"], [1])[0, 0, 2]
+    retarget(lifted, takes, floor="feet")
+    assert abs(in_the_air - heads(mannequin, ["hips"], [1])[0, 0, 2] - 1) < 0.05
+
+    gaps = replace(TAKE, root=np.where(np.arange(13)[:, None] == 5, np.nan, TAKE.root))
+    (takes / "gaps.bvh").write_text(gaps.bvh(), "utf-8")
+    bpy.ops.motionwright.retarget(directory=str(takes), files=[{"name": "gaps.bvh"}, {"name": "one.bvh"}])
+    assert notes and all(note.startswith("gaps.bvh: ") for note in notes) and not problems
+
+
+@pytest.mark.one_blender
+def test_an_export_never_replaces_a_source(mannequin, tmp_path):
+    skeleton = Skeleton.of(TAKE)
+    source = Gltf.of(skeleton).add_take("walk", skeleton).write(tmp_path / "walk.glb")
+    before = source.read_bytes()
+    bpy.ops.motionwright.retarget(
+        directory=str(tmp_path), export="GLB", export_folder=str(tmp_path), overwrite=True
+    )
+    assert source.read_bytes() == before and "own sources" in problems[0]

@@ -1,15 +1,22 @@
+import json
+import struct
+
 import bpy
 import numpy as np
 import pytest
 
+from benchmarks.rig_scenes import add_mixamo_style
 from blender_addon.batch import copies
-from blender_addon.batch.run import problems
-from builders.armatures import heads
+from blender_addon.batch.report import notes, problems
+from builders.armatures import heads, retarget
+from builders.takes import stroll
 
-BONES, FRAMES = ["hips", "hand.R", "foot.L"], np.array([1, 9, 20])
+BONES = ["hips", "hand.R", "foot.L"]
+FRAMES = np.array([1, 9, 20])
+TAKE = stroll(20)
 
 
-def imported(path, fps=24):
+def imported(path, fps=24, bones=BONES):
     """The names of the file's animations, and where it puts the bones."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.context.scene.render.fps = fps
@@ -17,7 +24,7 @@ def imported(path, fps=24):
     (armature,) = (thing for thing in bpy.data.objects if thing.type == "ARMATURE")
     assert any(thing.find_armature() == armature for thing in bpy.data.objects)
     first = round(armature.animation_data.action.frame_range[0])
-    return bpy.data.actions.keys(), heads(armature, BONES, (FRAMES - 1 + first).tolist())
+    return bpy.data.actions.keys(), heads(armature, bones, (FRAMES - 1 + first).tolist())
 
 
 @pytest.mark.parametrize("kind", ["FBX", "GLB"])
@@ -73,7 +80,7 @@ def test_a_rig_that_needs_this_blenders_scripts_is_exported_here(mannequin, tmp_
     monkeypatch.setattr(copies, "has_window", lambda: True)
     bpy.ops.motionwright.generate(prompt="jump", seconds=1)
     mannequin.driver_add("delta_location", 0).driver.expression = "studio_offset()"
-    monkeypatch.setattr(copies.Copies, "_character", None)
+    monkeypatch.setattr(copies.Copies, "_write_character", None)
     assert bpy.ops.motionwright.export_actions(directory=str(tmp_path)) == {"FINISHED"}
 
 
@@ -89,3 +96,104 @@ def test_a_packed_texture_goes_into_the_file(mannequin, tmp_path, kind, either_b
     bpy.ops.motionwright.generate_list(prompts="nod", seconds=0.3, export=kind, export_folder=str(tmp_path))
     (exported,) = tmp_path.iterdir()
     assert image.packed_file.data[:40] in exported.read_bytes()
+
+
+def gltf_json(path):
+    data = path.read_bytes()
+    return json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
+
+
+def export_actions(folder, kind="GLB", **options):
+    bpy.ops.motionwright.export_actions(directory=str(folder / "out"), export=kind, **options)
+    assert not problems
+    return sorted((folder / "out").iterdir())
+
+
+def test_no_two_actions_share_a_file_and_any_name_gets_one(mannequin, tmp_path):
+    action = retarget(stroll(3), tmp_path)
+    action.name = "Attack/Left"
+    for name in ("attack|left", "..", "CON"):
+        action.copy().name = name
+    stems = {path.stem.casefold() for path in export_actions(tmp_path, overwrite=True)}
+    assert stems == {"attack_left", "attack_left 2", "take", "con_"}
+
+
+@pytest.mark.parametrize("kind", ["FBX", "GLB"])
+def test_a_root_that_deforms_nothing_keeps_its_motion(mannequin, scene, tmp_path, kind):
+    mannequin.data.bones["root"].use_deform = False
+    scene.motionwright_keys.root_motion = "root"
+    retarget(TAKE, tmp_path)
+    expected = heads(mannequin, ["root", *BONES], FRAMES.tolist())
+    (path,) = export_actions(tmp_path, kind)
+    assert not mannequin.data.bones["root"].use_deform and abs(expected[-1, 0, 1]) > 0.5
+    assert abs(imported(path, bones=["root", *BONES])[1] - expected).max() < 1e-3
+
+
+@pytest.mark.parametrize("kind", ["FBX", "GLB"])
+def test_a_rig_with_no_root_gets_one_in_the_file_alone(scene, tmp_path, kind, either_blender):
+    add_mixamo_style()
+    armature = bpy.context.object
+    data = armature.data
+    bones = ["mixamorig1:Hips", "mixamorig1:RightHand"]
+    scene.motionwright_keys.root_motion = "root"
+    retarget(TAKE, tmp_path, export=kind, export_folder=str(tmp_path / "out"))
+    assert not problems and armature.data == data and "root" not in armature.pose.bones
+    assert len(bpy.data.armatures) == len(bpy.data.actions) == 1
+    expected = heads(armature, bones, FRAMES.tolist())
+
+    _, found = imported(tmp_path / f"out/stroll.{kind.lower()}", bones=["root", *bones])
+    assert abs(found[:, 1:] - expected).max() < 1e-3
+    assert abs(found[:, 0, :2] - expected[:, 0, :2]).max() < 0.1 and abs(found[:, 0, 2]).max() < 1e-3
+    rooted = next(thing for thing in bpy.data.objects if thing.type == "ARMATURE")
+    assert rooted.data.bones[bones[0]].parent.name == "root"
+    bpy.context.scene.frame_set(15)
+    assert rooted.matrix_world.translation.length < 0.1
+
+
+def test_an_fbx_stands_in_its_rest_pose_where_it_is_not_animated(mannequin, tmp_path):
+    retarget(TAKE, tmp_path)
+    (path,) = export_actions(tmp_path, "FBX")
+    assert mannequin.data.pose_position == "POSE" and not bpy.app.handlers.frame_change_pre
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.import_scene.fbx(filepath=str(path), use_anim=False)
+    armature = next(thing for thing in bpy.data.objects if thing.type == "ARMATURE")
+    assert abs(heads(armature, ["hand.L"], [1]) - (0.705, 0.02, 1.39)).max() < 1e-4
+
+
+@pytest.mark.parametrize("kind", ["FBX", "GLB"])
+def test_frames_before_zero_and_a_bone_posed_by_hand_are_exported(mannequin, scene, tmp_path, kind):
+    bpy.ops.object.mode_set(mode="EDIT")
+    for name, parent, y in (("tail", "hips", 0.1), ("tip", "tail", 0.4)):
+        bone = mannequin.data.edit_bones.new(name)
+        bone.head, bone.tail, bone.parent = (0, y, 1), (0, y + 0.3, 1), mannequin.data.edit_bones[parent]
+    bpy.ops.object.mode_set(mode="POSE")
+    mannequin.pose.bones["tail"].rotation_quaternion = (0.8, 0.6, 0, 0)
+    scene.frame_set(-9)
+    retarget(TAKE, tmp_path)
+    expected = heads(mannequin, ["tip", *BONES], (FRAMES - 10).tolist())
+    (path,) = export_actions(tmp_path, kind)
+    assert mannequin.mode == "POSE" and len(bpy.data.actions) == 1
+    assert abs(imported(path, bones=["tip", *BONES])[1] - expected).max() < 1e-3
+
+
+def test_gltf_holds_what_modifiers_make_and_keeps_shape_keys(mannequin, tmp_path):
+    body = mannequin.children[0]
+    body.shape_key_add()
+    body.shape_key_add().data[0].co.z += 0.1
+    bpy.ops.mesh.primitive_cube_add()
+    badge = bpy.context.object
+    badge.parent = mannequin
+    badge.modifiers.new("Twice", "ARRAY").count = 2
+    bpy.context.view_layer.objects.active = mannequin
+    retarget(stroll(3), tmp_path)
+    content = gltf_json(*export_actions(tmp_path))
+    primitives = {mesh["name"][:4]: mesh["primitives"][0] for mesh in content["meshes"]}
+    assert content["accessors"][primitives["Cube"]["indices"]]["count"] == 2 * 36
+    assert len(primitives["Mann"]["targets"]) == 1
+
+
+def test_an_export_without_any_mesh_says_so(mannequin, tmp_path):
+    retarget(stroll(3), tmp_path)
+    mannequin.children[0].hide_set(True)
+    assert "meshes" not in gltf_json(*export_actions(tmp_path))
+    assert notes == ["All the meshes of Mannequin are hidden, so its files hold only the skeleton."]

@@ -5,13 +5,12 @@ import subprocess
 import bpy
 import pytest
 
-from blender_addon.engine.bundle import wire
-from blender_addon.engine.jobs import Job, ask, client, running
+from blender_addon.engine.jobs import Job, Request, client, running
 
 
 def move(armature):
-    yield from ask(wire.engine.WARM, {})
-    armature.location.x = 2
+    reply = yield Request("engine.echo", {"x": 2})
+    armature.location.x = reply["x"]
     return "Moved."
 
 
@@ -20,7 +19,7 @@ def job(mannequin):
     """In the middle of its request."""
 
     def steps():
-        yield from ask(wire.engine.WARM, {})
+        yield Request("engine.echo", {})
         yield None
         return (yield from move(mannequin))
 

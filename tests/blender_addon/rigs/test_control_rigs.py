@@ -5,7 +5,7 @@ import pytest
 from benchmarks.rig_scenes import add_rigify
 from blender_addon.actions.contents import bones_moved
 from blender_addon.actions.slots import fcurves_of
-from blender_addon.batch.run import problems
+from blender_addon.batch.report import notes
 from builders.armatures import MANNEQUIN_LIMBS, heads, limb_error, retarget
 from builders.takes import stroll
 
@@ -77,7 +77,7 @@ def test_a_constraint_that_keys_cannot_overrule_is_named(mannequin, scene, tmp_p
     scene.collection.objects.link(empty := bpy.data.objects.new("Camera", None))
     mannequin.pose.bones["head"].constraints.new("DAMPED_TRACK").target = empty
     retarget(TAKE, tmp_path)
-    assert "The Damped Track constraint on head overrides" in problems[0]
+    assert "The Damped Track constraint on head overrides" in notes[0]
 
 
 def test_a_knee_that_the_rigs_own_ik_leaves_off_its_pin_is_reported(scene):

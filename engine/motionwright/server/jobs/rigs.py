@@ -4,87 +4,121 @@ from pathlib import Path
 
 import numpy as np
 
+from ...body.motion import Motion
 from ...engine import Engine
-from ...files.blender import blender
-from ...files.formats import motion_files, read_clips
+from ...errors import InputError
+from ...files.blender import HiddenBlender
+from ...files.formats import motion_files, read_motions
+from ...files.prompt_lists import prompt_lines
 from ...progress import Progress
-from ...rigs import mapping
-from ...rigs.armature import Armature
 from ...rigs.character import Character
-from ...rigs.retarget import Clip, at_rate, retarget, sampled_clip
-from ...rigs.sampled import Sampled
-from ...rigs.stage import up_in
+from ...rigs.keyframes import KeyingOptions, key_motion
+from ...rigs.mapping import detect_bone_names
+from ...rigs.reading import Reading
+from ...rigs.retarget import at_rate, fault_notes, retarget, source_faults
+from ...rigs.samples import Samples
+from ...rigs.takes import sampled_motion
 from ...saving import whole_file
-from ...wire.protocol import Message
-from . import Job
+from ...wire import batch, hidden_blender
+from . import Job, served
 
 
-def detect(engine: Engine, request: Message, progress: Progress) -> Message:
-    """Whatever bones can be found, even if they are too few."""
-    rig = request["rig"]
-    armature = Armature.from_message(rig)
-    bones = mapping.detect(armature, up_in(rig["world"], rig["name"]), rig["pose"].astype(float))
-    return {"bones": {slot: armature.names[bone] for slot, bone in bones.items()}}
+def detect(engine: Engine, request: batch.DetectRequest, progress: Progress) -> batch.DetectReply:
+    return {"bones": detect_bone_names(request["rig"])}
 
 
-def check(engine: Engine, request: Message, progress: Progress) -> Message:
-    """Fails if a rig cannot take motion with these options, so that a batch fails once and not for each take."""
-    roots = []
-    for rig in request["rigs"]:
-        character = Character.from_message(rig)
-        character.curves(character.standing, **request.get("options", request.get("keying", {})))
-        roots.append(character.bones.get("root"))
-    return {"roots": roots}
+def check(engine: Engine, request: batch.CheckRequest, progress: Progress) -> batch.CheckReply:
+    """Keys each rig's present pose, which fails wherever keying a take would."""
+    options = KeyingOptions.from_message(request.get("keying", {}))
+    characters = [Character.from_message(rig) for rig in request["rigs"]]
+    for character in characters:
+        key_motion(character, character.standing, options)
+    return {"roots": [character.bones.get("root") for character in characters]}
 
 
-def to_sample(engine: Engine, request: Message, progress: Progress) -> Message:
-    return {"bones": np.array(Character.from_message(request["rig"]).sampled_bones(request["to_key"]))}
+def to_sample(engine: Engine, request: batch.ToSampleRequest, progress: Progress) -> batch.ToSampleReply:
+    character = Character.from_message(request["rig"])
+    return {"bones": np.array(character.sampled_bones(request["to_key"]))}
 
 
-def listed(engine: Engine, request: Message, progress: Progress) -> Message:
+def list_files(engine: Engine, request: batch.ListRequest, progress: Progress) -> batch.ListReply:
     return {"paths": [str(path) for path in motion_files(Path(request["folder"]))]}
 
 
-def _clips(source: Message) -> dict[str, Clip]:
-    """A file, an action that the add-on sampled, or a copy of one for the hidden Blender to sample."""
-    if "path" in source:
-        return read_clips(source["path"])
-    pose = source.get("pose") or blender.ask("sample copy", Path(source["copy"]["path"]), copy=source["copy"])
-    return {source["name"]: sampled_clip(source["rig"], Sampled(**pose), source["cyclic"])}
+def list_prompts(engine: Engine, request: batch.PromptsRequest, progress: Progress) -> batch.PromptsReply:
+    return {"lines": [{"prompt": line.prompt, "loop": line.loop} for line in prompt_lines(request["text"])]}
 
 
-def _use_blender(request: Message, progress: Progress) -> None:
-    blender.program, blender.waiting = request["blender"], lambda: progress(0)
-
-
-def take(engine: Engine, request: Message, progress: Progress) -> Message:
-    """One source onto every rig."""
-    _use_blender(request, progress)
-    clips, takes = _clips(request["source"]), []
-    characters = [Character.from_message(rig) for rig in request["rigs"]]
-    for done, (name, clip) in enumerate(clips.items()):
-        clip, curves = at_rate(clip, request["fps"]), []
-        for character in characters:
-            progress(done / len(clips))
-            motion = retarget(clip.motion, character, request["plant"], request["keep_place"])
-            curves.append(character.curves(motion, hands=clip.hands, **request["options"]))
-        takes.append({"name": name, "curves": curves})
+def retarget_source(
+    engine: Engine, request: batch.RetargetRequest, progress: Progress
+) -> batch.RetargetReply:
+    sources = _source_motions(request, progress)
+    characters = [Character.from_message(target["rig"]) for target in request["targets"]]
+    takes = []
+    for done, (name, source) in enumerate(sources.items()):
+        faults = source_faults(source, request["fps"])
+        resampled = at_rate(source, request["fps"]).with_notes(*fault_notes(faults))
+        take = batch.RetargetedTake(
+            name=name, curves=[], notes=[], faults=[fault.to_message() for fault in faults]
+        )
+        for target, character in zip(request["targets"], characters, strict=True):
+            progress(done / len(sources))
+            motion = retarget(resampled, character, request["plant"])
+            keyframes = key_motion(character, motion, KeyingOptions.from_message(target["keying"]))
+            take["curves"].append(keyframes.to_message())
+            take["notes"].append(list(motion.notes))
+        takes.append(take)
     return {"takes": takes}
 
 
-def export(engine: Engine, request: Message, progress: Progress) -> Message:
+def _source_motions(request: batch.RetargetRequest, progress: Progress) -> dict[str, Motion]:
+    """Of a file, of an action that the add-on sampled, or of a copy of one for the hidden Blender to sample."""
+    source = request["source"]
+    reading = _reading(request["reading"])
+    if source["kind"] == "file":
+        return read_motions(source["path"], reading)
+    if "copy" in source:
+        blender = HiddenBlender(request.get("blender"), while_waiting=lambda: progress(0))
+        pose = blender.ask(hidden_blender.SAMPLE_COPY, source["copy"])
+    elif "pose" in source:
+        pose = source["pose"]
+    else:
+        raise InputError("An action needs either its sampled pose or a copy to sample.")
+    return {
+        source["name"]: sampled_motion(source["rig"], Samples.from_message(pose), reading, source["cyclic"])
+    }
+
+
+def _reading(overrides: batch.ReadingOverrides) -> Reading:
+    return Reading(
+        up=overrides.get("up", "auto"),
+        floor=overrides.get("floor", "auto"),
+        facing=overrides.get("facing", "auto"),
+        rest_pose=overrides.get("rest_pose", "auto"),
+        keep_place=overrides.get("keep_place", False),
+        fps=overrides.get("fps"),
+    )
+
+
+def export(engine: Engine, request: batch.ExportRequest, progress: Progress) -> hidden_blender.Nothing:
     """The scratch folder is made here, so that it goes even if the hidden Blender is stopped half-way."""
-    _use_blender(request, progress)
+    blender = HiddenBlender(request["blender"], while_waiting=lambda: progress(0))
     with whole_file(Path(request["output"]), overwrite=True) as scratch:
-        blender.ask("export copy", Path(request["copy"]["path"]), copy=request["copy"], output=str(scratch))
-    return {}
+        task = hidden_blender.ExportCopyRequest(
+            copy=request["copy"],
+            output=str(scratch.absolute()),
+            root=request["root"],
+            hand_posed=request["hand_posed"],
+        )
+        return blender.ask(hidden_blender.EXPORT_COPY, task)
 
 
-JOBS: dict[str, Job] = {
-    "detect": detect,
-    "check": check,
-    "to sample": to_sample,
-    "list": listed,
-    "retarget": take,
-    "export": export,
-}
+JOBS: dict[str, Job] = (
+    served(batch.DETECT, detect)
+    | served(batch.CHECK, check)
+    | served(batch.TO_SAMPLE, to_sample)
+    | served(batch.LIST, list_files)
+    | served(batch.PROMPTS, list_prompts)
+    | served(batch.RETARGET, retarget_source)
+    | served(batch.EXPORT, export)
+)
