@@ -9,14 +9,16 @@ from ..body.skeleton import HUMAN, JOINT_COUNT
 from ..rigs.take_floor import FLOOR_AT_ZERO, FLOOR_USUALLY_AT_ZERO, StatedFloor
 from ..rigs.take_up import UNSTATED_UP, USUALLY_Y_UP, Y_UP, StatedUp
 
+Columns = dict[str, int | tuple[int, int]]
+"""The column of each of the body's joints, or the left and right ones of a pair."""
+
 
 @dataclass(frozen=True)
 class JointLayout:
     name: str
     counts: tuple[int, ...]
     """The numbers of joints that arrays in this order have. Some tools add more at the end."""
-    joints: dict[str, int | tuple[int, int]]
-    """The column of each of the body's joints, or the left and right ones of a pair."""
+    joints: Columns
     knuckles: tuple[tuple[int, ...], tuple[int, ...]] | None = None
     """The first of three phalanges in a row, from thumb to little finger, for each hand."""
     ears: tuple[int, int] | None = None
@@ -42,7 +44,7 @@ class JointLayout:
         return body
 
 
-_SOMA_TRUNK: dict[str, int | tuple[int, int]] = {
+_SOMA_TRUNK: Columns = {
     "pelvis": 0,
     "spine1": 1,
     "spine2": 2,
@@ -52,6 +54,10 @@ _SOMA_TRUNK: dict[str, int | tuple[int, int]] = {
 }
 
 # fmt: off
+_COCO_LIMBS: Columns = {
+    "hip": (11, 12), "knee": (13, 14), "ankle": (15, 16), "shoulder": (5, 6), "elbow": (7, 8), "wrist": (9, 10),
+}
+
 JOINT_LAYOUTS = (
     JointLayout(
         "SMPL", (22, 24, 45, 52, 55, 73, 127, 144),
@@ -71,14 +77,13 @@ JOINT_LAYOUTS = (
         "MPI-INF-3DHP", (17,),
         {"hip": (11, 8), "knee": (12, 9), "ankle": (13, 10), "shoulder": (5, 2), "elbow": (6, 3), "wrist": (7, 4)},
     ),
-    JointLayout(
-        "COCO", (17, 23, 26, 133),
-        {"hip": (11, 12), "knee": (13, 14), "ankle": (15, 16), "shoulder": (5, 6), "elbow": (7, 8), "wrist": (9, 10)},
-        ears=(3, 4), nose=0,
-    ),
+    JointLayout("COCO", (17,), _COCO_LIMBS, ears=(3, 4), nose=0),
+    JointLayout("COCO-WholeBody", (23, 133), _COCO_LIMBS | {"foot": (17, 20)}, ears=(3, 4), nose=0),
+    JointLayout("Halpe", (26, 136), _COCO_LIMBS | {"foot": (20, 21)}, ears=(3, 4), nose=0),
     JointLayout(
         "OpenPose BODY_25", (25, 49),
-        {"hip": (12, 9), "knee": (13, 10), "ankle": (14, 11), "shoulder": (5, 2), "elbow": (6, 3), "wrist": (7, 4)},
+        {"hip": (12, 9), "knee": (13, 10), "ankle": (14, 11), "foot": (19, 22),
+         "shoulder": (5, 2), "elbow": (6, 3), "wrist": (7, 4)},
         ears=(18, 17), nose=0,
     ),
     JointLayout(

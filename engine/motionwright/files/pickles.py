@@ -33,6 +33,9 @@ _TUPLE_LENGTHS = {"TUPLE1": 1, "TUPLE2": 2, "TUPLE3": 3}
 _STORAGE_PREAMBLE = 3
 """Pickles before the one that describes a tensor's storage: torch's mark, version and machine."""
 
+_MOST_REPEATED_VALUES = 10_000_000
+"""A tensor may repeat its storage's values, as a shape does for each frame, but not until memory runs out."""
+
 LoadStorage = Callable[[str, int], bytes]
 """The bytes of a tensor's storage, from its key and their number."""
 
@@ -71,7 +74,7 @@ def _array(data: Any, dtype: np.dtype, shape: tuple[int, ...], order: str) -> An
 
 
 def _tensor(storage: Any, offset: int, shape: tuple[int, ...], strides: tuple[int, ...], *_: Any) -> Any:
-    if not isinstance(storage, np.ndarray) or math.prod(shape) > len(storage):
+    if not isinstance(storage, np.ndarray) or math.prod(shape) > max(len(storage), _MOST_REPEATED_VALUES):
         return None
     size = storage.itemsize
     return np.ndarray(shape, storage.dtype, storage.data, offset * size, [step * size for step in strides])

@@ -8,7 +8,9 @@ from jaxtyping import Float
 from ..body import quaternions
 from ..body.arrays import cross, dot, unit
 from ..body.motion import Motion
-from ..body.skeleton import ANKLES, HEAD, HIPS, HUMAN, KNEES, NECK, PELVIS, SHOULDERS
+from ..body.skeleton import ANKLES, HEAD, HIPS, HUMAN, KNEES, NECK, PELVIS, SHOULDERS, UP
+from ..body.smoothing import gaussian_smoothed
+from ..repair.interpolation import straight_across
 from ..rigs.armature import Armature
 from ..rigs.matrices import across, apply, compose, transposed
 from ..rigs.reading import Reading
@@ -27,7 +29,13 @@ _BACKWARD_KNEES = -0.1
 """The mean sine of the knees' bend, below which they bend backwards: the points are a mirror image."""
 
 _STILL_METRES = 0.02
-"""Hips that never move by this much are the origin of the file's points."""
+"""Hips that keep this still may be what the file's points are measured from."""
+
+_PELVIS_METRES = 0.15
+"""Whichever point of the pelvis that is, it lies this near to the hips."""
+
+_ANKLE_DOUBT_METRES = 0.05
+"""Positions do not say how high an ankle is over its sole. Within this, that is put right, and not the floor."""
 
 _NOSE_BELOW_EARS = np.radians(12)
 """The slope from between the ears down to the tip of the nose, in a head that is level."""
@@ -82,9 +90,6 @@ def _with_trunk(body: Points) -> Points:
 
 def _with_head_turned(motion: Motion, ears: Float[np.ndarray, "frames 2 3"], nose: np.ndarray) -> Motion:
     """The head turned as the face's points are, with half of the turn in the neck."""
-    from ..body.smoothing import gaussian_smoothed
-    from ..repair.interpolation import straight_across
-
     directions = np.stack([ears[:, 0] - ears[:, 1], nose - ears.mean(1)], 1)
     directions = straight_across(directions, np.isnan(directions[..., 0]))
     if np.isnan(directions).any() or len(motion) < 2:
@@ -100,10 +105,25 @@ def _with_head_turned(motion: Motion, ears: Float[np.ndarray, "frames 2 3"], nos
 
 
 def _fitted(body: Points, fps: float) -> Motion:
+    """A skeleton fitted to the points. Only this needs torch, which takes seconds to import."""
     from ..repair.fit import fit_skeleton
     from ..repair.prior import load_prior
 
     return fit_skeleton(load_prior().moments, body, fps, plant=True)
+
+
+def _travels(body: Points) -> bool:
+    """False for points that are measured from the hips, as most estimators give them."""
+    hips = body[:, HIPS].mean(1)
+    stays_still = np.nanstd(hips, axis=0).max() < _STILL_METRES
+    return not (stays_still and np.nanmax(abs(hips)) < _PELVIS_METRES)
+
+
+def _with_higher_ankles(motion: Motion, rise: float) -> Motion:
+    """The motion raised, on a body whose joints rest that much higher over its soles."""
+    offsets = motion.offsets.copy()
+    offsets[PELVIS] += rise * UP
+    return replace(motion, root=motion.root + rise * UP, offsets=offsets)
 
 
 def read_positions(clip: JointPositions, fps: float, reading: Reading) -> Motion:
@@ -118,11 +138,9 @@ def read_positions(clip: JointPositions, fps: float, reading: Reading) -> Motion
     motion = _fitted(body if PELVIS in layout.columns else _with_trunk(body), fps)
     if layout.ears and layout.nose is not None:
         motion = _with_head_turned(motion, points[:, list(layout.ears)], points[:, layout.nose])
-    hips = body[:, HIPS].mean(1)
-    is_origin = (
-        np.nanmax(np.linalg.norm(hips, axis=-1)) < 0.15 and np.nanmax(np.nanstd(hips, 0)) < _STILL_METRES
-    )
-    motion, _floor = on_its_floor(motion.with_notes(*notes), layout.floor, reading, travels=not is_origin)
+    motion, floor = on_its_floor(motion.with_notes(*notes), layout.floor, reading, _travels(body))
+    if not np.ptp(floor) and abs(floor[0]) < _ANKLE_DOUBT_METRES:
+        motion = _with_higher_ankles(motion, floor[0])
     return in_its_place(motion, reading)
 
 

@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from builders.takes import LIMB_JOINTS, degrees_apart, directions, stroll
+from builders.takes import LIMB_JOINTS, NAMES, degrees_apart, directions, stroll
 from motionwright.body import quaternions
 from motionwright.body.skeleton import joint_index
 from motionwright.errors import InputError
 from motionwright.files.bvh import Bvh
 from motionwright.files.bvh_takes import BvhTake
 from motionwright.files.formats import read_motion
-from motionwright.rigs.sampled import Sampled
+from motionwright.rigs.samples import Samples
 
 TAKE = stroll()
 TEXT = TAKE.bvh()
@@ -144,7 +144,7 @@ def test_a_damaged_file_gives_finite_motion_or_a_clear_error(saved, damage, cut)
         pieces[place] = word
     with contextlib.suppress(InputError):
         motion = read_motion(saved("".join(pieces[: len(pieces) - cut**2 * (cut % 3 == 1)])))
-        assert np.isfinite(motion.positions).all()
+        assert np.isfinite(motion.positions).all() or motion.has_gaps
 
 
 @pytest.mark.parametrize("habit", [{}, {"z_up": True, "order": "XYZ", "six_channels": True}, {"heap": True}])
@@ -156,8 +156,32 @@ def test_an_edit_goes_back_onto_the_same_skeleton(saved, tmp_path, habit):
     again = BvhTake.read(tmp_path / "edit.bvh")
     assert [joint.name for joint in again.bvh.joints] == [joint.name for joint in take.bvh.joints]
     assert (abs(again.bvh.values - take.bvh.values).max(0) > 1e-4).sum() <= 3
-    played = take.character.read(Sampled(take.character.stage.world[None], again.poses, 24))
+    played = take.character.read(Samples(take.character.T_world_armature[None], again.poses, 24))
     assert played.positions == pytest.approx(edit.positions, abs=1e-5)
+
+
+@pytest.mark.parametrize("word", ["nan", "-nan(ind)", "-1.#IND00", "1.#QNAN", "inf"])
+def test_values_that_are_no_numbers_are_gaps_in_their_own_joints(saved, tmp_path, word):
+    rows = [line.split() for line in LINES[MOTION + 3 :]]
+    rows[5][:] = [word] * 66
+    rows[9][3 + 3 * NAMES.index("LeftForeArm")] = word
+    clean = read_motion(saved(TEXT))
+    take = BvhTake.read(saved("\n".join(LINES[: MOTION + 3] + [" ".join(row) for row in rows])))
+    assert np.flatnonzero(take.motion.lost_root).tolist() == [5]
+    assert np.flatnonzero(take.motion.lost_rotations.any(1)).tolist() == [5, 9]
+    assert np.flatnonzero(take.motion.lost_rotations[9]).tolist() == [joint_index("left_elbow")]
+    take.write(clean, tmp_path / "mended.bvh")
+    assert read_motion(tmp_path / "mended.bvh").positions == pytest.approx(clean.positions, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("prefix", "encoding"), [("ボーン", "shift-jis"), ("Körper", "cp1252"), ("骨", "utf-8")]
+)
+def test_names_are_written_back_in_the_bytes_that_they_came_in(saved, tmp_path, prefix, encoding):
+    take = BvhTake.read(saved(TAKE.bvh(rename=lambda name: f"{prefix}_{name}").encode(encoding)))
+    take.write(take.motion, tmp_path / "again.bvh")
+    names = re.findall(r"(?:ROOT|JOINT) (.+)", (tmp_path / "again.bvh").read_text(encoding))
+    assert names == [f"{prefix}_{name}" for name in NAMES]
 
 
 def test_the_shared_takes_stand_on_their_floor_with_flat_feet(shared):

@@ -1,13 +1,14 @@
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from motionwright import Motion
 from motionwright.body import quaternions
-from motionwright.body.skeleton import JOINTS, OFFSETS
+from motionwright.body.skeleton import HUMAN, JOINTS, OFFSETS, Skeleton
 from motionwright.errors import InputError
 from motionwright.files.bvh import Bvh
 from motionwright.files.formats import read_motion, write_motion
@@ -36,10 +37,29 @@ def test_npz_keeps_everything(motion, tmp_path):
     motion = replace(
         motion, contacts=np.eye(9, 4, dtype=bool), offsets=OFFSETS * 1.1, stride=np.array([0, 0, 1.0])
     )
-    write_motion(motion, tmp_path / "clip.npz")
+    hands = np.tile(quaternions.IDENTITY, (9, 2, 5, 3, 1))
+    hands[:, 0, 4] = np.nan
+    write_motion(replace(motion, hands=hands), tmp_path / "clip.npz")
     again = read_motion(tmp_path / "clip.npz")
     for name in ("root", "rotations", "fps", "contacts", "offsets", "stride"):
         assert getattr(again, name) == pytest.approx(getattr(motion, name))
+    assert np.array_equal(again.hands, hands, equal_nan=True) and again.skeleton is HUMAN
+
+
+def test_npz_keeps_another_skeleton(tmp_path):
+    tailed = Skeleton((*JOINTS, "tail"), (*HUMAN.parents, 0), (*HUMAN.rest_offsets, (0, 0, -0.3)))
+    motion = Motion(np.zeros((1, 3)), np.tile(quaternions.IDENTITY, (1, 23, 1)), skeleton=tailed)
+    write_motion(motion, tmp_path / "clip.npz")
+    assert read_motion(tmp_path / "clip.npz").skeleton == tailed
+
+
+def test_an_npz_that_release_0_2_0_wrote_opens_whole():
+    path = Path(__file__).with_name("loop_0.2.0.npz")
+    motion = read_motion(path)
+    with np.load(path) as stored:
+        for name in ("root", "rotations", "fps", "contacts", "offsets", "stride", "positions"):
+            assert getattr(motion, name) == pytest.approx(stored[name]), name
+    assert motion.hands is None and not motion.notes
 
 
 def test_no_file_is_overwritten_unasked(motion, tmp_path):

@@ -4,31 +4,41 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from scipy import sparse
 
 from builders.captures import error, mask_of, twisted
+from builders.estimates import joblib_bytes, stand_in_class
 from motionwright.body import quaternions
 from motionwright.body.skeleton import LINEAGE, OFFSETS, PARENTS
 from motionwright.errors import InputError
+from motionwright.files.formats import open_take, read_motion, read_motions
 from motionwright.files.smpl import SmplTake, read_smpl, write_smpl
 
 
-@pytest.fixture
-def body_model(tmp_path):
+def model_arrays():
     """A stand-in in SMPL's layout, whose first vertices are its joints and whose first beta is its size."""
     vertices, shapes = np.zeros((6890, 3), np.float32), np.zeros((6890, 3, 10), np.float32)
     vertices[:23] = np.vstack([LINEAGE @ OFFSETS, np.zeros(3)]) - (0, 1.2, 0)
     shapes[..., 0] = 0.1 * vertices
-    model = {
-        "v_template": vertices,
-        "shapedirs": shapes,
+    return {"v_template": vertices, "shapedirs": shapes, "J_regressor": np.eye(24, 6890)}
+
+
+@pytest.fixture
+def body_model(tmp_path):
+    model = model_arrays() | {
         "posedirs": np.zeros((6890, 3, 207), np.float32),
-        "J_regressor": np.eye(24, 6890),
         "weights": np.eye(24)[np.zeros(6890, int)],
         "kintree_table": np.array([[*PARENTS, 20, 21]]),
         "f": np.zeros((1, 3)),
     }
     (tmp_path / "SMPL_NEUTRAL.pkl").write_bytes(pickle.dumps(model))
     return tmp_path / "SMPL_NEUTRAL.pkl"
+
+
+def parameters(motion, joints=24):
+    """Y-up poses with this many joints, and translations."""
+    poses = np.pad(quaternions.log(motion.rotations), ((0, 0), (0, joints - 22), (0, 0)))
+    return poses.reshape(len(motion), -1), motion.root - (0, -0.22, 0.03)
 
 
 def test_a_new_file_is_z_up_and_reads_back(raw_walk, tmp_path):
@@ -98,3 +108,130 @@ def test_a_missing_body_model_is_named(tmp_path):
     np.savez(tmp_path / "a.npz", poses=np.zeros((2, 72)))
     with pytest.raises(InputError, match="cannot be loaded as a body model"):
         read_smpl(tmp_path / "a.npz", tmp_path / "SMPLX_MALE.npz")
+
+
+def test_body_models_load_under_any_name_and_without_chumpy(body_model, tmp_path, monkeypatch):
+    pytest.importorskip("smplx")
+    arrays = model_arrays()
+    np.savez(tmp_path / "model.npz", **arrays)
+    shapes = stand_in_class(monkeypatch, "chumpy.ch", "Ch")()
+    shapes.x = arrays["shapedirs"]
+    original = arrays | {"shapedirs": shapes, "J_regressor": sparse.csc_matrix(arrays["J_regressor"])}
+    (tmp_path / "basicmodel_m_lbs_10_207_0.pkl").write_bytes(pickle.dumps(original, 2))
+    np.savez(tmp_path / "a.npz", poses=np.zeros((2, 72)), betas=np.eye(16)[0] * 2)
+    for name in ("model.npz", "basicmodel_m_lbs_10_207_0.pkl"):
+        assert read_smpl(tmp_path / "a.npz", tmp_path / name).offsets == pytest.approx(
+            1.2 * OFFSETS, abs=1e-5
+        )
+
+
+def test_smplx_that_is_y_up_stands_despite_amass_name_for_its_rate(tmp_path):
+    np.savez(
+        tmp_path / "a.npz",
+        poses=np.zeros((9, 165)),
+        trans=np.tile((0, 1.2, 0.15), (9, 1)),
+        mocap_frame_rate=30,
+    )
+    motion = read_motion(tmp_path / "a.npz")
+    assert motion.positions[0, :, 1] == pytest.approx(motion.rest_positions[:, 1], abs=1e-6)
+    assert "Y was taken as up" in motion.notes[0]
+
+
+@pytest.mark.parametrize("suffix", [".npz", ".pkl"])
+def test_aist_is_scaled_to_metres_at_60_frames_a_second(raw_walk, tmp_path, suffix):
+    poses, translations = parameters(raw_walk)
+    arrays = {
+        "smpl_poses": poses,
+        "smpl_trans": 93 * (translations + (0, 0.8, 0)),
+        "smpl_scaling": np.array([93.0]),
+    }
+    np.savez(tmp_path / "a.npz", **arrays)
+    (tmp_path / "a.pkl").write_bytes(pickle.dumps(arrays))
+    motion = read_motion(tmp_path / f"a{suffix}")
+    assert error(motion, raw_walk) < 0.02 and motion.fps == 60 and "has no floor" in motion.notes[0]
+
+
+def wham(motion):
+    poses, translations = parameters(motion)
+    in_camera = np.hstack([np.tile((np.pi, 0, 0), (len(poses), 1)), poses[:, 3:]])
+    return {
+        "pose": in_camera,
+        "trans": 0 * translations + 4,
+        "pose_world": poses,
+        "trans_world": translations,
+    }
+
+
+def test_the_world_is_taken_over_the_camera_and_an_edit_goes_back_there(raw_walk, tmp_path):
+    np.savez(tmp_path / "a.npz", **wham(raw_walk))
+    take = open_take(tmp_path / "a.npz")
+    assert error(take.motion, raw_walk) < 0.02
+    take.write(take.motion.moved(shift=np.array([1.0, 0, 0])), tmp_path / "b.npz")
+    with np.load(tmp_path / "b.npz") as file:
+        assert file["trans_world"] == pytest.approx(wham(raw_walk)["trans_world"] + (1, 0, 0))
+        assert file["trans"] == pytest.approx(4)
+
+
+def test_wham_gives_each_person_with_the_frames_that_it_missed_as_gaps(raw_walk, tmp_path, monkeypatch):
+    seen = np.r_[10:50, 53:100]
+    people = {0: wham(raw_walk), 3: wham(raw_walk[seen]) | {"frame_ids": seen}}
+    (tmp_path / "wham_output.pkl").write_bytes(joblib_bytes(people, monkeypatch))
+    motions = read_motions(tmp_path / "wham_output.pkl")
+    assert list(motions) == ["wham_output 0", "wham_output 3"] and len(motions["wham_output 3"]) == 90
+    assert np.flatnonzero(motions["wham_output 3"].lost_root).tolist() == [40, 41, 42]
+
+
+def test_gvhmr_gives_its_global_parameters(raw_walk, tmp_path):
+    poses, translations = map(torch.tensor, parameters(raw_walk, joints=22))
+    world = {"global_orient": poses[:, :3], "body_pose": poses[:, 3:], "transl": translations}
+    camera = world | {"transl": 0 * translations}
+    torch.save({"smpl_params_incam": camera, "smpl_params_global": world}, tmp_path / "hmr4d_results.pt")
+    (motion,) = read_motions(tmp_path / "hmr4d_results.pt").values()
+    assert error(motion, raw_walk) < 0.02
+
+
+def test_rotation_matrices_go_in_and_out(raw_walk, tmp_path):
+    matrices = quaternions.to_matrix(raw_walk.rotations)
+    np.savez(
+        tmp_path / "a.npz", global_orient=matrices[:, :1], body_pose=matrices[:, 1:], transl=raw_walk.root
+    )
+    take = open_take(tmp_path / "a.npz")
+    assert quaternions.difference(take.motion.rotations, raw_walk.rotations) == pytest.approx(0, abs=1e-6)
+    take.write(take.motion, tmp_path / "b.npz")
+    with np.load(tmp_path / "b.npz") as file:
+        assert file["body_pose"] == pytest.approx(matrices[:, 1:], abs=1e-6)
+
+
+def test_hand_poses_reach_their_fingers_from_every_layout_and_are_written_back(tmp_path):
+    fingers = np.zeros((2, 30, 3))
+    fingers[:, 6:9, 2] = -0.4  # the left little finger, which MANO lists third
+    fingers[:, 27, 1] = 0.3  # the root of the right thumb
+    fingers = fingers.reshape(2, 90)
+    for arrays in (
+        {"poses": np.hstack([np.zeros((2, 66)), fingers])},
+        {"poses": np.hstack([np.zeros((2, 66)), np.ones((2, 9)), fingers])},
+        {
+            "body_pose": np.zeros((2, 63)),
+            "left_hand_pose": fingers[:, :45],
+            "right_hand_pose": fingers[:, 45:],
+        },
+    ):
+        np.savez(tmp_path / "a.npz", **arrays)
+        motion = read_motion(tmp_path / "a.npz")
+        turns = quaternions.log(motion.hands[0])
+        assert turns[0, 4, :, 2] == pytest.approx([-0.4, -0.8, -1.2]) and turns[1, 0, :, 1] == pytest.approx(
+            0.3
+        )
+        assert turns[0, :4] == pytest.approx(0, abs=1e-6)
+    write_smpl(motion, tmp_path / "b.npz")
+    with np.load(tmp_path / "b.npz") as file:
+        assert file["poses"][:, 66:] == pytest.approx(fingers, abs=1e-6) and file["dmpls"].shape == (2, 8)
+
+
+def test_compressed_hands_are_left_out_with_a_note(tmp_path):
+    components = np.ones((2, 12))
+    np.savez(
+        tmp_path / "a.npz", body_pose=np.zeros((2, 63)), left_hand_pose=components, right_hand_pose=components
+    )
+    motion = read_motion(tmp_path / "a.npz")
+    assert motion.hands is None and any("PCA" in note for note in motion.notes)
