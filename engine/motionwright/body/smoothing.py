@@ -11,6 +11,8 @@ from .motion import Motion
 
 _BELL_DEVIATIONS = 4
 """How far out a Gaussian kernel is cut."""
+_LOW_PASS = np.array([-1, 4, 10, 4, -1]) / 16
+"""Passes 96% at 0.15 of the frame rate, which at 20 fps is a sprint's steps, and nothing at half of it."""
 
 
 def _convolved(values: np.ndarray, kernel: Float[np.ndarray, " taps"]) -> np.ndarray:
@@ -32,17 +34,19 @@ def gaussian_smoothed(
     return _convolved(values, _bell(deviation_frames))
 
 
-def filtered(
-    motion: Motion, kernel: Float[np.ndarray, " taps"], share: Float[np.ndarray, " frames"] | float = 1.0
-) -> Motion:
-    """The motion convolved with the kernel. `share` is how much of the filter each frame takes."""
+def _small_part(change: Float[np.ndarray, "frames ... n"], scale: float) -> np.ndarray:
+    """The change where it is well under `scale` on this frame and its neighbours, and next to none where it is over."""
+    size = ndimage.maximum_filter1d(np.linalg.norm(change, axis=-1, keepdims=True), 3, 0)
+    return change / (1 + (size / scale) ** 2)
+
+
+def without_buzz(motion: Motion, metres: float, radians: float) -> Motion:
+    """The motion less its fastest wobble, wherever that is smaller than these. The snap of a punch is larger."""
     rotations = quaternions.continuous(motion.rotations)
-    weight = np.reshape(share, (-1, 1))
-    return replace(
-        motion,
-        root=motion.root + weight * (_convolved(motion.root, kernel) - motion.root),
-        rotations=rotations + weight[..., None] * (_convolved(rotations, kernel) - rotations),
-    )
+    root_buzz = _small_part(motion.root - _convolved(motion.root, _LOW_PASS), metres)
+    # A quaternion moves by half of the angle that it turns.
+    rotation_buzz = _small_part(rotations - _convolved(rotations, _LOW_PASS), radians / 2)
+    return replace(motion, root=motion.root - root_buzz, rotations=rotations - rotation_buzz)
 
 
 def blurred_around(
@@ -53,4 +57,11 @@ def blurred_around(
         return motion
     seconds_away = ndimage.distance_transform_edt(~np.isin(np.arange(len(motion)), frames)) / motion.fps
     faded = (seconds_away / radius_seconds - 1).clip(0, 1)
-    return filtered(motion, _bell(deviation_seconds * motion.fps), (1 + np.cos(np.pi * faded)) / 2)
+    share = (1 + np.cos(np.pi * faded[:, None])) / 2
+    kernel = _bell(deviation_seconds * motion.fps)
+    rotations = quaternions.continuous(motion.rotations)
+    return replace(
+        motion,
+        root=motion.root + share * (_convolved(motion.root, kernel) - motion.root),
+        rotations=rotations + share[..., None] * (_convolved(rotations, kernel) - rotations),
+    )

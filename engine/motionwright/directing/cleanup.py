@@ -4,26 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 from jaxtyping import Float
-from scipy import ndimage
 
-from ..body.contacts import contacts_of, detect_contacts
+from ..body.contacts import detect_contacts
 from ..body.motion import Motion
 from ..body.skeleton import HORIZONTAL
-from ..body.smoothing import blurred_around, filtered
+from ..body.smoothing import blurred_around, without_buzz
 from ..finishing.finish import GENERATED, Policy
-from ..pins.goals import Goals
 from ..sampling.corrections import Correction
 from ..sampling.model import TextModel
 
-_LOW_PASS = np.array([-1, 4, 10, 4, -1]) / 16
-"""At 20 fps this passes 96% at 3 Hz, the pace of a sprint's steps, and nothing at 10 Hz."""
-_SLIDE_SMOOTHING_SECONDS = 0.25
-_LEAST_CONTACT = 0.05
-"""Added to the count of planted points, so that the slide fades out while the body is in the air."""
+_BUZZ_METRES = 0.0025
+"""A wobble from frame to frame that is smaller than this, or than the next, is the network's and not the body's."""
+_BUZZ_RADIANS = 0.01
 _TOE_CLEARANCE_METRES = 0.033
+"""Takes a toe, whose joint rests at 2 cm, just over the 5 cm below which it is seen to drag."""
 _JOIN_BLUR_SECONDS = 0.055
 _JOIN_RADIUS_SECONDS = 0.4
 _JOIN_EARLY_SECONDS = 0.1
+"""The blur is centred this far inside the lead-in, where the fade between the two windows ends."""
 _SLOWEST_STEADY_PACE = 0.25
 """Metres a second."""
 _STEADY_WITHIN = 0.3
@@ -32,31 +30,18 @@ _STEADY_WITHIN = 0.3
 
 def cleaned_window(clip: Motion, model: TextModel) -> Motion:
     """A window as sampled, planted wherever the model says so or the foot is seen to be still."""
-    if model.needs(Correction.LOW_PASS):
-        clip = filtered(clip, _LOW_PASS)
+    if model.needs(Correction.BUZZ):
+        clip = without_buzz(clip, _BUZZ_METRES, _BUZZ_RADIANS)
     contacts = detect_contacts(clip)
     return replace(clip, contacts=contacts if clip.contacts is None else contacts | clip.contacts)
 
 
 def blurred_joins(take: Motion, joins: list[int], model: TextModel) -> Motion:
+    """The take, smoothed around the frames at which the model stops repeating a lead-in."""
     if not model.needs(Correction.JOIN_BLUR):
         return take
     frames = np.array(joins, int) - model.frames(_JOIN_EARLY_SECONDS)
     return blurred_around(take, frames, _JOIN_BLUR_SECONDS, _JOIN_RADIUS_SECONDS)
-
-
-def without_root_slide(take: Motion, goals: Goals, model: TextModel) -> Motion:
-    """The take less the mean slide of its planted feet, unless goals say where it goes."""
-    if not model.needs(Correction.ROOT_SLIDE) or goals.fixes_x_or_z.any():
-        return take
-    contacts = contacts_of(take)
-    is_held = (contacts[1:] & contacts[:-1])[..., None].astype(float)
-    slides = np.diff(take.positions[:, take.skeleton.contact_joints], axis=0) * HORIZONTAL * is_held
-    deviation = _SLIDE_SMOOTHING_SECONDS * take.fps
-    total = ndimage.gaussian_filter1d(slides.sum(1), deviation, 0)
-    count = ndimage.gaussian_filter1d(is_held.sum(1), deviation, 0)
-    drift = np.pad(total / (count + _LEAST_CONTACT), ((1, 0), (0, 0))).cumsum(0)
-    return take.moved(shift=-drift)
 
 
 def steady_step(clip: Motion, model: TextModel) -> Float[np.ndarray, " 3"] | None:

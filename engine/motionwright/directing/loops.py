@@ -11,7 +11,6 @@ from ..body.skeleton import HORIZONTAL
 from ..pins.goals import Goals
 from ..progress import Progress
 from .blocks import Block
-from .cleanup import without_root_slide
 from .loop_cut import best_cycle, frames_to_search
 from .loop_seam import OVERLAP_SECONDS, along_an_axis, bridge_to_start, close_loop, without_net_turn
 from .root_plan import plan_root, starting_place
@@ -111,7 +110,6 @@ def sample_loops(
     loops = []
     for take, seed in zip(takes, seeds, strict=True):
         take = bridge_to_start(take, frames, sampler, blocks[-1].prompt, seed, goals)
-        take = without_root_slide(take, goals, model)
         if is_pinned:
             loops.append(close_loop(take, frames))
         else:

@@ -18,7 +18,7 @@ from ..pins.pin import KeyPose, Pin
 from ..progress import Progress, part
 from ..sampling.model import TextModel
 from .blocks import Block, Prompt, total_seconds
-from .cleanup import finishing_policy, without_root_slide
+from .cleanup import blurred_joins, finishing_policy
 from .directions import Direction, check_directions, goals_and_scene
 from .gait import gait_of
 from .lengths import settle_lengths
@@ -156,9 +156,9 @@ class _Director:
             )
         windows = with_margins(cut_into_windows(self._blocks, model_frames, self._seeds, model), model_lead)
         takes = sample_takes(plan_root(windows, goals, heading, model), self._sampler, progress)
-        if not len(goals):
-            takes = [take.at_origin(heading) for take in takes]
-        return [without_root_slide(take, goals, model) for take in takes]
+        if model_lead:
+            return [blurred_joins(take, [model_lead], model) for take in takes]
+        return takes if len(goals) else [take.at_origin(heading) for take in takes]
 
     def finish(self, take: Motion) -> Motion:
         shot = self._shot

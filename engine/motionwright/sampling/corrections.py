@@ -4,10 +4,8 @@ from enum import StrEnum
 
 
 class Correction(StrEnum):
-    LOW_PASS = "low_pass"
-    """Filter out a buzz from frame to frame."""
-    ROOT_SLIDE = "root_slide"
-    """Hold back a root that outruns its planted feet."""
+    BUZZ = "buzz"
+    """Filter out a small wobble from frame to frame."""
     TOE_LIFT = "toe_lift"
     """Lift toes that drag through a step."""
     JOIN_BLUR = "join_blur"
