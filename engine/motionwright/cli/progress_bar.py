@@ -12,6 +12,7 @@ from ..progress import Progress
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
+    """A callback that moves a bar with this label, for as long as the block runs."""
     console = rich.console.Console(stderr=True)
     with rich.progress.Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(rich.markup.escape(label), total=1)

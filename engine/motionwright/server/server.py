@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 import threading
 import time
 import traceback
@@ -16,7 +17,16 @@ from ..wire.protocol import HOST, LISTENING, ProtocolError
 from .jobs import find_job
 from .session import Session, Task
 
-PROGRESS_SECONDS = 0.05
+_PROGRESS_SECONDS = 0.05
+"""Progress is sent no more often than a bar can show it."""
+
+_ACCEPT_AGAIN_SECONDS = 0.1
+"""The pause after a connection could not be accepted, so that the failure does not spin."""
+
+_INTERRUPT_SECONDS = 1
+"""Windows delivers Ctrl+C only between waits, so no wait is longer."""
+
+_OUT_OF_MEMORY = "The computer ran out of memory. Close other programs, or work on fewer frames at a time."
 
 
 def _listen(port: int) -> socket.socket:
@@ -24,28 +34,30 @@ def _listen(port: int) -> socket.socket:
         return socket.create_server((HOST, port))
     except OSError as error:
         raise InputError(
-            f"Port {port} is busy or not allowed ({os.strerror(error.errno or 0)}). "
-            "Choose another, or 0 for any free port."
+            f"Port {port} is busy or not allowed: {error.strerror}. Choose another, or 0 for any free port."
         ) from error
 
 
 def _accept(listener: socket.socket, secret: str, submit: Callable[[Task], None]) -> None:
     while True:
         try:
-            Session(listener.accept()[0], secret, submit)
+            connection, _ = listener.accept()
+            Session(connection, secret, submit)
         except OSError:  # The client has gone, or we are out of sockets until idle ones time out.
-            time.sleep(0.1)
+            time.sleep(_ACCEPT_AGAIN_SECONDS)
 
 
 def _run(engine: Engine, task: Task) -> None:
-    session, reported = task.session, 0.0
+    """Do the task and answer it, with its reply or with why it failed."""
+    session = task.session
+    reported_at = 0.0
 
     def progress(done: float) -> None:
-        nonlocal reported
+        nonlocal reported_at
         if not session.wants(task):
             raise Cancelled("Cancelled.")
-        if time.monotonic() - reported > PROGRESS_SECONDS:
-            reported = time.monotonic()
+        if time.monotonic() - reported_at > _PROGRESS_SECONDS:
+            reported_at = time.monotonic()
             session.send({"id": task.id, "progress": float(done)})
 
     try:
@@ -54,6 +66,8 @@ def _run(engine: Engine, task: Task) -> None:
         session.finish(task, {"reply": reply})
     except (MotionwrightError, ProtocolError, OSError) as error:
         session.finish(task, {"error": str(error)})
+    except MemoryError:
+        session.finish(task, {"error": _OUT_OF_MEMORY})
     except Exception as error:  # noqa: BLE001  One bad job must not take the warm engine with it.
         fault = f"The engine failed unexpectedly ({type(error).__name__}: {error}). Please report this."
         session.finish(task, {"error": fault, "traceback": traceback.format_exc()})
@@ -62,12 +76,13 @@ def _run(engine: Engine, task: Task) -> None:
 def exit_with_parent() -> None:
     """Exit, even in the middle of a job, when the process that holds our standard input open is gone."""
     # On Windows a read pending on standard input stalls the loading of libraries, so read from a copy.
-    lifeline = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    standard_input = sys.stdin.fileno()
+    pipe_from_parent = os.dup(standard_input)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), standard_input)
 
     def watch() -> None:
         with suppress(OSError):
-            os.read(lifeline, 1)
+            os.read(pipe_from_parent, 1)
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -75,13 +90,15 @@ def exit_with_parent() -> None:
 
 def serve(secret: str, port: int = 0, device: str = "auto") -> None:
     """Runs until the process is interrupted."""
-    engine, tasks = Engine(device), SimpleQueue[Task]()
+    engine = Engine(device)
+    tasks = SimpleQueue[Task]()
     listener = _listen(port)
     threading.Thread(target=_accept, args=(listener, secret, tasks.put), daemon=True).start()
-    print(f"{LISTENING}{listener.getsockname()[1]}", flush=True)
+    _, bound_port = listener.getsockname()
+    print(f"{LISTENING}{bound_port}", flush=True)
     while True:
-        with suppress(Empty):  # Windows delivers Ctrl+C only between waits.
-            task = tasks.get(timeout=1)
+        with suppress(Empty):
+            task = tasks.get(timeout=_INTERRUPT_SECONDS)
             if task.session.begin(task):
                 _run(engine, task)
-            del task
+            del task  # Its request may be hundreds of megabytes, and the next may be hours away.
