@@ -8,7 +8,7 @@ import numpy as np
 
 from .slots import action_of, fcurves_of, is_shared
 
-_BONE_PATH = re.compile(r'pose\.bones\["(.*)"\]\.(?:location|rotation_\w+|scale)')
+_BONE_PATH = re.compile(r'pose\.bones\["(.*)"\]\.(location|rotation_(?:quaternion|euler|axis_angle)|scale)')
 
 _SHARE_OF_OWN_BONES = 0.9
 """An action was made for a rig if more than this share of its bones are the rig's. A few may have been renamed."""
@@ -54,10 +54,15 @@ def paths_of(armature: bpy.types.Object, action: bpy.types.Action | None) -> set
     return {curve.data_path for curve in fcurves_of(armature, action)} if action else set()
 
 
+def bone_channel(path: str) -> tuple[str, str] | None:
+    """The bone's name and its property, if the data path leads to a bone's transform."""
+    found = _BONE_PATH.fullmatch(path)
+    return (bpy.utils.unescape_identifier(found[1]), found[2]) if found else None
+
+
 def bones_moved(paths: Iterable[str]) -> set[str]:
     """The names of the bones whose transforms are among these data paths."""
-    matches = filter(None, map(_BONE_PATH.fullmatch, paths))
-    return {bpy.utils.unescape_identifier(found[1]) for found in matches}
+    return {bone for bone, _ in filter(None, map(bone_channel, paths))}
 
 
 def actions_for(armature: bpy.types.Object, every: bool = True) -> list[bpy.types.Action]:

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from .keys import replace_keys
-from .layers import shows_more_than, stack_paths
+from .layers import shows_more_than, stack_curves
 from .overrides import posable
 from .playing import PlayingAction, playing_action
 from .scrubbing import scrub
@@ -36,9 +36,8 @@ def _bake_stack(playing: PlayingAction, flattened: bpy.types.Action) -> None:
     timing = playing.timing
     ends = sorted(timing.scene_frame(frame) for frame in (playing.frames[0], playing.frames[-1]))
     frames = playing.frames_played(*ends)
-    rows: dict[str, list[np.ndarray]] = {
-        path: [] for path in stack_paths(armature) if _exists(armature, path)
-    }
+    paths = {curve.data_path for curve in stack_curves(armature)}
+    rows: dict[str, list[np.ndarray]] = {path: [] for path in paths if _exists(armature, path)}
 
     def record(row: int) -> None:
         for path, values in rows.items():

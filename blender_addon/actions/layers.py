@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import bpy
 
-from .contents import bones_moved, paths_of
+from .contents import bones_moved, is_muted, paths_of
 from .nla import (
     action_strips,
     playing_tracks,
@@ -24,6 +24,7 @@ from .nla import (
 )
 from .overrides import changed
 from .posing import REST, kept_on_screen
+from .slots import fcurves_of
 from .timing import scene_timing
 
 _WHOLE_BODY_SHARE = 2 / 3
@@ -88,10 +89,11 @@ def beneath_layers(armature: bpy.types.Object) -> Iterator[None]:
         yield
 
 
-def stack_paths(armature: bpy.types.Object) -> set[str]:
-    """Every data path that the playing strips or the action above them animate."""
+def stack_curves(armature: bpy.types.Object) -> list[bpy.types.FCurve]:
+    """The unmuted curves of the playing strips and of the action above them."""
     actions = {strip.action for strip in strips_on(playing_tracks(armature))} | {top_action(armature)}
-    return {path for action in actions for path in paths_of(armature, action)}
+    curves = [curve for action in actions if action for curve in fcurves_of(armature, action)]
+    return [curve for curve in curves if not is_muted(curve)]
 
 
 def replaced_paths(armature: bpy.types.Object) -> set[str]:

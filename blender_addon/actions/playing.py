@@ -7,11 +7,11 @@ from functools import cached_property
 import bpy
 
 from ..errors import UserError
-from .contents import bones_moved, keyed_frames
+from .contents import bone_channel, keyed_frames
 from .cycles import Cycle, cycle_of
-from .layers import motion_player, stack_paths
+from .layers import motion_player, stack_curves
 from .nla import playing_tracks, strip_named, strips_on
-from .posing import PoseChannels, pose_channels, with_bones_at_rest
+from .posing import REST, PoseChannels, pose_channels
 from .timing import Timing, scene_timing, strip_timing
 
 
@@ -46,7 +46,12 @@ class PlayingAction:
         pose = pose_channels(self.armature)
         if not strips_on(playing_tracks(self.armature)):
             return pose
-        return with_bones_at_rest(self.armature, pose, bones_moved(stack_paths(self.armature)))
+        rows = {name: row for row, name in enumerate(self.armature.pose.bones.keys())}
+        for curve in stack_curves(self.armature):
+            bone, name = bone_channel(curve.data_path) or ("", "")
+            if bone in rows:
+                pose[name][rows[bone], curve.array_index] = REST[name][curve.array_index]
+        return pose
 
     def strip(self) -> bpy.types.NlaStrip | None:
         """The strip that plays it, or None for the active action. Raises `UserError` if it no longer plays."""
