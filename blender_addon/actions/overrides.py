@@ -49,6 +49,7 @@ def evaluated(objects: Iterable[bpy.types.Object]) -> Iterator[None]:
         yield
     finally:
         bpy.data.batch_remove([dependent, mesh])
+        bpy.context.view_layer.update()  # Until then the view layer lists the removed object as None.
 
 
 @contextmanager

@@ -7,7 +7,6 @@ from ...body.motion import Motion
 from ...body.skeleton import JOINTS, joint_mask
 from ...directing.blocks import Block, plan_blocks
 from ...engine import IN_PLACE_PINS, Engine, Prompt
-from ...files.prompt_lists import prompt_lines
 from ...pins.goals import MET_DEGREES, MET_METRES
 from ...progress import Progress
 from ...rigs.bone_pins import placed_by_ik
@@ -15,7 +14,6 @@ from ...rigs.character import Character
 from ...rigs.keyframes import KeyingOptions, key_changes, key_motion
 from ...rigs.samples import Samples
 from ...wire import generate as wire
-from ...wire.protocol import Message
 from ..directions import directions as directions
 from ..loops import as_loop, with_closing_frame
 from . import served
@@ -121,10 +119,6 @@ def plan(engine: Engine, request: wire.PlanRequest, progress: Progress) -> wire.
     return {"blocks": blocks}
 
 
-def listed(engine: Engine, request: Message, progress: Progress) -> Message:
-    return {"lines": prompt_lines(request["text"])}
-
-
 def _prompt(prompt: str | list[wire.Block]) -> Prompt:
     if isinstance(prompt, str):
         return prompt
@@ -161,4 +155,4 @@ def _pin_check(character: Character, pins: list[wire.Pin], key_tolerance: float 
     }
 
 
-JOBS = served(wire.SHOT, shot) | served(wire.AGAIN, again) | served(wire.PLAN, plan) | {"list": listed}
+JOBS = served(wire.SHOT, shot) | served(wire.AGAIN, again) | served(wire.PLAN, plan)
