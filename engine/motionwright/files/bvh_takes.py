@@ -11,7 +11,6 @@ from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import JOINTS, UP
 from ..errors import InputError
-from ..rigs.channels import Channel
 from ..rigs.character import Character
 from ..rigs.keyframes import Keyframes, key_changes
 from ..rigs.matrices import Poses, compose
@@ -107,13 +106,6 @@ class BvhTake:
         still = at_rest(self.bvh, self.character.armature, keyframes.frames, fps)
         with whole_file(path, overwrite) as scratch:
             keyed(still, keyframes).write(scratch)
-
-    def write_clip(self, curves: dict, fps: float, path: Path, overwrite: bool = False) -> None:
-        armature = self.character.armature
-        channels = [
-            Channel(armature.index(c["bone"]), c["path"], c["values"], None, None) for c in curves["channels"]
-        ]
-        self.write_keyframes(Keyframes(armature, channels, curves["frames"]), fps, path, overwrite)
 
 
 def read_bvh(path: Path, reading: Reading) -> dict[str, Motion]:

@@ -43,7 +43,6 @@ FORMATS = {
 
 READABLE = tuple(FORMATS)
 WRITABLE = tuple(suffix for suffix, kind in FORMATS.items() if kind.write)
-SUFFIXES = WRITABLE
 
 
 def _format_to_read(path: Path) -> Format:

@@ -10,10 +10,10 @@ from ..body import quaternions
 from ..body.contacts import contacts_of
 from ..body.cuts import between_cuts
 from ..body.easing import freedom
-from ..body.floor import lasting, sole_heights
+from ..body.floor import lasting
 from ..body.motion import HandPoses, Motion, check_fps
 from ..body.resampling import resample, resample_loop, sample_at
-from ..body.skeleton import COLLARS, FORWARD, LEFT, OFFSETS, SHOULDERS
+from ..body.skeleton import COLLARS, CONTACT_JOINTS, FORWARD, LEFT, OFFSETS, SHOULDERS
 from ..errors import InputError
 from ..finishing.finish import CAPTURED, finish
 from ..finishing.fitting import Proportions
@@ -30,7 +30,7 @@ MAX_FRAMES = 200_000
 _DEEPEST_DROOP = np.radians(12)
 """How far a person's collar bones hang below level, for most of a take."""
 
-_UNDER_THE_FLOOR_METRES = 0.15
+_UNDER_THE_FLOOR_METRES = 0.25
 """A foot that stays this far down is meant to be, as in water or off a ledge. Planting would fold the leg."""
 
 _UNPLANTING_SECONDS = 0.2
@@ -158,7 +158,8 @@ def _unplanted_on(frames: Bool[np.ndarray, " frames"], planted: Motion, unplante
 def _planted_where_it_helps(source: Motion, character: Character | None) -> tuple[Motion, list[str]]:
     """Planted, but for frames on which the source is under the floor, or on which planting changes the move."""
     planted = _finished(source, character, plant=True)
-    underground = lasting(sole_heights(source).min(1) < -_UNDER_THE_FLOOR_METRES, source.fps)
+    lowest_foot = source.positions[:, CONTACT_JOINTS, 1].min(1)
+    underground = lasting(lowest_foot < -_UNDER_THE_FLOOR_METRES, source.fps)
     changed = np.zeros(len(source), bool)
     for mismatch in mismatches(source, planted):
         changed |= mismatch.frames & ~underground

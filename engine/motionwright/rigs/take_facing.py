@@ -20,8 +20,8 @@ _CHEST = HUMAN.index("spine3")
 _SHORTEST_OPENING_SECONDS = 0.25
 """Frames before a cut that come to less than this are a calibration pose, and not the take's start."""
 
-_NEAR_HOME_METRES = 0.3
-"""An idle, a stance or a seat keeps the hips or the feet this near to where they rest."""
+_NEAR_HOME_METRES = 0.5
+"""A stance, a stride or a seat keeps the hips or the feet this near to where they rest."""
 
 _FRONT_DEGREES = 30
 """A clip faces the front if its hips, chest or head do, within this."""

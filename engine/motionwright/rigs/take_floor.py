@@ -182,15 +182,18 @@ def _support(motion: Motion) -> _Support:
     )
 
 
-def _calibrated(support: _Support, stated: float) -> float | None:
+def _calibrated(support: _Support, stated: float, certain: bool) -> float | None:
     """The level near a stated floor on which the feet rest, if they ever do."""
     near = support.resting & (abs(support.soles - stated) < _CALIBRATION_METRES)
     if not near.any():
         return None
     level = support.level_of(near)
-    goes_lower = support.lowest.min() < level - FLOOR_SLACK_METRES
-    is_held_up = level > stated and goes_lower and not (support.bearing & near).any()
-    return stated if is_held_up or abs(level - stated) < _TRUSTED_METRES else level
+    is_held_up = level > stated and support.lowest.min() < level - FLOOR_SLACK_METRES
+    in_doubt = (certain or is_held_up) and not (support.bearing & near).any()
+    if in_doubt or abs(level - stated) < _TRUSTED_METRES:
+        return stated
+    # A floor is no higher than the body often gets, however the feet rest at other times.
+    return min(level, max(stated, support.low_level + _TRUSTED_METRES))
 
 
 def _stood_on(support: _Support, certain: bool) -> float | None:
@@ -220,7 +223,7 @@ def _without_stance(support: _Support, stated: StatedFloor) -> float:
 def _level(support: _Support, stated: StatedFloor) -> float:
     """One height for the whole take."""
     for stated_level in stated.levels:
-        if (level := _calibrated(support, stated_level)) is not None:
+        if (level := _calibrated(support, stated_level, stated.certain)) is not None:
             return level
     for stated_level in stated.levels:
         if abs(support.low_level - stated_level) < _CALIBRATION_METRES / 2:
