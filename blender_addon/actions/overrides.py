@@ -39,7 +39,9 @@ def evaluated(objects: Iterable[bpy.types.Object]) -> Iterator[None]:
     try:
         for number, thing in enumerate(hidden):
             if thing.type == "ARMATURE":
-                dependent.modifiers.new(str(number), "ARMATURE").object = thing
+                modifier = dependent.modifiers.new(str(number), "ARMATURE")
+                modifier.object = thing
+                modifier.use_bone_envelopes = True  # Otherwise it needs only the bones of its vertex groups.
             else:
                 constraint = dependent.constraints.new("COPY_LOCATION")
                 constraint.name = str(number)  # Blender is slow to number many of one name.
