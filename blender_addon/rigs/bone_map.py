@@ -9,6 +9,10 @@ import bpy
 from ..errors import UserError
 
 FORMAT = 1
+"""Of the stored map and of presets."""
+
+_PROPERTY_OPTIONS = {"override": {"LIBRARY_OVERRIDABLE"}, "options": set()}
+"""Editable on an override of a linked rig, and not animatable."""
 
 TRUNK = {
     "root": "Root",
@@ -19,7 +23,7 @@ TRUNK = {
     "neck": "Neck",
     "head": "Head",
 }
-LIMBS = {
+LIMB = {
     "collar": "Clavicle",
     "shoulder": "Upper Arm",
     "elbow": "Forearm",
@@ -29,31 +33,27 @@ LIMBS = {
     "ankle": "Foot",
     "foot": "Toes",
 }
+SIDES = ("left", "right")
 SLOTS = TRUNK | {
-    f"{side}_{joint}": f"{side.title()} {label}"
-    for side in ("left", "right")
-    for joint, label in LIMBS.items()
+    f"{side}_{joint}": f"{side.title()} {label}" for side in SIDES for joint, label in LIMB.items()
 }
+"""The root and each joint, with the label of its bone."""
 
 
 def property_of(slot: str) -> str:
-    """Each is the object's own, because Blender 5 loses a property group on a library override."""
+    """The name of a slot's property. Each is the object's own, because Blender 5 loses a group on an override."""
     return f"motionwright_map_{slot}"
 
 
-def _field(slot: str) -> tuple[type, str, object]:
-    description = f"The bone that is the {SLOTS[slot].lower()}"
-    return (
-        bpy.types.Object,
-        property_of(slot),
-        bpy.props.StringProperty(name=SLOTS[slot], description=description, **_OWN),
+def _bone_property(label: str) -> object:
+    return bpy.props.StringProperty(
+        name=label, description=f"The bone that is the {label.lower()}", **_PROPERTY_OPTIONS
     )
 
 
-_OWN = {"override": {"LIBRARY_OVERRIDABLE"}, "options": set()}
 STORED = [
-    (bpy.types.Object, property_of("format"), bpy.props.IntProperty(default=FORMAT, **_OWN)),
-    *map(_field, SLOTS),
+    (bpy.types.Object, property_of("format"), bpy.props.IntProperty(default=FORMAT, **_PROPERTY_OPTIONS)),
+    *((bpy.types.Object, property_of(slot), _bone_property(label)) for slot, label in SLOTS.items()),
 ]
 
 

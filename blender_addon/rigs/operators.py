@@ -6,33 +6,40 @@ import bpy
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..buttons import Button, character_of
+from ..engine.bundle import wire
 from ..engine.job_operator import JobOperator
-from ..engine.jobs import Request, Steps
+from ..engine.jobs import Steps, ask
 from ..errors import UserError
 from ..saving import check_free, whole_file
 from .bone_map import preset_text, read_preset, store_map, stored_map
 from .describe import describe_rig
 
+_MOST_NAMED = 4
+"""Of the bones that a preset names and the rig lacks."""
+
 
 class DetectBones(JobOperator):
     """Find the character's bones, and show them here to check or correct. Generating works without this"""
 
-    bl_idname, bl_label = "motionwright.detect_bones", "Detect Bones"
+    bl_idname = "motionwright.detect_bones"
+    bl_label = "Detect Bones"
     keeps_partial_work = True
 
     def steps(self, context: bpy.types.Context) -> Steps:
         armature = character_of(context)
         rig = describe_rig(armature, with_map=False)
-        bones = (yield Request("rigs.detect", {"rig": rig}))["bones"]
-        store_map(armature, bones)
-        yield Request("rigs.check", {"rigs": [rig]})
-        return f"Found {len(bones)} bones."
+        found = yield from ask(wire.batch.DETECT, wire.batch.DetectRequest(rig=rig))
+        # Stored first, so that a map that is too little can be completed by hand.
+        store_map(armature, found["bones"])
+        yield from ask(wire.batch.CHECK, wire.batch.CheckRequest(rigs=[rig]))
+        return f"Found {len(found['bones'])} bones."
 
 
 class ClearBones(Button):
     """Forget this map, so that the bones are found afresh each time"""
 
-    bl_idname, bl_label = "motionwright.clear_bones", "Clear Bone Map"
+    bl_idname = "motionwright.clear_bones"
+    bl_label = "Clear Bone Map"
 
     def act(self, context: bpy.types.Context) -> None:
         store_map(character_of(context), {})
@@ -46,7 +53,8 @@ class _PresetFile:
 class SaveBones(_PresetFile, ExportHelper, Button):
     """Save this map as a preset, for rigs with the same bone names and for the command line"""
 
-    bl_idname, bl_label = "motionwright.save_bones", "Save Bone Map"
+    bl_idname = "motionwright.save_bones"
+    bl_label = "Save Bone Map"
     overwrite: bpy.props.BoolProperty(description="Replace the file", options={"HIDDEN", "SKIP_SAVE"})
 
     def act(self, context: bpy.types.Context) -> None:
@@ -63,13 +71,14 @@ class SaveBones(_PresetFile, ExportHelper, Button):
 class LoadBones(_PresetFile, ImportHelper, Button):
     """Use a saved preset as this armature's map"""
 
-    bl_idname, bl_label = "motionwright.load_bones", "Load Bone Map"
+    bl_idname = "motionwright.load_bones"
+    bl_label = "Load Bone Map"
 
     def act(self, context: bpy.types.Context) -> None:
         armature = character_of(context)
         bones = read_preset(Path(bpy.path.abspath(self.filepath)))
         if lacking := [name for name in bones.values() if name and name not in armature.data.bones]:
             raise UserError(
-                f"That preset is for another rig: {armature.name} has no {', '.join(lacking[:4])}."
+                f"That preset is for another rig: {armature.name} has no {', '.join(lacking[:_MOST_NAMED])}."
             )
         store_map(armature, bones)

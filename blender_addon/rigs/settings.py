@@ -12,6 +12,7 @@ ROOT_MOTIONS = (
     ("object", "Object", "The armature object travels and turns along the floor"),
     ("in_place", "In Place", "The character does not travel, as on a treadmill"),
 )
+_METRES_A_MILLIMETRE = 0.001
 
 
 class KeySettings(Versioned, bpy.types.PropertyGroup):
@@ -36,12 +37,13 @@ class KeySettings(Versioned, bpy.types.PropertyGroup):
 
 
 def curve_options(context: bpy.types.Context) -> wire.rig.Keying:
+    """The Rig panel's settings, as the engine takes them."""
     settings = context.scene.motionwright_keys
     settings.stamp()
     return {
         "root_motion": settings.root_motion,
         "relax_hands": settings.relax_hands,
-        "tolerance": settings.tolerance / 1000 if settings.reduce_keys else None,
+        "tolerance": settings.tolerance * _METRES_A_MILLIMETRE if settings.reduce_keys else None,
     }
 
 

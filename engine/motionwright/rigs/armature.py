@@ -1,39 +1,48 @@
 """An armature as Blender or a file describes it, before anything is known about what its bones are."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 
 from ..errors import InputError
-from .families import DEFORM
-from .matrices import inverted
+from ..wire.rig import RigDescription
+from .constraints import Constraint, Limit
+from .matrices import Pose, Vector, inverted, linear_of, origin_of, transform_point
+from .names import Name, parse
 
 RIGS_KEPT = 4
 """What was worked out about this many rigs is kept for the next request."""
+
 _FEWEST_BONES = 15
+"""Hips, a spine bone, a head and four limbs of three bones."""
+_DEFORM_PREFIX = re.compile(r"def[-_]", re.IGNORECASE)
+"""How control rigs mark the bones that deform the mesh."""
+_SKIN_DIGITS = 3
+"""A skin's points pick up rounding errors when the object moves. To this precision they stay the same."""
+
 _RECENT: dict[tuple[object, ...], "Armature"] = {}
 
 
-@dataclass(frozen=True)
-class Constraint:
-    kind: str
-    """Blender's name for the type, such as "COPY_ROTATION"."""
-    target: int
-    """A bone of the same armature, or -1 for another object."""
-    influence: float = 1.0
-    """Zero while muted."""
-    local: bool = False
-    head_tail: float = 0.0
-    pole: int = -1
-    pole_angle: float = 0.0
-    chain: int = 0
-    hinge: int = -1
-    """For IK, the only axis about which the bone may bend, if it has just one."""
-    stretch: float = 0.0
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """A sample of the undeformed mesh."""
+
+    points: Float[np.ndarray, "points 3"]
+    bones: Int[np.ndarray, " points"]
+    """The bone that moves each point most."""
+
+    @cached_property
+    def centres(self) -> dict[int, Vector]:
+        """The middle of each bone's points, for the bones that have any."""
+        return {bone: self.points[self.bones == bone].mean(0) for bone in np.unique(self.bones).tolist()}
+
+
+NO_SKIN = Skin(np.empty((0, 3)), np.empty(0, int))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +50,21 @@ class Armature:
     name: str
     names: list[str]
     parents: list[int]
-    rest: Float[np.ndarray, "bones 4 4"]
+    """-1 for a bone with none."""
+    rest: Pose
     tails: Float[np.ndarray, "bones 3"]
     flags: dict[str, Bool[np.ndarray, " bones"]] = field(default_factory=dict)
-    """Any of "helper" (deforms nothing), "connected", "own_rotation" and "parent_axes"; false if absent."""
+    """Those of `wire.rig.RigDescription.flags`. One that is absent is false for every bone."""
     constraints: dict[int, list[Constraint]] = field(default_factory=dict)
+    limits: tuple[Limit, ...] = ()
+    rotation_modes: Mapping[int, str] = field(default_factory=dict)
+    """Blender's names for them. A bone that is absent turns by a quaternion."""
+    skin: Skin = NO_SKIN
 
     @classmethod
-    def from_message(cls, rig: dict[str, Any]) -> "Armature":
+    def from_message(cls, rig: RigDescription) -> "Armature":
         """The same object while the description is the same, so what was worked out about it is kept."""
-        arrays = (rig["rest"], rig["lengths"], *rig["flags"].values())
-        words = repr([rig["name"], rig["names"], rig["parents"], rig["constraints"], list(rig["flags"])])
-        key = (words, *(np.asarray(array).tobytes() for array in arrays))
+        key = _fingerprint(rig)
         if key not in _RECENT:
             if len(_RECENT) >= RIGS_KEPT:
                 del _RECENT[next(iter(_RECENT))]
@@ -60,18 +72,26 @@ class Armature:
         return _RECENT[key]
 
     @classmethod
-    def _described(cls, rig: dict[str, Any]) -> Self:
-        rest, constraints = rig["rest"].astype(float), dict[int, list[Constraint]]()
+    def _described(cls, rig: RigDescription) -> Self:
+        rest = rig["rest"].astype(float)
         if not np.isfinite(rest).all():
             raise InputError(f"{rig['name']} has bones whose rest position is not a number.")
+        constraints: dict[int, list[Constraint]] = {}
         for entry in rig["constraints"]:
-            settings = dict(entry)
-            constraints.setdefault(settings.pop("owner"), []).append(Constraint(**settings))
-        tails = rest[:, :3, 3] + rest[:, :3, 1] * rig["lengths"][:, None]
-        flags, unmarked = rig["flags"], np.array([not name.startswith(DEFORM) for name in rig["names"]])
-        if (~unmarked).sum() >= _FEWEST_BONES and not any(flags.get("helper", ())):
-            flags = flags | {"helper": unmarked}  # a Rigify rig from a file, which forgets which bones deform
-        return cls(rig["name"], rig["names"], rig["parents"], rest, tails, flags, constraints)
+            constraints.setdefault(entry["owner"], []).append(Constraint.from_message(entry))
+        skin = Skin(rig["skin"]["points"].astype(float), rig["skin"]["bones"]) if "skin" in rig else NO_SKIN
+        return cls(
+            name=rig["name"],
+            names=rig["names"],
+            parents=rig["parents"],
+            rest=rest,
+            tails=origin_of(rest) + linear_of(rest)[..., 1] * rig["lengths"][:, None],
+            flags=_flags_with_named_deform_bones(rig),
+            constraints=constraints,
+            limits=tuple(map(Limit.from_message, rig.get("limits", []))),
+            rotation_modes=dict(enumerate(rig["modes"])),
+            skin=skin,
+        )
 
     def __len__(self) -> int:
         return len(self.names)
@@ -79,9 +99,25 @@ class Armature:
     def has(self, flag: str, bone: int) -> bool:
         return flag in self.flags and bool(self.flags[flag][bone])
 
+    def deforms_like(self, bone: int, other: int) -> bool:
+        """False only for a helper beside an `other` that deforms the mesh."""
+        return self.has("helper", other) or not self.has("helper", bone)
+
+    def rotation_mode(self, bone: int) -> str:
+        return self.rotation_modes.get(bone, "QUATERNION")
+
+    def constraints_of(self, bone: int) -> list[Constraint]:
+        return self.constraints.get(bone, [])
+
+    def parsed_name(self, bone: int) -> Name:
+        return parse(self.names[bone])
+
     @property
     def heads(self) -> Float[np.ndarray, "bones 3"]:
-        return self.rest[:, :3, 3]
+        return origin_of(self.rest)
+
+    def tails_in(self, pose: Pose) -> Float[np.ndarray, "bones 3"]:
+        return transform_point(pose @ inverted(self.rest), self.tails)
 
     @cached_property
     def indices(self) -> dict[str, int]:
@@ -101,11 +137,13 @@ class Armature:
         return children
 
     @cached_property
-    def rest_in_parent(self) -> Float[np.ndarray, "bones 4 4"]:
-        return inverted(np.concatenate([self.rest, np.eye(4)[None]])[self.parents]) @ self.rest
+    def rest_in_parent(self) -> Pose:
+        """Each bone's `T_parent_bone` at rest. The parent of a bone with none is the armature."""
+        T_armature_parent = np.concatenate([self.rest, np.eye(4)[None]])[self.parents]
+        return inverted(T_armature_parent) @ self.rest
 
     def lineage(self, bone: int) -> list[int]:
-        """From the topmost ancestor down to the bone itself."""
+        """The bone's ancestors from the topmost down, and then the bone itself."""
         line = []
         while bone >= 0:
             line.append(bone)
@@ -118,7 +156,9 @@ class Armature:
         return [bone for bone in self.lineage(lower)[:-1] if bone not in above]
 
     def common_ancestor(self, bones: Iterable[int]) -> int:
-        shared = [level[0] for level in zip(*map(self.lineage, bones), strict=False) if len(set(level)) == 1]
+        """The lowest bone that all of these are or hang from, or -1."""
+        generations = zip(*map(self.lineage, bones), strict=False)
+        shared = [generation[0] for generation in generations if len(set(generation)) == 1]
         return shared[-1] if shared else -1
 
     def below(self, bone: int) -> list[int]:
@@ -130,14 +170,66 @@ class Armature:
 
     def sources(self, bone: int) -> list[int]:
         """The bones whose pose this bone's pose is computed from."""
-        targets = [end for link in self.constraints.get(bone, ()) for end in (link.target, link.pole)]
-        return [source for source in (self.parents[bone], *targets) if source >= 0]
+        sources = [self.parents[bone]]
+        for constraint in self.constraints_of(bone):
+            sources += [constraint.target, constraint.pole]
+        return [source for source in sources if source >= 0]
 
     def upstream(self, bones: Iterable[int]) -> set[int]:
         """These bones and all that can move them."""
-        waiting, found = list(bones), set()
+        waiting = list(bones)
+        found = set()
         while waiting:
-            if (bone := waiting.pop()) not in found:
+            bone = waiting.pop()
+            if bone not in found:
                 found.add(bone)
                 waiting += self.sources(bone)
         return found
+
+    def resting_in(self, pose: Pose) -> Self:
+        """The armature as if this were its rest pose."""
+        return replace(self, rest=pose, tails=self.tails_in(pose), skin=NO_SKIN)
+
+    def reduced_to(self, parents: Mapping[int, int]) -> Self:
+        """Only these bones, with these parents. The others keep their numbers, as nameless, loose helpers."""
+        is_kept = np.isin(np.arange(len(self)), list(parents))
+        return replace(
+            self,
+            names=[name if kept else "" for name, kept in zip(self.names, is_kept, strict=True)],
+            parents=[parents.get(bone, -1) for bone in range(len(self))],
+            flags=self.flags | {"helper": ~is_kept},
+        )
+
+
+def _fingerprint(rig: RigDescription) -> tuple[object, ...]:
+    """All of a description that an `Armature` is made from, in a form that can be hashed."""
+    lists = [
+        rig["names"],
+        rig["parents"],
+        rig["modes"],
+        rig["constraints"],
+        rig.get("limits"),
+        list(rig["flags"]),
+    ]
+    arrays = [rig["rest"], rig["lengths"], *rig["flags"].values()]
+    if "skin" in rig:
+        extent = abs(origin_of(rig["rest"])).max() or 1
+        rounded = np.round(rig["skin"]["points"] / extent, _SKIN_DIGITS) + 0.0  # The sum turns -0 into 0.
+        arrays += [rig["skin"]["bones"], rounded]
+    return (rig["name"], repr(lists), *(np.asarray(array).tobytes() for array in arrays))
+
+
+def _flags_with_named_deform_bones(rig: RigDescription) -> dict[str, Bool[np.ndarray, " bones"]]:
+    """The rig's flags, with what they do not say taken from names that begin with "DEF".
+
+    A file forgets which bones deform, and a rig with no mesh has no weights to tell.
+    """
+    flags = dict(rig["flags"])
+    named = np.array([bool(_DEFORM_PREFIX.match(name)) for name in rig["names"]])
+    if named.sum() < _FEWEST_BONES:
+        return flags
+    if not any(flags.get("helper", ())):
+        flags["helper"] = ~named
+    if not any(flags.get("skinned", ())):
+        flags["skinned"] = named
+    return flags

@@ -1,22 +1,48 @@
-"""From a motion to the keys that play it on one character."""
+"""From a motion to the keys that play it on one character. The motion must be on the character's proportions."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Self, get_args
 
-from ..body.motion import Motion
+import numpy as np
+
+from ..body import quaternions
+from ..body.motion import HandPoses, Motion
+from ..body.skeleton import JOINT_COUNT
+from ..errors import InputError
 from ..wire.rig import CurveChannel, Curves, Keying, RootMotion
 from .armature import Armature
-from .channels import Channel
+from .channels import OBJECT, Channel
 from .character import Character
+from .hands import relaxed
+from .keying.binding import find_controls
+from .keying.bone_poses import Displacements, part_displacements
+from .keying.checks import limits_passed, skin_under_floor
+from .keying.controls import FIRST_PHALANX, ROOT
+from .keying.keyer import bone_channels, changed_bases, control_bases, idle_bases
+from .keying.reduction import with_fewer_keys
+from .keying.travel import object_channels, plan_travel, travel_of
+from .matrices import inverted
+from .root_motion import in_place
 from .samples import Samples
+
+_LEAST_FINGER_CHANGE_RADIANS = 1e-4
 
 
 @dataclass(frozen=True)
 class KeyingOptions:
     root_motion: RootMotion = "hips"
     relax_hands: bool = False
+    """Curl the fingers a little wherever the motion has none."""
     tolerance: float | None = None
+    """Metres, at human scale, that fewer keys may stray by. None keeps a key on every frame."""
+
+    def __post_init__(self) -> None:
+        choices = get_args(RootMotion)
+        if self.root_motion not in choices:
+            raise InputError(f"Root motion must be one of {', '.join(choices)}, not {self.root_motion!r}.")
+        if self.tolerance is not None and not self.tolerance > 0:
+            raise InputError(f"The tolerance must be above zero, not {self.tolerance}.")
 
     @classmethod
     def from_message(cls, keying: Keying) -> Self:
@@ -36,12 +62,14 @@ class Keyframes:
     channels: list[Channel]
     frames: int
     cyclic: bool = False
+    """Whether the last frame repeats the first, a stride further on."""
     notes: tuple[str, ...] = ()
+    """What the user should know about how the clip plays on this rig."""
 
     def to_message(self) -> Curves:
         channels = [
             CurveChannel(
-                bone=self.armature.names[channel.bone] if channel.bone >= 0 else None,
+                bone=None if channel.bone == OBJECT else self.armature.names[channel.bone],
                 path=channel.path,
                 values=channel.values,
                 times=channel.times,
@@ -52,24 +80,99 @@ class Keyframes:
         return Curves(channels=channels, frames=self.frames, cyclic=self.cyclic, notes=list(self.notes))
 
 
-def _keyframes(character: Character, curves: Curves) -> Keyframes:
-    bones = character.armature.indices
-    channels = [
-        Channel(bones[c["bone"]] if c["bone"] else -1, c["path"], c["values"], c["times"], c["slopes"])
-        for c in curves["channels"]
-    ]
-    return Keyframes(character.armature, channels, curves["frames"], curves["cyclic"], tuple(curves["notes"]))
-
-
 def key_motion(character: Character, motion: Motion, options: KeyingOptions = DEFAULT_KEYING) -> Keyframes:
-    hands = getattr(motion, "hands", None)
-    curves = character.curves(
-        motion, options.root_motion, options.relax_hands, options.tolerance, hands=hands
-    )
-    return _keyframes(character, curves)  # type: ignore[arg-type]
+    """Keys for every bone that bears on the body, so that the pose before does not show through."""
+    cyclic = motion.stride is not None
+    motion = _as_played(motion, options)
+    calibration = character.calibration
+    space = character.space
+    own = character.state.object
+    controls = find_controls(calibration, _posed_phalanges(motion.hands))
+    displacements = part_displacements(calibration, space, motion)
+
+    plan = plan_travel(options.root_motion, calibration, space, own)
+    in_armature = dict(displacements)
+    object_travel = None
+    if plan.root_motion == "root":
+        in_armature[ROOT] = travel_of(motion, calibration, space, plan.turns) @ space.root_displacement
+    elif plan.root_motion == "object":
+        object_travel = travel_of(motion, calibration, space, plan.turns)
+        back = inverted(object_travel)
+        in_armature |= {part: back @ displaced for part, displaced in displacements.items() if part != ROOT}
+
+    bases = control_bases(controls, in_armature)
+    channels = _spanning(bone_channels(controls, bases, with_constant_scale=True), len(motion))
+    idle = idle_bases(controls, bases, character.state.animated_bones)
+    channels += bone_channels(controls, idle, with_constant_scale=True)
+    channels += object_channels(own, object_travel)
+    if options.tolerance:
+        channels = with_fewer_keys(channels, options.tolerance, controls, space, own)
+
+    notes = [
+        *controls.notes,
+        *([plan.note] if plan.note else []),
+        *limits_passed(controls, space, bases, displacements),
+        *skin_under_floor(controls, space, motion, displacements),
+    ]
+    return Keyframes(character.armature, channels, len(motion), cyclic, tuple(notes))
 
 
 def key_changes(
     character: Character, motion: Motion, over: Samples, joints: Collection[int] | None = None
 ) -> Keyframes:
-    return _keyframes(character, character.curves(motion, joints=joints, over=over))  # type: ignore[arg-type]
+    """Keys on every frame that turn the animation sampled in `over` into the motion, which is as long.
+
+    Only the controls of `joints`, or of all joints, are keyed, with any others whose pose differs.
+    """
+    motion.check_no_gaps()
+    before = character.read(over)
+    phalanges = _changed_phalanges(motion.hands, before.hands)
+    controls = find_controls(character.calibration, phalanges)
+    parts = {*(range(JOINT_COUNT) if joints is None else joints), *(FIRST_PHALANX + n for n in phalanges)}
+
+    # The object may move from frame to frame, and the keys are in its space on each.
+    T_sampled_armature = np.linalg.inv(over.T_world_armature) @ character.T_world_armature
+    hands = motion.hands if phalanges else None
+
+    def displacements_of(clip: Motion) -> Displacements:
+        displacements = part_displacements(character.calibration, character.space, replace(clip, hands=hands))
+        return {part: T_sampled_armature @ displaced for part, displaced in displacements.items()}
+
+    bases = changed_bases(controls, displacements_of(motion), displacements_of(before), parts, over)
+    return Keyframes(
+        character.armature, bone_channels(controls, bases, with_constant_scale=False), len(motion)
+    )
+
+
+def _as_played(motion: Motion, options: KeyingOptions) -> Motion:
+    """The frames to key: in place and with relaxed hands if asked, and for a loop with its first frame again."""
+    motion.check_no_gaps()
+    if options.root_motion == "in_place":
+        motion = in_place(motion)
+    if motion.stride is not None:
+        motion = replace(motion.cycled(np.arange(len(motion) + 1)), stride=None)
+    if options.relax_hands:
+        hands = relaxed(motion.hands)
+        motion = replace(motion, hands=np.broadcast_to(hands, (len(motion), *hands.shape[1:])))
+    return motion
+
+
+def _posed_phalanges(hands: HandPoses | None) -> tuple[int, ...]:
+    """The numbers of those that have a pose on every frame."""
+    return () if hands is None else tuple(np.flatnonzero(np.isfinite(hands[..., 0]).all(0)).tolist())
+
+
+def _changed_phalanges(hands: HandPoses | None, before: HandPoses | None) -> tuple[int, ...]:
+    """All the posed phalanges if any of them differs from what the rig played `before`, and otherwise none."""
+    if hands is None or before is None:
+        return _posed_phalanges(hands)
+    change = np.linalg.norm(quaternions.difference(before, hands), axis=-1)
+    return _posed_phalanges(hands) if (change > _LEAST_FINGER_CHANGE_RADIANS).any() else ()
+
+
+def _spanning(channels: list[Channel], frames: int) -> list[Channel]:
+    """The channels, with one of them keyed throughout if none changes, so that a held pose keeps its length."""
+    if not channels or any(len(channel.values) > 1 for channel in channels):
+        return channels
+    first, *others = channels
+    return [replace(first, values=first.values.repeat(frames, axis=0)), *others]

@@ -1,6 +1,7 @@
 """A rig's evaluated bones over some frames, as the add-on samples them or a file gives them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -32,14 +33,18 @@ class Samples:
 
     def has(self, bones: int | list[int]) -> bool:
         """Whether all these bones were sampled."""
-        return self.bones is None or bool(np.isin(bones, self.bones).all())
+        return self.bones is None or self._sampled.issuperset([bones] if isinstance(bones, int) else bones)
+
+    @cached_property
+    def _sampled(self) -> set[int]:
+        return set() if self.bones is None else set(self.bones.tolist())
 
     def _columns(self, bones: int | list[int]) -> int | list[int] | np.ndarray:
         return bones if self.bones is None else np.searchsorted(self.bones, bones)
 
-    def matrix(self, bone: int) -> Float[np.ndarray, "frames 4 4"]:
-        """The bone's pose in the armature's space."""
-        return self.T_armature_bone[:, self._columns(bone)].astype(float)
+    def matrix(self, bones: int | list[int]) -> Float[np.ndarray, "frames *bones 4 4"]:
+        """The poses of one bone or of several."""
+        return self.T_armature_bone[:, self._columns(bones)].astype(float)
 
     def basis(self, bone: int) -> Float[np.ndarray, "frames 4 4"]:
         """The bone's own channels."""

@@ -3,6 +3,9 @@
 Limbs are straightened along the axes, so they point exactly as the source's do. The trunk, head and feet keep the
 artist's rest pose, which is the character's own way of standing upright. Only a rest pose that is no pose at all,
 as in files whose bones all lie along one axis, has those straightened too.
+
+An `R_tpose_neutral` takes a bone's directions in the neutral pose, in the armature's space, to its directions in
+the T-pose, on the engine's axes: X left, Y up, Z forward.
 """
 
 from dataclasses import dataclass
@@ -14,86 +17,80 @@ from ..body.arrays import cross, unit
 from ..body.skeleton import (
     ANKLES,
     COLLARS,
+    HEAD,
     HIPS,
+    HORIZONTAL,
+    HUMAN,
+    JOINT_COUNT,
     JOINTS,
-    KNEES,
-    MIRROR,
+    NECK,
     OFFSETS,
     PARENTS,
+    PELVIS,
     SHOULDERS,
     TOES,
     WRISTS,
 )
-from .fingers import FingerBones
+from .joints import ARMS, CHEST, LEGS, NEXT_JOINT, SPINE, BoneMap, JointPoints, joint_points
+from .mapping.fingers import FingerBones
 from .matrices import (
     Rotation,
     Vector,
     X,
     Y,
     Z,
-    across,
     angle_about,
     apply,
     degrees_between,
+    perpendicular,
     ramp,
-    spin,
+    rotation_about,
     swing,
 )
+from .rest_pose import left_axes
 
-BoneMap = dict[str, int]
-"""From joint names, and "root", to bones. A joint that the rig lacks is absent."""
+UPRIGHT_LEG_DEGREES = 14
+"""A leg that rests further from the vertical does not stand on a level foot."""
 
-_PELVIS, _CHEST, _NECK, _HEAD = (JOINTS.index(name) for name in ("pelvis", "spine3", "neck", "head"))
-_NEXT = {3: 6, 6: 9, 9: 12, 12: 15, 13: 16, 14: 17}
-"""For each joint that a rig may lack, the child that it then sits on."""
+_AXES = np.concatenate([np.eye(3), -np.eye(3)])
+_UP_SNAP_DEGREES = 20
+"""A body that rises within this angle of an axis was modelled along it."""
+_WORLD_UP_ADVANTAGE_DEGREES = 4
+"""An armature axis wins over the world's up only where the body lies nearer to it by this much."""
+_LEFT_SNAP_DEGREES = 3
+
+# Each pair is the angles, in degrees, from which a cue begins to count and at which it counts in full.
+_BENT_LIMB = (10, 25)
+_BENT_WRIST = (12, 25)
+_ROLLED_HAND = (15, 35)
+
+_FORWARD_TOE_DEGREES = 60
+"""A toe that lies further from the front, as under a pointed foot, does not show where the foot heads."""
+_TRUSTED_TAIL_DEGREES = 50
+"""A tail that points further from the line of the neck or the forearm is one that an exporter made up."""
 
 
 @dataclass(frozen=True, eq=False)
 class TPose:
-    turns: Float[np.ndarray, "22 3 3"]
-    """From the armature's space to the engine's axes, for each joint's bone."""
-    finger_turns: Float[np.ndarray, "2 5 3 3 3"]
-    offsets: Float[np.ndarray, "22 3"]
-    """In the armature's units. Row 0 is zero."""
-    facing: Rotation
-    """The turn of the whole body, with no limb moved."""
+    R_tpose_neutral: Float[np.ndarray, "joints 3 3"]
+    fingers_R_tpose_neutral: Float[np.ndarray, "2 5 3 3 3"]
+    offsets: Float[np.ndarray, "joints 3"]
+    """Each joint from its parent in the T-pose, in the armature's units. The pelvis's is zero."""
+    left: Vector
+    """Of the whole body in the neutral pose."""
+    up: Vector
 
 
-def joint_points(
-    heads: Float[np.ndarray, "*frames bones 3"], bones: BoneMap
-) -> Float[np.ndarray, "*frames 22 3"]:
-    """A missing joint sits on its child, and a missing toe on its ankle."""
-    chosen = [bones.get(name, -1) for name in JOINTS]
-    for joint in reversed(range(len(JOINTS))):
-        if chosen[joint] < 0:
-            chosen[joint] = chosen[_NEXT.get(joint, PARENTS[joint])]
-    return heads[..., chosen, :]
+@dataclass(frozen=True, eq=False)
+class NeutralPose:
+    """What `find_t_pose` needs to know of the pose that counts as the rig's neutral one."""
 
-
-def _left_axes(points: Float[np.ndarray, "*frames 22 3"]) -> tuple[Vector, Vector]:
-    hips, shoulders = (
-        unit(points[..., left, :] - points[..., right, :]) for left, right in (HIPS, SHOULDERS)
-    )
-    return hips, shoulders
-
-
-def is_a_pose(points: Float[np.ndarray, "22 3"]) -> bool:
-    """Whether the trunk is one that a person could have: square to the hips, and rising from them to the head."""
-    hips, shoulders = _left_axes(points)
-    base = points[HIPS].mean(0)
-    trunk = points[_HEAD] - base
-    strays = np.linalg.norm(across(points[[3, 6, 9, 12]] - base, unit(trunk)), axis=1) / np.linalg.norm(trunk)
-    thighs = degrees_between(points[KNEES] - points[HIPS], trunk)
-    square = degrees_between(hips, shoulders) < 35 and abs(degrees_between(hips, trunk) - 90) < 20
-    return bool(square and strays.max() < 0.2 and thighs.min() > 55)
-
-
-def is_symmetric(points: Float[np.ndarray, "22 3"]) -> bool:
-    """A rest pose that is not is one frame of the take, as in files that were saved without a skin."""
-    left, centred = _left_axes(points)[0], points - points[HIPS].mean(0)
-    mirrored = 2 * across(centred, left) - centred
-    thigh = np.linalg.norm(points[KNEES[0]] - points[HIPS[0]])
-    return bool(np.linalg.norm(mirrored[list(MIRROR)] - centred, axis=1).max() < 0.35 * thigh)
+    heads: Float[np.ndarray, "bones 3"]
+    tails: Float[np.ndarray, "bones 3"]
+    sole_normals: Float[np.ndarray, "2 3"] | None = None
+    """Each foot's own up. They come with a pose that stands in for a useless rest pose."""
+    hands_along_tails: tuple[bool, ...] = (False, False)
+    """Whether each hand is known to point the way that its tail does."""
 
 
 def _aimed(turn: Rotation, direction: Vector, goal: Vector) -> Rotation:
@@ -101,109 +98,142 @@ def _aimed(turn: Rotation, direction: Vector, goal: Vector) -> Rotation:
     return swing(turn @ direction, goal) @ turn if direction.any() else turn
 
 
+def _aimed_by_tail(turn: Rotation, tail: Vector, goal: Vector) -> Rotation:
+    """Like `_aimed`, but unchanged if the tail points nowhere near the goal."""
+    return _aimed(turn, tail, goal) if degrees_between(turn @ tail, goal) < _TRUSTED_TAIL_DEGREES else turn
+
+
 def _rolled(
     turn: Rotation, axis: Vector, direction: Vector, goal: Vector, share: np.ndarray | float = 1
 ) -> Rotation:
-    return spin(axis * angle_about(axis, turn @ direction, goal) * share) @ turn
+    """`turn`, rolled about `axis` by this share of what brings `direction` nearest to `goal`."""
+    return rotation_about(axis, share * angle_about(axis, turn @ direction, goal)) @ turn
 
 
 def _snapped(directions: list[Vector], axes: Float[np.ndarray, "axes 3"], degrees: float) -> Vector:
+    """The first axis that is this near to one of the directions, or else the last direction."""
     for direction in directions:
-        if len(near := axes[degrees_between(axes, direction) < degrees]):
+        near = axes[degrees_between(axes, direction) < degrees]
+        if len(near):
             return near[0]
     return unit(directions[-1])
 
 
-def _facing(points: Float[np.ndarray, "22 3"], world_up: Vector) -> Rotation:
-    axes, shoulders = np.concatenate([np.eye(3), -np.eye(3)]), points[SHOULDERS].mean(0)
-    rising = [shoulders - points[ANKLES].mean(0), shoulders - points[HIPS].mean(0)]
-    # An armature axis wins over the world's up only where the body lies clearly nearer to it.
-    ups = np.concatenate([world_up[None], axes])
-    up = _snapped(rising, ups[np.argsort(degrees_between(ups, rising[0]) - 4 * (np.arange(7) == 0))], 20)
-    left = unit(across(_snapped([across(sum(_left_axes(points), np.zeros(3)), up)], axes, 3), up))
-    return np.stack([left, up, cross(left, up)])
+def _body_axes(points: JointPoints, world_up: Vector) -> tuple[Vector, Vector]:
+    """The whole body's left and up."""
+    shoulders = points[SHOULDERS].mean(0)
+    from_ankles = shoulders - points[ANKLES].mean(0)
+    from_hips = shoulders - points[HIPS].mean(0)
+    ups = np.concatenate([world_up[None], _AXES])
+    angles = degrees_between(ups, from_ankles)
+    angles[0] -= _WORLD_UP_ADVANTAGE_DEGREES
+    up = _snapped([from_ankles, from_hips], ups[np.argsort(angles)], _UP_SNAP_DEGREES)
+
+    across_body = perpendicular(np.add(*left_axes(points)), up)
+    left = _snapped([across_body], _AXES, _LEFT_SNAP_DEGREES)
+    return unit(perpendicular(left, up)), up
 
 
-def _straightened(
-    parent: Rotation, limb: Float[np.ndarray, "3 3"], axis: Vector, bend: Vector
+def _straightened_limb(
+    parent: Rotation, limb: Float[np.ndarray, "3 3"], axis: Vector, flexion: Vector
 ) -> list[Rotation]:
-    """A limb that is clearly bent shows where its hinge is; a straight one takes the shortest way."""
+    """The turns of a limb's two segments. One that is clearly bent shows its hinge; else it swings the short way."""
     upper, lower = np.diff(limb, axis=0)
-    turn = _rolled(
-        _aimed(parent, upper, axis), axis, lower, bend, ramp(degrees_between(upper, lower), 10, 25)
-    )
-    return [turn, _aimed(turn, lower, axis)]
+    hinge_shown = ramp(degrees_between(upper, lower), *_BENT_LIMB)
+    upper_turn = _rolled(_aimed(parent, upper, axis), axis, lower, flexion, hinge_shown)
+    return [upper_turn, _aimed(upper_turn, lower, axis)]
 
 
-def _hand(forearm: Rotation, wrist: Vector, knuckles: list[Vector], axis: Vector) -> Rotation:
-    """In line with the forearm, unless the knuckles show that it is clearly bent or turned."""
-    if len(knuckles) < 2:
-        return forearm
-    along, thumbward = np.mean(knuckles, 0) - wrist, knuckles[0] - knuckles[-1]
-    share = ramp(degrees_between(forearm @ along, axis), 12, 25)
-    turn = _aimed(forearm, along, share * axis + (1 - share) * unit(forearm @ along))
-    return _rolled(turn, axis, thumbward, Z, ramp(degrees_between(across(turn @ thumbward, axis), Z), 15, 35))
+def _hand_by_knuckles(
+    forearm: Rotation, wrist: Vector, knuckles: Float[np.ndarray, "fingers 3"], outward: Vector
+) -> Rotation:
+    """A hand's turn: the forearm's, unless the knuckles show that it is clearly bent or rolled."""
+    along = knuckles.mean(0) - wrist
+    bent = ramp(degrees_between(forearm @ along, outward), *_BENT_WRIST)
+    turn = _aimed(forearm, along, bent * outward + (1 - bent) * unit(forearm @ along))
+
+    thumbward = knuckles[0] - knuckles[-1]
+    roll = degrees_between(perpendicular(turn @ thumbward, outward), Z)
+    return _rolled(turn, outward, thumbward, Z, ramp(roll, *_ROLLED_HAND))
 
 
-def _straight_trunk(
-    points: Float[np.ndarray, "22 3"], crown: Vector, turns: Float[np.ndarray, "22 3 3"]
-) -> None:
-    hips, shoulders = _left_axes(points)
-    rise = points[6] - points[HIPS].mean(0)
-    turns[_PELVIS] = _rolled(swing(hips, X), X, rise, Y)
-    for joint in (3, 6, _CHEST, _NECK):
-        turns[joint] = _aimed(
-            turns[PARENTS[joint]], points[_NEXT[joint]] - points[joint], OFFSETS[_NEXT[joint]]
-        )
-        if joint == _CHEST:
-            turns[joint] = _rolled(turns[joint], Y, shoulders, X)
-    turns[_HEAD] = _aimed(turns[_NECK], crown, Y)
-    turns[COLLARS] = turns[_CHEST]
+def _straighten_trunk(turns: Float[np.ndarray, "joints 3 3"], points: JointPoints, crown: Vector) -> None:
+    """Sets the turns of the pelvis, spine, neck, head and clavicles so that they stand as the body's do."""
+    across_hips, across_shoulders = left_axes(points)
+    rise = points[SPINE[1]] - points[HIPS].mean(0)
+    turns[PELVIS] = _rolled(swing(across_hips, X), X, rise, Y)
+    for joint in (*SPINE, NECK):
+        child = NEXT_JOINT[joint]
+        turns[joint] = _aimed(turns[PARENTS[joint]], points[child] - points[joint], OFFSETS[child])
+        if joint == CHEST:
+            turns[joint] = _rolled(turns[joint], Y, across_shoulders, X)
+    turns[HEAD] = _aimed_by_tail(turns[NECK], crown, Y)
+    turns[COLLARS] = turns[CHEST]
+
+
+def _arm_turns(
+    chest: Rotation, neutral: NeutralPose, arm: list[int], fingers: FingerBones, side: int
+) -> list[Rotation]:
+    """The turns of the upper arm, the forearm and the hand, which are the bones of `arm`."""
+    outward = (X, -X)[side]
+    upper_arm, forearm = _straightened_limb(chest, neutral.heads[arm], outward, Z)
+    wrist = neutral.heads[arm[-1]]
+    tail = neutral.tails[arm[-1]] - wrist
+    knuckles = neutral.heads[[bone for bone in fingers[side, 1:, 0] if bone >= 0]]
+    if len(knuckles) > 1:
+        hand = _hand_by_knuckles(forearm, wrist, knuckles, outward)
+    elif neutral.hands_along_tails[side]:
+        hand = _aimed(forearm, tail, outward)
+    elif neutral.sole_normals is not None and not len(knuckles):
+        hand = _aimed_by_tail(forearm, tail, outward)
+    else:
+        hand = forearm
+    return [upper_arm, forearm, hand]
+
+
+def _leg_turns(pelvis: Rotation, neutral: NeutralPose, points: JointPoints, side: int) -> list[Rotation]:
+    """The turns of the thigh, the shin and the foot."""
+    leg = LEGS[side]
+    thigh, shin = _straightened_limb(pelvis, points[list(leg)], -Y, -Z)
+    if neutral.sole_normals is not None:
+        foot = _aimed(shin, neutral.sole_normals[side], Y)
+    elif degrees_between(pelvis @ (points[leg.upper] - points[leg.end]), Y) > UPRIGHT_LEG_DEGREES:
+        foot = shin
+    else:
+        foot = pelvis
+    toe = points[TOES[side]] - points[leg.end]
+    if degrees_between(foot @ toe, Z) < _FORWARD_TOE_DEGREES:
+        foot = _rolled(foot, Y, toe, Z)
+    return [thigh, shin, foot]
 
 
 def _finger_turns(
     heads: Float[np.ndarray, "bones 3"], fingers: FingerBones, hands: Float[np.ndarray, "2 3 3"]
 ) -> Float[np.ndarray, "2 5 3 3 3"]:
-    """Fingers are laid flat, keeping their spread. Thumbs stay as they rest."""
-    turns = np.tile(hands[:, None, None], (1, 5, 3, 1, 1))
-    for phalanx in range(2):
-        bones, following = fingers[:, 1:, phalanx], fingers[:, 1:, phalanx + 1]
+    """The turns that lay the fingers flat, keeping their spread. Thumbs stay as they rest."""
+    turns = np.broadcast_to(hands[:, None, None], (*fingers.shape, 3, 3)).copy()
+    for phalanx in range(fingers.shape[-1] - 1):
+        bones = fingers[:, 1:, phalanx]
+        following = fingers[:, 1:, phalanx + 1]
         along = apply(turns[:, 1:, phalanx], heads[following] - heads[bones])
-        flat = np.where((following >= 0)[..., None], along * (1, 0, 1), along)
-        turns[:, 1:, phalanx:] = (swing(along, flat) @ turns[:, 1:, phalanx])[:, :, None]
+        flat = np.where((following >= 0)[..., None], along * HORIZONTAL, along)
+        flattened = swing(along, flat) @ turns[:, 1:, phalanx]
+        turns[:, 1:, phalanx:] = flattened[:, :, None]
     return turns
 
 
-def calibrate(
-    heads: Float[np.ndarray, "bones 3"],
-    tails: Float[np.ndarray, "bones 3"],
-    bones: BoneMap,
-    fingers: FingerBones,
-    up: Vector,
-    soles_up: Float[np.ndarray, "2 3"] | None = None,
-) -> TPose:
-    """`soles_up`, each foot's own up, comes with a pose that stands in for a useless rest pose."""
-    points = joint_points(heads, bones)
-    facing = _facing(points, up)
-    turns = np.tile(facing, (22, 1, 1))
-    if soles_up is not None:
-        _straight_trunk(points, tails[bones["head"]] - points[_HEAD], turns)
-    for side, outward in enumerate((X, -X)):
-        arm, leg = [SHOULDERS[side] + step for step in (0, 2, 4)], [HIPS[side] + step for step in (0, 3, 6)]
-        turns[arm[:2]] = _straightened(turns[_CHEST], points[arm], outward, Z)
-        knuckles = [heads[bone] for bone in fingers[side, 1:, 0] if bone >= 0]
-        turns[arm[2]] = _hand(turns[arm[1]], points[arm[2]], knuckles, outward)
-        turns[leg[:2]] = _straightened(turns[_PELVIS], points[leg], -Y, -Z)
-        toe = points[TOES[side]] - points[leg[2]]
-        if soles_up is not None:
-            turns[leg[2]] = _aimed(turns[leg[1]], soles_up[side], Y)
-            if not knuckles:
-                turns[arm[2]] = _aimed(turns[arm[2]], tails[bones[JOINTS[arm[2]]]] - points[arm[2]], outward)
-        elif degrees_between(facing @ (points[leg[0]] - points[leg[2]]), Y) > 14:
-            turns[leg[2]] = turns[leg[1]]
-        if degrees_between(turns[leg[2]] @ toe, Z) < 60:
-            turns[leg[2]] = _rolled(turns[leg[2]], Y, toe, Z)
-        turns[TOES[side]] = turns[leg[2]]
-    parents = [0, *PARENTS[1:]]
+def find_t_pose(neutral: NeutralPose, bones: BoneMap, fingers: FingerBones, world_up: Vector) -> TPose:
+    points = joint_points(neutral.heads, bones)
+    left, up = _body_axes(points, world_up)
+    turns = np.tile(np.stack([left, up, cross(left, up)]), (JOINT_COUNT, 1, 1))
+    if neutral.sole_normals is not None:
+        _straighten_trunk(turns, points, crown=neutral.tails[bones["head"]] - points[HEAD])
+    for side, (arm, leg) in enumerate(zip(ARMS, LEGS, strict=True)):
+        arm_bones = [bones[JOINTS[joint]] for joint in arm]
+        turns[list(arm)] = _arm_turns(turns[CHEST], neutral, arm_bones, fingers, side)
+        turns[list(leg)] = _leg_turns(turns[PELVIS], neutral, points, side)
+    turns[TOES] = turns[ANKLES]
+
+    parents = HUMAN.parent_or_self
     offsets = apply(turns[parents], points - points[parents])
-    return TPose(turns, _finger_turns(heads, fingers, turns[WRISTS]), offsets, facing)
+    return TPose(turns, _finger_turns(neutral.heads, fingers, turns[WRISTS]), offsets, left, up)

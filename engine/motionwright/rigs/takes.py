@@ -23,8 +23,8 @@ from .joints import joint_points
 from .mapping import map_bones
 from .matrices import Y_UP_TO_Z_UP, Matrix, Poses, Vector, compose
 from .reading import AS_SAVED, Reading
+from .rest_pose import is_a_pose, is_symmetric
 from .samples import Samples
-from .t_pose import is_a_pose, is_symmetric
 from .take_facing import Home, placed
 from .take_floor import Heights, StatedFloor, find_floor, floor_under_feet, on_floor
 from .take_up import AXES, USUALLY_Y_UP, StatedUp, find_up, nearest_axis, to_y_up
@@ -102,14 +102,15 @@ class SkeletonTake:
         floor: StatedFloor | None = None,
     ) -> Self:
         """Everything is in the file's own axes and units. `up` and `floor` are what its format states, if it does."""
-        bones = map_bones(armature, AXES[up or "y"], bone_map, poses[0])
+        bones = map_bones(armature, AXES[up or "y"], bone_map, poses)
         bones.pop("root", None)
         stated_up = StatedUp(up, certain=True) if up else _up_of_rest(joint_points(armature.heads, bones))
         axis, up_notes = find_up(joint_points(poses[..., :3, 3], bones), stated_up, reading.up)
         T_world_armature = _T_blender_file(axis)
-        character = Character(armature, T_world_armature, poses, bones=bones, start="origin")
+        character = Character(
+            armature, T_world_armature, poses, bones=bones, start="origin", rest_pose=reading.rest_pose
+        )
         motion = character.read(Samples(T_world_armature[None], poses, fps))
-        motion = replace(motion, hands=character.hands_of(poses))
         rest = _standing_rest(character, T_world_armature)
         stated_floor = floor or _floor_of_rest(rest, zeros=(0.0,))
         motion, heights = on_its_floor(motion.with_notes(*up_notes), stated_floor, reading)
@@ -164,23 +165,22 @@ def bridged(motion: Motion) -> Motion:
     return interpolated(motion, motion.lost_rotations, motion.lost_root) if motion.has_gaps else motion
 
 
-def _in_world(rig: RigDescription, samples: Samples) -> tuple[Character, Motion]:
+def _in_world(rig: RigDescription, samples: Samples, reading: Reading) -> tuple[Character, Motion]:
     """The rig, and its motion about its own origin in the world's axes."""
-    character = Character.from_message({**rig, "start": "origin"}, samples)
-    motion = character.read(samples)
-    return character, replace(motion, hands=character.hands_of(samples.T_armature_bone.astype(float)))
+    character = Character.from_message({**rig, "start": "origin"}, samples, reading.rest_pose)
+    return character, character.read(samples)
 
 
 def sampled_motion(
     rig: RigDescription, samples: Samples, reading: Reading = AS_SAVED, cyclic: bool = False
 ) -> Motion:
     """The motion of a rig in Blender. The last frame of a `cyclic` action repeats its first."""
-    character, motion = _in_world(rig, samples)
+    character, motion = _in_world(rig, samples, reading)
     axis, up_notes = find_up(character.to_world(motion.positions), StatedUp("z", certain=True), reading.up)
     if axis != "z":
         turn = _T_blender_file(axis)
         samples = replace(samples, T_world_armature=turn @ samples.T_world_armature)
-        character, motion = _in_world({**rig, "world": turn @ rig["world"]}, samples)
+        character, motion = _in_world({**rig, "world": turn @ rig["world"]}, samples, reading)
 
     world_origin = character.to_engine(np.zeros(3))
     rest = _standing_rest(character, samples.T_world_armature[0])

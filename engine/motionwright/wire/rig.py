@@ -28,13 +28,40 @@ class ConstraintDescription(TypedDict):
     influence: float
     """Zero while muted."""
     local: NotRequired[bool]
+    """Whether it works on the owner's own channels."""
+    partial: NotRequired[bool]
+    """Whether it copies only some axes, or adds to the owner's own transform."""
     head_tail: NotRequired[float]
+    track_axis: NotRequired[list[float]]
+    """The direction in the owner that it aims at the target."""
     pole: NotRequired[int]
     pole_angle: NotRequired[float]
     chain: NotRequired[int]
     hinge: NotRequired[int]
     """For IK, the only axis (0 or 2) about which the owner may bend, or -1."""
     stretch: NotRequired[float]
+
+
+class LimitDescription(TypedDict):
+    """A Limit Rotation or Limit Location constraint that is switched on."""
+
+    owner: int
+    kind: Literal["LIMIT_ROTATION", "LIMIT_LOCATION"]
+    space: Literal["LOCAL", "POSE", "WORLD"]
+    low: list[float | None]
+    """For X, Y and Z. None where there is no limit."""
+    high: list[float | None]
+    order: str
+    """Of a rotation's Euler angles."""
+
+
+class SkinDescription(TypedDict):
+    """A sample of the undeformed mesh."""
+
+    points: np.ndarray
+    """(points, 3), in the armature's space."""
+    bones: np.ndarray
+    """The bone that moves each point most."""
 
 
 class ObjectDescription(TypedDict):
@@ -46,6 +73,8 @@ class ObjectDescription(TypedDict):
     scale: list[float]
     basis: np.ndarray
     animated: bool
+    overruled: NotRequired[bool]
+    """Whether a constraint or a driver overrules keys on its location or rotation."""
 
 
 class RigDescription(TypedDict):
@@ -56,7 +85,14 @@ class RigDescription(TypedDict):
     """(bones, 4, 4), in the armature's space."""
     lengths: np.ndarray
     flags: dict[str, np.ndarray]
-    """One boolean a bone for any of "helper", "connected", "own_rotation" and "parent_axes"."""
+    """One boolean a bone for any of these, each false if absent.
+
+    - "helper": it deforms nothing.
+    - "skinned": a mesh has a vertex group for it, or hangs from it.
+    - "connected": its head is fixed to its parent's tail.
+    - "own_rotation": it inherits no rotation.
+    - "parent_axes": its location is on its parent's axes.
+    """
     modes: list[str]
     """Each bone's rotation mode."""
     constraints: list[ConstraintDescription]
@@ -67,12 +103,15 @@ class RigDescription(TypedDict):
     pose: np.ndarray
     """(bones, 4, 4), in the armature's space: how the rig stands now."""
     bone_map: dict[str, str]
-    """From joints to bones' names. Joints that it leaves out are found, if it is too little to stand alone."""
+    """From joints to bones' names. Joints that it leaves out are found, if it is too little to stand alone.
+
+    The root is found in any case, unless the map gives it an empty name.
+    """
+    limits: NotRequired[list[LimitDescription]]
+    skin: NotRequired[SkinDescription]
     soles: NotRequired[np.ndarray]
     """(points, 3), in the armature's space: the lowest points of the undeformed skin."""
     object: NotRequired[ObjectDescription]
-    notes: NotRequired[list[str]]
-    """What the user should know about any clip on this rig."""
     start: NotRequired[Start]
 
 

@@ -91,12 +91,14 @@ def test_root_motion_goes_where_it_is_asked_and_the_hips_keep_their_bounce(manne
         )
 
 
-def test_root_motion_on_a_rig_without_a_root_bone_is_refused(scene, tmp_path):
+def test_root_motion_on_a_rig_without_a_root_bone_goes_on_the_object(scene, tmp_path):
     add_mixamo_style()
+    armature = bpy.context.active_object
     scene.motionwright_keys.root_motion = "root"
-    with pytest.raises(RuntimeError, match="has no root bone"):
-        retarget(TAKE, tmp_path)
-    assert not bpy.data.actions
+    retarget(TAKE, tmp_path)
+    scene.frame_set(FRAMES[-1])
+    hips = heads(armature, ["mixamorig1:Hips"], FRAMES[-1:])[0, 0]
+    assert hips[1] < -0.4 and armature.location[:2] == pytest.approx(hips[:2], abs=1e-3)
 
 
 def test_fingers_relax_on_request_and_carry_over_to_another_rig(scene, tmp_path):

@@ -11,11 +11,14 @@ from motionwright.body import quaternions
 from motionwright.body.proportions import leg_length
 from motionwright.body.skeleton import OFFSETS, joint_index
 from motionwright.errors import InputError
+from motionwright.finishing.fitting import fit_to_body
+from motionwright.rigs.bone_pins import bone_pin
 from motionwright.rigs.channels import rotation_channels, turns_of
 from motionwright.rigs.character import Character
+from motionwright.rigs.keyframes import KeyingOptions, key_changes, key_motion
 from motionwright.rigs.matrices import quaternion_of
 from motionwright.rigs.root_motion import in_place
-from motionwright.rigs.sampled import Sampled
+from motionwright.rigs.samples import Samples
 
 seeds = st.integers(0, 10**6)
 
@@ -29,18 +32,17 @@ def wander(seed=0, frames=40):
 
 
 def resting(body):
-    return {"world": body.world[None], "matrices": body.rest[None], "fps": 20}
+    return Samples(body.world[None], body.rest[None], 20)
 
 
 @given(seeds)
 def test_any_rig_is_a_human_sized_body_standing_on_its_floor(seed):
     body = humanoid(seed)
     character = Character.from_message(body.message())
-    rest = character.read(Sampled(**resting(body)))
+    rest = character.read(resting(body))
     assert leg_length(character.offsets) == pytest.approx(leg_length(OFFSETS))
     assert character.to_world((0, 0, 0))[2] == pytest.approx(0, abs=1e-6)
     assert rest.root[0, ::2] == pytest.approx(0, abs=1e-6)
-    assert character.dress(wander()).offsets == pytest.approx(character.offsets)
     assert rest.positions[0, 1, 0] > 0 and rest.offsets.ndim == 2
     for limb in (4, 7, 18, 20):
         assert np.cross(character.offsets[limb], OFFSETS[limb]) == pytest.approx(0, abs=1e-6)
@@ -50,9 +52,9 @@ def test_any_rig_is_a_human_sized_body_standing_on_its_floor(seed):
 def test_a_pin_on_any_bone_where_it_is_is_already_met(seed):
     body = humanoid(seed)
     character = Character.from_message(body.message())
-    rest = character.read(Sampled(**resting(body)))
+    rest = character.read(resting(body))
     for name, matrix in list(zip(body.names, body.world @ body.rest, strict=True))[1::3]:
-        pin = character.pin(name, 0, matrix[:3, 3], quaternion_of(matrix))
+        pin = bone_pin(character, name, 0, matrix[:3, 3], quaternion_of(matrix))
         turn = rest.world_rotations[0, joint_index(pin.joint)]
         point = rest.positions[0, joint_index(pin.joint)] + quaternions.rotate(turn, pin.offset)
         assert point == pytest.approx(pin.position, abs=1e-6)
@@ -61,7 +63,7 @@ def test_a_pin_on_any_bone_where_it_is_is_already_met(seed):
 
 def test_a_pins_axes_are_blenders_on_a_character_that_is_turned():
     character = Character.from_message(humanoid(5).message())
-    pin = character.pin(character.bones["left_wrist"], 0, (0, 0, 1), axes="xz")
+    pin = bone_pin(character, character.bones["left_wrist"], 0, (0, 0, 1), axes="xz")
     along = quaternions.rotate(quaternions.yaw(np.float64(pin.axes_heading)), np.array([1.0, 0, 0]))
     assert (pin.joint, pin.axes) == ("left_wrist", "xy")
     assert character.to_world(along) - character.to_world((0, 0, 0)) == pytest.approx((character.scale, 0, 0))
@@ -71,7 +73,7 @@ def test_only_bones_of_the_body_can_be_pinned():
     character = Character.from_message(humanoid(5, "unreal", plain=True).message())
     for bone, message in (("Base", "not part of the body"), ("tail", "no bone called 'tail'")):
         with pytest.raises(InputError, match=message):
-            character.pin(bone, 0, (0, 0, 1))
+            bone_pin(character, bone, 0, (0, 0, 1))
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -79,7 +81,9 @@ def test_channels_hold_several_turns_without_a_jump(mode):
     turns = quaternions.exp(np.linspace(0.1, 14, 400)[:, None] * (0.1, 0.95, 0.3))
     values = rotation_channels([0], turns[:, None], [mode])[0].values
     assert quaternions.difference(turns_of(values, mode), turns) == pytest.approx(0, abs=1e-6)
-    assert mode == "AXIS_ANGLE" or abs(np.diff(values, axis=0)).max() < 0.5
+    assert abs(np.diff(values, axis=0)).max() < 0.5
+    halfway = turns_of((values[1:] + values[:-1]) / 2, mode)
+    assert abs(quaternions.difference(halfway, turns[1:])).max() < 0.05
 
 
 def test_in_place_keeps_the_bounce_and_closes_a_loop():
@@ -97,8 +101,8 @@ def test_hands_that_bear_the_weight_stay_on_the_floor_on_other_proportions():
     )
     handstand = Motion(np.zeros((5, 3)), rotations)
     handstand = handstand.moved(shift=np.array([0, 0.03 - handstand.positions[0, 20, 1], 0]))
-    dressed = Character.from_message(humanoid(7).message()).dress(handstand)
-    assert dressed.positions[:, 20, 1] == pytest.approx(0.03)
+    fitted = fit_to_body(handstand, Character.from_message(humanoid(7).message()).offsets)
+    assert fitted.positions[:, 20, 1] == pytest.approx(0.03)
 
 
 @pytest.mark.parametrize(
@@ -111,4 +115,4 @@ def test_hands_that_bear_the_weight_stay_on_the_floor_on_other_proportions():
 )
 def test_unusable_requests_are_explained(changes, options, message):
     with pytest.raises(InputError, match=message):
-        Character.from_message(humanoid(0).message() | changes).curves(wander(), **options)
+        key_motion(Character.from_message(humanoid(0).message() | changes), wander(), KeyingOptions(**options))

@@ -35,7 +35,7 @@ def test_numbers_that_an_exporter_appends_change_nothing(seed):
 @pytest.mark.parametrize("naming", ["mixamo", "numbers"])
 def test_fingers_are_found_in_order(naming):
     named = humanoid(3, plain=True)
-    fingers = Character.from_message(humanoid(3, naming, plain=True).message()).physique.fingers
+    fingers = Character.from_message(humanoid(3, naming, plain=True).message()).calibration.fingers
     expected = ["LeftThumb1", "LeftIndex1", "LeftMiddle1", "LeftRing1", "LeftPinky1"]
     assert [named.names[bone].partition(":")[2] for bone in fingers[0, :, 0]] == expected
     assert (np.diff(fingers) == 1).all()
