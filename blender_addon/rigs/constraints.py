@@ -1,6 +1,7 @@
 """A rig's constraints, as the engine needs to know them."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import bpy
 
@@ -138,7 +139,7 @@ class ConstraintReader:
         self, bone: bpy.types.PoseBone, limit: bpy.types.Constraint
     ) -> Iterator[wire.rig.LimitDescription]:
         """Nothing if it is switched off, limits nothing, or works in a space of another object's."""
-        space = "LOCAL" if limit.owner_space in _LOCAL_SPACES else limit.owner_space
+        space: Any = "LOCAL" if limit.owner_space in _LOCAL_SPACES else limit.owner_space
         if not _influence(limit) or space == "CUSTOM":
             return
         is_rotation = limit.type == "LIMIT_ROTATION"

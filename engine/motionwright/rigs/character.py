@@ -139,7 +139,7 @@ class Character:
         return sorted(bones)
 
     # Former names, until their last callers have moved.
-    def curves(
+    def curves(  # type: ignore
         self,
         motion,
         root_motion="hips",
@@ -148,7 +148,7 @@ class Character:
         joints=None,
         over=None,
         hands=None,
-    ):  # type: ignore
+    ):
         from dataclasses import replace
         from importlib import import_module
 

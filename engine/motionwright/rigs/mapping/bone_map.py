@@ -52,8 +52,8 @@ def map_bones(
         found = _detect(armature, up, poses.reshape(-1, len(armature), 4, 4))
         bones = {slot: bone for slot, bone in found.items() if bone not in bones.values()} | bones
     elif "root" not in chosen:
-        legs = LimbPair(*([bones[JOINTS[joint]] for joint in leg] for leg in LEGS))
-        root = find_root(body_skeleton_of(armature), bones["pelvis"], legs)
+        left, right = ([bones[JOINTS[joint]] for joint in leg] for leg in LEGS)
+        root = find_root(body_skeleton_of(armature), bones["pelvis"], LimbPair(left, right))
         if root >= 0 and root not in bones.values():
             bones["root"] = root
     _check(armature, bones)

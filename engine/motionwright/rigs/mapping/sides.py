@@ -23,7 +23,9 @@ _MOST_FRAMES = 200
 def _named_order(armature: Armature, limbs: LimbPair) -> int:
     """1 if the names say left and then right, -1 if they say right and then left, and otherwise 0."""
     sides = tuple(armature.parsed_name(bone).side for bone in limbs.tops)
-    return {SIDES: 1, SIDES[::-1]: -1}.get(sides, 0)
+    if sides == SIDES:
+        return 1
+    return -1 if sides == SIDES[::-1] else 0
 
 
 def _forwardness(armature: Armature, arms: LimbPair, legs: LimbPair) -> float:
