@@ -16,18 +16,18 @@ _UP_AXES = (
 )
 _FLOORS = (
     _AUTO,
-    ("file", "As in the Source", "The floor is at the source's zero, so a flight stays in the air"),
-    ("feet", "Under the Feet", "The floor is wherever the feet stand, even if the capture drifts"),
+    ("file", "File", "The floor is at the source's zero, so a flight stays in the air"),
+    ("feet", "Feet", "The floor is wherever the feet stand, even if the capture drifts"),
 )
 _FACINGS = (
     _AUTO,
-    ("file", "As in the Source", "The source's own front becomes the character's"),
+    ("file", "File", "The source's own front becomes the character's"),
     ("hips", "Hips", "The hips face the character's front on the first frame"),
     ("travel", "Travel", "The take goes towards the character's front"),
 )
 _REST_POSES = (
     _AUTO,
-    ("file", "As in the Source", "The source's own rest pose stands upright"),
+    ("file", "File", "The source's own rest pose stands upright"),
     ("first-frame", "First Frame", "The take begins with a T-pose or an A-pose"),
     ("average", "Average Pose", "The trunk, head, hands and feet are straight on average"),
 )
