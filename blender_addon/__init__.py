@@ -2,9 +2,11 @@
 
 from . import batch, character, directing, preferences, repair, rigs
 from .directing import live
-from .engine import job_operator, jobs, panel, setup
+from .engine import job_operator, jobs, panel
+from .engine.setup import operators as setup
 
 _MODULES = (job_operator, preferences, jobs, setup, panel, character, directing, live, rigs, batch, repair)
+"""Each has a `PART`, and may rely on those before it."""
 
 
 def register() -> None:

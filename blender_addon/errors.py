@@ -11,5 +11,6 @@ class EngineError(UserError):
 
 def cause_of(error: Exception) -> str:
     """The last line of what one of Blender's own operators raised, which may be a whole traceback."""
-    lines = str(error).partition("\nLocation:")[0].strip().splitlines()
+    report, _, _ = str(error).partition("\nLocation:")
+    lines = report.strip().splitlines()
     return lines[-1].removeprefix("Error: ") if lines else "Blender gave no reason."

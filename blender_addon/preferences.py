@@ -1,14 +1,14 @@
-"""The add-on's preferences: where the engine runs and how it is set up."""
+"""The add-on's preferences: where the engine runs and how it is set up. `engine/settings.py` reads them."""
 
 import bpy
 
+from .engine import status
+from .engine.panel import draw_engine_preferences
 from .registration import Part
 
 
 def _restart_engine(self: bpy.types.AddonPreferences, context: bpy.types.Context) -> None:
-    from .engine.status import restart
-
-    restart()
+    status.restart()
 
 
 class MotionwrightPreferences(bpy.types.AddonPreferences):
@@ -30,14 +30,8 @@ class MotionwrightPreferences(bpy.types.AddonPreferences):
     )
 
     def draw(self, context: bpy.types.Context) -> None:
-        from .engine.panel import draw_engine_preferences  # The engine's modules import this one.
-
         self.layout.prop(self, "device")
         draw_engine_preferences(self.layout, context)
-
-
-def preferences() -> MotionwrightPreferences:
-    return bpy.context.preferences.addons[__package__].preferences
 
 
 PART = Part([MotionwrightPreferences])

@@ -16,31 +16,33 @@ class Part:
     """Each with its list in `bpy.app.handlers`. They last through the opening of a file."""
     timers: Sequence[Callable[[], float]] = ()
     timeline_overlays: Sequence[Callable[[], None]] = ()
+    on_registration: Sequence[Callable[[], None]] = ()
     on_removal: Sequence[Callable[[], None]] = ()
     _undo: ExitStack = field(default_factory=ExitStack, init=False)
 
     def register(self) -> None:
-        later, editor = self._undo.callback, bpy.types.SpaceDopeSheetEditor
+        """Each step leaves its own undoing on a stack, which `unregister` unwinds."""
+        at_removal = self._undo.callback
         for cls in self.classes:
             bpy.utils.register_class(cls)
-            later(bpy.utils.unregister_class, cls)
+            at_removal(bpy.utils.unregister_class, cls)
         for owner, name, definition in self.stored:
             setattr(owner, name, definition)
-            later(delattr, owner, name)
+            at_removal(delattr, owner, name)
         for handlers, handler in self.handlers:
             handlers.append(bpy.app.handlers.persistent(handler))
-            later(handlers.remove, handler)
+            at_removal(handlers.remove, handler)
         for timer in self.timers:
             bpy.app.timers.register(timer, persistent=True)
-            later(bpy.app.timers.unregister, timer)
+            at_removal(bpy.app.timers.unregister, timer)
+        timeline = bpy.types.SpaceDopeSheetEditor
         for draw in self.timeline_overlays:
-            later(
-                editor.draw_handler_remove,
-                editor.draw_handler_add(draw, (), "WINDOW", "POST_PIXEL"),
-                "WINDOW",
-            )
+            overlay = timeline.draw_handler_add(draw, (), "WINDOW", "POST_PIXEL")
+            at_removal(timeline.draw_handler_remove, overlay, "WINDOW")
         for clean_up in self.on_removal:
-            later(clean_up)
+            at_removal(clean_up)
+        for start in self.on_registration:
+            start()
 
     def unregister(self) -> None:
         self._undo.close()

@@ -9,7 +9,6 @@ import tomllib
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from .folders import ROOT
 
@@ -22,10 +21,6 @@ PIP_VERSION = "26.3.1"
 PIP_SHA256 = "5a08f47025d7d2502ca1434017098ba9ad26ab253cbfde8065aa4accc0d22afb"
 
 _WEIGHTS = ("direct", "manifold", "pose", "text_encoder/encoder")
-
-
-def _manifest() -> dict[str, Any]:
-    return tomllib.loads((ROOT / "manifest.toml").read_text("utf-8"))
 
 
 def pip_wheel() -> Path:
@@ -68,7 +63,8 @@ def build_zip(folder: Path) -> Path:
         if not (ROOT / f"engine/motionwright/weights/{name}.safetensors").is_file():
             sys.exit(f"The weights {name}.safetensors are missing from engine/motionwright/weights.")
     folder.mkdir(parents=True, exist_ok=True)
-    partial = folder / f"motionwright-{_manifest()['version']}.partial"
+    version = tomllib.loads((ROOT / "manifest.toml").read_text("utf-8"))["version"]
+    partial = folder / f"motionwright-{version}.partial"
     try:
         with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
             for path, name in _zip_contents():
@@ -86,7 +82,8 @@ def write_index(archive: Path) -> Path:
     """The path of a new `index.json` beside the zip. Their folder is then a repository, at any address."""
     with archive.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    listing = _manifest() | {
+    manifest = tomllib.loads(zipfile.Path(archive, "blender_manifest.toml").read_text("utf-8"))
+    listing = manifest | {
         "archive_url": f"./{archive.name}",
         "archive_size": archive.stat().st_size,
         "archive_hash": f"sha256:{digest}",

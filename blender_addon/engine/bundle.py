@@ -8,6 +8,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from ..errors import UserError
+
 _ADDON = Path(__file__).resolve().parent.parent
 
 ROOT = _ADDON / "bundle" if (_ADDON / "bundle").is_dir() else _ADDON.parent
@@ -22,6 +24,15 @@ def requirements() -> list[str]:
     """The libraries that the engine needs, as pip takes them."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     return project["dependencies"]
+
+
+def pip_wheel() -> Path:
+    """The pip that set-up runs."""
+    for wheel in ROOT.glob("vendor/pip-*.whl"):
+        return wheel
+    raise UserError(
+        "The add-on's own pip is missing. Install the zip again; in a checkout, run python build.py."
+    )
 
 
 def _load_wire() -> ModuleType:

@@ -6,9 +6,17 @@ from ..buttons import Button, character_of
 from ..registration import Part
 from . import status
 from .environment import NOT_SET_UP, engine_python
-from .jobs import TICK_SECONDS, Job, Steps, redraw_sidebars
+from .jobs import TICK_SECONDS, Job, Steps, client, redraw_sidebars
+
+_BUSY = "Motionwright is busy. Wait for it, or press Esc to cancel the running job."
 
 _timers: list[bpy.types.Timer] = []
+"""Those of the operators that are running."""
+
+
+def was_clicked(operator: bpy.types.Operator) -> bool:
+    """Whether a user started it in a window, which must stay responsive. A script waits for its result."""
+    return operator.options.is_invoke and not bpy.app.background
 
 
 class JobOperator(Button):
@@ -24,6 +32,8 @@ class JobOperator(Button):
     """Whether a job that is stopped half-way leaves changes, which then need an undo step."""
 
     _current: Job | None = None
+    """The last job that any of these operators started."""
+
     _timer: bpy.types.Timer | None = None
 
     def steps(self, context: bpy.types.Context) -> Steps:
@@ -36,16 +46,16 @@ class JobOperator(Button):
     def execute(self, context: bpy.types.Context) -> set[str]:
         # Not in `poll`: a button that greys under the pointer stays grey until the pointer leaves it.
         if JobOperator._current and not JobOperator._current.done:
-            self.report(
-                {"ERROR"}, "Motionwright is busy. Wait for it, or press Esc to cancel the running job."
-            )
+            self.report({"ERROR"}, _BUSY)
             return {"CANCELLED"}
-        self._job = JobOperator._current = Job(self.steps(context), self.bl_label, character_of(context))
+        self._job = Job(self.steps(context), self.bl_label, character_of(context))
+        JobOperator._current = self._job
+        self._avoided_gpu = client.avoids_gpu
         status.show_error(None)
-        if bpy.app.background or not self.options.is_invoke:
-            self._job.wait()
-        else:
+        if was_clicked(self):
             self._job.advance()
+        else:
+            self._job.wait()
         if self._job.done:
             return self._conclude()
         self._timer = context.window_manager.event_timer_add(TICK_SECONDS, window=context.window)
@@ -54,10 +64,11 @@ class JobOperator(Button):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if event.type != "TIMER" and (event.type, event.value) != ("ESC", "PRESS"):
+        is_escape = event.type == "ESC" and event.value == "PRESS"
+        if event.type != "TIMER" and not is_escape:
             return {"PASS_THROUGH"}
         try:
-            if event.type == "ESC":
+            if is_escape:
                 self._job.cancel()
             self._job.advance()
         finally:
@@ -74,9 +85,13 @@ class JobOperator(Button):
         self._job.cancel()
         _timers.remove(self._timer)
         context.window_manager.event_timer_remove(self._timer)
+        self._timer = None
 
     def _conclude(self) -> set[str]:
+        """The operator's result, once the job's outcome is reported."""
         job = self._job
+        if client.avoids_gpu and not self._avoided_gpu:
+            self.report({"WARNING"}, status.AFTER_CRASH)
         if job.error:
             self.report({"ERROR"}, job.error)
         elif job.cancelled or job.outcome:

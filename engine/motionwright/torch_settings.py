@@ -6,6 +6,8 @@ _DEFAULTS = {
     # Threads that spin for long hold the core that their colleague needs whenever another program is busy too,
     # and a clip then takes a hundred times as long. This many rounds cost nothing on an idle computer.
     "GOMP_SPINCOUNT": "3000",
+    # The same, in milliseconds, for the OpenMP libraries of Windows and macOS. Their own default is 200.
+    "KMP_BLOCKTIME": "1",
     # A compiled kernel is kept for each clip length, by default up to 600 MB of them.
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
     "LRU_CACHE_CAPACITY": "64",
@@ -13,5 +15,6 @@ _DEFAULTS = {
 
 
 def apply() -> None:
+    """Set each of them that the user has not."""
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)

@@ -13,6 +13,7 @@ ROOT = Path(__file__).parents[2]
 # Set before bpy loads, so that no test reads or writes the developer's own Blender settings.
 USER_FOLDER = tempfile.TemporaryDirectory(prefix="motionwright-blender-")
 os.environ["BLENDER_USER_RESOURCES"] = USER_FOLDER.name
+os.environ["MOTIONWRIGHT_HOME"] = str(Path(USER_FOLDER.name, "home"))
 os.environ.setdefault(
     "MOTIONWRIGHT_PYTHON", str(ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 )

@@ -2,9 +2,12 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
+import tomllib
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,7 +15,8 @@ import bpy
 import numpy as np
 import pytest
 
-from build_steps.extension import build_zip
+from build_steps.extension import build_zip, write_index
+from builders.web import web_server
 
 PRELUDE = """
 import importlib.util, json, os, sys
@@ -35,6 +39,9 @@ def finish(**results):
     os._exit(0)  # As abrupt as a crash: nothing is unregistered.
 
 sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(1))
+"""
+
+INSTALL = """
 install()
 bpy.ops.motionwright.add_character()
 """
@@ -51,18 +58,29 @@ def archive(tmp_path_factory):
 
 @pytest.fixture
 def blender(archive, tmp_path):
-    def run(script, **variables):
-        user = tmp_path / "Zoë の Blender"
-        user.mkdir(exist_ok=True)
-        environment = os.environ | {"BLENDER_USER_RESOURCES": str(user), **variables}
-        command = [sys.executable, "-c", PRELUDE + script, archive]
-        subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=900)
-        return json.loads((tmp_path / "results.json").read_text())
+    def run(script, start=INSTALL, settings="Zoë の Blender", **variables):
+        """What the script passed to `finish`. Another folder of `settings` stands for another Blender version."""
+        (tmp_path / settings).mkdir(exist_ok=True)
+        folders = {
+            "BLENDER_USER_RESOURCES": str(tmp_path / settings),
+            "MOTIONWRIGHT_HOME": str(tmp_path / "é"),
+        }
+        command = [sys.executable, "-c", PRELUDE + start + script, archive]
+        subprocess.run(command, cwd=tmp_path, env=os.environ | folders | variables, check=True, timeout=1800)
+        return json.loads((tmp_path / "results.json").read_text("utf-8"))
 
-    return run
+    yield run
+    shutil.rmtree(tmp_path, ignore_errors=True)
 
 
 def alive(pid):
+    if os.name == "nt":
+        import _winapi
+
+        with suppress(OSError):
+            process = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid)
+            return _winapi.WaitForSingleObject(process, 0) == _winapi.WAIT_TIMEOUT
+        return False
     with suppress(ProcessLookupError, FileNotFoundError):
         os.kill(pid, 0)
         return sys.platform != "linux" or ") Z " not in Path(f"/proc/{pid}/stat").read_text()
@@ -75,6 +93,39 @@ def test_the_zip_passes_blenders_validator(archive):
     assert archive.stat().st_size < 150e6
 
 
+def test_blender_installs_and_then_updates_from_the_repository(blender, archive, tmp_path):
+    manifest = zipfile.Path(archive, "blender_manifest.toml").read_text("utf-8")
+    version = tomllib.loads(manifest)["version"]
+    earlier = archive.with_name("earlier.zip")
+    with zipfile.ZipFile(earlier, "w") as contents:
+        contents.writestr("blender_manifest.toml", manifest.replace(f'"{version}"', '"0.0.1"'))
+        contents.writestr("__init__.py", "def register(): pass\ndef unregister(): pass")
+    write_index(archive).rename(archive.with_name("later.json"))
+    index = write_index(earlier)
+    with web_server(archive.parent) as web:
+        script = f"""
+repositories = bpy.context.preferences.extensions.repos
+while repositories:
+    repositories.remove(repositories[0])
+bpy.context.preferences.system.use_online_access = True
+repository = repositories.new(name="Studio", module="studio", remote_url="{web.url}/index.json")
+installed = Path(repository.directory, "motionwright/blender_manifest.toml")
+
+bpy.ops.extensions.repo_sync(repo_index=0)
+bpy.ops.extensions.package_install(repo_index=0, pkg_id="motionwright")
+first = installed.read_text("utf-8")
+index = Path({str(index)!r})
+index.with_name("later.json").replace(index)
+bpy.ops.extensions.repo_sync(repo_index=0)
+bpy.ops.extensions.package_upgrade_all()
+bpy.ops.motionwright.add_character()
+finish(first=first, then=installed.read_text("utf-8"))
+"""
+        results = blender(script, start="")
+    assert [tomllib.loads(results[when])["version"] for when in ("first", "then")] == ["0.0.1", version]
+
+
+@pytest.mark.one_blender
 def test_the_bones_are_where_the_engine_put_the_joints(blender, tmp_path):
     results = blender(f"""
 scene, armature = bpy.context.scene, bpy.context.object
@@ -99,7 +150,7 @@ finish(heads=heads, pid=engine().pid, command=list(map(str, engine().args)), tor
     assert not results["torch"]
 
     deadline = time.monotonic() + 30
-    while os.name != "nt" and alive(results["pid"]):
+    while alive(results["pid"]):
         assert time.monotonic() < deadline, "the engine outlived Blender"
         time.sleep(0.05)
 
@@ -108,7 +159,7 @@ def test_upgrading_or_disabling_during_a_job_stops_its_engine(blender):
     results = blender("""
 def interrupt(action):
     jobs = importlib.import_module(PACKAGE + ".engine.jobs")
-    job = jobs.Job((request for request in [jobs.Request("engine.warm", {})]), "Warming")
+    job = jobs.Job(jobs.ask(jobs.wire.engine.WARM, {}), "Warming")
     job.advance()
     process = engine()
     action()
@@ -135,14 +186,24 @@ finish(upgraded=upgraded, disabled=disabled, damaged=damaged, actions=len(bpy.da
     assert (results["damaged"][1], results["actions"]) == (0, 1)
 
 
-@pytest.mark.skipif(bpy.app.version >= (4, 3), reason="set-up is slow, so only the oldest Blender runs it")
 @pytest.mark.skipif("MOTIONWRIGHT_WHEELS" not in os.environ, reason="MOTIONWRIGHT_WHEELS names no wheels")
-def test_set_up_makes_a_working_engine_that_survives_an_upgrade(blender):
-    script = """
+def test_set_up_makes_an_engine_that_survives_upgrades_of_the_add_on_and_of_blender(blender, tmp_path):
+    first = """
 bpy.context.preferences.addons[PACKAGE].preferences.wheels = os.environ["MOTIONWRIGHT_WHEELS"]
 bpy.ops.motionwright.set_up()
 install()
 generate()
 finish(actions=len(bpy.data.actions), polluted=bool(importlib.util.find_spec("torch")))
 """
-    assert blender(script, MOTIONWRIGHT_PYTHON="", PATH="") == {"actions": 1, "polluted": False}
+    next_version = """
+generate()
+bpy.ops.motionwright.export_actions(directory="Ёж 動き")
+bpy.ops.motionwright.retarget(directory="Ёж 動き")  # Only the hidden Blender can read the FBX.
+bpy.ops.motionwright.remove_engine()
+finish(actions=len(bpy.data.actions), can_generate=bpy.ops.motionwright.generate.poll())
+"""
+    bare = {"MOTIONWRIGHT_PYTHON": "", "PATH": ""}
+    assert blender(first, **bare) == {"actions": 1, "polluted": False}
+    assert not list((tmp_path / "Zoë の Blender").rglob("torch"))
+    assert blender(next_version, settings="next", **bare) == {"actions": 2, "can_generate": False}
+    assert not (tmp_path / "é").exists()

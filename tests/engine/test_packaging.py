@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -27,3 +28,5 @@ def test_the_installed_package_generates_outside_the_checkout(tmp_path):
     )
     assert "Frames: 20" in (tmp_path / "a.bvh").read_text()
     assert (tmp_path / "site/motionwright/weights/text_encoder/NOTICE").is_file()
+    version = tomllib.loads((ROOT / "manifest.toml").read_text("utf-8"))["version"]
+    assert run(tmp_path / "site/bin/motionwright", "--version").split() == [b"motionwright", version.encode()]

@@ -1,6 +1,9 @@
 """The entry point. Subcommands import the engine's heavy parts only when they run."""
 
+import io
 import sys
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
@@ -23,7 +26,26 @@ for command in (generate, regenerate, repair, retarget, batch, serve, doctor):
     app.command()(command)
 
 
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"motionwright {metadata.version('motionwright')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit."),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    # On Windows, output to a pipe or a file has the local code page, which lacks most scripts that names use.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="motionwright")
     except (MotionwrightError, OSError) as error:

@@ -35,8 +35,7 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if is_native else torch.float32
 
 
-def is_out_of_memory(error: RuntimeError) -> bool:
-    """CUDA's allocator has an error type for it; its driver, cuBLAS and MPS have only words."""
-    return isinstance(error, torch.OutOfMemoryError) or any(
-        words in str(error) for words in ("out of memory", "CUBLAS_STATUS_ALLOC_FAILED")
-    )
+def is_out_of_memory(error: Exception) -> bool:
+    """Whether a GPU was full. CUDA's allocator has an error type for that; its driver, cuBLAS and MPS only words."""
+    says_so = any(words in str(error) for words in ("out of memory", "CUBLAS_STATUS_ALLOC_FAILED"))
+    return isinstance(error, torch.OutOfMemoryError) or (isinstance(error, RuntimeError) and says_so)

@@ -18,13 +18,30 @@ from blender_addon.engine.environment import Python, engine_python
 from blender_addon.engine.process import EngineProcess
 from blender_addon.errors import EngineError
 
+BUILDERS = Path(__file__).parents[2] / "builders"
+
+pytestmark = pytest.mark.one_blender
+
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals or scripts")
+
+
+class WithTestJobs(Python):
+    def command(self, module, *arguments):
+        *launch, _packages, _module = super().command(module)
+        return [*launch, BUILDERS, "server_with_test_jobs", *arguments]
+
+
+def new_client(device="cpu"):
+    def launch(avoid_gpu):
+        return EngineProcess(WithTestJobs(engine_python().executable), "cpu" if avoid_gpu else device)
+
+    return Client(launch)
 
 
 @pytest.fixture
 def client():
     """Its own engine, so that the warm one of the other tests lives on."""
-    client = Client(lambda: EngineProcess(engine_python(), "cpu"))
+    client = new_client()
     yield client
     client.stop()
 
@@ -43,7 +60,7 @@ def answer(client, ticket):
 
 
 def assert_works(client):
-    assert answer(client, client.submit("engine.echo", {"word": "next"})) == {"word": "next"}
+    assert answer(client, client.submit("testing.echo", {"word": "next"})) == {"word": "next"}
 
 
 def test_the_engine_starts_on_demand_and_stays(client):
@@ -52,18 +69,19 @@ def test_the_engine_starts_on_demand_and_stays(client):
     assert_works(client)
     first = client.process
     big = np.arange(5_000_000.0)
-    np.testing.assert_array_equal(answer(client, client.submit("engine.echo", {"big": big}))["big"], big)
+    np.testing.assert_array_equal(answer(client, client.submit("testing.echo", {"big": big}))["big"], big)
     assert client.process is first
     assert not any(first.secret in str(argument) for argument in first.child.process.args)
 
 
 @pytest.mark.parametrize("stage", ["starting", "receiving", "working"])
 def test_a_killed_engine_is_reported_and_replaced(client, stage):
-    ticket = client.submit("engine.warm", {"padding": np.zeros(5_000_000 * (stage == "receiving"))})
+    padding = np.zeros(5_000_000 if stage == "receiving" else 0)
+    ticket = client.submit("testing.hang", {"padding": padding})
     until(client, lambda: stage == "starting" or ticket.sent)
     client.process.child.process.kill()
     assert isinstance(answer(client, ticket), EngineError)
-    assert "killed" in str(ticket.answer) or "stopped unexpectedly" in str(ticket.answer)
+    assert ("could not start" if stage == "starting" else "stopped unexpectedly") in str(ticket.answer)
     assert_works(client)
 
 
@@ -79,7 +97,7 @@ def test_an_engine_that_died_while_idle_is_replaced_without_a_word(client):
 def test_a_frozen_engine_times_out(client, monkeypatch, started):
     if started:
         assert_works(client)
-    ticket = client.submit("engine.echo", {"more than a socket holds": np.zeros(5_000_000)})
+    ticket = client.submit("testing.echo", {"more than a socket holds": np.zeros(5_000_000)})
     frozen = client.process.child
     frozen.process.send_signal(signal.SIGSTOP)
     with monkeypatch.context() as patch:
@@ -89,21 +107,37 @@ def test_a_frozen_engine_times_out(client, monkeypatch, started):
     assert_works(client)
 
 
-@posix
 def test_requests_behind_one_that_will_not_cancel_go_to_a_new_engine(client, monkeypatch):
     monkeypatch.setattr(client_module, "CANCEL_SECONDS", 0.1)
-    assert_works(client)
-    client.process.child.process.send_signal(signal.SIGSTOP)
-    os.waitpid(client.process.child.process.pid, os.WUNTRACED)  # Until it stops, it could still answer.
-    stuck = client.submit("engine.warm", {})
-    client.poll()
+    stuck = client.submit("testing.hang", {})
+    until(client, lambda: stuck.progress > 0)
+    first = client.process
     client.cancel(stuck)
     assert_works(client)
+    assert client.process is not first
+
+
+def test_a_crash_on_the_gpu_hands_the_request_to_an_engine_on_the_processor():
+    client = new_client("auto")
+    assert answer(client, client.submit("testing.crash", {"unless_on": "cpu"})) == {"device": "cpu"}
+    assert client.avoids_gpu
+    assert "with a crash" in str(answer(client, client.submit("testing.crash", {"unless_on": "none"})))
+    client.stop()
+
+
+def test_an_unexpected_failure_is_reported_with_its_traceback(client, capsys):
+    assert_works(client)
+    first = client.process
+    error = answer(client, client.submit("testing.divide", {}))
+    assert "failed unexpectedly (ZeroDivisionError" in str(error)
+    assert "in divide" in capsys.readouterr().out
+    assert_works(client)
+    assert client.process is first
 
 
 def test_no_request_gets_the_reply_of_a_cancelled_one(client):
     for polls in range(4):
-        stale = client.submit("engine.echo", {"word": "stale"})
+        stale = client.submit("testing.echo", {"word": "stale"})
         for _ in range(polls):
             client.poll()
         client.cancel(stale)
@@ -111,7 +145,7 @@ def test_no_request_gets_the_reply_of_a_cancelled_one(client):
 
 
 def test_a_wrong_secret_is_named(client):
-    ticket = client.submit("engine.echo", {})
+    ticket = client.submit("testing.echo", {})
     client.process.secret = "wrong"
     assert "wrong secret" in str(answer(client, ticket))
     assert_works(client)
@@ -120,34 +154,46 @@ def test_a_wrong_secret_is_named(client):
 def test_a_request_over_the_limit_is_refused_at_once(client, monkeypatch):
     monkeypatch.setattr(bundle.protocol, "MAX_BYTES", 1000)
     with pytest.raises(EngineError, match="over the limit"):
-        client.submit("engine.echo", {"big": np.zeros(1000)})
+        client.submit("testing.echo", {"big": np.zeros(1000)})
     assert_works(client)
 
 
 def test_two_blenders_have_an_engine_each(client):
-    other = Client(lambda: EngineProcess(engine_python(), "cpu"))
-    ticket = other.submit("engine.echo", {"word": "other"})
+    other = new_client()
+    ticket = other.submit("testing.echo", {"word": "other"})
     assert_works(client)
     assert answer(other, ticket) == {"word": "other"}
     other.stop()
     assert_works(client)
 
 
-def test_a_desktop_launch_with_odd_folders_runs_the_bundled_engine(client, monkeypatch, tmp_path):
-    """No PATH, Blender's Python variables, a hostile working folder, and another release installed."""
-    folder = tmp_path / "my add-ons: Ёж 動き"[: None if os.name != "nt" else 10]
+def test_a_desktop_launch_with_odd_folders_runs_the_bundled_engine_offline(client, monkeypatch, tmp_path):
+    """No PATH, Blender's Python variables, and another release installed."""
+    folder = tmp_path / "my add-ons; Ёж 動き"
     shutil.copytree(bundle.ENGINE, folder, ignore=shutil.ignore_patterns("*.safetensors"))
-    (tmp_path / "numpy.py").write_text("raise SystemExit")
     monkeypatch.setattr(bundle, "ENGINE", folder)
-    monkeypatch.chdir(tmp_path)
-    for name, value in {"PATH": "", "PYTHONHOME": tmp_path, "PYTHONPATH": tmp_path, "LC_ALL": "C"}.items():
+    variables = {
+        "PATH": "",
+        "PYTHONHOME": tmp_path,
+        "PYTHONPATH": tmp_path,
+        "LC_ALL": "C",
+        "HF_HUB_OFFLINE": 0,
+    }
+    for name, value in variables.items():
         monkeypatch.setenv(name, str(value))
-    assert_works(client)
-    (folder / "motionwright/server/jobs/engine.py").write_text(
-        "JOBS = {'echo': lambda *_: {'from': __file__}}"
-    )
-    client.stop()
-    assert Path(answer(client, client.submit("engine.echo", {}))["from"]).is_relative_to(folder)
+    surroundings = answer(client, client.submit("testing.surroundings", {}))
+    assert Path(surroundings["engine"]).is_relative_to(folder)
+    assert surroundings["variables"]["HF_HUB_OFFLINE"] == "1"
+
+
+def test_nothing_in_the_working_folder_runs(client, monkeypatch, tmp_path):
+    """A double-clicked .blend makes its own folder Blender's working one."""
+    for module in [*sys.stdlib_module_names, "numpy", "motionwright", "sitecustomize", "usercustomize"]:
+        (tmp_path / f"{module}.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')", "utf-8")
+    monkeypatch.chdir(tmp_path)
+    surroundings = answer(client, client.submit("testing.surroundings", {}))
+    assert not (tmp_path / "ran").exists()
+    assert not tmp_path.samefile(surroundings["working_folder"])
 
 
 def test_starting_connects_to_nothing_but_the_engine(client, monkeypatch):
@@ -158,15 +204,15 @@ def test_starting_connects_to_nothing_but_the_engine(client, monkeypatch):
 
 
 def test_a_python_without_the_libraries_says_what_is_missing(tmp_path):
-    client = Client(lambda: EngineProcess(Python(sys.executable, tmp_path), "cpu"))
-    assert "No module named 'numpy'" in str(answer(client, client.submit("engine.echo", {})))
+    client = Client(lambda _: EngineProcess(Python(sys.executable, tmp_path), "cpu"))
+    assert "No module named 'numpy'" in str(answer(client, client.submit("testing.echo", {})))
 
 
 def test_a_python_that_is_not_there_is_named(client, monkeypatch, tmp_path):
     with monkeypatch.context() as patch:
         patch.setenv("MOTIONWRIGHT_PYTHON", str(tmp_path / "snake"))
         with pytest.raises(EngineError, match="snake could not be run"):
-            client.submit("engine.echo", {})
+            client.submit("testing.echo", {})
     assert_works(client)
 
 
@@ -177,3 +223,10 @@ def test_output_that_is_not_utf8_is_still_read(tmp_path):
     noisy.process.wait()
     assert noisy.last_words().endswith("done")
     noisy.close()
+
+
+def test_a_child_that_says_nothing_is_known_by_its_exit_code(tmp_path):
+    silent = child.Child([sys.executable, "-c", "raise SystemExit(7)"], tmp_path / "log")
+    silent.process.wait()
+    assert (silent.last_words(), silent.crashed) == ("exit code 7", False)
+    silent.close()

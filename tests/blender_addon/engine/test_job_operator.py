@@ -1,9 +1,12 @@
+from types import SimpleNamespace
+
 import bpy
-import numpy as np
 import pytest
 
+from blender_addon.engine import job_operator, status
+from blender_addon.engine.bundle import wire
 from blender_addon.engine.job_operator import JobOperator
-from blender_addon.engine.jobs import Request
+from blender_addon.engine.jobs import ask, client, running
 from blender_addon.errors import EngineError
 
 
@@ -26,22 +29,22 @@ def run():
 
 def test_a_script_blocks_until_the_reply_is_used(run, mannequin):
     def steps():
-        reply = yield Request("engine.echo", {"to": [np.array([1.0, 2.0, 3.0])]})
+        reply = yield from ask(wire.engine.WARM, {})
         yield 0.5
-        mannequin.location = reply["to"][0]
+        mannequin.name = reply["device"]
 
     assert run(steps) == {"FINISHED"}
-    assert tuple(mannequin.location) == (1, 2, 3)
+    assert mannequin.name in ("cpu", "cuda", "mps")
 
 
 def test_an_engine_error_can_be_caught_or_ends_the_job_with_its_message(run, mannequin):
     def steps():
         try:
-            yield Request("engine.dance", {})
+            yield from ask(wire.engine.WARM, {"model": "dance"})
         except EngineError:
-            yield Request("engine.sing", {})
+            yield from ask(wire.engine.WARM, {"model": "sing"})
 
-    with pytest.raises(RuntimeError, match=r"no job called 'engine\.sing'"):
+    with pytest.raises(RuntimeError, match="'sing' is neither"):
         run(steps)
 
 
@@ -61,3 +64,54 @@ def test_one_button_runs_at_a_time(run, mannequin):
 
     assert run(steps) == {"FINISHED"}
     assert not bpy.data.actions
+
+
+class Clicked:
+    """Generate as a click starts it. The module has no event loop, so the events are handed to it here."""
+
+    def __init__(self, monkeypatch, **settings):
+        def was_clicked(operator):
+            self.operator = operator
+            return True
+
+        with monkeypatch.context() as patch:
+            patch.setattr(job_operator, "was_clicked", was_clicked)
+            assert bpy.ops.motionwright.generate("INVOKE_DEFAULT", **settings) == {"RUNNING_MODAL"}
+
+    def send(self, kind, value="NOTHING"):
+        return self.operator.modal(bpy.context, SimpleNamespace(type=kind, value=value))
+
+    def tick_to_the_end(self):
+        while (result := self.send("TIMER")) == {"PASS_THROUGH"}:
+            client.wait(0.01)
+        return result
+
+
+def test_a_click_leaves_blender_free_and_ends_with_the_action(mannequin, monkeypatch):
+    click = Clicked(monkeypatch, prompt="walk", seconds=1)
+    assert click.send("MOUSEMOVE") == click.send("ESC", "RELEASE") == {"PASS_THROUGH"}
+    assert (len(running), len(job_operator._timers), len(bpy.data.actions)) == (1, 1, 0)
+    assert click.tick_to_the_end() == {"FINISHED"}
+    assert mannequin.animation_data.action.name == "walk"
+    assert (running, job_operator._timers) == ([], [])
+
+
+def test_escape_cancels_and_leaves_nothing(mannequin, monkeypatch):
+    click = Clicked(monkeypatch, prompt="walk", seconds=8)
+    click.send("TIMER")
+    assert click.send("ESC", "PRESS") == {"CANCELLED"}
+    assert (running, job_operator._timers, len(bpy.data.actions), status.shown.error) == ([], [], 0, None)
+
+
+def test_the_error_of_a_click_stays_in_view_until_the_next_job(mannequin, monkeypatch):
+    click = Clicked(monkeypatch, prompt="walk", seconds=0.001)
+    assert click.tick_to_the_end() == {"CANCELLED"}
+    assert "seconds" in status.shown.error
+    bpy.ops.motionwright.generate(prompt="walk", seconds=1)
+    assert status.shown.error is None
+
+
+def test_opening_a_file_cancels_a_click_and_removes_its_timer(mannequin, monkeypatch):
+    Clicked(monkeypatch, prompt="walk", seconds=8)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    assert (running, job_operator._timers) == ([], [])

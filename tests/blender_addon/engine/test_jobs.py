@@ -5,12 +5,13 @@ import subprocess
 import bpy
 import pytest
 
-from blender_addon.engine.jobs import Job, Request, client, running
+from blender_addon.engine.bundle import wire
+from blender_addon.engine.jobs import Job, ask, client, running
 
 
 def move(armature):
-    reply = yield Request("engine.echo", {"x": 2})
-    armature.location.x = reply["x"]
+    yield from ask(wire.engine.WARM, {})
+    armature.location.x = 2
     return "Moved."
 
 
@@ -19,7 +20,7 @@ def job(mannequin):
     """In the middle of its request."""
 
     def steps():
-        yield Request("engine.echo", {})
+        yield from ask(wire.engine.WARM, {})
         yield None
         return (yield from move(mannequin))
 

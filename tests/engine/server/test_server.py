@@ -5,6 +5,7 @@ import socket
 import struct
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -14,7 +15,8 @@ from hypothesis import strategies as st
 
 from motionwright.wire.protocol import HOST, Inbox, encode
 
-SERVE = [sys.executable, "-m", "motionwright", "serve", "--device", "cpu"]
+WITH_TEST_JOBS = Path(__file__).parents[2] / "builders/server_with_test_jobs.py"
+SERVE = [sys.executable, "-P", WITH_TEST_JOBS, "serve", "--device", "cpu"]
 
 
 class Server:
@@ -66,12 +68,12 @@ def server():
 
 
 def assert_still_serves(server):
-    assert Peer(server).ask("engine.echo", word="здравствуй") == {"id": 99, "reply": {"word": "здравствуй"}}
+    assert Peer(server).ask("testing.echo", word="здравствуй") == {"id": 99, "reply": {"word": "здравствуй"}}
 
 
 def test_it_answers_without_loading_torch_and_listens_only_on_loopback(server):
     big = np.arange(2_000_000.0)
-    np.testing.assert_array_equal(Peer(server).ask("engine.echo", big=big)["reply"]["big"], big)
+    np.testing.assert_array_equal(Peer(server).ask("testing.echo", big=big)["reply"]["big"], big)
     process = psutil.Process(server.process.pid)
     assert {connection.laddr.ip for connection in process.net_connections()} == {"127.0.0.1"}
     if hasattr(process, "memory_maps"):
@@ -86,7 +88,7 @@ def test_a_busy_port_is_named(server):
 
 
 @pytest.mark.parametrize(
-    "greeting", [{"secret": "guess"}, {"secret": None}, {"secret": "é"}, {"id": 1, "job": "engine.echo"}]
+    "greeting", [{"secret": "guess"}, {"secret": None}, {"secret": "é"}, {"id": 1, "job": "testing.echo"}]
 )
 def test_nothing_is_served_without_the_secret(server, greeting):
     peer = Peer(server, greet=False)
@@ -106,14 +108,14 @@ def test_an_oversized_message_is_refused_before_it_is_read(server, greet, size):
 
 def test_a_silent_or_half_sent_message_holds_nobody_up(server):
     _silent, halting = Peer(server, greet=False), Peer(server)
-    data = encode({"id": 1, "job": "engine.echo", "request": {}})
+    data = encode({"id": 1, "job": "testing.echo", "request": {}})
     halting.socket.sendall(data[:20])
     assert_still_serves(server)
     halting.socket.sendall(data[20:])
     assert halting.answer() == {"id": 1, "reply": {}}
 
 
-@pytest.mark.parametrize("job", ["", "engine", "os.system", "..engine.echo", "__init__.x", "engine.__name__"])
+@pytest.mark.parametrize("job", ["", "engine", "os.system", "..engine.warm", "__init__.x", "engine.__name__"])
 def test_only_listed_jobs_run(server, job):
     assert "no job called" in Peer(server).ask(job)["error"]
 
@@ -121,10 +123,10 @@ def test_only_listed_jobs_run(server, job):
 def test_a_cancelled_job_stops_and_the_next_gets_its_own_reply(server):
     peer = Peer(server)
     peer.send(id=1, job="engine.warm", request={})
-    peer.send(id=2, job="engine.echo", request={"stale": True})
+    peer.send(id=2, job="testing.echo", request={"stale": True})
     peer.send(cancel=2)
     peer.send(cancel=1)
-    peer.send(id=3, job="engine.echo", request={"fresh": True})
+    peer.send(id=3, job="testing.echo", request={"fresh": True})
     answers = {answer.pop("id"): answer for answer in (peer.answer() for _ in range(3))}
     assert answers == {1: {"error": "Cancelled."}, 2: {"error": "Cancelled."}, 3: {"reply": {"fresh": True}}}
 
@@ -135,10 +137,17 @@ def test_a_job_reports_progress_and_a_failed_one_leaves_the_engine_working(serve
     assert "model must be text, not 5" in peer.ask("engine.warm", model=5)["error"]
     peer.send(id=1, job="engine.warm", request={})
     assert "progress" in peer.receive()
-    assert peer.answer() == {"id": 1, "reply": {"device": "cpu"}}
+    assert peer.answer() == {"id": 1, "reply": {"device": "cpu", "notes": []}}
 
 
-values = st.none() | st.integers(0, 2) | st.sampled_from(["engine.echo", "x", {}, [], 1.5])
+def test_an_unexpected_failure_is_reported_as_one_and_the_engine_lives(server):
+    answer = Peer(server).ask("testing.divide")
+    assert "failed unexpectedly (ZeroDivisionError" in answer["error"]
+    assert "in divide" in answer["traceback"]
+    assert_still_serves(server)
+
+
+values = st.none() | st.integers(0, 2) | st.sampled_from(["testing.echo", "x", {}, [], 1.5])
 messages = st.dictionaries(st.sampled_from(["id", "job", "request", "cancel", "secret"]), values).map(encode)
 
 

@@ -1,22 +1,17 @@
 """Jobs about the engine itself."""
 
 from ...engine import Engine
+from ...models import gpu_notes
 from ...progress import Progress
 from ...wire.engine import WARM, WarmReply, WarmRequest
-from ...wire.protocol import Message
-from . import Job, served
-
-
-def echo(engine: Engine, request: Message, progress: Progress) -> Message:
-    """Checks a connection."""
-    return request
+from . import served
 
 
 def warm(engine: Engine, request: WarmRequest, progress: Progress) -> WarmReply:
-    """Makes a short clip and drops it, so that the first real one pays for no import, load or kernel."""
+    """The device, after making a short clip so that the first real one pays for no import, load or kernel."""
     model = request.get("model", "direct")
-    engine.generate("walk", seconds=1, model=model, progress=progress)
-    return {"device": engine.model(model).device.type}
+    motion = engine.generate("walk", seconds=1, model=model, progress=progress)
+    return WarmReply(device=engine.device.type, notes=gpu_notes(motion))
 
 
-JOBS: dict[str, Job] = {"echo": echo} | served(WARM, warm)
+JOBS = served(WARM, warm)

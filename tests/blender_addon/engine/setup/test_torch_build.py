@@ -1,6 +1,6 @@
 import pytest
 
-from blender_addon.engine.torch_build import choose_build
+from blender_addon.engine.setup.torch_build import choose_build, nvidia_smi
 from blender_addon.errors import UserError
 
 
@@ -30,3 +30,19 @@ def test_macs():
     assert choose_build("Darwin", "arm64", "").name == ""
     with pytest.raises(UserError, match="Intel Macs"):
         choose_build("Darwin", "x86_64", "")
+
+
+@pytest.mark.parametrize(("cards", "driver"), [("12.0, 572.16", "572 to 580"), ("8.6, 516.94", "516 to 528")])
+def test_a_card_that_its_driver_keeps_idle_is_named(cards, driver):
+    assert f"Update its driver from {driver}" in choose_build("Windows", "x86_64", cards).note
+
+
+def test_a_program_in_the_working_folder_is_not_taken_for_the_drivers(tmp_path, monkeypatch):
+    for name in ("nvidia-smi", "nvidia-smi.exe"):
+        (tmp_path / name).touch(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", ".")
+    found = nvidia_smi()
+    assert found is None or not found.parent.samefile(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert nvidia_smi().parent == tmp_path

@@ -1,0 +1,22 @@
+"""The script that starts the engine's process: `launcher.py ENGINE PACKAGES MODULE ARGUMENTS...`.
+
+ENGINE is the folder that holds the bundled engine, and PACKAGES that of its libraries, or empty for the
+interpreter's own. Blender never imports this file.
+"""
+
+import runpy
+import site
+import sys
+
+
+def main() -> None:
+    engine, packages, module, *arguments = sys.argv[1:]
+    sys.path.insert(0, engine)  # Ahead of any other release that the interpreter has.
+    if packages:
+        site.addsitedir(packages)
+    sys.argv[1:] = arguments
+    runpy.run_module(module, run_name="__main__")
+
+
+if __name__ == "__main__":
+    main()
