@@ -20,10 +20,21 @@ _STAYING_METRES = 0.1
 """A foot that moves less than this across a jump stays planted, as in stepped animation. That is no cut."""
 
 
+def _largest_possible_move(motion: Motion) -> float:
+    """An upper bound on the joints' mean move in one frame. It spares most takes their forward kinematics."""
+    lineage = motion.skeleton.lineage
+    bone_lengths = np.linalg.norm(motion.offsets, axis=-1).reshape(-1, len(lineage)).max(0)
+    from_pelvis = lineage[:, 1:] @ bone_lengths[1:]
+    mean_reach = (lineage * (from_pelvis[:, None] - from_pelvis)).mean(0)
+    agreement = np.einsum("fjq,fjq->fj", motion.rotations[1:], motion.rotations[:-1])
+    turns = 2 * np.arccos(abs(agreement).clip(max=1))
+    return float((np.linalg.norm(np.diff(motion.root, axis=0), axis=-1) + turns @ mean_reach).max())
+
+
 def between_cuts(motion: Motion) -> list[slice]:
     """The stretches of unbroken motion, in order. Most takes are one."""
-    if len(motion) == 1:
-        return [slice(0, 1)]
+    if len(motion) == 1 or _largest_possible_move(motion) < _SHORTEST_JUMP_METRES:
+        return [slice(0, len(motion))]
     moves = np.linalg.norm(np.diff(motion.positions, axis=0), axis=-1)
     mean_moves = moves.mean(1)
     usual_moves = ndimage.median_filter(mean_moves, _NEARBY_FRAMES, mode="mirror")

@@ -151,5 +151,5 @@ def _knee_notes(sample: Motion) -> list[str]:
 
 def misreading_notes(motion: Motion) -> list[str]:
     """Notes on a head, wrist or knee that is held as nobody holds it, as a wrong rest pose or bone map leaves it."""
-    sample = motion[:: 1 + len(motion) // _SAMPLES]
+    sample = motion if len(motion) < _SAMPLES else motion[:: len(motion) // _SAMPLES]
     return _head_notes(sample) + _wrist_notes(sample) + _knee_notes(sample)

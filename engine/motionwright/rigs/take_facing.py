@@ -11,6 +11,7 @@ from jaxtyping import Float
 
 from ..body import quaternions
 from ..body.cuts import between_cuts
+from ..body.kinematics import world_rotations
 from ..body.motion import Motion
 from ..body.skeleton import ANKLES, HEAD, HORIZONTAL, HUMAN, PELVIS, UP, XZ
 from .reading import Reading
@@ -64,6 +65,11 @@ def _direction(travel: Float[np.ndarray, " 3"]) -> float:
     return float(np.arctan2(travel[0], travel[2]))
 
 
+def _trunk_headings(motion: Motion, frame: int) -> Float[np.ndarray, " 3"]:
+    """Of the hips, the chest and the head."""
+    return quaternions.heading(world_rotations(motion.rotations[frame])[[PELVIS, _CHEST, HEAD]])
+
+
 def _opening(motion: Motion) -> Motion:
     """The first stretch of unbroken motion that is more than a stray frame or two."""
     for stretch in between_cuts(motion):
@@ -103,15 +109,18 @@ def _front_by_motion(motion: Motion, home: Home) -> float:
     if (front := _front_by_travel(motion)) is not None:
         return front
     # Hips and chest swing against each other, so their mean is steadier than either.
-    front = _mean_heading(quaternions.heading(motion[:1].world_rotations[0, [PELVIS, _CHEST]]))
+    front = _mean_heading(_trunk_headings(motion, 0)[:2])
     stays = _first_travel(motion) is None
     return home.heading if stays and _degrees_apart(front, home.heading) < _HIP_SWAY_DEGREES else front
 
 
 def _starts_at(motion: Motion, home: Home) -> bool:
-    start = motion[:1].positions[0]
-    hips_and_feet = np.array([start[PELVIS], start[ANKLES].mean(0)])
-    return bool(np.linalg.norm((hips_and_feet - home.place)[:, XZ], axis=1).min() < _NEAR_HOME_METRES)
+    """Whether the hips or the feet start near where they rest."""
+
+    def is_near(place: Float[np.ndarray, " 3"]) -> bool:
+        return bool(np.linalg.norm((place - home.place)[XZ]) < _NEAR_HOME_METRES)
+
+    return is_near(motion.root[0]) or is_near(motion[:1].positions[0, ANKLES].mean(0))
 
 
 def _stated_front(motion: Motion, home: Home) -> float | None:
@@ -121,7 +130,7 @@ def _stated_front(motion: Motion, home: Home) -> float | None:
         return home.heading
     # Someone who starts lying down faces the front once they are up.
     frame = 0 if upright[0] else int(np.flatnonzero(upright)[-1])
-    headings = quaternions.heading(motion[[frame]].world_rotations[0, [PELVIS, _CHEST, HEAD]])
+    headings = _trunk_headings(motion, frame)
     if _degrees_apart(headings, home.heading).min() < (
         _RIGGED_FRONT_DEGREES if home.certain else _FRONT_DEGREES
     ):

@@ -95,6 +95,11 @@ class _Stance:
         return bool(_LYING_METRES[0] < low and high < _LYING_METRES[1])
 
     @property
+    def is_underground(self) -> bool:
+        _, middle, _ = self.lowest
+        return bool(middle < -_FEET_NEAR_ZERO_METRES)
+
+    @property
     def is_steady(self) -> bool:
         low, middle, _ = self.lowest
         return bool(middle - low < _STEADY_METRES)
@@ -146,6 +151,8 @@ def _overrules(other: _Stance, stated: _Stance, certain: bool) -> bool:
     """Whether a body that is upright along the other axis stands, rather than lies, flies or swims."""
     if stated.lies_on_floor:
         return other.stands_on_zero and other.is_erect
+    if stated.is_underground and not other.is_underground and other.is_steady:
+        return True
     return not certain or other.stands_on_zero or (other.is_steady and other.travels)
 
 
