@@ -7,7 +7,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from motionwright_training.config import read_config
+from motionwright_training.config_files import read_config
 from motionwright_training.corpus.storage import read_corpus
 from motionwright_training.corpus.takes import read_takes
 from motionwright_training.synthesis.enrich import enriched

@@ -10,7 +10,6 @@ from builders.takes import stroll
 from motionwright.errors import InputError
 from motionwright.files.smpl import write_smpl
 from motionwright_training.corpus.clip import Span
-from motionwright_training.corpus.humanml3d import read_humanml3d
 from motionwright_training.corpus.storage import read_corpus, write_corpus
 from motionwright_training.corpus.takes import read_takes
 
@@ -89,31 +88,14 @@ def test_a_range_past_the_end_of_a_short_take_does_not_let_training_crop_it(tmp_
     assert read_takes(tmp_path)[0].spans == (Span(0, 60, ("bow",), steady=False),)
 
 
-@pytest.fixture
-def humanml3d(tmp_path):
-    folder = tmp_path / "HumanML3D"
-    for part in ("texts", "new_joints"):
-        (folder / part).mkdir(parents=True)
-    np.save(folder / "new_joints" / "000001.npy", walking(40).positions)
-    (folder / "texts" / "000001.txt").write_text("a man walks.#a/DET#0.0#0.0\nhe steps#he/PRON#0.5#1.5\n")
-    (folder / "train.txt").write_text("000001\nM000001\n000002\n")
-    (folder / "index.csv").write_text(
-        "source_path,start_frame,end_frame,new_name\n./pose_data/CMU/02/02_01_poses.npy,10,50,000001.npy\n"
+def test_a_corpus_keeps_its_frame_rate_and_leading_limbs(tmp_path):
+    (tmp_path / "bow.bvh").write_text(stroll(72).bvh())
+    (tmp_path / "bow.txt").write_text("1-2: bow")
+    (made,) = read_takes(tmp_path, fps=30)
+    write_corpus(
+        tmp_path / "corpus", [replace(made, spans=(replace(made.spans[0], leading_limb="left leg"),))]
     )
-    return folder
-
-
-def test_humanml3d_positions_become_rotations(humanml3d, caplog):
-    (made,) = read_humanml3d(humanml3d)
-    assert [(s.start, s.end, s.texts) for s in made.spans] == [
-        (0, 40, ("a man walks.",)),
-        (10, 30, ("he steps",)),
-    ]
-    assert np.linalg.norm(made.motion().positions - walking(40).positions, axis=-1).mean() < 0.04
-    assert "000002" in caplog.text and "M000001" not in caplog.text
-
-
-def test_humanml3d_captions_reach_the_take_that_they_were_cut_from(humanml3d, tmp_path):
-    (tmp_path / "02_01.bvh").write_text(stroll(72).bvh())
-    (made,) = read_takes(tmp_path, humanml3d=humanml3d)
-    assert [(s.start, s.end, s.origin) for s in made.spans] == [(10, 50, "humanml3d"), (20, 40, "humanml3d")]
+    (stored,) = read_corpus(tmp_path / "corpus")
+    assert stored.motion().fps == 30 and stored.spans == (Span(30, 60, ("bow",), leading_limb="left leg"),)
+    with pytest.raises(InputError, match="one frame rate"):
+        write_corpus(tmp_path / "mixed", [made, clip("walk", walking(40), "walk")])

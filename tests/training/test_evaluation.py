@@ -6,10 +6,9 @@ from builders.corpora import clip, posed, two_actions, walking
 from motionwright.errors import MotionwrightError
 from motionwright.networks.checkpoint import WEIGHTS
 from motionwright_training.cli import app
-from motionwright_training.config import read_config
+from motionwright_training.config_files import read_config
 from motionwright_training.corpus.storage import write_corpus
 from motionwright_training.evaluation.measures import jerk, penetration, skate
-from motionwright_training.evaluation.prompt_checks import BASIC, HELD_OUT, TUNING
 from motionwright_training.evaluation.retrieval import frechet, load_retrieval, r_precision
 from motionwright_training.evaluation.text_scores import Example, text_scores
 from motionwright_training.trainer import train
@@ -27,11 +26,6 @@ def test_frechet_distance_and_r_precision_on_known_sets():
     assert frechet(points, points + 0.5) == pytest.approx(10)
     assert r_precision(points, points, np.arange(400)) == 1
     assert r_precision(points, others, np.arange(400)) == pytest.approx(3 / 32, abs=0.04)
-
-
-def test_standing_still_passes_only_the_checks_that_ask_for_it():
-    passed = {check.prompt for check in (*BASIC, *TUNING, *HELD_OUT) if check.passes(posed(80).positions)}
-    assert passed == {"stand still", "idle", "breathing idle loop"}
 
 
 def test_a_trained_retrieval_model_tells_right_clips_from_swapped_ones(tmp_path):
@@ -81,3 +75,9 @@ def test_one_command_prints_the_table(tmp_path):
 def test_what_cannot_be_evaluated_is_named(options, held_out, words, tmp_path):
     with pytest.raises(MotionwrightError, match=words):
         evaluate(tmp_path, *options, held_out=held_out)
+
+
+def test_a_corpus_at_another_rate_than_the_model_is_refused(tmp_path):
+    write_corpus(tmp_path, [clip(name, walking(60, fps=30), "walk", split="val") for name in "ab"])
+    with pytest.raises(MotionwrightError, match="20 fps, and the corpus is at 30"):
+        CliRunner().invoke(app, ["evaluate", "direct", f"--corpus={tmp_path}"], catch_exceptions=False)

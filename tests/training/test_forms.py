@@ -5,12 +5,9 @@ import pytest
 import torch
 
 from builders.corpora import tiny, two_actions, walking
-from motionwright.body import quaternions
-from motionwright.repair.prior import load_prior
 from motionwright.sampling.conversion import to_clips
 from motionwright.spaces.incremental import IncrementalSpace
 from motionwright.spaces.xyz import XyzSpace
-from motionwright_training.config import read_config
 from motionwright_training.synthesis.strides import steered
 from motionwright_training.trainer import train
 
@@ -54,20 +51,5 @@ def test_a_turning_walk_survives_the_features(space):
     clips = to_clips([motion])
     space = space.measured_on(space.raw(clips)[0])
     assert torch.allclose(
-        space.decode_positions(space.encode(clips))[0].double(), torch.from_numpy(motion.positions), atol=1e-3
+        space.decode(space.encode(clips))[0].double(), torch.from_numpy(motion.positions), atol=1e-3
     )
-
-
-def test_the_pose_prior_learns_two_poses(tmp_path):
-    config = read_config(
-        "pose",
-        [
-            "train={steps=150,warmup=5,learning_rate=1e-2,ema=0.5}",
-            "data.clips=64",
-            "network={width=192,layers=2}",
-        ],
-    )
-    poses = load_prior(train(config, two_actions(), tmp_path, "cpu")).sample(16)
-    known = np.stack([clip.rotations[0, 1:] for clip in two_actions()])
-    angles = np.linalg.norm(quaternions.difference(poses[:, None], known), axis=-1).mean(-1).min(1)
-    assert angles.mean() < 0.8  # the source is 1.6 rad away

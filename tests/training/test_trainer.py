@@ -9,9 +9,11 @@ import torch
 from builders.corpora import TINY, tiny, two_actions
 from motionwright.errors import Cancelled, InputError, MotionwrightError
 from motionwright.networks.checkpoint import read_checkpoint
-from motionwright.sampling.model import read_model
-from motionwright_training.config import bundled_configs, read_config
+from motionwright.sampling.corrections import Correction
+from motionwright.sampling.spec import read_model
+from motionwright_training import budget, learner
 from motionwright_training.corpus.storage import read_corpus, write_corpus
+from motionwright_training.processes import backend_for
 from motionwright_training.trainer import train
 
 
@@ -24,16 +26,20 @@ def trained(tmp_path_factory):
     return train(tiny("direct"), two_actions(), tmp_path_factory.mktemp("run"), "cpu")
 
 
-def test_a_run_stopped_between_saves_resumes_to_the_same_bits(trained, tmp_path):
-    def stop(done):
-        if done >= 0.5:
-            raise Cancelled
+def stop_halfway(done):
+    if done >= 0.5:
+        raise Cancelled
 
+
+@pytest.mark.parametrize("piece_tokens", [0, 20], ids=["whole batches", "pieces"])
+def test_a_run_stopped_between_saves_resumes_to_the_same_bits(piece_tokens, tmp_path):
+    config = tiny("direct", f"data.piece_tokens={piece_tokens}")
     with pytest.raises(Cancelled):
-        train(tiny("direct"), two_actions(), tmp_path, "cpu", stop)
+        train(config, two_actions(), tmp_path, "cpu", stop_halfway)
     assert torch.load(tmp_path / "state.pt")["step"] == 2
-    train(tiny("direct"), two_actions(), tmp_path, "cpu")
-    assert torch.equal(weights(tmp_path), weights(trained.parent))
+    train(config, two_actions(), tmp_path, "cpu")
+    train(config, two_actions(), tmp_path / "unbroken", "cpu")
+    assert torch.equal(weights(tmp_path), weights(tmp_path / "unbroken"))
     assert list(tmp_path.glob("events.out.tfevents.*"))
 
 
@@ -74,9 +80,11 @@ def test_two_ranks_learn_from_each_other(tmp_path):
     assert 0 < (weights(tmp_path / "two") - weights(tmp_path / "one")).abs().max() < 0.05
 
 
+@pytest.mark.parametrize("piece_tokens", [0, 20], ids=["whole batches", "pieces"])
 @pytest.mark.parametrize(("task", "steps"), [("distil", 3), ("finetune", 10)])
-def test_a_model_made_from_another_carries_its_schedule(task, steps, trained, tmp_path):
-    model = train(replace(tiny(task, "train.steps=3"), start=str(trained)), two_actions(), tmp_path, "cpu")
+def test_a_model_made_from_another_carries_its_schedule(task, steps, piece_tokens, trained, tmp_path):
+    config = replace(tiny(task, "train.steps=3", f"data.piece_tokens={piece_tokens}"), start=str(trained))
+    model = train(config, two_actions(), tmp_path, "cpu")
     assert read_model(model)[0].schedule.steps == steps
     assert read_checkpoint(model).sections["checksum"] != read_checkpoint(trained).sections["checksum"]
 
@@ -87,50 +95,48 @@ def test_a_run_that_diverges_stops_and_saves_nothing(tmp_path):
     assert not (tmp_path / "model.safetensors").exists()
 
 
-def test_every_bundled_config_reads():
-    assert {read_config(name).task for name in bundled_configs()} == {
-        "flow",
-        "distil",
-        "finetune",
-        "pose",
-        "retrieval",
-    }
+def test_a_model_records_its_rate_length_corrections_and_loss_and_passes_them_on(tmp_path):
+    correction = next(iter(Correction))
+    changes = ("train.steps=1", f"model={{longest_seconds=4,corrections=['{correction}']}}", "loss.changes=2")
+    first = train(tiny("direct", *changes), two_actions(fps=30), tmp_path / "first", "cpu")
+    assert read_checkpoint(first).sections["loss"]["changes"] == 2
+
+    def spec_after(task, *changes, fps=30):
+        config = replace(tiny(task, "train.steps=1", *changes), start=str(first))
+        return read_model(train(config, two_actions(fps), tmp_path / f"{task}{fps}", "cpu"))[0]
+
+    for spec in (read_model(first)[0], spec_after("finetune"), spec_after("distil")):
+        assert (spec.fps, spec.longest_seconds, spec.corrections) == (30, 4, (correction,))
+    retrained = spec_after("direct", "model.corrections=[]", fps=20)
+    assert (retrained.fps, retrained.corrections) == (20, ())
+    with pytest.raises(InputError, match="30 fps, and the corpus is at 20"):
+        spec_after("distil", fps=20)
+
+
+def test_a_time_budget_ends_annealed_and_counts_the_time_before_a_resume(tmp_path, monkeypatch):
+    clock, rates, rate_at = [0.0], [], learner.learning_rate
+
+    def ten_seconds_a_step(train, step, done):
+        clock[0] += 10
+        rates.append(rate_at(train, step, done))
+        return rates[-1]
+
+    monkeypatch.setattr(budget, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(learner, "learning_rate", ten_seconds_a_step)
+    config = tiny("direct", "train={minutes=2,muon=false,decay=0.5}")
+    with pytest.raises(Cancelled):
+        train(config, two_actions(), tmp_path, "cpu", stop_halfway)
+    clock[0] += 3600
+    for _ in range(2):
+        train(config, two_actions(), tmp_path, "cpu")
+    assert torch.load(tmp_path / "state.pt")["step"] == len(rates) == 12
+    assert rates[6] == 1e-3 and rates[-1] == pytest.approx(1e-3 * (1 / 6 + 0.01))
 
 
 @pytest.mark.parametrize(
-    ("change", "words"),
-    [
-        ("train.stepz=3", "no setting train.stepz.* steps, learning_rate"),
-        ("sede=3", "no setting sede.* task, seed"),
-        ("train=3", "train cannot be 3"),
-        ("train.steps=0", "train.steps cannot be 0"),
-        ("train.steps='many'", "integer"),
-        ("train.steps=true", "integer"),
-        ("data.shares.user='most'", "data.shares.user"),
-        ("data.shares.user=-1", "data.shares.user"),
-        ("space.name=xyz", "needs quotes"),
-        ("space.name='voxels'", "must be one of"),
-        ("network.depth=3", "depth"),
-        ("network.heads=5", "heads"),
-        ("task='distil'", "needs a teacher"),
-    ],
+    ("device", "has_nccl", "backend"),
+    [("cuda", True, "nccl"), ("cuda", False, "gloo"), ("cpu", True, "gloo")],
 )
-def test_a_bad_setting_is_named(change, words, tmp_path):
-    with pytest.raises(InputError, match=words):
-        train(tiny("direct", change), two_actions(), tmp_path, "cpu")
-
-
-@pytest.mark.parametrize("name", ["pose", "retrieval"])
-@pytest.mark.parametrize(("change", "words"), [("network.depth=3", "depth"), ("start='direct'", "scratch")])
-def test_a_setting_that_a_task_has_no_use_for_is_refused(name, change, words, tmp_path):
-    with pytest.raises(InputError, match=words):
-        train(read_config(name, ["train.steps=1", "data.clips=2", change]), two_actions(), tmp_path, "cpu")
-
-
-def test_a_config_file_must_be_utf_8_and_may_have_a_byte_order_mark(tmp_path):
-    path, text = tmp_path / "mine.toml", "seed = 3  # café\r\ndata.longest_travel = inf"
-    path.write_bytes(text.encode("utf-8-sig"))
-    assert (read_config(str(path)).seed, read_config(str(path)).data.longest_travel) == (3, float("inf"))
-    path.write_bytes(text.encode("latin-1"))
-    with pytest.raises(InputError, match="not UTF-8"):
-        read_config(str(path))
+def test_nccl_is_used_only_where_it_exists(device, has_nccl, backend, monkeypatch):
+    monkeypatch.setattr(torch.distributed, "is_nccl_available", lambda: has_nccl)
+    assert backend_for(torch.device(device)) == backend

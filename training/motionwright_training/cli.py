@@ -12,10 +12,13 @@ from rich.console import Console
 from rich.logging import RichHandler
 from typer import Argument, Option
 
+from motionwright.body.motion import DEFAULT_FPS
 from motionwright.cli.progress_bar import progress_bar
 from motionwright.errors import MotionwrightError
 from motionwright.progress import Progress
 
+from .config import Config
+from .config_files import bundled_configs, read_config
 from .corpus.clip import Clip
 
 app = typer.Typer(
@@ -25,6 +28,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
+_LOWEST_FPS = 10
+"""At less, a running step falls between two frames."""
+_HIGHEST_FPS = 120
+"""At more, ten seconds are too many frames to attend over."""
+
 Corpus = Annotated[Path, Option(help="A corpus folder.")]
 NewFolder = Annotated[Path, Option("--output", "-o", help="A new folder.")]
 RunFolder = Annotated[Path, Option("--output", "-o", help="The run's folder. A run found there is resumed.")]
@@ -32,6 +40,7 @@ Device = Annotated[str, Option(help="auto, cpu, cuda or mps.")]
 Changes = Annotated[
     list[str] | None, Option("--set", help="A change to the config, such as train.steps=500.")
 ]
+Minutes = Annotated[float | None, Option(help="Train for this long, in place of a number of steps.")]
 
 
 def _build(output: Path, label: str, make: Callable[[Progress], list[Clip]]) -> None:
@@ -44,22 +53,20 @@ def _build(output: Path, label: str, make: Callable[[Progress], list[Clip]]) -> 
     print(f"Wrote {len(clips)} clips to {output}")
 
 
-def _train(
-    config: str,
-    changes: list[str] | None,
-    start: str,
-    read: Callable[[], list[Clip]],
-    output: Path,
-    device: str,
-) -> None:
-    from . import trainer
-    from .config import read_config
+def _config(name: str, changes: list[str] | None, start: str, minutes: float | None) -> Config:
+    lines = list(changes or ())
+    if minutes is not None:
+        lines.append(f"train.minutes={minutes}")
+    config = read_config(name, lines)
+    return replace(config, start=start or config.start)
 
-    settings = read_config(config, changes or ())
-    settings = replace(settings, start=start or settings.start)
-    clips = read()
+
+def _train(config: Config, clips: list[Clip], output: Path, device: str) -> None:
+    from . import trainer
+
     with progress_bar("Training") as progress:
-        print(f"Wrote {trainer.train(settings, clips, output, device, progress)}")
+        model_file = trainer.train(config, clips, output, device, progress)
+    print(f"Wrote {model_file}")
 
 
 @app.command()
@@ -73,11 +80,15 @@ def corpus(
     humanml3d: Annotated[
         Path | None, Option(help="HumanML3D's folder, for its captions of these takes.")
     ] = None,
+    fps: Annotated[
+        int,
+        Option(min=_LOWEST_FPS, max=_HIGHEST_FPS, help="Its frame rate, and that of models trained on it."),
+    ] = DEFAULT_FPS,
 ) -> None:
     """Build a corpus from takes. NAME.txt beside a take holds its captions, one a line."""
     from .corpus.takes import read_takes
 
-    _build(output, "Reading", lambda progress: read_takes(takes, val, body_model, humanml3d, progress))
+    _build(output, "Reading", lambda progress: read_takes(takes, val, body_model, humanml3d, fps, progress))
 
 
 @app.command()
@@ -106,19 +117,19 @@ def enrich(
 
 @app.command()
 def train(
-    config: Annotated[
-        str, Argument(help="direct, distil, manifold, pose, xyz, incremental, rmg, retrieval, or a file.")
-    ],
+    config: Annotated[str, Argument(help=f"{', '.join(bundled_configs())}, or a file.")],
     corpus: Corpus,
     output: RunFolder,
     start: Annotated[str, Option(help="The model to start from, or to distil.")] = "",
+    minutes: Minutes = None,
     changes: Changes = None,
     device: Device = "auto",
 ) -> None:
     """Train a model. For several GPUs, start this with torchrun."""
     from .corpus.storage import read_corpus
 
-    _train(config, changes, start, lambda: read_corpus(corpus, "train"), output, device)
+    settings = _config(config, changes, start, minutes)
+    _train(settings, read_corpus(corpus, "train"), output, device)
 
 
 @app.command()
@@ -126,13 +137,18 @@ def finetune(
     takes: Annotated[Path, Argument(help="A folder of your own takes, each with captions in NAME.txt.")],
     output: RunFolder,
     start: Annotated[str, Option(help="The model to start from.")] = "direct",
+    minutes: Minutes = None,
     changes: Changes = None,
     device: Device = "auto",
 ) -> None:
     """Teach a model a handful of your own clips. Pick the file that it writes as the add-on's model."""
+    from motionwright.sampling.spec import model_file, read_model
+
     from .corpus.takes import read_takes
 
-    _train("finetune", changes, start, lambda: read_takes(takes), output, device)
+    settings = _config("finetune", changes, start, minutes)
+    spec, _network = read_model(model_file(settings.start))
+    _train(settings, read_takes(takes, fps=spec.fps), output, device)
 
 
 @app.command()
@@ -156,10 +172,7 @@ def evaluate(
     from .evaluation import report
 
     engine = Engine(device, pose_model=prior)
-    sampling = {
-        name: value for name, value in (("steps", steps), ("guidance", guidance)) if value is not None
-    }
-    candidates = [report.Candidate(engine, model, sampling) for model in models]
+    candidates = [report.Candidate(engine, model, steps, guidance) for model in models]
     columns = report.evaluate(candidates, read_corpus(corpus), parts.split(","), retrieval, limit)
     print(report.markdown(columns))
 
@@ -167,11 +180,10 @@ def evaluate(
 def main() -> None:
     log = logging.getLogger(__package__)
     log.setLevel(logging.INFO)
-    log.addHandler(
-        RichHandler(console=Console(stderr=True), show_path=False)
-        if sys.stderr.isatty()
-        else logging.StreamHandler()
-    )
+    if sys.stderr.isatty():
+        log.addHandler(RichHandler(console=Console(stderr=True), show_path=False))
+    else:
+        log.addHandler(logging.StreamHandler())
     try:
         app(prog_name="motionwright-training")
     except (MotionwrightError, OSError) as error:

@@ -1,29 +1,22 @@
-"""A run's settings: a TOML file, bundled or the user's own, with changes from the command line."""
+"""A run's settings, each with its meaning. `config_files.py` reads them."""
 
-import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
-from functools import reduce
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Annotated, Any
 
-from pydantic import ConfigDict, PositiveInt, TypeAdapter, ValidationError, with_config
+from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, with_config
 from pydantic import NonNegativeFloat as Amount
 from pydantic import NonNegativeInt as Whole
-from pydantic_core import to_json
-
-from motionwright.errors import InputError
-
-from .text_files import read_text
-
-CONFIGS = Path(__file__).parent / "configs"
 
 Table = dict[str, Any]
+"""Settings that only the class which they are for can check."""
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 @dataclass(frozen=True)
 class Optimisation:
     steps: PositiveInt = 1000
+    minutes: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
+    """Above 0, the run lasts this long in place of `steps`. The rate follows the clock, so it ends annealed."""
     learning_rate: Amount = 1e-3
     warmup: Whole = 100
     """The steps over which the rate rises."""
@@ -37,7 +30,7 @@ class Optimisation:
     """How much of the weights' moving average each step keeps."""
     save_every: PositiveInt = 1000
     compile: bool = False
-    """With `torch.compile`, which pays on a GPU."""
+    """With `torch.compile`, which pays on a GPU. Batches that go in pieces do without."""
 
 
 @dataclass(frozen=True)
@@ -45,15 +38,22 @@ class Data:
     clips: PositiveInt = 200
     """In a batch, on average, for each process. Batches have about equal numbers of frames."""
     batches: PositiveInt = 12
-    """Made at once, so that clips of like length can share a batch."""
+    """Planned at once, so that clips of like length can go through the network together."""
+    piece_tokens: Whole = 1100
+    """On a processor, a batch goes through in pieces of about so many frames and words, one to a core at a time.
+
+    A piece of this size stays in a core's cache. 0 keeps batches whole, as they are on a GPU.
+    """
     workers: Whole = 0
-    """Processes that draw crops and captions ahead."""
+    """Processes that draw crops and captions ahead of whole batches."""
     pinned: Amount = 0.0
     """The share of clips with pins."""
     mirrored: Amount = 0.5
     """The share that are mirrored, with their captions."""
     warp: Amount = 0.07
     """How much clips vary in speed. Up to twice this share of their length is trimmed."""
+    short_crops: Share = 0.0
+    """The share of crops of steady spans that are kept under 6.5 seconds, so that more are seen in the same time."""
     unprompted: Amount = 0.08
     """About the share whose caption is left out, which guidance needs."""
     text_noise: Amount = 0.07
@@ -61,7 +61,23 @@ class Data:
     longest_travel: Amount = 1000.0
     """In metres. Spaces that hold absolute positions learn badly from long runs."""
     shares: dict[str, Amount] = field(default_factory=dict)
-    """How often captions of each origin are drawn; `uncaptioned` is any crop of a recording. Empty: all alike."""
+    """How often captions of each origin are drawn; `uncaptioned` is any crop of a recording. Empty: all alike.
+
+    An origin of several words that is not listed takes part in the share of its first word.
+    """
+    held_out: tuple[str, ...] = ()
+    """A clip is left out if one of these begins a word of its captions, so that whole actions can be tested on."""
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Flow matching. A clip is noised to the time `latest_time * u ** time_power`, for a uniform u."""
+
+    latest_time: Share = 1.0
+    time_power: PositiveFloat = 1.0
+    """Above 1, more of the training goes to early times, where the prompt decides the action."""
+    pin_weight: Amount = 0.8
+    """Of the loss for missed pins."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +98,22 @@ class Distillation:
     """Of the loss for feet that slide or sink."""
 
 
+@dataclass(frozen=True)
+class Finetuning:
+    rehearsal_weight: Amount = 4.0
+    """Of the loss for straying from the start's answers to other prompts."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """What a text model's file says of it, besides its corpus's frame rate. What is left out is the start's."""
+
+    longest_seconds: PositiveFloat | None = None
+    """The longest clip that it learns, and so makes at once. With no start it is 10."""
+    corrections: tuple[str, ...] | None = None
+    """Those of the engine's `sampling/corrections.py` that its motion needs. With no start it gets all."""
+
+
 @with_config(ConfigDict(extra="forbid", strict=True))
 @dataclass(frozen=True)
 class Config:
@@ -89,10 +121,15 @@ class Config:
     """One of those in `tasks/registry.py`."""
     seed: Whole = 0
     start: str = ""
-    """The model to start from. Its own `network`, `space`, `text` and `schedule` hold unless changed here."""
+    """The model to start from. What it says of itself holds, unless one of the tables below changes it."""
     train: Optimisation = Optimisation()
     data: Data = Data()
+    flow: Flow = Flow()
     distil: Distillation = Distillation()
+    finetune: Finetuning = Finetuning()
+    model: Model = Model()
+    loss: Table = field(default_factory=dict)
+    """The weights of the terms in the space's loss: the fields of its class in `losses/`."""
     network: Table = field(default_factory=dict)
     """The fields of the engine's `TransformerConfig`, or the arguments of `PoseMLP` or `Retrieval`."""
     space: Table = field(default_factory=dict)
@@ -101,46 +138,3 @@ class Config:
     """The fields of the engine's `TextConfig`."""
     schedule: Table = field(default_factory=dict)
     """The fields of the engine's `Schedule`: how the model samples by default."""
-
-
-def bundled_configs() -> list[str]:
-    return sorted(path.stem for path in CONFIGS.glob("*.toml"))
-
-
-def _merged(table: Table, changes: Table) -> Table:
-    merged = table | changes
-    for key, value in changes.items():
-        if isinstance(value, dict) and isinstance(table.get(key), dict):
-            merged[key] = _merged(table[key], value)
-    return merged
-
-
-def _parsed(text: str, source: str) -> Table:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{source} is not valid TOML ({error}). Text needs quotes: key='text'.") from error
-
-
-def _validated(table: Table) -> Config:
-    try:
-        return TypeAdapter(Config).validate_json(to_json(table))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = [str(key) for key in fault["loc"]]
-        name = ".".join(place)
-        if fault["type"] != "unexpected_keyword_argument":
-            raise InputError(f"The setting {name} cannot be {fault['input']!r}. {fault['msg']}.") from error
-        known = ", ".join(entry.name for entry in fields(reduce(getattr, place[:-1], Config())))
-        raise InputError(f"There is no setting {name}. The settings there are: {known}.") from error
-
-
-def read_config(name: str, changes: Sequence[str] = ()) -> Config:
-    """Each change is a line of TOML, such as `train.steps=500`."""
-    path = CONFIGS / f"{name}.toml" if name in bundled_configs() else Path(name)
-    if not path.is_file():
-        raise InputError(f"The config {name!r} is neither a file nor one of {', '.join(bundled_configs())}.")
-    table = _parsed(read_text(path), str(path))
-    for change in changes:
-        table = _merged(table, _parsed(change, change))
-    return _validated(table)

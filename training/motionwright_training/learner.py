@@ -11,46 +11,63 @@ from .tasks.task import Task
 
 _LAST_RATE = 0.01
 """The share of the learning rate that is left at the end of its decay."""
-_ADAM_BETAS, _LARGEST_GRADIENT, _AVERAGE_WARMUP = (0.9, 0.98), 1.0, 9
+_ADAM_BETAS = (0.9, 0.98)
+"""The second is lower than torch's, as is usual for transformers, whose gradients change size quickly."""
+_ADAM_DECAY_SHARE = 0.1
+"""AdamW has the embeddings and gains, which need less weight decay than Muon's matrices."""
+_LARGEST_GRADIENT = 1.0
+"""The norm that gradients are clipped to, so that one odd batch cannot undo a run."""
+_AVERAGE_WARMUP_STEPS = 9
+"""Early on the average covers only the last tenth or so of the steps, so that it forgets the first weights."""
 
 
-def learning_rate(train: Optimisation, step: int) -> float:
-    """It rises, holds and falls, in straight lines."""
+def learning_rate(train: Optimisation, step: int, done: float) -> float:
+    """The rate at this step, with the share `done` of the run behind it. It rises, holds and falls in lines."""
     rising = (step + 1) / max(train.warmup, 1)
-    falling = (1 - step / train.steps) / max(train.decay, 1e-9) + _LAST_RATE
+    falling = (1 - done) / train.decay + _LAST_RATE if train.decay else 1
     return train.learning_rate * min(1, rising, falling)
 
 
 class Learner:
     def __init__(self, task: Task, train: Optimisation, device: torch.device) -> None:
-        self.network, self.train, self.step = task.network.train(), train, 0
-        self.learning = {name: p for name, p in task.network.named_parameters() if p.requires_grad}
-        self.average = {name: p.detach().clone() for name, p in self.learning.items()}
-        matrices = dict.fromkeys(task.matrices() if train.muon else ())
-        rest = [p for p in self.learning.values() if p not in matrices]
+        self.network = task.network.train()
+        self.train = train
+        self.step = 0
+        self.parameters = {name: p for name, p in task.network.named_parameters() if p.requires_grad}
+        self.average = {name: parameter.detach().clone() for name, parameter in self.parameters.items()}
+
+        matrices = task.matrices() if train.muon else []
+        for_muon = set(matrices)
         adam = torch.optim.AdamW(
-            rest, betas=_ADAM_BETAS, weight_decay=train.weight_decay / 10, fused=device.type != "mps"
+            [parameter for parameter in self.parameters.values() if parameter not in for_muon],
+            betas=_ADAM_BETAS,
+            weight_decay=_ADAM_DECAY_SHARE * train.weight_decay,
+            fused=device.type != "mps",
         )
         self.optimisers: list[torch.optim.Optimizer] = [adam]
         if matrices:
             self.optimisers.append(Muon(matrices, train.weight_decay))
 
-    def learn(self, loss: Tensor) -> None:
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.learning.values(), _LARGEST_GRADIENT)
+    def learn(self, done: float) -> None:
+        """Takes a step down the parameters' gradients, with the share `done` of the run behind it."""
+        torch.nn.utils.clip_grad_norm_(self.parameters.values(), _LARGEST_GRADIENT)
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
-                group["lr"] = learning_rate(self.train, self.step)
+                group["lr"] = learning_rate(self.train, self.step, done)
             optimiser.step()
             optimiser.zero_grad()
         self.step += 1
-        share = max(1 - self.train.ema, _AVERAGE_WARMUP / (self.step + _AVERAGE_WARMUP))
-        torch._foreach_lerp_(list(self.average.values()), [p.detach() for p in self.learning.values()], share)
+
+        newest_share = max(1 - self.train.ema, _AVERAGE_WARMUP_STEPS / (self.step + _AVERAGE_WARMUP_STEPS))
+        newest = [parameter.detach() for parameter in self.parameters.values()]
+        torch._foreach_lerp_(list(self.average.values()), newest, newest_share)
 
     def averaged(self) -> dict[str, Tensor]:
+        """The weights to save as the model."""
         return self.network.state_dict() | self.average
 
     def state(self) -> dict[str, Any]:
+        """All that `restore` needs."""
         return {
             "step": self.step,
             "network": self.network.state_dict(),
@@ -59,7 +76,8 @@ class Learner:
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.step, self.average = state["step"], state["average"]
+        self.step = state["step"]
+        self.average = {name: state["average"][name] for name in self.parameters}
         self.network.load_state_dict(state["network"])
         for optimiser, saved in zip(self.optimisers, state["optimisers"], strict=True):
             optimiser.load_state_dict(saved)

@@ -7,33 +7,45 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 import torch
+from jaxtyping import Float
 from torch import Tensor, nn
 
 from motionwright.networks.device import fast_dtype
 
-_MOMENTUM, _QUINTIC, _ITERATIONS = 0.95, (3.4445, -4.775, 2.0315), 5
+_MOMENTUM = 0.95
+_QUINTIC = (3.4445, -4.775, 2.0315)
+"""Muon's a, b and c in a x + b (x x') x + c (x x')^2 x, which drives singular values to near 1 quickly."""
+_ITERATIONS = 5
+_SMALLEST_NORM = 1e-7
+"""Keeps a matrix whose gradient is zero finite."""
 _ADAM_SIZE = 0.2
 """The root mean square of a typical AdamW update."""
 
+Matrices = Float[Tensor, "count rows columns"]
 
-def _orthogonalised(matrices: Tensor) -> Tensor:
-    tall, (a, b, c) = matrices.shape[1] > matrices.shape[2], _QUINTIC
+
+def _orthogonalised(matrices: Matrices) -> Matrices:
+    """The matrices with their singular values brought near 1."""
+    a, b, c = _QUINTIC
+    tall = matrices.shape[1] > matrices.shape[2]  # transposed, a tall one has the smaller Gram matrix
     x = (matrices.mT if tall else matrices).to(fast_dtype(matrices.device))
-    x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    x = x / (x.norm(dim=(1, 2), keepdim=True) + _SMALLEST_NORM)
     for _ in range(_ITERATIONS):
         gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+        polynomial = torch.baddbmm(gram, gram, gram, beta=b, alpha=c)
+        x = torch.baddbmm(x, polynomial, x, beta=a)
     return (x.mT if tall else x).float().contiguous()
 
 
 class Muon(torch.optim.Optimizer):
+    """Matrices of one shape are a parameter group, and are worked as one tensor."""
+
     def __init__(self, matrices: Iterable[nn.Parameter], weight_decay: float) -> None:
         by_shape = defaultdict(list)
         for matrix in matrices:
             by_shape[matrix.shape].append(matrix)
-        super().__init__(
-            [{"params": group} for group in by_shape.values()], {"lr": 0.0, "weight_decay": weight_decay}
-        )
+        groups = [{"params": group} for group in by_shape.values()]
+        super().__init__(groups, {"lr": 0.0, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
@@ -44,7 +56,8 @@ class Muon(torch.optim.Optimizer):
             if not state:
                 state["momentum"] = torch.zeros_like(gradient)
             momentum = state["momentum"].lerp_(gradient, 1 - _MOMENTUM)
-            update = _orthogonalised(gradient.lerp_(momentum, _MOMENTUM))
+            nesterov = gradient.lerp_(momentum, _MOMENTUM)
+            update = _orthogonalised(nesterov)
             rate = group["lr"] * _ADAM_SIZE * max(update.shape[1:]) ** 0.5
             torch._foreach_mul_(matrices, 1 - group["lr"] * group["weight_decay"])
             torch._foreach_sub_(matrices, update.unbind(), alpha=rate)

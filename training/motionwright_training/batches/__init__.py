@@ -1,1 +1,1 @@
-"""From a corpus to training batches. Captions and crops are drawn on the processor, motion on the device."""
+"""From a corpus to training batches: `plans` draws crops and captions, `motions` and `pins` fill them in."""

@@ -1,24 +1,34 @@
 """The motion of a plan's clips: cropped, warped in time, led in from others, reaching, mirrored and placed."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 from torch import Tensor
 from torch.nn import functional as F
 
 from motionwright.body import quaternions
 from motionwright.body.arrays import Array, dot, like, unit
 from motionwright.body.easing import smoothstep
-from motionwright.body.skeleton import BODY_PARTS, JOINTS, MIRROR, MIRROR_SIGNS, WRISTS
+from motionwright.body.skeleton import BODY_PARTS, JOINT_COUNT, JOINTS, MIRROR, PELVIS, SIDES, WRISTS, XZ
 from motionwright.spaces.space import Clips
 
-from ..corpus.clip import Clip
+from ..corpus.clip import Clip, fps_of
+from ..geometry import Y
+from ..seeding import RandomTensors
 from .plans import Crops, Plan
+from .relative_motion import RelativeMotion, blended_rotations
 
-_FADE_FRAMES = 13
+_FADE_SECONDS = 0.65
+"""From a lead-in to the clip itself."""
+_MEETING_SECONDS = 0.25
+"""The two are compared, and turned to face the same way, this far into the fade."""
+_HEIGHT_MISMATCH = 2
+"""What a metre between their pelvises counts in that comparison, against 1 - |cos| for each joint."""
+_MISMATCH_FACTORS = (0.3, 1.3)
+"""Each mismatch is scaled at random within this range, so that lead-ins are not always the nearest."""
+
 _WOBBLE_BY_NAME = {
     "spine": 0.04,
     "neck": 0.06,
@@ -30,142 +40,146 @@ _WOBBLE_BY_NAME = {
 }
 """Radians of slow noise on these joints, which makes a network read its pins and not recall the clip."""
 _WOBBLE = [sum(size for name, size in _WOBBLE_BY_NAME.items() if name in joint) for joint in JOINTS]
-_ASKEW = 0.25
-"""Radians by which a pinned clip may start turned."""
-_REACHING, _EACH_REACH, _DONORS = 0.28, 0.4, 3
-"""The share of pinned clips that may reach, the odds of each of an arm's two reaches, and the poses to choose from."""
-_EARLIEST_REACH = 6
-_ease: Callable[[Array], Array] = smoothstep
+_UNPINNED_WOBBLE = 0.3
+"""The share of that which clips without pins get, so that wobble does not come to mean pins."""
+_LARGEST_START_TURN = 0.25
+"""The deviation, in radians, of a pinned clip's first heading. Users' pins seldom face exactly ahead."""
+
+_REACHING_ODDS = 0.28
+"""How often a pinned clip may reach for places that its take did not."""
+_REACHES_AN_ARM = 2
+_EACH_REACH_ODDS = 0.4
+_DONOR_POSES = 3
+"""Of so many poses from anywhere, an arm reaches for the one that is least like its own."""
+_EARLIEST_REACH_SECONDS = 0.3
+"""After the given frames."""
+_REACH_HOLD_SECONDS = (-1.5, 0.5)
+"""How long a reach is held to each side of its middle. What is under 0 is not held, so a quarter are."""
+_REACH_EASE_SECONDS = (0.45, 0.85)
+"""How long the arm takes to get there."""
+
+_smoothstep: Callable[[Array], Array] = smoothstep
+
+JointFlags = Bool[Tensor, "n frames joints"]
 
 
-class _Walk(NamedTuple):
-    """Motion whose root is a step along the floor in x and z, and a height in y, so that it can be blended."""
-
-    root: Float[Tensor, "n frames 3"]
-    rotations: Float[Tensor, "n frames 22 4"]
-    contacts: Float[Tensor, "n frames 4"]
-
-    def turned(self, angle: Float[Tensor, " n"]) -> "_Walk":
-        spin = quaternions.yaw(angle)[:, None]
-        pelvis = quaternions.multiply(spin, self.rotations[:, :, 0])[:, :, None]
-        rotations = torch.cat([pelvis, self.rotations[:, :, 1:]], 2)
-        return _Walk(quaternions.rotate(spin, self.root), rotations, self.contacts)
-
-    def mirrored(self, chosen: Bool[Tensor, " n"]) -> "_Walk":
-        chosen, other_side = chosen[:, None, None], self.rotations[:, :, MIRROR]
-        return _Walk(
-            torch.where(chosen, self.root * like((-1, 1, 1), self.root), self.root),
-            torch.where(chosen[..., None], other_side * like(MIRROR_SIGNS, other_side), self.rotations),
-            torch.where(chosen, self.contacts.roll(2, -1), self.contacts),
-        )
-
-    def wobbled(self, size: Float[Tensor, " n"]) -> "_Walk":
-        count, frames, joints, _ = self.rotations.shape
-        noise = slow_noise(count, frames, 3 * joints, size.device).unflatten(-1, (joints, 3))
-        wobble = quaternions.exp(noise * like(_WOBBLE, size)[:, None] * size[:, None, None, None])
-        return self._replace(rotations=quaternions.multiply(self.rotations, wobble))
+def _catmull_rom_weights(u: Tensor) -> dict[int, Tensor]:
+    """For a time that is the share `u` past a frame: the weights of four frames, by their offset from it."""
+    return {
+        -1: u * (u * (2 - u) - 1) / 2,
+        0: (u * u * (3 * u - 5) + 2) / 2,
+        1: u * (u * (4 - 3 * u) + 1) / 2,
+        2: u * u * (u - 1) / 2,
+    }
 
 
-def slow_noise(
-    count: int, frames: int, channels: int, device: torch.device
-) -> Float[Tensor, "n frames channels"]:
-    return F.interpolate(torch.randn(count, channels, 5, device=device), frames, mode="linear").mT
+def _wobbled(motion: RelativeMotion, plan: Plan, rng: RandomTensors) -> RelativeMotion:
+    count, frames, joints, _ = motion.rotations.shape
+    size = torch.where(plan.pinned, 1.0, _UNPINNED_WOBBLE) * rng.uniform(count)
+    size = torch.where(plan.repaired, 0, size)
+    noise = rng.slow_noise(count, frames, 3 * joints).unflatten(-1, (joints, 3))
+    wobble = quaternions.exp(noise * like(_WOBBLE, size)[:, None] * size[:, None, None, None])
+    return motion._replace(rotations=quaternions.multiply(motion.rotations, wobble))
 
 
-def _blend(a: Tensor, b: Tensor, share: Tensor) -> Tensor:
-    return unit(torch.lerp(torch.where(dot(a, b) < 0, -a, a), b, share))
+def _start_headings(plan: Plan, rng: RandomTensors) -> Float[Tensor, " n"]:
+    count = len(plan.pinned)
+    turn = _LARGEST_START_TURN * rng.uniform(count) * rng.normal(count)
+    return torch.where(plan.pinned & ~plan.repaired, turn, 0)
 
 
 class Frames:
     """A corpus's frames end to end, on the device."""
 
     def __init__(self, clips: Sequence[Clip], device: torch.device) -> None:
-        self.root, self.rotations, self.contacts = (
-            torch.from_numpy(np.concatenate([getattr(clip, field) for clip in clips])).to(device).float()
-            for field in ("root", "rotations", "contacts")
-        )
+        def joined(arrays: list[np.ndarray]) -> Tensor:
+            return torch.from_numpy(np.concatenate(arrays)).to(device).float()
 
-    def _read(self, crops: Crops, offsets: Float[Tensor, "n frames"]) -> _Walk:
-        """By Catmull-Rom splines."""
-        low, last = crops.low[:, None], crops.high[:, None] - 1
-        time = (crops.start[:, None] + offsets).clamp(low, last)
-        base, u = time.long(), time.frac().float()[..., None]
-        weights = (u * (u * (2 - u) - 1), u * u * (3 * u - 5) + 2, u * (u * (4 - 3 * u) + 1), u * u * (u - 1))
-        nearest = self.rotations[base]
-        root, rotations = torch.zeros_like(self.root[base]), torch.zeros_like(nearest)
-        for tap, weight in enumerate(weights, -1):
-            at = (base + tap).clamp(low, last)
-            turn = self.rotations[at]
-            root.addcmul_(weight / 2, self.root[at])
-            rotations.addcmul_(weight[..., None] * dot(turn, nearest).sign(), turn)
-        root[..., ::2] = F.pad(root[..., ::2].diff(dim=1), (0, 0, 1, 0))
-        return _Walk(root, unit(rotations), self.contacts[time.round().long()])
+        self.fps = fps_of(clips)
+        self.root = joined([clip.root for clip in clips])
+        self.rotations = joined([clip.rotations for clip in clips])
+        self.contacts = joined([clip.contacts for clip in clips])
 
-    def _nearest_other(self, walk: _Walk, plan: Plan) -> Crops:
-        """Of each clip's choice of lead-ins, the one that is, give or take, nearest in pose where the two meet."""
-        others = plan.others
-        meeting = torch.minimum(others.start.long() + plan.lead[:, None] + 4, others.high - 1)
-        apart = (1 - dot(self.rotations[meeting, 1:], walk.rotations[:, :1, 1:]).abs()).sum((2, 3))
-        apart += 2 * (self.root[meeting, 1] - walk.root[:, :1, 1]).abs()
-        choice = (apart * (0.3 + torch.rand_like(apart))).argmin(1, keepdim=True)
-        return Crops(*(field.gather(1, choice)[:, 0] for field in others))
+    def _read(self, crops: Crops, offsets: Float[Tensor, "n frames"]) -> RelativeMotion:
+        """The motion at these fractional frames from each crop's start, by Catmull-Rom splines."""
+        low = crops.low[:, None]
+        last = crops.high[:, None] - 1
+        time = torch.minimum((crops.start[:, None] + offsets).clamp(min=0), last - low)
+        before = low + time.long()
+        reference = self.rotations[before]
+        root = torch.zeros_like(self.root[before])
+        rotations = torch.zeros_like(reference)
+        for offset, weight in _catmull_rom_weights(time.frac()[..., None]).items():
+            frame = (before + offset).clamp(low, last)
+            rotation = self.rotations[frame]
+            same_sign = dot(rotation, reference).sign()
+            root.addcmul_(weight, self.root[frame])
+            rotations.addcmul_(weight[..., None] * same_sign, rotation)
+        root[..., XZ] = F.pad(root[..., XZ].diff(dim=1), (0, 0, 1, 0))
+        return RelativeMotion(root, unit(rotations), self.contacts[low + time.round().long()])
 
-    def _led_in(self, walk: _Walk, plan: Plan, index: Tensor) -> _Walk:
-        """Faded in from another clip, which is turned to face the same way."""
+    def _nearest_lead_in(
+        self, motion: RelativeMotion, choices: Crops, meeting: Int[Tensor, " n"], rng: RandomTensors
+    ) -> Crops:
+        """Of each clip's choices, the one that is, give or take, nearest to its first pose at frame `meeting`."""
+        frame = torch.minimum(choices.low + choices.start.long() + meeting[:, None], choices.high - 1)
+        agreement = dot(self.rotations[frame], motion.rotations[:, :1]).abs()[..., 0]
+        agreement[..., PELVIS] = 1  # a lead-in will be turned to match
+        heights_apart = (self.root[frame, Y] - motion.root[:, :1, Y]).abs()
+        mismatch = (1 - agreement).sum(-1) + _HEIGHT_MISMATCH * heights_apart
+        nearest = (mismatch * rng.between(_MISMATCH_FACTORS, *mismatch.shape)).argmin(1, keepdim=True)
+        return Crops(*(field.gather(1, nearest)[:, 0] for field in choices))
+
+    def _led_in(
+        self, motion: RelativeMotion, plan: Plan, index: Tensor, rng: RandomTensors
+    ) -> RelativeMotion:
+        """The clips that have a lead, faded in from another clip, which is turned to face the same way."""
+        meeting = (plan.lead + round(_MEETING_SECONDS * self.fps)).clamp(max=len(index) - 1)
+        crops = self._nearest_lead_in(motion, plan.lead_ins, meeting, rng)
+        lead_in = self._read(crops, index.expand(len(meeting), -1))
+        lead_in = lead_in.turned(motion.headings_at(meeting) - lead_in.headings_at(meeting))
         lead = plan.lead[:, None]
-        other = self._read(self._nearest_other(walk, plan), index.expand(len(lead), -1))
-        seam = torch.arange(len(lead), device=lead.device), (plan.lead + 5).clamp(max=len(index) - 1), 0
-        other = other.turned(
-            quaternions.heading(walk.rotations[seam]) - quaternions.heading(other.rotations[seam])
-        )
-        share = torch.where(lead > 0, _ease((index - lead + 1) / _FADE_FRAMES), 1)[..., None]
-        return _Walk(
-            torch.lerp(other.root, walk.root, share),
-            _blend(other.rotations, walk.rotations, share[..., None]),
-            torch.lerp(other.contacts, walk.contacts, share).round(),
-        )
+        faded = _smoothstep((index - lead + 1) / (_FADE_SECONDS * self.fps))
+        return lead_in.faded_into(motion, torch.where(lead > 0, faded, 1))
 
-    def _borrowed_arm(self, rotations: Tensor, arm: list[int]) -> Float[Tensor, "n 1 4 4"]:
-        """Of a few poses from anywhere, the least like each clip's first."""
-        count, device = len(rotations), rotations.device
-        donors = self.rotations[torch.randint(len(self.rotations), (count, _DONORS), device=device)][
-            :, :, arm
-        ]
-        unlike = dot(donors, rotations[:, :1, arm]).abs().sum((2, 3)).argmin(1)
-        return donors[torch.arange(count, device=device), unlike][:, None]
+    def _donor_arm(self, rotations: Tensor, arm: list[int], rng: RandomTensors) -> Float[Tensor, "n 1 arm 4"]:
+        """For each clip, an arm's pose from elsewhere in the corpus that is unlike its first."""
+        count = len(rotations)
+        donors = self.rotations[rng.below(len(self.rotations), count, _DONOR_POSES)][:, :, arm]
+        least_alike = dot(donors, rotations[:, :1, arm]).abs().sum((2, 3)).argmin(1)
+        return donors[torch.arange(count, device=rotations.device), least_alike][:, None]
 
-    def _reaching(self, rotations: Tensor, plan: Plan, index: Tensor) -> Bool[Tensor, "n frames 22"]:
-        """Swings arms, in place, to poses borrowed from elsewhere. Returns the wrist pins that explain them."""
-        count, device = len(rotations), rotations.device
-        pins = torch.zeros(rotations.shape[:3], dtype=torch.bool, device=device)
-        reaches = plan.pinned & ~plan.repaired & (torch.rand(count, device=device) < _REACHING)
-        earliest = plan.given[:, None] + _EARLIEST_REACH
-        for wrist, side in 2 * list(zip(WRISTS, ("left_arm", "right_arm"), strict=True)):
-            arm = list(BODY_PARTS[side])
-            chance, place, hold, ease = torch.rand(4, count, 1, device=device)
-            middle = (earliest + place * (plan.lengths[:, None] - earliest)).floor()
-            held_frames, ease_frames = (40 * hold - 30).clamp(min=0).floor(), 9 + 8 * ease
-            away = ((index - middle).abs() - held_frames).clamp(min=0)
-            active = reaches[:, None] & (chance < _EACH_REACH)
-            share = (active * _ease(1 - away / ease_frames))[..., None, None]
-            rotations[:, :, arm] = _blend(rotations[:, :, arm], self._borrowed_arm(rotations, arm), share)
-            pins[..., wrist] |= active & (away == 0)
+    def _add_reaches(self, rotations: Tensor, plan: Plan, index: Tensor, rng: RandomTensors) -> JointFlags:
+        """Swings arms, in place, to poses from elsewhere. Returns the wrist pins that explain them."""
+        count = len(rotations)
+        pins = torch.zeros(rotations.shape[:3], dtype=torch.bool, device=rotations.device)
+        may_reach = plan.pinned & ~plan.repaired & rng.chance(_REACHING_ODDS, count)
+        earliest = plan.given[:, None] + _EARLIEST_REACH_SECONDS * self.fps
+        for _ in range(_REACHES_AN_ARM):
+            for side, wrist in zip(SIDES, WRISTS, strict=True):
+                reaches = may_reach[:, None] & rng.chance(_EACH_REACH_ODDS, count, 1)
+                middle = (earliest + rng.uniform(count, 1) * (plan.lengths[:, None] - earliest)).floor()
+                held = (self.fps * rng.between(_REACH_HOLD_SECONDS, count, 1)).clamp(min=0).floor()
+                ease = self.fps * rng.between(_REACH_EASE_SECONDS, count, 1)
+                frames_away = ((index - middle).abs() - held).clamp(min=0)
+                share = torch.where(reaches, _smoothstep(1 - frames_away / ease), 0)
+
+                arm = list(BODY_PARTS[f"{side}_arm"])
+                donor = self._donor_arm(rotations, arm, rng)
+                rotations[:, :, arm] = blended_rotations(rotations[:, :, arm], donor, share[..., None, None])
+                pins[..., wrist] |= reaches & (frames_away == 0)
         return pins
 
-    def clips(self, plan: Plan, frames: int, with_pins: bool) -> tuple[Clips, Bool[Tensor, "n frames 22"]]:
-        """Each starts at the origin facing +Z, or nearly so if pinned. Also gives the pins of made-up reaches."""
-        count, device = len(plan.rate), plan.rate.device
-        index = torch.arange(frames, device=device)
-        walk = self._read(plan.crops, plan.rate[:, None] * (index - plan.lead[:, None]))
-        reaches = torch.zeros(count, frames, 22, dtype=torch.bool, device=device)
+    def clips(self, plan: Plan, frames: int, with_pins: bool, rng: RandomTensors) -> tuple[Clips, JointFlags]:
+        """The plan's clips, from the origin and facing +Z or nearly so, and the pins of their made-up reaches."""
+        index = torch.arange(frames, device=rng.device)
+        motion = self._read(plan.crops, plan.speed[:, None] * (index - plan.lead[:, None]))
+        reaches = torch.zeros(len(plan.speed), frames, JOINT_COUNT, dtype=torch.bool, device=rng.device)
         if with_pins:
-            walk = self._led_in(walk, plan, index)
-            reaches = self._reaching(walk.rotations, plan, index)
-            walk = walk.wobbled((0.3 + 0.7 * plan.pinned) * ~plan.repaired * torch.rand(count, device=device))
-        walk = walk.mirrored(plan.flipped)
-        reaches = torch.where(plan.flipped[:, None, None], reaches[..., MIRROR], reaches)
-        askew = _ASKEW * (plan.pinned & ~plan.repaired) * torch.randn(count, device=device)
-        askew *= torch.rand(count, device=device)
-        root, rotations, contacts = walk.turned(askew - quaternions.heading(walk.rotations[:, 0, 0]))
-        root[..., ::2] = root[..., ::2].cumsum(1)
-        return Clips(root, rotations, contacts), reaches
+            motion = self._led_in(motion, plan, index, rng)
+            reaches = self._add_reaches(motion.rotations, plan, index, rng)
+            motion = _wobbled(motion, plan, rng)
+        motion = motion.mirrored(plan.mirrored)
+        reaches = torch.where(plan.mirrored[:, None, None], reaches[..., MIRROR], reaches)
+        motion = motion.turned(_start_headings(plan, rng) - motion.headings_at(0))
+        return motion.from_origin(), reaches

@@ -1,189 +1,221 @@
 """Which crops and captions a chunk of batches holds. A plan depends only on its seed and number."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from jaxtyping import Bool, Float, Int
-from tokenizers import Tokenizer
 from torch import Tensor
+from torch.utils._pytree import tree_map_only
 from torch.utils.data import Dataset
 
-from motionwright.errors import InputError
+from motionwright.networks.text_encoder import TextEncoder
 
+from ..captions.sides import with_side_named
 from ..captions.wording import mirrored, reworded
 from ..config import Data
-from ..corpus.clip import CONTINUATION, SHORTEST_FRAMES, Clip, Span
+from ..corpus.clip import CONTINUATION, SHORTEST_SECONDS, Clip, Span, fps_of
+from .odds import placed_spans, span_odds
 
-MAX_FRAMES = 208
-UNCAPTIONED = "uncaptioned"
+NO_TOKEN = -1
+"""What the engine's text encoder takes for padding."""
 _SIZE_STEP = 8
-_STEADY_FRAMES = (24, 230)
-"""The range of lengths cut from a span of which any crop fits."""
-_LED_IN, _REPAIRED = 0.22, 0.25
-"""The shares of pinned clips whose first frames come from another clip and, of the rest, that stand for a repair."""
-_LONGEST_LEAD, _LEAD_CHOICES, _LEAD_ROOM = 12, 8, 16
-_UNPROMPTED_WITH_PINS, _UNPROMPTED_OTHERWISE = 2.5, 0.75
-"""Factors on `data.unprompted`: users often leave the prompt out where pins say it all."""
-_UNPROMPTED_REPAIRS = 0.7
+"""Sizes are rounded up to a multiple of this, so that tensors come in few shapes."""
+_LONGEST_CROP = 1.04
+"""As a share of the model's longest clip, so that this length is not at the very edge of what it has seen."""
+_LONGEST_STEADY_DRAW = 1.15
+"""Likewise, for the length drawn for a steady span. What is drawn too long piles up at the longest crop."""
+_SHORTEST_STEADY_SECONDS = 1.2
+_SHORT_CROP_SECONDS = 6.5
+"""Most clips that users ask for are shorter."""
+
+_GIVEN_ODDS = 0.22
+"""How often a pinned clip's first frames are given, and come from another clip."""
+_LONGEST_GIVEN_SECONDS = 0.6
+"""As much as the engine gives a window of the one before it."""
+_LEAD_IN_CHOICES = 8
+"""Other clips from which the nearest in pose is chosen to lead in."""
+_LEAD_IN_ROOM_SECONDS = 0.8
+"""A lead-in starts at least this long before the end of its span."""
+_REPAIRED_ODDS = 0.25
+"""How often one of the other pinned clips stands for a repair."""
+_UNPROMPTED_WITH_PINS = 2.5
+"""A factor on `data.unprompted`: users often leave the prompt out where pins say it all."""
+_UNPROMPTED_OTHERWISE = 0.75
+"""The factor for all other clips, which keeps the whole share near the setting."""
+_UNPROMPTED_REPAIR_ODDS = 0.7
+"""Repair usually knows no prompt."""
 
 
 def padded(size: int) -> int:
-    """Rounded up, so that tensors come in few shapes."""
     return -(-size // _SIZE_STEP) * _SIZE_STEP
 
 
 class Crops(NamedTuple):
-    """Places in the corpus's frames, end to end. Reading stops at `low` and `high`."""
+    """Places in the corpus's frames, end to end."""
 
-    start: Float[Tensor, "*n"]
     low: Int[Tensor, "*n"]
     high: Int[Tensor, "*n"]
+    """Reading stops at these two."""
+    start: Float[Tensor, "*n"]
+    """Counted from `low`, so that float32 is exact enough in a corpus of any size."""
 
 
 class Plan(NamedTuple):
-    """Longest clip first."""
+    """A row for each clip."""
 
     crops: Crops
-    others: Crops
+    lead_ins: Crops
     """For each clip, some to choose its lead-in from."""
-    rate: Float[Tensor, " n"]
+    speed: Float[Tensor, " n"]
     lengths: Int[Tensor, " n"]
     lead: Int[Tensor, " n"]
-    """How many frames come from another clip."""
+    """How many first frames come from the lead-in."""
     given: Int[Tensor, " n"]
     """How many first frames are pinned."""
-    flipped: Bool[Tensor, " n"]
+    mirrored: Bool[Tensor, " n"]
     pinned: Bool[Tensor, " n"]
     repaired: Bool[Tensor, " n"]
     """All is pinned but a body part or a gap, and the clip is left as it was recorded."""
-    tokens: Int[Tensor, "n words"]
-    """Padded with -1."""
     prompted: Bool[Tensor, " n"]
+    tokens: Int[Tensor, "n words"]
+
+    def mapped(self, change: Callable[[Tensor], Tensor]) -> "Plan":
+        """The plan with this done to each of its tensors."""
+        return tree_map_only(Tensor, change, self)
+
+    @property
+    def word_counts(self) -> Int[Tensor, " n"]:
+        return (self.tokens != NO_TOKEN).sum(1)
+
+    def rows(self, rows: Int[np.ndarray, " some"]) -> "Plan":
+        """The plan for some of the clips, with no more padding than their captions need."""
+        some = self.mapped(lambda field: field[rows])
+        return some._replace(tokens=some.tokens[:, : some.word_counts.max()])
 
 
-class _Source(NamedTuple):
-    """A span, from frame `low` to `high` of the whole corpus."""
-
-    span: Span
-    low: int
-    high: int
-    longest: float
-    """The most frames that a crop may have."""
-    weight: float
-
-
-def _sources(clips: Sequence[Clip], data: Data) -> Iterator[_Source]:
-    first = 0
-    for clip in clips:
-        pace = np.linalg.norm(np.diff(clip.root[:, ::2], axis=0), axis=1).sum() / len(clip)
-        longest = min(MAX_FRAMES, data.longest_travel / max(pace, 1e-6))
-        for span in clip.spans:
-            weight = np.clip((span.end - span.start) / 200, 1, 4) ** 0.5
-            yield _Source(span, first + span.start, first + span.end, longest, weight)
-        if clip.recorded and UNCAPTIONED in data.shares:
-            whole = Span(0, len(clip), ("",), UNCAPTIONED, steady=True)
-            yield _Source(whole, first, first + len(clip), longest, len(clip))
-        first += len(clip)
-
-
-def _odds(sources: Sequence[_Source], shares: dict[str, float]) -> Float[np.ndarray, " sources"]:
-    """Each origin gets its share, which its sources divide by weight."""
-    origins, odds = [source.span.origin for source in sources], np.array([s.weight for s in sources], float)
-    if shares:
-        totals: dict[str, float] = defaultdict(float)
-        for origin, weight in zip(origins, odds, strict=True):
-            totals[origin] += weight
-        odds *= [shares.get(origin, 0) / totals[origin] for origin in origins]
-    if not odds.sum():
-        raise InputError(
-            "No training clip has a caption to learn from. Add captions, or their origin to data.shares."
-        )
-    return odds / odds.sum()
-
-
-def _caption(span: Span, silent: bool, flipped: bool, rng: Random) -> str:
+def _caption(span: Span, is_mirrored: bool, rng: Random) -> str:
     text = reworded(rng.choice(span.texts), rng)
-    if silent:
-        return ""
-    return mirrored(text) if flipped else text
+    if is_mirrored:
+        text = mirrored(text)
+    return with_side_named(text, span.leading_limb, is_mirrored, rng)
 
 
 class Plans(Dataset[Plan]):
+    """The plan of each chunk by its number, with the longest clip first."""
+
     def __init__(
-        self, clips: Sequence[Clip], data: Data, tokenizer: Tokenizer, max_tokens: int, seed: Sequence[int]
+        self,
+        clips: Sequence[Clip],
+        data: Data,
+        encoder: TextEncoder,
+        longest_seconds: float,
+        seed: Sequence[int],
     ) -> None:
-        self.data, self.tokenizer, self.max_tokens, self.seed = data, tokenizer, max_tokens, seed
-        sources = list(_sources(clips, data))
-        self.odds = _odds(sources, data.shares)
-        self.spans = [source.span for source in sources]
-        self.low, self.high = np.array([(source.low, source.high) for source in sources]).T
-        self.longest = np.array([source.longest for source in sources], float)
+        self.data = data
+        self.tokenizer = encoder.tokenizer
+        self.max_tokens = encoder.config.max_tokens
+        self.longest_seconds = longest_seconds
+        self.seed = seed
+        self.fps = fps_of(clips)
+
+        placed = list(placed_spans(clips, data))
+        self.odds = span_odds(placed, data.shares)
+        self.spans = [each.span for each in placed]
+        self.low = np.array([each.low for each in placed])
+        self.high = np.array([each.high for each in placed])
+        longest_crop = round(_LONGEST_CROP * longest_seconds * self.fps)
+        self.longest = np.array([min(each.longest, longest_crop) for each in placed], float)
         self.steady = np.array([span.steady for span in self.spans])
         self.continues = np.array([span.origin == CONTINUATION for span in self.spans])
 
     def _tokens(self, texts: list[str]) -> Int[np.ndarray, "n words"]:
-        """Captions that are too long lose their ends, but for the closing token."""
+        """A row for each caption. One that is too long loses its end, but for the closing token."""
         rows = [self.tokenizer.encode(text).ids for text in texts]
-        tokens = np.full((len(rows), self.max_tokens), -1)
+        tokens = np.full((len(rows), self.max_tokens), NO_TOKEN)
         for line, (*words, closing) in zip(tokens, rows, strict=True):
             kept = [*words[: self.max_tokens - 1], closing]
             line[: len(kept)] = kept
         return tokens[:, : padded(max(map(len, rows)))]
 
+    def _steady_frames(self, count: int, rng: np.random.Generator) -> Float[np.ndarray, " n"]:
+        """Lengths to cut from spans of which any crop fits."""
+        short = rng.random(count) < self.data.short_crops
+        longest = np.where(short, _SHORT_CROP_SECONDS, _LONGEST_STEADY_DRAW * self.longest_seconds)
+        return self.fps * rng.uniform(_SHORTEST_STEADY_SECONDS, longest)
+
     def _crops(
-        self, chosen: np.ndarray, rate: np.ndarray, lead: np.ndarray, rng: np.random.Generator
-    ) -> tuple[Float[np.ndarray, " n"], Int[np.ndarray, " n"]]:
+        self, chosen: np.ndarray, speed: np.ndarray, lead: np.ndarray, rng: np.random.Generator
+    ) -> tuple[Crops, Int[np.ndarray, " n"]]:
         """Where each starts, and its frames. Only steady spans are cut much, and continuations keep their start."""
-        count, low = len(chosen), self.low[chosen]
-        available = (self.high[chosen] - low - 1) / rate + 1
-        any_part = np.minimum(available, rng.uniform(*_STEADY_FRAMES, count))
+        count = len(chosen)
+        low = self.low[chosen]
+        high = self.high[chosen]
+        available = (high - low - 1) / speed + 1
+        any_part = np.minimum(available, self._steady_frames(count, rng))
         nearly_all = available * (1 - 2 * self.data.warp * rng.random(count) ** 2)
         frames = np.where(self.steady[chosen], any_part, nearly_all)
-        frames = np.minimum(frames, self.longest[chosen] - lead).clip(SHORTEST_FRAMES).astype(int)
-        return low + (available - frames).clip(0) * rate * rng.random(count) * ~self.continues[chosen], frames
+        frames = np.minimum(frames, self.longest[chosen] - lead)
+        frames = frames.clip(SHORTEST_SECONDS * self.fps).astype(int)
 
-    def _lead_ins(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The fields of `Crops`. Half of them come from the end of an action, as they do on a timeline."""
-        chosen = rng.choice(len(self.spans), (count, _LEAD_CHOICES), p=self.odds)
-        low, high = self.low[chosen], self.high[chosen]
-        along = np.minimum(2 * rng.random(chosen.shape), 1)
-        return low + (high - low - _LEAD_ROOM).clip(0) * along, low, high
+        latest_start = (available - frames).clip(0) * speed
+        start = np.where(self.continues[chosen], 0, latest_start * rng.random(count))
+        return Crops(torch.tensor(low), torch.tensor(high), torch.tensor(start).float()), frames
+
+    def _lead_ins(self, count: int, rng: np.random.Generator) -> Crops:
+        """Half of them come from the end of an action, as they do on a timeline."""
+        chosen = rng.choice(len(self.spans), (count, _LEAD_IN_CHOICES), p=self.odds)
+        low = self.low[chosen]
+        high = self.high[chosen]
+        latest_start = (high - low - _LEAD_IN_ROOM_SECONDS * self.fps).clip(0)
+        start = latest_start * np.minimum(2 * rng.random(chosen.shape), 1)
+        return Crops(torch.tensor(low), torch.tensor(high), torch.tensor(start).float())
 
     def __getitem__(self, chunk: int) -> Plan:
-        data, rng = self.data, np.random.default_rng([*self.seed, chunk])
-        count, words = data.clips * data.batches, Random(int(rng.integers(2**63)))
+        data = self.data
+        count = data.clips * data.batches
+        rng = np.random.default_rng([*self.seed, chunk])
+        wording = Random(int(rng.integers(2**63)))
 
         def chance(odds: float | np.ndarray) -> Bool[np.ndarray, " n"]:
             return rng.random(count) < odds
 
         chosen = rng.choice(len(self.spans), count, p=self.odds)
-        rate = np.exp(rng.normal(0, data.warp, count))
-        flipped, continues = chance(data.mirrored), self.continues[chosen]
+        speed = np.exp(rng.normal(0, data.warp, count))
+        is_mirrored = chance(data.mirrored)
+
+        continues = self.continues[chosen]
         pinned = chance(data.pinned) | continues
-        given = rng.integers(1, _LONGEST_LEAD + 1, count) * (continues | pinned & chance(_LED_IN))
-        lead, freely_pinned = given * ~continues, pinned & (given == 0)
-        repaired = freely_pinned & chance(_REPAIRED)
-        start, frames = self._crops(chosen, rate, lead, rng)
+        starts_given = continues | (pinned & chance(_GIVEN_ODDS))
+        given = rng.integers(1, round(_LONGEST_GIVEN_SECONDS * self.fps), count, endpoint=True)
+        given = np.where(starts_given, given, 0)
+        lead = np.where(continues, 0, given)
+        freely_pinned = pinned & ~starts_given
+        repaired = freely_pinned & chance(_REPAIRED_ODDS)
+        crops, frames = self._crops(chosen, speed, lead, rng)
 
-        silent = chance(
-            data.unprompted * np.where(freely_pinned, _UNPROMPTED_WITH_PINS, _UNPROMPTED_OTHERWISE)
+        unprompted_factor = np.where(freely_pinned, _UNPROMPTED_WITH_PINS, _UNPROMPTED_OTHERWISE)
+        unprompted = chance(data.unprompted * unprompted_factor) | (
+            repaired & chance(_UNPROMPTED_REPAIR_ODDS)
         )
-        silent |= repaired & chance(_UNPROMPTED_REPAIRS)
         texts = [
-            _caption(self.spans[source], silent[i], flipped[i], words) for i, source in enumerate(chosen)
+            "" if unprompted[row] else _caption(self.spans[span], is_mirrored[row], wording)
+            for row, span in enumerate(chosen)
         ]
-        order = np.argsort(-(frames + lead), kind="stable")
-
-        def ordered(*arrays: np.ndarray) -> list[Tensor]:
-            return [torch.from_numpy(array[order]) for array in arrays]
-
-        return Plan(
-            Crops(*ordered(start, self.low[chosen], self.high[chosen])),
-            Crops(*ordered(*self._lead_ins(count, rng))),
-            *ordered(rate, frames + lead, lead, given, flipped, pinned, repaired),
-            *ordered(self._tokens(texts), np.array([bool(text) for text in texts])),
+        plan = Plan(
+            crops=crops,
+            lead_ins=self._lead_ins(count, rng),
+            speed=torch.tensor(speed).float(),
+            lengths=torch.tensor(frames + lead),
+            lead=torch.tensor(lead),
+            given=torch.tensor(given),
+            mirrored=torch.tensor(is_mirrored),
+            pinned=torch.tensor(pinned),
+            repaired=torch.tensor(repaired),
+            prompted=torch.tensor([bool(text) for text in texts]),
+            tokens=torch.tensor(self._tokens(texts)),
         )
+        longest_first = plan.lengths.argsort(descending=True, stable=True)
+        return plan.mapped(lambda field: field[longest_first])

@@ -3,82 +3,133 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from motionwright.body.skeleton import FPS
-
 from ..corpus.clip import Clip, Span
-from ..geometry import LEFT, RIGHT, Body, X, Y, Z
+from ..geometry import LEFT, RIGHT, Geometry, X, Y, Z
 from .finding import stretches
 
-_SETTLING_FRAMES, _EDGE_FRAMES = 16, 4
+_SHORTEST_T_POSE_SECONDS = 0.1
+"""Arms that swing through the pose are there for less."""
+_EDGE_SECONDS = 0.2
+"""A T-pose this near a take's start or end is for calibration."""
+_SETTLING_SECONDS = 0.8
+"""The time that an actor takes to lower the arms from it."""
+_SHORTEST_KEPT_SECONDS = 1.0
+"""A T-pose is left in where cutting it would leave less."""
+_PARAPHRASED_ORIGINS = ("model-labelled", "rule")
+"""Their later texts paraphrase the first, so all fall with it."""
 
 
-def _turns(body: Body, sign: int) -> bool:
-    return bool((sign * np.degrees(body.heading - body.heading[0])).max() > 12)
+def _stands_upright(body: Geometry, _span: Span) -> bool:
+    return bool((body.head[:, Y] > 1.42).mean() > 0.4)
 
 
-def _backs(body: Body) -> bool:
-    steps = body.own_axes(np.gradient(body.pelvis, axis=0)[:, None])[:, 0, Z]
-    return bool(-steps.clip(max=0).sum() > 0.15)
+def _lies_down(body: Geometry, span: Span) -> bool:
+    """A change of posture is not true of any crop, so its span cannot be steady."""
+    return bool(body.lying.any()) and not body.lying[0] and not span.steady
 
 
-_UPRIGHT = r"^(?!.*(crouch|sit|seat|knee|fight|sword|ready|guard|squat|bend|\bup\b))"
-_CLAIMS: tuple[tuple[str, Callable[[Body, Span], object]], ...] = (
-    (
-        _UPRIGHT + r".*\b(idl(e|es|ing)|stand(s|ing)? still)\b",
-        lambda b, _: (b.head[:, Y] > 1.42).mean() > 0.4,
-    ),
-    (r"\b(lie|lies|lay|lays) down\b", lambda b, span: b.lying.any() and not b.lying[0] and not span.steady),
-    (r"^(a person )?(gets?|stands?) up\b", lambda b, span: not b.standing.all() and not span.steady),
-    (r"^(jog|run|sprint)( in a (straight line|circle))?$", lambda b, span: b.pace > 1.3 or not span.steady),
-    (r"^wave$", lambda b, _: b.hand_up(LEFT, -0.05) != b.hand_up(RIGHT, -0.05)),
-    (r"\bclap", lambda b, _: b.hand_gap.min() < 0.25),
-    (r"\bwalk(s|ing)? backwards?\b", lambda b, _: _backs(b)),
-    (r"^(?!.*\bright\b).*\b(turn|veer)\w* (to (the|his|her|their) )?left\b", lambda b, _: _turns(b, 1)),
-    (r"^(?!.*\bleft\b).*\b(turn|veer)\w* (to (the|his|her|their) )?right\b", lambda b, _: _turns(b, -1)),
+def _gets_up(body: Geometry, span: Span) -> bool:
+    return not body.standing.all() and not span.steady
+
+
+def _keeps_running(body: Geometry, span: Span) -> bool:
+    return body.pace > 1.3 or not span.steady
+
+
+def _raises_one_hand(body: Geometry, _span: Span) -> bool:
+    return body.hand_up(LEFT, -0.05) != body.hand_up(RIGHT, -0.05)
+
+
+def _brings_hands_together(body: Geometry, _span: Span) -> bool:
+    return bool(body.hand_gap.min() < 0.25)
+
+
+def _goes_backwards(body: Geometry, _span: Span) -> bool:
+    steps = np.gradient(body.pelvis, axis=0)
+    ahead = body.own_axes(steps[:, None])[:, 0, Z]
+    metres_backwards = -ahead.clip(max=0).sum()
+    return bool(metres_backwards > 0.15)
+
+
+def _turns_left(body: Geometry, _span: Span) -> bool:
+    return bool(np.degrees(body.heading - body.heading[0]).max() > 12)
+
+
+def _turns_right(body: Geometry, _span: Span) -> bool:
+    return bool(np.degrees(body.heading - body.heading[0]).min() < -12)
+
+
+class _Claim(NamedTuple):
+    words: str
+    """A regular expression for the captions that make it."""
+    holds: Callable[[Geometry, Span], bool]
+
+
+_NO_OTHER_POSTURE = r"^(?!.*(crouch|sit|seat|knee|fight|sword|ready|guard|squat|bend|\bup\b))"
+_CLAIMS = (
+    _Claim(_NO_OTHER_POSTURE + r".*\b(idl(e|es|ing)|stand(s|ing)? still)\b", _stands_upright),
+    _Claim(r"\b(lie|lies|lay|lays) down\b", _lies_down),
+    _Claim(r"^(a person )?(gets?|stands?) up\b", _gets_up),
+    _Claim(r"^(jog|run|sprint)( in a (straight line|circle))?$", _keeps_running),
+    _Claim(r"^wave$", _raises_one_hand),
+    _Claim(r"\bclap", _brings_hands_together),
+    _Claim(r"\bwalk(s|ing)? backwards?\b", _goes_backwards),
+    _Claim(r"^(?!.*\bright\b).*\b(turn|veer)\w* (to (the|his|her|their) )?left\b", _turns_left),
+    _Claim(r"^(?!.*\bleft\b).*\b(turn|veer)\w* (to (the|his|her|their) )?right\b", _turns_right),
 )
-"""What a caption says, and what must then hold. A change of posture is not true of any crop, so it cannot be steady."""
 
 
-def _performance(body: Body) -> tuple[int, int]:
-    """The frames of a take without the T-poses in which actors start and end for calibration."""
-    posing = ((body.hands[..., X] > 0.45) & (abs(body.hands[..., Y]) < 0.14)).all(1) & body.standing
-    first, last = 0, len(posing)
-    for start, end in stretches(posing, 2):
-        if start < _EDGE_FRAMES:
-            first = end + _SETTLING_FRAMES
-        elif end > len(posing) - _EDGE_FRAMES:
-            last = start - _SETTLING_FRAMES
-    return (first, last) if last - first >= FPS else (0, len(posing))
+def _performance(body: Geometry) -> tuple[int, int]:
+    """The first and last frames of a take without the T-poses in which actors start and end."""
+    arm_out = (body.hands[..., X] > 0.45) & (abs(body.hands[..., Y]) < 0.14)
+    in_t_pose = arm_out.all(1) & body.standing
+    edge = body.frames_in(_EDGE_SECONDS)
+    settling = body.frames_in(_SETTLING_SECONDS)
+    first = 0
+    last = len(body)
+    for start, end in stretches(in_t_pose, body.frames_in(_SHORTEST_T_POSE_SECONDS)):
+        if start < edge:
+            first = end + settling
+        elif end > len(body) - edge:
+            last = start - settling
+    if last - first < body.frames_in(_SHORTEST_KEPT_SECONDS):
+        return 0, len(body)
+    return first, last
 
 
-def _trimmed(span: Span, first: int, last: int) -> Span:
-    """To those frames, unless too little would be left or the caption may mean the T-pose."""
-    start, end = max(span.start, first), min(span.end, last)
-    if end - start < FPS or re.search("t.pose|arms", " ".join(span.texts)):
+def _trimmed(span: Span, first: int, last: int, fps: float) -> Span:
+    """The span cut to those frames, unless too little would be left or the caption may mean the T-pose."""
+    start = max(span.start, first)
+    end = min(span.end, last)
+    if end - start < _SHORTEST_KEPT_SECONDS * fps or re.search("t.pose|arms", " ".join(span.texts)):
         return span
     return replace(span, start=start, end=end)
 
 
-def _false_texts(span: Span, shown: Body) -> list[str]:
-    """The texts of a title paraphrase it, so they fall together."""
+def _false_texts(span: Span, shown: Geometry) -> list[str]:
     if len(shown) < 2:
         return []
     false = [
         text
         for text in span.texts
-        if any(re.search(claim, text.lower()) and not holds(shown, span) for claim, holds in _CLAIMS)
+        if any(re.search(claim.words, text.lower()) and not claim.holds(shown, span) for claim in _CLAIMS)
     ]
-    return list(span.texts) if span.origin in ("model-labelled", "rule") and span.texts[0] in false else false
+    if span.origin in _PARAPHRASED_ORIGINS and span.texts[0] in false:
+        return list(span.texts)
+    return false
 
 
-def corrected(clip: Clip, body: Body) -> tuple[Clip, list[str]]:
+def corrected(clip: Clip, body: Geometry) -> tuple[Clip, list[str]]:
     """The clip without its false captions, and those."""
-    performance = _performance(body)
-    spans, dropped = [], []
-    for span in (_trimmed(span, *performance) for span in clip.spans):
+    first, last = _performance(body)
+    spans = []
+    dropped = []
+    for span in clip.spans:
+        span = _trimmed(span, first, last, clip.fps)
         false = _false_texts(span, body[span.start : span.end])
         dropped += false
         if kept := tuple(text for text in span.texts if text not in false):

@@ -36,10 +36,15 @@ def any_of(texts: Iterable[str]) -> str:
 
 
 def count_words(count: int) -> str:
+    """The pattern for a number up to six, which is more often spelt out than not."""
     name = ("one", "two", "three", "four", "five", "six")[count - 1]
     return f"({name}|{name}|{count})"
 
 
 def times(count: int) -> str:
     """The pattern that says how often something is done, up to six times."""
-    return "(||||once|one time)" if count == 1 else f"({count_words(count)} times{'|twice' * (count == 2)})"
+    if count == 1:
+        return "(||||once|one time)"
+    if count == 2:
+        return f"({count_words(count)} times|twice)"
+    return f"({count_words(count)} times)"

@@ -1,17 +1,19 @@
-"""How a body gets about in a crop: the gait, how fast, which way, turning, starting and stopping."""
+"""How a body gets about in a crop: the gait, how fast, which way, turning, starting and stopping.
+
+The numbers in the rules are metres, m/s and degrees. What falls between two rules gets no caption.
+"""
 
 import re
 from collections.abc import Iterator
 from random import Random
 
 import numpy as np
-from jaxtyping import Float
 
-from motionwright.body.skeleton import FPS
+from motionwright.body.skeleton import XZ
 
 from ..corpus.clip import Clip
-from ..geometry import LEFT, RIGHT, Body, X, Y, Z
-from .finding import SHORTEST_FINDING, Description, Finding, stretches, title
+from ..geometry import LEFT, RIGHT, Geometry, Vectors, X, Y, Z
+from .finding import SHORTEST_FINDING_SECONDS, Description, Finding, stretches, title
 from .patterns import count_words
 
 _PLAIN_WORDS = """a all and around back backward backwards brisk casual change circle cut different direction
@@ -21,8 +23,21 @@ stride then there tight to turn turning turns veer veering very walk walking wan
 _PLAIN = frozenset(_PLAIN_WORDS.split())
 _WALKS = ((0.85, "slow_walk"), (1.6, "walk"), (np.inf, "fast_walk"))
 _RUNS = ((2.5, "jog"), (3.4, "easy_run"), (4.2, "run"), (np.inf, "sprint"))
-"""Each up to its pace in m/s."""
-_WINDOW, _STILL = 3, 0.15
+"""Each gait up to its pace."""
+_VELOCITY_WINDOW_SECONDS = 0.15
+"""A velocity is taken over this long to each side, to even out the push of each step."""
+_STILL_SPEED = 0.15
+"""A crop that begins or ends slower than this shows a start or a stop."""
+_SWING_SPEED = 0.6
+"""An ankle that moves faster is taking a step."""
+_SHORTEST_SWING_SECONDS = 0.15
+"""A shorter move is a shuffle."""
+_CROPS_A_SECOND = 2
+_FEWEST_CROPS = 6
+"""So that short takes, which are most of the runs, are not outnumbered."""
+_SHORTEST_CROP_SECONDS = 1.3
+_LONGEST_CROP_SECONDS = 9.75
+"""Crops are spread evenly between the two on a log scale."""
 
 
 def is_plain(clip: Clip) -> bool:
@@ -40,124 +55,152 @@ def _sense(turn: float) -> str:
 
 
 def direction_of(step: np.ndarray) -> str | None:
-    """Of a vector in the body's own axes, if it lies near one of them."""
+    """The name of the body's own axis that a vector lies near, if there is one."""
     if abs(step[Z]) > 2 * abs(step[X]):
         return "forward" if step[Z] > 0 else "backward"
-    return _side(step[X]) if abs(step[X]) > 2 * abs(step[Z]) else None
+    if abs(step[X]) > 2 * abs(step[Z]):
+        return _side(step[X])
+    return None
 
 
 def step_pattern(direction: str) -> str:
     return f"(step|take a step|take one step|take a single step|make a step) ${direction}"
 
 
-def _steps(body: Body) -> int:
-    """Times that a foot leaves its place. The last only brings the feet together."""
-    speeds = np.linalg.norm(np.diff(body.ankles[..., ::2], axis=0), axis=-1) * FPS
-    return sum(len(stretches(speeds[:, side] > 0.6, 3)) for side in (LEFT, RIGHT)) - 1
+def _step_count(body: Geometry) -> int:
+    """How often a foot leaves its place, less the last time, which only brings the feet together."""
+    speeds = np.linalg.norm(np.diff(body.ankles[..., XZ], axis=0), axis=-1) * body.fps
+    shortest = body.frames_in(_SHORTEST_SWING_SECONDS)
+    swings = sum(len(stretches(speeds[:, side] > _SWING_SPEED, shortest)) for side in (LEFT, RIGHT))
+    return swings - 1
 
 
-def _on_the_spot(body: Body) -> Description | None:
-    turn, side = abs(body.turn), _side(body.turn)
+def _on_the_spot(body: Geometry) -> Description | None:
+    """One step or one turn, from standing to standing."""
+    turn = abs(body.turn)
+    side = _side(body.turn)
     direction = direction_of(body.own_travel)
-    distance = np.linalg.norm(body.travel[::2])
-    if turn < 25 and direction and distance > 0.3 and distance > 0.7 * body.path:
-        return f"step {direction}", step_pattern(direction)
+    distance = np.linalg.norm(body.travel[XZ])
+    goes_straight = turn < 25 and distance > 0.7 * body.path
+    if direction and goes_straight and distance > 0.3:
+        return Description(f"step {direction}", step_pattern(direction))
     if distance > 0.6:
         return None
     if 65 < turn < 115:
-        return "turn", f"($turn|face|rotate|pivot) {side} (||$here)|make a quarter turn {side}"
+        return Description("turn", f"($turn|face|rotate|pivot) {side} (||$here)|make a quarter turn {side}")
     if 150 < turn < 210:
-        return "turn around", f"$turn_around (||$here|to the {side})"
-    way = _sense(body.turn)
-    return ("spin", f"$spin (||$here|to the {side}|{way})") if turn > 300 else None
+        return Description("turn around", f"$turn_around (||$here|to the {side})")
+    if turn > 300:
+        return Description("spin", f"$spin (||$here|to the {side}|{_sense(body.turn)})")
+    return None
 
 
-def _course(body: Body, direction: str) -> Description | None:
-    """The kind of path and the words for it."""
-    turn, side = abs(body.turn), _side(body.turn)
+def _course(body: Geometry, direction: str) -> Description | None:
+    """The shape of the path and the words for it."""
+    turn = abs(body.turn)
+    side = _side(body.turn)
     swept = np.degrees(body.heading - body.heading[0])
-    if np.ptp(swept) > turn + 35:
+    turns_both_ways = np.ptp(swept) > turn + 35
+    if turns_both_ways:
         return None
     if turn < 20:
-        return "straight", f"${direction}"
+        return Description("straight", f"${direction}")
     if direction != "forward":
         return None
     if 25 < turn < 55:
-        return "veer", f"(|forward) and $veer {side}"
+        return Description("veer", f"(|forward) and $veer {side}")
     if 65 < turn < 120:
-        return "turn", f"(|forward|ahead) (and|and|then) ($turn {side}|go {side}|make a {side} turn)"
-    fastest = np.abs(swept[FPS:] - swept[:-FPS]).max()
-    if 150 < turn < 210 and fastest > 90:
-        return "turn around", "(|forward) (and|then|,) $turn_around (||and come back)"
-    way = _sense(body.turn)
-    circle = f"$circle (||{way}|to the {side})|in a {way} circle|{way}"
-    return ("circle", f"({circle})") if turn > 270 and fastest < 2 * turn * FPS / len(swept) else None
+        return Description(
+            "turn", f"(|forward|ahead) (and|and|then) ($turn {side}|go {side}|make a {side} turn)"
+        )
+    second = body.frames_in(1)
+    fastest_turning = np.abs(swept[second:] - swept[:-second]).max()
+    if 150 < turn < 210 and fastest_turning > 90:
+        return Description("turn around", "(|forward) (and|then|,) $turn_around (||and come back)")
+    turns_evenly = fastest_turning < 2 * turn * second / len(swept)
+    if turn > 270 and turns_evenly:
+        sense = _sense(body.turn)
+        return Description("circle", f"($circle (||{sense}|to the {side})|{sense})")
+    return None
 
 
-def _velocity(body: Body) -> Float[np.ndarray, "frames 3"]:
-    """The pelvis's in the body's own axes, over a few frames to each side, which the ends therefore lack."""
-    steps = body.pelvis[2 * _WINDOW :] - body.pelvis[: -2 * _WINDOW]
-    return body[_WINDOW:-_WINDOW].own_axes(steps[:, None])[:, 0] * FPS / (2 * _WINDOW)
+def _velocity(body: Geometry) -> Vectors:
+    """The pelvis's velocity in the body's own axes, without the first and last few frames."""
+    window = body.frames_in(_VELOCITY_WINDOW_SECONDS)
+    steps = body.pelvis[2 * window :] - body.pelvis[: -2 * window]
+    own_steps = body[window:-window].own_axes(steps[:, None])[:, 0]
+    return own_steps * body.fps / (2 * window)
 
 
-def _gait(body: Body, pace: float) -> str:
-    """At a pace that could be either, a runner is told by the bent arms."""
-    running = pace > 2.3 or (pace > 1.2 and body.hands[..., Y].mean() > -0.4)
+def _gait(body: Geometry, pace: float) -> str:
+    """The gait's name in `phrases.toml`. At a pace that could be either, a runner has bent arms."""
+    arms_bent = body.hands[..., Y].mean() > -0.4
+    running = pace > 2.3 or (pace > 1.2 and arms_bent)
     return next(name for fastest, name in (_RUNS if running else _WALKS) if pace < fastest)
 
 
-def _going(gait: str, direction: str, course_words: str) -> str:
-    """The pattern for a gait along a course."""
+def _gait_pattern(gait: str, direction: str, course_words: str) -> str:
+    """The captions for a gait along a course."""
+    walking = "walk" in gait
     verb = f"${gait}"
     if direction in ("left", "right"):
-        verb = "$sidestep" if "walk" in gait else "($sidestep quickly|run sideways|strafe)"
-    if direction == "backward" and "walk" in gait:
-        return f"({verb} {course_words}|walk $backward|$retreat {'slowly' * (gait == 'slow_walk')})"
+        verb = "$sidestep" if walking else "($sidestep quickly|run sideways|strafe)"
+    if direction == "backward" and walking:
+        manner = "slowly" if gait == "slow_walk" else ""
+        return f"({verb} {course_words}|walk $backward|$retreat {manner})"
     return f"{verb} {course_words}"
 
 
-def _journey(body: Body, gait: str, direction: str, starts: bool, stops: bool) -> Description | None:
-    if not (course := _course(body, direction)):
+def _journey(body: Geometry, gait: str, direction: str, starts: bool, stops: bool) -> Description | None:
+    course = _course(body, direction)
+    if not course:
         return None
-    shape, words = course
-    kind, pattern = f"{gait} {direction}", _going(gait, direction, words)
-    countable = starts and stops and shape == "straight" and direction in ("forward", "backward")
-    if countable and 2 <= (steps := _steps(body)) <= 6:
-        return f"{kind} steps", f"(take|walk|go) {count_words(steps)} steps ${direction}"
+    kind = f"{gait} {direction}"
+    pattern = _gait_pattern(gait, direction, course.pattern)
+    straight = course.kind == "straight"
+    countable = starts and stops and straight and direction in ("forward", "backward")
+    if countable and 2 <= (steps := _step_count(body)) <= 6:
+        return Description(f"{kind} steps", f"(take|walk|go) {count_words(steps)} steps ${direction}")
     if stops:
-        return f"{kind} stop", f"{pattern} (and|and|, then) $stop"
+        return Description(f"{kind} stop", f"{pattern} (and|and|, then) $stop")
     if starts:
-        return f"{kind} start", f"(start to|begin to|||) {pattern}"
-    if (shape, direction) == ("straight", "forward"):
-        pattern = f"({pattern}|{pattern}|{pattern}|{gait.removeprefix('easy_').replace('_', ' ')} $cycle)"
-    return f"{kind} {shape}", pattern
+        return Description(f"{kind} start", f"(start to|begin to|||) {pattern}")
+    if straight and direction == "forward":
+        name = gait.removeprefix("easy_").replace("_", " ")
+        pattern = f"({pattern}|{pattern}|{pattern}|{name} $cycle)"
+    return Description(f"{kind} {course.kind}", pattern)
 
 
-def describe_travel(body: Body) -> Description | None:
-    """None where no simple sentence is true of the crop."""
-    if not (body.head[:, Y] > 1.3).all() or (body.hands[..., Y] > 0).any():
+def describe_travel(body: Geometry) -> Description | None:
+    """What the crop shows, or None where no simple sentence is true of it."""
+    upright = (body.head[:, Y] > 1.3).all()
+    raises_a_hand = (body.hands[..., Y] > 0).any()
+    if not upright or raises_a_hand:
         return None
     velocity = _velocity(body)
-    speed = np.linalg.norm(velocity[:, ::2], axis=-1)
+    speed = np.linalg.norm(velocity[:, XZ], axis=-1)
     if body.path < 1.3 and max(speed[0], speed[-1]) < 0.25:
         return _on_the_spot(body)
     moving = speed > 0.2
     if moving.mean() < 0.45:
         return None
-    drift = velocity[moving].mean(0)
-    direction, keeps_direction = direction_of(drift), np.linalg.norm(drift) >= 0.85 * speed[moving].mean()
+    mean_velocity = velocity[moving].mean(0)
+    direction = direction_of(mean_velocity)
+    keeps_direction = np.linalg.norm(mean_velocity) >= 0.85 * speed[moving].mean()
     if not (direction and keeps_direction):
         return None
     gait = _gait(body, float(np.median(speed[moving])))
-    return _journey(body, gait, direction, starts=speed[0] < _STILL, stops=speed[-1] < _STILL)
+    return _journey(body, gait, direction, starts=speed[0] < _STILL_SPEED, stops=speed[-1] < _STILL_SPEED)
 
 
-def journeys(clip: Clip, body: Body, rng: Random) -> Iterator[Finding]:
-    """Random crops of a plain take, two for each second of it, from 1.3 to nearly 10 seconds long."""
-    if not is_plain(clip) or len(clip) <= SHORTEST_FINDING:
+def journeys(clip: Clip, body: Geometry, rng: Random) -> Iterator[Finding]:
+    """Those of some random crops of a plain take that can be described."""
+    if not is_plain(clip) or len(clip) <= body.frames_in(SHORTEST_FINDING_SECONDS):
         return
-    for _ in range(max(2 * len(clip) // FPS, 6)):
-        frames = min(len(clip), round(26 * 7.5 ** rng.random()))
+    crops = max(int(_CROPS_A_SECOND * len(clip) / clip.fps), _FEWEST_CROPS)
+    for _ in range(crops):
+        seconds = _SHORTEST_CROP_SECONDS * (_LONGEST_CROP_SECONDS / _SHORTEST_CROP_SECONDS) ** rng.random()
+        frames = min(body.frames_in(seconds), len(clip))
         start = rng.randint(0, len(clip) - frames)
         if described := describe_travel(body[start : start + frames]):
-            yield Finding(clip, start, start + frames, *described)
+            yield Finding(start, start + frames, *described)

@@ -1,1 +1,1 @@
-"""Captioned motion on the model's skeleton at its frame rate: the format, and building it from files."""
+"""Captioned motion on the default body, all at one frame rate: the format, and building it from files."""

@@ -1,4 +1,4 @@
-"""Any motion as a clip of a corpus: on the default body, at the model's frame rate, with its feet planted."""
+"""Any motion as a clip of a corpus: on the default body, at the corpus's frame rate, with its feet planted."""
 
 import logging
 from collections.abc import Iterator
@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from motionwright.body.motion import Motion
-from motionwright.body.skeleton import FPS
 from motionwright.errors import InputError, MotionwrightError
-from motionwright.rigs import retarget
+from motionwright.rigs.retarget import at_rate, retarget
 
-from .clip import SHORTEST_FRAMES, Clip, Span
+from .clip import SHORTEST_SECONDS, Clip, Span
 
 log = logging.getLogger(__name__)
 
@@ -24,22 +23,26 @@ def skipping(name: str) -> Iterator[None]:
         log.warning("Skipped %s: %s", name, error)
 
 
-def conformed(motion: Motion) -> Motion:
-    motion = replace(retarget.at_rate(retarget.Clip(motion), FPS).motion, stride=None)
-    if len(motion) < SHORTEST_FRAMES:
-        raise InputError(f"It lasts less than {SHORTEST_FRAMES / FPS} seconds.")
-    return retarget.retarget(motion, None)
+def conformed(motion: Motion, fps: float) -> Motion:
+    """The motion as a corpus holds it, starting at the origin and facing +Z."""
+    motion = replace(at_rate(motion, fps), stride=None)
+    if len(motion) < SHORTEST_SECONDS * fps:
+        raise InputError(f"It lasts less than {SHORTEST_SECONDS} seconds.")
+    return retarget(motion.at_origin(), None)
 
 
 def captioned(name: str, motion: Motion, spans: list[Span], split: str) -> Clip:
-    """Spans are cut to the clip, and those over the same frames become one."""
+    """The clip with these spans cut to its length. Those over the same frames become one."""
     merged: dict[tuple[int, int, str], Span] = {}
     for span in spans:
         span = replace(span, end=min(span.end, len(motion)))
-        if span.end - span.start < SHORTEST_FRAMES:
+        if span.end - span.start < SHORTEST_SECONDS * motion.fps:
             raise InputError(
-                f"The caption {span.texts[0]!r} covers under half a second of its {len(motion) / FPS:g}."
+                f"The caption {span.texts[0]!r} covers under {SHORTEST_SECONDS} of its "
+                f"{len(motion) / motion.fps:g} seconds."
             )
         key = span.start, span.end, span.origin
-        merged[key] = replace(span, texts=merged[key].texts + span.texts) if key in merged else span
+        if key in merged:
+            span = replace(span, texts=merged[key].texts + span.texts)
+        merged[key] = span
     return Clip.of(name, motion, *merged.values(), split=split)

@@ -5,55 +5,82 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from random import Random
+from typing import NamedTuple
 
 from motionwright.progress import Progress, part, silent
 
 from ..captions.contradictions import corrected
 from ..captions.patterns import expand
-from ..corpus.clip import CONTINUATION, Clip, Span
-from ..geometry import Body
+from ..captions.sides import with_leading_limbs
+from ..corpus.clip import CONTINUATION, Clip, Span, fps_of
+from ..evaluation.leaks import leaked_prompt
+from ..geometry import Geometry
 from .action import Action, Library, Unsuitable
 from .chains import chained, continued, counted_steps, repeated
+from .chosen_takes import add_chosen_takes
+from .layers import holding, layered, staying_seated
 from .mining import actions_in
-from .singles import aimed_jump, found, keyed, layered, looped, routine, staying_seated
+from .singles import aimed_jump, found, keyed, looped, routine
 
-Recipe = Callable[[Library, Random], Action]
 
-_LOW = "on_back|on_front|on_side|on_floor|seated|kneeling|crouched|all_fours"
-RECIPES: tuple[tuple[str, int, Recipe], ...] = (
-    ("described", 550, partial(found, r"\w+ (forward|backward|left|right) .*")),
-    ("described", 400, partial(found, "step .*|turn|turn around|spin")),
-    ("described", 700, partial(found, "(?!stride).*(jump|hop|kick|punch|pick up|raise).*")),
-    ("described", 150, partial(found, "jump up")),
-    ("described", 850, partial(found, ".* to .*|fall .*")),
-    ("described", 250, partial(found, _LOW)),
-    ("described", 150, partial(found, "standing")),
-    ("described", 500, partial(found, "titled.*")),
-    ("described", 150, aimed_jump),
-    ("described", 100, partial(found, "step .*")),
-    ("chained", 200, counted_steps),
-    ("described", 450, routine),
-    ("looped", 1000, looped),
-    ("keyed", 3600, keyed),
-    ("layered", 1200, layered),
-    ("chained", 1400, chained),
-    ("chained", 400, repeated),
-    (CONTINUATION, 800, continued),
-    (CONTINUATION, 200, staying_seated),
+class Recipe(NamedTuple):
+    origin: str
+    """What its captions carry, and `data.shares` draws by."""
+    count: int
+    """How many clips it makes at full size."""
+    make: Callable[[Library, Random], Action]
+
+
+_LOW_POSTURES = "on_back|on_front|on_side|on_floor|seated|kneeling|crouched|all_fours"
+RECIPES = (
+    Recipe("described", 550, partial(found, r"\w+ (forward|backward|left|right) .*")),
+    Recipe("described", 400, partial(found, "step .*|turn|turn around|spin")),
+    Recipe("described", 700, partial(found, "(?!stride).*(jump|hop|kick|punch|pick up|raise).*")),
+    Recipe("described", 150, partial(found, "jump up")),
+    Recipe("described", 850, partial(found, ".* to .*|fall .*")),
+    Recipe("described", 250, partial(found, _LOW_POSTURES)),
+    Recipe("described", 150, partial(found, "standing")),
+    Recipe("described", 3000, partial(found, "titled.*")),
+    Recipe("described", 150, aimed_jump),
+    Recipe("described", 100, partial(found, "step .*")),
+    Recipe("chained", 200, counted_steps),
+    Recipe("described", 900, routine),
+    Recipe("looped", 1000, looped),
+    Recipe("keyed", 2800, keyed),
+    Recipe("layered", 1700, layered),
+    Recipe("chained", 1400, chained),
+    Recipe("chained", 400, repeated),
+    Recipe(CONTINUATION, 800, continued),
+    Recipe(CONTINUATION, 200, staying_seated),
+    Recipe("layered", 1400, holding),
 )
-"""The origin that a recipe's captions carry, how many clips it makes at full size, and the recipe."""
-_CAPTIONS_A_CLIP, _TRIES, _MINING_SHARE = 10, 8, 0.2
+_CAPTIONS_A_CLIP = 10
+"""Training rewords each, so ten are enough to cover a pattern."""
+_TRIES = 8
+"""How often a recipe may draw unsuitable pieces before its clip is given up."""
+_MINING_SHARE = 0.2
+"""About the share of the time that goes into finding actions."""
 
 log = logging.getLogger(__name__)
 
 
-def _made(name: str, origin: str, recipe: Recipe, library: Library, rng: Random) -> Clip | None:
+def _captions(pattern: str, rng: Random) -> tuple[str, ...]:
+    """Some of the pattern's captions. Phrases can combine into a prompt check's wording, and those are left out."""
+    drawn = [expand(pattern, rng) for _ in range(_CAPTIONS_A_CLIP)]
+    texts = tuple(text for text in drawn if not leaked_prompt(text))
+    if not texts:
+        raise Unsuitable
+    return texts
+
+
+def _made(name: str, recipe: Recipe, library: Library, rng: Random) -> Clip | None:
     for _ in range(_TRIES):
         with suppress(Unsuitable):
-            action = recipe(library, rng)
-            texts = tuple(expand(action.pattern, rng) for _ in range(_CAPTIONS_A_CLIP))
+            action = recipe.make(library, rng)
+            texts = _captions(action.pattern, rng)
             motion = action.motion.centred()
-            return Clip.of(name, motion, Span(0, len(motion), texts, origin))
+            clip = Clip.of(name, motion, Span(0, len(motion), texts, recipe.origin))
+            return with_leading_limbs(clip, motion)
     return None
 
 
@@ -61,27 +88,30 @@ def _mined(clips: Sequence[Clip], rng: Random, progress: Progress) -> tuple[list
     """The clips without their false captions, and the actions found in them."""
     kept: list[Clip] = []
     actions: list[Action] = []
-    for i, clip in enumerate(clips):
-        progress(i / len(clips))
+    for number, clip in enumerate(clips):
+        progress(number / len(clips))
         if clip.split == "train" and len(clip) > 1:
             motion = clip.motion()
-            clip, dropped = corrected(clip, Body(motion.positions))
+            clip, dropped = corrected(clip, Geometry.of(motion))
             for text in dropped:
                 log.info("Dropped the caption %r of %s, which does not show it.", text, clip.name)
+            clip = with_leading_limbs(clip, motion)
             actions += actions_in(clip, motion, rng)
         kept.append(clip)
-    return kept, Library(actions)
+    library = Library(actions, fps_of(clips))
+    add_chosen_takes(library, [clip for clip in kept if clip.split == "train"], rng)
+    return kept, library
 
 
 def enriched(
     clips: Sequence[Clip], size: float = 1.0, seed: int = 0, progress: Progress = silent
 ) -> list[Clip]:
-    """A recipe makes nothing if the corpus lacks the actions that it builds on."""
+    """The clips and those made from them. A recipe makes nothing if the corpus lacks the actions that it needs."""
     result, library = _mined(clips, Random(seed), part(progress, 0, _MINING_SHARE))
-    orders = [(origin, recipe) for origin, count, recipe in RECIPES for _ in range(round(count * size))]
+    orders = [recipe for recipe in RECIPES for _ in range(round(recipe.count * size))]
     making = part(progress, _MINING_SHARE, 1)
-    for i, (origin, recipe) in enumerate(orders):
-        making(i / len(orders))
-        if made := _made(f"made/{origin}/{i}", origin, recipe, library, Random(f"{seed} {i}")):
+    for number, recipe in enumerate(orders):
+        making(number / len(orders))
+        if made := _made(f"made/{recipe.origin}/{number}", recipe, library, Random(f"{seed} {number}")):
             result.append(made)
     return result

@@ -1,35 +1,61 @@
-"""Key-framing the actions of `gestures.toml` over recorded motion, which lends them its breathing and stance."""
+"""The actions of `gestures.toml`, and the timing of one performance of each."""
 
 import tomllib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import numpy as np
-from jaxtyping import Float
-from scipy.interpolate import PchipInterpolator
-from scipy.ndimage import gaussian_filter1d
-
-from motionwright.body import quaternions
-from motionwright.body.contacts import detect_contacts
-from motionwright.body.motion import Motion
-from motionwright.body.skeleton import ANKLES, BODY_PARTS, FPS, MIRROR_SIGNS
 
 from ..captions.patterns import times
-from .limbs import arm_pose, with_feet
+from .action import weighted_choice
 
 Key = dict[str, Any]
+"""A pose, as `gestures.toml` explains. `t` is the seconds that it takes to get there."""
 
-_SHARES = {"pelvis": {0: 1.0}, "spine": {3: 0.42, 6: 0.32, 9: 0.26}, "head": {12: 0.45, 15: 0.55}}
-_LAG_SECONDS = {"head": 0.03, "left": 0.02}
-"""Parts that move exactly together look mechanical."""
-_RETURN_SECONDS, _LONGEST_SECONDS = 0.75, 9.0
-_LOWEST_JOINT = 0.015
+_USUAL_TEMPOS = (0.85, 1.2)
+"""The range of factors on the keys' times that needs no word in the caption."""
+_SLOW_TEMPO = 1.7
+_QUICK_TEMPO = 0.72
+_NAMED_TEMPO_ODDS = 0.12
+_KEY_JITTER = (0.93, 1.07)
+"""Each key's time is scaled within this range, so that repeats are not mechanical."""
+
+_WAIT_SECONDS = (0.05, 0.35)
+"""Before the gesture starts."""
+_RETURN_SECONDS = 0.75
+"""From its last key back to rest."""
+_REST_SECONDS = 0.2
+"""The least time at rest after it."""
+_MARGIN_SECONDS = 0.4
+"""What that wait and that rest come to, on average."""
+_SHORTEST_HOLD_SECONDS = 0.6
+_STAYING_ODDS = 0.5
+"""How often a gesture that can last to the clip's end does."""
+
+_SLOW_CYCLE_SECONDS = 0.8
+"""Slower cycles, such as squats, are counted more often than quick ones, such as claps."""
+_SLOW_COUNTING_ODDS = 0.65
+_QUICK_COUNTING_ODDS = 0.3
+_MOST_COUNTED = 5
+_LONGEST_COUNTED_SECONDS = 9.0
+"""A counted series must fit in one training clip."""
+_SHORTEST_SINGLE_SECONDS = 0.7
+"""A quicker cycle is always played twice: one swing of the hand is no wave."""
+
+_UNDER_WAY_ODDS = 0.35
+"""How often a clip whose gesture lasts to its end also starts in the middle of it, as a loop does."""
+_UNDER_WAY_SECONDS = 3.5
+"""Only a longer clip has enough left then."""
+_REST_KEYS = 2
+"""A timeline has so many keys at rest before the gesture's own."""
+_BEGUN_SECONDS = 0.1
+"""A gesture that begins in its first key starts this long after it, where the blur has settled."""
 
 
-def _moves_legs(keys: list[Key]) -> bool:
+def moves_legs(keys: list[Key]) -> bool:
     return any("hips" in key for key in keys)
 
 
@@ -46,11 +72,6 @@ class Gesture:
     begins: bool = False
     weight: float = 1.0
 
-    @property
-    def upper_body(self) -> bool:
-        """It leaves the legs alone, so it can be done while walking or sitting."""
-        return not _moves_legs(self.keys)
-
 
 @dataclass(frozen=True)
 class Timeline:
@@ -60,11 +81,10 @@ class Timeline:
     times: list[float]
     keys: list[Key]
     start: float = 0.0
-    """The clip may begin with the gesture under way."""
+    """The second at which the clip begins, which may be with the gesture under way."""
 
-    @property
-    def frames(self) -> int:
-        return int(self.times[-1] * FPS)
+    def frames(self, fps: float) -> int:
+        return int(self.times[-1] * fps)
 
 
 @cache
@@ -73,111 +93,75 @@ def gestures() -> list[Gesture]:
     return [Gesture(**entry) for entry in tomllib.loads(text)["gesture"]]
 
 
-def _paced(gesture: Gesture, rng: Random) -> tuple[float, str]:
+def draw_gesture(rng: Random, upper_body: bool = False) -> Gesture:
+    """A gesture by its weight. One for the upper body can be done while walking or sitting."""
+    choices = [gesture for gesture in gestures() if not (upper_body and moves_legs(gesture.keys))]
+    return weighted_choice(choices, [gesture.weight for gesture in choices], rng)
+
+
+def _tempo(gesture: Gesture, rng: Random) -> tuple[float, str]:
     """A factor on the keys' times, and the pattern. Now and then both say slowly or quickly."""
-    pace, pattern = rng.uniform(0.85, 1.2), f"({gesture.say})"
-    if not gesture.final and rng.random() < 0.12:
-        return rng.choice([(1.7, f"({pattern} $slowly|slowly {pattern})"), (0.72, f"{pattern} $quickly")])
-    return pace, pattern
+    tempo = rng.uniform(*_USUAL_TEMPOS)
+    pattern = f"({gesture.say})"
+    if gesture.final or rng.random() >= _NAMED_TEMPO_ODDS:
+        return tempo, pattern
+    slowly = _SLOW_TEMPO, f"({pattern} $slowly|slowly {pattern})"
+    quickly = _QUICK_TEMPO, f"{pattern} $quickly"
+    return rng.choice([slowly, quickly])
 
 
-def _cycles(gesture: Gesture, period: float, spare: float, rng: Random) -> tuple[int, str]:
-    """How often the cycle is played: enough to fill the spare seconds, or a count with the words for it."""
-    slow = period > 0.8
-    if gesture.counted and rng.random() < (0.65 if slow else 0.3):
-        count = min(rng.randint(1, 5), int(_LONGEST_SECONDS / period) - 1 or 1)
-        return count, f" {times(count)}" if count > 1 or slow else " once"
-    return 1 + max(int(spare / period), int(period < 0.7)), ""
+def _cycles(gesture: Gesture, period: float, spare_seconds: float, rng: Random) -> tuple[int, str]:
+    """How often the cycle is played: enough to fill the spare time, or a count with the words for it."""
+    slow = period > _SLOW_CYCLE_SECONDS
+    if gesture.counted and rng.random() < (_SLOW_COUNTING_ODDS if slow else _QUICK_COUNTING_ODDS):
+        most_that_fit = max(int(_LONGEST_COUNTED_SECONDS / period) - 1, 1)
+        count = min(rng.randint(1, _MOST_COUNTED), most_that_fit)
+        words = times(count) if count > 1 or slow else "once"
+        return count, f" {words}"
+    fewest = 2 if period < _SHORTEST_SINGLE_SECONDS else 1
+    return max(1 + int(spare_seconds / period), fewest), ""
 
 
 def _duration(keys: list[Key]) -> float:
     return sum(key["t"] for key in keys)
 
 
-def _start(gesture: Gesture, clock: list[float], stays: bool, rng: Random) -> float:
-    """`clock` has the two keys at rest that come before the gesture's own."""
+def _start(gesture: Gesture, key_times: list[float], stays: bool, rng: Random) -> float:
+    """The second at which the clip begins."""
+    own_times = key_times[_REST_KEYS:]
     if gesture.begins:
-        return clock[2] + 0.1
-    under_way = stays and not gesture.final and clock[-1] > 3.5 and rng.random() < 0.35
-    return clock[min(len(gesture.keys), 2) + 1] if under_way else 0.0
+        return own_times[0] + _BEGUN_SECONDS
+    may_be_under_way = stays and not gesture.final and key_times[-1] > _UNDER_WAY_SECONDS
+    if may_be_under_way and rng.random() < _UNDER_WAY_ODDS:
+        return own_times[1] if len(gesture.keys) > 1 else own_times[0]
+    return 0.0
 
 
-def plan(gesture: Gesture, rng: Random, seconds: float, returns: bool = False) -> Timeline:
-    """Timing that fills about `seconds`. With `returns` the body starts and, if it can, ends at rest."""
-    (pace, pattern), keys = _paced(gesture, rng), list(gesture.keys)
+def time_gesture(gesture: Gesture, rng: Random, seconds: float, returns: bool = False) -> Timeline:
+    """A performance that fills about `seconds`. With `returns` the body starts and, if it can, ends at rest."""
+    tempo, pattern = _tempo(gesture, rng)
     can_stay = not returns and (gesture.hold or gesture.cycle is not None)
-    stays = gesture.final or gesture.begins or (can_stay and rng.random() < 0.5)
-    spare = seconds - pace * (_duration(keys) + _RETURN_SECONDS * (not stays)) - 0.4
+    stays = gesture.final or gesture.begins or (can_stay and rng.random() < _STAYING_ODDS)
+    way_back = 0 if stays else _RETURN_SECONDS
+    spare_seconds = seconds - tempo * (_duration(gesture.keys) + way_back) - _MARGIN_SECONDS
+
+    keys = list(gesture.keys)
     if gesture.cycle is not None:
         cycle = keys[gesture.cycle :]
-        count, count_words = _cycles(gesture, pace * _duration(cycle), spare, rng)
+        count, count_words = _cycles(gesture, tempo * _duration(cycle), spare_seconds, rng)
         keys += cycle * (count - 1)
         pattern += count_words
         stays = stays and not count_words
     elif gesture.hold or gesture.final:
-        keys.append(keys[-1] | {"t": max(spare, 0.6) / pace})
+        keys.append(keys[-1] | {"t": max(spare_seconds, _SHORTEST_HOLD_SECONDS) / tempo})
         if not stays:
             pattern += " (|||||and hold it|for a moment)"
-    keys = [{"t": 0}, {"t": rng.uniform(0.05, 0.35)}, *keys, *[{"t": _RETURN_SECONDS}] * (not stays)]
-    clock = np.cumsum([key["t"] * pace * rng.uniform(0.93, 1.07) for key in keys]).tolist()
+
+    keys = [{"t": 0}, {"t": rng.uniform(*_WAIT_SECONDS)}, *keys]
     if not stays:
-        clock, keys = [*clock, max(clock[-1] + 0.2, seconds)], [*keys, {}]
-    return Timeline(pattern, clock, keys, _start(gesture, clock, stays, rng))
-
-
-def _curve(timeline: Timeline, part: str, values: list[Any]) -> np.ndarray:
-    """Through the keys without overshoot, easing wherever a channel turns back or rests."""
-    seconds = (np.arange(timeline.frames) / FPS - _LAG_SECONDS.get(part, 0)).clip(0)
-    curve = PchipInterpolator(timeline.times, np.array(values, float))(seconds)
-    return gaussian_filter1d(curve, 0.5, 0, mode="nearest")
-
-
-def _channel(timeline: Timeline, part: str) -> Float[np.ndarray, "frames 3"]:
-    return _curve(timeline, part, [key.get(part, (0, 0, 0)) for key in timeline.keys])
-
-
-def _foot(timeline: Timeline, name: str, outwards: int) -> Float[np.ndarray, "frames 4"]:
-    """Its own keys, or those for both feet."""
-    steps = [key.get(name, np.multiply(key.get("feet", 0), (outwards, 1, 1, 1))) for key in timeline.keys]
-    return _curve(timeline, "feet", steps)
-
-
-def _with_arms(rotations: np.ndarray, timeline: Timeline, rng: Random) -> None:
-    nudge = np.array([[rng.gauss(0, deviation) for _ in range(3)] for deviation in (0.012, 0.1, 0.15)])
-    nudge[0, 0] *= 0.4
-    for side, sign in (("left", 1), ("right", np.array(MIRROR_SIGNS))):
-        names = [key.get(side, key.get("both")) for key in timeline.keys]
-        poses = {name: arm_pose(name, nudge) * sign for name in set(names) if name}
-        keyed = _curve(timeline, side, [poses.get(name, np.zeros((4, 4))) for name in names])
-        share = _curve(timeline, side, [name is not None for name in names])[:, None, None]
-        joints = list(BODY_PARTS[f"{side}_arm"])
-        own = rotations[:, joints] * np.sign(rotations[:, joints, :1])
-        rotations[:, joints] = keyed + (1 - share) * own
-
-
-def _with_legs(base: Motion, posed: Motion, timeline: Timeline) -> Motion:
-    facing = quaternions.yaw(quaternions.heading(base.rotations[0, 0]))
-    hips = base.root + quaternions.rotate(facing, _channel(timeline, "hips"))
-    steps = np.stack([_foot(timeline, "left_foot", 1), _foot(timeline, "right_foot", -1)], 1)
-    ankles = base.positions[:, ANKLES] + quaternions.rotate(facing, steps[..., :3])
-    toes_down = quaternions.exp(np.radians(steps[..., 3:]) * (1, 0, 0))
-    feet = quaternions.multiply(base.world_rotations[:, ANKLES], toes_down)
-    motion = with_feet(replace(posed, root=hips), ankles, feet)
-    sunk = gaussian_filter1d((_LOWEST_JOINT - motion.positions[..., 1].min(1)).clip(0), 1.0, mode="nearest")
-    motion = replace(motion, root=motion.root + sunk[:, None] * (0, 1, 0))
-    return replace(motion, contacts=detect_contacts(motion))
-
-
-def perform(timeline: Timeline, base: Motion, rng: Random) -> Motion:
-    """`base` must be as long as the timeline."""
-    rotations, size = base.rotations.copy(), rng.uniform(0.88, 1.12)
-    for part, shares in _SHARES.items():
-        turn = np.radians(_channel(timeline, part))
-        for joint, share in shares.items():
-            change = quaternions.exp(turn * share * (size if joint else 1))
-            rotations[:, joint] = quaternions.multiply(rotations[:, joint], change)
-    _with_arms(rotations, timeline, rng)
-    motion = replace(base, rotations=rotations)
-    if _moves_legs(timeline.keys):
-        motion = _with_legs(base, motion, timeline)
-    return motion[int(timeline.start * FPS) :]
+        keys.append({"t": _RETURN_SECONDS})
+    key_times = np.cumsum([key["t"] * tempo * rng.uniform(*_KEY_JITTER) for key in keys]).tolist()
+    if not stays:
+        keys.append({})
+        key_times.append(max(key_times[-1] + _REST_SECONDS, seconds))
+    return Timeline(pattern, key_times, keys, _start(gesture, key_times, stays, rng))

@@ -1,4 +1,4 @@
-"""Placing hands and feet: named arm poses, and the engine's leg IK."""
+"""Placing hands and feet: named arm poses, and the engine's leg IK. Arms are worked out for the left side."""
 
 import tomllib
 from functools import cache
@@ -11,13 +11,31 @@ from motionwright.body import quaternions
 from motionwright.body.arrays import cross, dot, length, unit
 from motionwright.body.motion import Motion
 from motionwright.body.skeleton import ELBOWS, KNEES, OFFSETS, SHOULDERS, WRISTS
-from motionwright.solve.feet import Footing, Ground
-from motionwright.solve.legs import footed
+from motionwright.solve.feet.leg_ik import bend_legs
+from motionwright.solve.feet.plan import FootPlan
 
-_UPPER, _FOREARM = OFFSETS[ELBOWS[0], 0], OFFSETS[WRISTS[0], 0]
-_LEG = -1.99 * OFFSETS[KNEES[0], 1]
-"""From hip to ankle, with the knee just short of locked."""
-_SHORTEST_REACH, _LONGEST_REACH, _LARGEST_TWIST = 0.14, _UPPER + _FOREARM - 0.002, 1.7
+from ..geometry import LEFT, X, Y, Z
+
+Vector = Float[np.ndarray, " 3"]
+Rotation = Float[np.ndarray, " 4"]
+
+_COLLAR_BONE = OFFSETS[SHOULDERS[LEFT]]
+_UPPER_ARM = OFFSETS[ELBOWS[LEFT], X]
+_FOREARM = OFFSETS[WRISTS[LEFT], X]
+_LEG = -1.99 * OFFSETS[KNEES[LEFT], Y]
+"""From hip to ankle, with the knee just short of locked. The shin is as long as the thigh."""
+_SHORTEST_REACH = 0.14
+"""From shoulder to wrist, with the elbow bent as far as it goes."""
+_LONGEST_REACH = _UPPER_ARM + _FOREARM - 0.002
+"""With it just short of locked."""
+_LARGEST_TWIST = 1.7
+"""Radians that a forearm turns each way."""
+_COLLAR_SWING = 0.3
+"""Radians by which the collar bone follows the wrist for each metre ahead."""
+_COLLAR_LIFT = 0.36
+"""Likewise, for each metre up."""
+_LEVEL_COLLAR_LIFT = 0.05
+"""Its lift when the wrist is level with the shoulder."""
 
 
 @cache
@@ -25,26 +43,37 @@ def _arm_poses() -> dict[str, list[list[float]]]:
     return tomllib.loads(Path(__file__).with_name("arm_poses.toml").read_text("utf-8"))
 
 
-def _reaching(wrist: np.ndarray, pole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _two_bone_ik(wrist: Vector, pole: Vector) -> tuple[Rotation, Rotation]:
     """The upper arm's rotation in the chest's axes and the elbow's own, by the law of cosines."""
-    reach, along = length(wrist).clip(_SHORTEST_REACH, _LONGEST_REACH), unit(wrist)
-    aside = unit(pole - along * dot(pole, along))
-    opening = np.arccos((_UPPER**2 + reach**2 - _FOREARM**2) / (2 * _UPPER * reach))
-    bend = np.arccos((reach**2 - _UPPER**2 - _FOREARM**2) / (2 * _UPPER * _FOREARM))
-    x = along * np.cos(opening) + aside * np.sin(opening)
-    z = along * np.sin(opening) - aside * np.cos(opening)
-    return quaternions.from_matrix(np.stack([x, cross(z, x), z], -1)), quaternions.yaw(-bend[0])
+    reach = length(wrist).clip(_SHORTEST_REACH, _LONGEST_REACH)
+    to_wrist = unit(wrist)
+    to_elbow_side = unit(pole - to_wrist * dot(pole, to_wrist))
+    at_shoulder = np.arccos((_UPPER_ARM**2 + reach**2 - _FOREARM**2) / (2 * _UPPER_ARM * reach))
+    bend = np.arccos((reach**2 - _UPPER_ARM**2 - _FOREARM**2) / (2 * _UPPER_ARM * _FOREARM))
+    x_axis = to_wrist * np.cos(at_shoulder) + to_elbow_side * np.sin(at_shoulder)
+    z_axis = to_wrist * np.sin(at_shoulder) - to_elbow_side * np.cos(at_shoulder)
+    upper_arm = quaternions.from_matrix(np.stack([x_axis, cross(z_axis, x_axis), z_axis], -1))
+    return upper_arm, quaternions.yaw(-bend[0])
 
 
-def arm_pose(name: str, nudge: Float[np.ndarray, "3 3"]) -> Float[np.ndarray, "4 4"]:
-    """Local rotations of the left collar, shoulder, elbow and wrist. `nudge` is added to the pose's three vectors."""
-    wrist, pole, palm = np.array(_arm_poses()[name]) + nudge
-    collar = quaternions.exp(np.array([0, -0.3 * wrist[2], 0.05 + 0.36 * wrist[1]]))  # follows the hand
-    wrist = wrist + OFFSETS[SHOULDERS[0]] - quaternions.rotate(collar, OFFSETS[SHOULDERS[0]])
-    shoulder, elbow = _reaching(wrist, pole)
-    _, up, ahead = quaternions.rotate(quaternions.inverse(quaternions.multiply(shoulder, elbow)), palm)
-    twist = quaternions.exp(np.array([np.arctan2(-ahead, -up).clip(-_LARGEST_TWIST, _LARGEST_TWIST), 0, 0]))
-    rotations = np.stack([collar, quaternions.multiply(quaternions.inverse(collar), shoulder), elbow, twist])
+def _twist_towards(palm: Vector, forearm: Rotation) -> Rotation:
+    """The wrist's turn about the forearm that best faces the palm this way. At rest it faces down."""
+    wanted = quaternions.rotate(quaternions.inverse(forearm), palm)
+    angle = np.arctan2(-wanted[Z], -wanted[Y]).clip(-_LARGEST_TWIST, _LARGEST_TWIST)
+    return quaternions.exp(np.array([angle, 0, 0]))
+
+
+def arm_pose(name: str, noise: Float[np.ndarray, "3 3"]) -> Float[np.ndarray, "4 4"]:
+    """Local rotations of the left collar, shoulder, elbow and wrist. `noise` is added to the pose's three vectors."""
+    wrist, pole, palm = np.array(_arm_poses()[name]) + noise
+    swing = -_COLLAR_SWING * wrist[Z]
+    lift = _LEVEL_COLLAR_LIFT + _COLLAR_LIFT * wrist[Y]
+    collar = quaternions.exp(np.array([0, swing, lift]))
+    from_moved_shoulder = wrist + _COLLAR_BONE - quaternions.rotate(collar, _COLLAR_BONE)
+    upper_arm, elbow = _two_bone_ik(from_moved_shoulder, pole)
+    shoulder = quaternions.multiply(quaternions.inverse(collar), upper_arm)
+    twist = _twist_towards(palm, quaternions.multiply(upper_arm, elbow))
+    rotations = np.stack([collar, shoulder, elbow, twist])
     return rotations * np.sign(rotations[:, :1])
 
 
@@ -52,6 +81,12 @@ def with_feet(
     motion: Motion, ankles: Float[np.ndarray, "frames 2 3"], feet: Float[np.ndarray, "frames 2 4"]
 ) -> Motion:
     """The legs bent so that the ankles are at these places and the feet have these world rotations."""
-    free = np.zeros((len(motion), 2, 2), bool)
-    footing = Footing(ankles, feet, free, free[..., 0], np.full((len(motion), 2), _LEG))
-    return footed(motion, footing, Ground())
+    frames = len(motion)
+    plan = FootPlan(
+        ankles=ankles,
+        rotations=feet,
+        contacts=np.zeros((frames, 2, 2), bool),
+        pinned=np.zeros((frames, 2), bool),
+        reach=np.full((frames, 2), _LEG),
+    )
+    return bend_legs(motion, plan)

@@ -1,4 +1,4 @@
-"""Recipes for one action: found and fitted to a length, looped along a course, key-framed, or layered."""
+"""Recipes for one action: found in the corpus and fitted to a length, looped along a course, or key-framed."""
 
 import re
 from collections.abc import Callable
@@ -12,180 +12,179 @@ from scipy.special import expit
 
 from motionwright.body import quaternions
 from motionwright.body.motion import Motion
-from motionwright.body.skeleton import BODY_PARTS, FPS
+from motionwright.body.skeleton import PELVIS
 
-from ..geometry import Body, Y
-from .action import Action, Library, Unsuitable
-from .gestures import Gesture, gestures, perform, plan
-from .joining import OVERLAP, joined
+from ..geometry import Geometry, Y
+from .action import Action, Library, Unsuitable, weighted_choice
+from .gestures import draw_gesture, time_gesture
+from .joining import Seam, joined, overlap_frames
+from .keyframing import perform
 from .strides import steered
-from .timing import at_rest, lingering, retimed
+from .timing import (
+    LONGEST_SECONDS,
+    asked_frames,
+    at_rest,
+    cut_to_longest,
+    retimed,
+    retimed_at_rest,
+    sustained,
+)
 
-LONGEST = 10 * FPS
-GAITS = "stride (slow_walk|walk|fast_walk|jog|easy_run|run|sprint) forward"
-
-
-class _Base(NamedTuple):
-    """What a gesture can be laid over, and the words for it."""
-
-    odds: float
-    kinds: str
-    order: str
-    doing: str
+_FROM_STANDING_TO_STANDING = re.compile(r"jump(?<!running jump)|hop|kick|pick up|raise")
+"""The kinds of action that should begin and end in a relaxed stance."""
+_STANCE_SECONDS = 0.2
+"""How much of a stance is joined on, besides the overlap."""
+_PAUSE_SECONDS = 0.3
+"""How long an action's end is held, for the stance to fade into."""
+_SPEEDS = (0.92, 1.08)
+"""The range of playback speeds, which is too small to change an action's manner."""
+_CHANGE_SHARE = 0.85
+"""A change of posture is played so that it fills about this share of its clip."""
+_CHANGE_SPEEDS = (0.85, 1.7)
+"""The range of speeds at which it still looks natural."""
+_LARGEST_WAIT_SHARE = 0.3
+"""The share of a clip's spare time that may come before the action. Users expect it to begin at once."""
+_LONGEST_WAIT_SECONDS = 0.7
+_JUMP_DIRECTIONS = (("backward", (0, 0, -1)), ("left", (1, 0, 0)), ("right", (-1, 0, 0)))
+_JUMP_METRES = (0.45, 0.85)
+_TAKE_OFF_SECONDS = 0.04
+"""The blur on leaving and meeting the floor, so that a jump's travel does not begin with a jolt."""
+_PLAIN_GAIT_ODDS = 0.6
+"""How often a loop is of a plain gait, and not of one with a style."""
+_STRAIGHT_ODDS = 0.45
+_TURN_SCALES = (0.92, 1.1)
+"""A course's turns are scaled within this range, because a caption's "left" is not exactly 90 degrees."""
+_CORNER_SHARPNESS = 13
+"""With this, a corner takes about a third of its clip."""
 
 
 class _Course(NamedTuple):
     odds: float
     shortest_seconds: int
     heading: Callable[[np.ndarray], np.ndarray]
-    """By the share done."""
+    """In radians to the left, by the share done."""
     words: str
 
 
-_BASES = (
-    _Base(8, "stride (slow_walk|walk) forward", "walk (||forward|along)", "walking (||forward|along)"),
-    _Base(2, "stride (jog|easy_run|run) forward", "(run|jog) (|forward)", "(running|jogging)"),
-    _Base(1, "stride (slow_walk|walk) backward", "walk $backward", "walking $backward"),
-    _Base(
-        5, "seated", "sit (|on $chair)", "(sitting|seated|sitting down|sitting on $chair|seated on $chair)"
-    ),
-    _Base(1, "on_floor", "sit on $ground", "sitting on $ground"),
-    _Base(0.7, "kneeling", "kneel", "kneeling"),
-    _Base(0.7, "crouched", "crouch", "(crouching|crouched)"),
-)
-
-
 def _corner(share: np.ndarray) -> np.ndarray:
-    return expit(13 * (share - 0.5))
+    return expit(_CORNER_SHARPNESS * (share - 0.5))
 
 
 _COURSES = (
-    _Course(3, 3, lambda s: np.pi / 2 * _corner(s), "(|forward) and ($turn left|go left|make a left turn)"),
     _Course(
-        3, 5, lambda s: 2 * np.pi * s, "$circle (||counterclockwise|to the left)|in a counterclockwise circle"
+        odds=3,
+        shortest_seconds=3,
+        heading=lambda share: np.pi / 2 * _corner(share),
+        words="(|forward) and ($turn left|go left|make a left turn)",
     ),
-    _Course(1, 4, lambda s: np.pi * _corner(s), "(|forward) and (make a u-turn|loop back|come back)"),
     _Course(
-        1, 4, lambda s: 0.75 * np.sin(5 * np.pi * s), "in a zigzag|weaving from side to side|in an s shape"
+        odds=3,
+        shortest_seconds=5,
+        heading=lambda share: 2 * np.pi * share,
+        words="$circle (||counterclockwise|to the left)",
+    ),
+    _Course(
+        odds=1,
+        shortest_seconds=4,
+        heading=lambda share: np.pi * _corner(share),
+        words="(|forward) and (make a u-turn|loop back|come back)",
+    ),
+    _Course(
+        odds=1,
+        shortest_seconds=4,
+        heading=lambda share: 0.75 * np.sin(5 * np.pi * share),
+        words="in a zigzag|weaving from side to side|in an s shape",
     ),
 )
 
 
-def some_frames(rng: Random) -> int:
-    """A length that users ask for: mostly two to five seconds."""
-    return min(round(FPS * max(rng.lognormvariate(1.35, 0.42), 1.5)), LONGEST)
+def _stands_relaxed(motion: Motion, frame: int) -> bool:
+    body = Geometry.of(motion)
+    upright = body.head[frame, Y] > 1.44
+    hands_down = body.hands[frame, :, Y].max() < 0
+    return at_rest(motion, frame) and upright and hands_down
 
 
-def going_on(action: Action, frames: int, rng: Random) -> Motion:
-    """A stride or a held posture, for so many frames."""
-    if action.motion.stride is None:
-        return lingering(action.motion, frames, rng.uniform(0, 2 * np.pi))
-    return action.motion.cycled(rng.randrange(len(action.motion)) + np.arange(frames))
+def with_stances(action: Action, library: Library, rng: Random) -> Motion:
+    """The action's motion, with a stance joined on where it should start or end standing and does not.
 
-
-def _relaxed(motion: Motion, frame: int) -> bool:
-    body = Body(motion.positions)
-    return at_rest(motion, frame) and body.head[frame, Y] > 1.44 and body.hands[frame, :, Y].max() < 0
-
-
-def settled(action: Action, library: Library, rng: Random) -> Motion:
-    """A crop often ends in a half-crouch or with the arms up. Where it should end standing, a stance is joined on."""
-    motion, idle = action.motion, going_on(library.draw("standing", rng), OVERLAP + 4, rng)
-    event = bool(re.search(r"jump(?<!running jump)|hop|kick|pick up|raise", action.kind))
-    if (event or action.kind.startswith("standing to")) and not _relaxed(motion, 0):
-        motion = joined(idle, retimed(motion, 1, before=6, regardless=True), 4, 0)
-    if (event or action.kind.endswith("to standing")) and not _relaxed(motion, -1):
-        motion = retimed(motion, 1, after=6, regardless=True)
-        motion = joined(motion, idle, len(motion) - OVERLAP, 0)
+    A crop often ends in a half-crouch or with the arms up.
+    """
+    overlap = overlap_frames(library.fps)
+    lead = library.frames_in(_STANCE_SECONDS)
+    pause = library.frames_in(_PAUSE_SECONDS)
+    stance = sustained(library.draw("standing", rng), lead + overlap, rng)
+    at_both_ends = _FROM_STANDING_TO_STANDING.search(action.kind)
+    motion = action.motion
+    if (at_both_ends or action.kind.startswith("standing to")) and not _stands_relaxed(motion, 0):
+        motion = joined(stance, retimed(motion, 1, before=pause), Seam(lead, 0))
+    if (at_both_ends or action.kind.endswith("to standing")) and not _stands_relaxed(motion, -1):
+        motion = retimed(motion, 1, after=pause)
+        motion = joined(motion, stance, Seam(len(motion) - overlap, 0))
     return motion
 
 
 def found(kinds: str, library: Library, rng: Random) -> Action:
     """An action of the library, made to last as long as a user might ask."""
-    action, frames = library.draw(kinds, rng), some_frames(rng)
+    action = library.draw(kinds, rng)
+    frames = asked_frames(library.fps, rng)
     if action.steady:
-        return replace(action, motion=going_on(action, frames, rng))
-    motion, speed = settled(action, library, rng), rng.uniform(0.92, 1.08)
+        return replace(action, motion=sustained(action, frames, rng))
+    motion = with_stances(action, library, rng)
+    speed = rng.uniform(*_SPEEDS)
     if " to " in action.kind:
-        speed *= np.clip(len(motion) / (0.85 * frames), 0.85, 1.7)
+        speed *= np.clip(len(motion) / (_CHANGE_SHARE * frames), *_CHANGE_SPEEDS)
     spare = max(frames - int(len(motion) / speed), 0)
-    before = min(int(spare * rng.uniform(0, 0.3)), 14)
-    return replace(action, motion=retimed(motion, speed, before, spare - before)[:LONGEST])
+    wait = int(spare * rng.uniform(0, _LARGEST_WAIT_SHARE))
+    wait = min(wait, library.frames_in(_LONGEST_WAIT_SECONDS))
+    motion = retimed_at_rest(motion, speed, wait, spare - wait)
+    return replace(action, motion=cut_to_longest(motion))
 
 
 def routine(library: Library, rng: Random) -> Action:
     """A crop of a short take that is often the only one of its kind, and would else be drowned out."""
-    action, frames = library.draw("routine", rng), some_frames(rng)
+    action = library.draw("routine", rng)
+    frames = asked_frames(library.fps, rng)
     start = rng.randint(0, max(len(action.motion) - frames, 0))
     return replace(action, motion=action.motion[start : start + frames])
 
 
 def aimed_jump(library: Library, rng: Random) -> Action:
     """A jump on the spot, carried backwards or sideways while it is in the air."""
-    action = found("jump up|small jump", library, rng)
-    direction, way = rng.choice((("backward", (0, 0, -1)), ("left", (1, 0, 0)), ("right", (-1, 0, 0))))
-    flight = gaussian_filter1d(Body(action.motion.positions).off_the_floor.astype(float), 0.8).cumsum()
-    if not flight[-1]:
+    motion = found("jump up|small jump", library, rng).motion
+    direction, own_axis = rng.choice(_JUMP_DIRECTIONS)
+    in_the_air = Geometry.of(motion).off_the_floor.astype(float)
+    frames_flown = gaussian_filter1d(in_the_air, _TAKE_OFF_SECONDS * library.fps).cumsum()
+    if not frames_flown[-1]:
         raise Unsuitable
-    facing = quaternions.yaw(quaternions.heading(action.motion.rotations[0, 0]))
-    step = quaternions.rotate(facing, np.array(way, float))
-    motion = action.motion.moved(shift=flight[:, None] / flight[-1] * step * rng.uniform(0.45, 0.85))
+    facing = quaternions.yaw(quaternions.heading(motion.rotations[0, PELVIS]))
+    travel = quaternions.rotate(facing, np.array(own_axis, float)) * rng.uniform(*_JUMP_METRES)
+    motion = motion.moved(shift=frames_flown[:, None] / frames_flown[-1] * travel)
     return Action(f"jump {direction}", f"$jump ${direction}", motion)
 
 
 def looped(library: Library, rng: Random) -> Action:
     """A stride along a line, or along one of the courses."""
-    action, frames = library.draw("stride .*" if rng.random() < 0.6 else "styled.*", rng), some_frames(rng)
-    if rng.random() < 0.45 or not re.search("forward|styled", action.kind):
-        return replace(action, motion=going_on(action, frames, rng))
-    course = rng.choices(_COURSES, [course.odds for course in _COURSES])[0]
-    shortest = course.shortest_seconds * FPS
-    share = np.linspace(0, 1, rng.randint(shortest, min(2 * shortest, LONGEST)))
-    motion = steered(going_on(action, len(share), rng), course.heading(share) * rng.uniform(0.92, 1.1))
+    action = library.draw("stride .*" if rng.random() < _PLAIN_GAIT_ODDS else "styled.*", rng)
+    frames = asked_frames(library.fps, rng)
+    if rng.random() < _STRAIGHT_ODDS or not re.search("forward|styled", action.kind):
+        return replace(action, motion=sustained(action, frames, rng))
+    course = weighted_choice(_COURSES, [course.odds for course in _COURSES], rng)
+    longest_seconds = min(2 * course.shortest_seconds, LONGEST_SECONDS)
+    frames = rng.randint(library.frames_in(course.shortest_seconds), library.frames_in(longest_seconds))
+    straight = sustained(action, frames, rng)
+    turns = course.heading(np.linspace(0, 1, frames)) * rng.uniform(*_TURN_SCALES)
     gait = action.pattern if "styled" in action.kind else "$" + action.kind.split()[1]
-    return Action(action.kind, f"({gait}) ({course.words})", motion)
-
-
-def _gesture(rng: Random, upper_body: bool = False) -> Gesture:
-    choices = [gesture for gesture in gestures() if gesture.upper_body or not upper_body]
-    return rng.choices(choices, [gesture.weight for gesture in choices])[0]
+    return Action(action.kind, f"({gait}) ({course.words})", steered(straight, turns))
 
 
 def keyed(library: Library, rng: Random, seconds: float | None = None) -> Action:
-    """With `seconds`, it is meant to be joined to others, so it starts and ends at rest."""
-    gesture = _gesture(rng)
-    if gesture.begins and seconds:
+    """A gesture over recorded standing. With `seconds` it is to be joined to others, so it starts and ends at rest."""
+    gesture = draw_gesture(rng)
+    to_be_joined = seconds is not None
+    if gesture.begins and to_be_joined:
         raise Unsuitable
-    timeline = plan(gesture, rng, seconds or some_frames(rng) / FPS, returns=seconds is not None)
-    base = going_on(library.draw("standing", rng), timeline.frames, rng)
+    seconds = seconds or asked_frames(library.fps, rng) / library.fps
+    timeline = time_gesture(gesture, rng, seconds, returns=to_be_joined)
+    base = sustained(library.draw("standing", rng), timeline.frames(library.fps), rng)
     return Action("keyed final" if gesture.final else "keyed", timeline.pattern, perform(timeline, base, rng))
-
-
-def _busy(base: Action, library: Library, rng: Random) -> Action:
-    """A gesture or a take's own handiwork over a gait or a held posture."""
-    if rng.random() < 0.75:
-        timeline = plan(_gesture(rng, upper_body=True), rng, some_frames(rng) / FPS)
-        motion = perform(timeline, going_on(base, timeline.frames, rng), rng)
-        return Action(base.kind, timeline.pattern, motion)
-    work = library.draw("handiwork", rng)
-    frames = min(some_frames(rng), len(work.motion))
-    motion, arms = going_on(base, frames, rng), list(BODY_PARTS["arms"])
-    rotations = motion.rotations.copy()
-    rotations[:, arms] = work.motion.rotations[rng.randint(0, len(work.motion) - frames) :][:frames, arms]
-    return Action(base.kind, work.pattern, replace(motion, rotations=rotations))
-
-
-def layered(library: Library, rng: Random) -> Action:
-    """Two things at once, both named."""
-    base = rng.choices(_BASES, [base.odds for base in _BASES])[0]
-    action = _busy(library.draw(base.kinds, rng), library, rng)
-    busy = f"({action.pattern.replace('stand with', 'have')})"
-    during = f"{busy} while {base.doing}"
-    pattern = f"{during}|{during}|{base.order} and {busy}|{base.order}, and {busy} at the same time"
-    return replace(action, pattern=pattern)
-
-
-def staying_seated(library: Library, rng: Random) -> Action:
-    """The words leave the posture out, as a block that follows "sit down" does."""
-    kinds = "seated|on_floor|kneeling" if rng.random() < 0.4 else "seated"
-    return _busy(library.draw(kinds, rng), library, rng)

@@ -8,41 +8,65 @@ from scipy.spatial.distance import cdist
 
 from motionwright.body import quaternions
 from motionwright.body.motion import Motion
-from motionwright.solve.solver import solve
+from motionwright.body.skeleton import HORIZONTAL, PELVIS, UP, XZ
+from motionwright.finishing.finish import CAPTURED, finish
 
+from ..geometry import Y
 from .joining import pose_features
 
-_SHORTEST, _LONGEST = 11, 50
-"""Frames in a cycle."""
-_SLOWEST = 0.012
-"""Metres a frame."""
-_MISMATCH, _LARGEST_TURN = 0.4, 0.2
+_SHORTEST_CYCLE_SECONDS = 0.55
+"""A sprinter's."""
+_LONGEST_CYCLE_SECONDS = 2.5
+"""That of a creep."""
+_SLOWEST_PACE = 0.24
+"""In m/s. Anything slower is marking time."""
+_LARGEST_MISMATCH = 0.4
+"""Between the `pose_features` of a cycle's ends. More would show as a limp."""
+_LARGEST_TURN = 0.2
+"""Radians that the body may turn in a cycle that passes for straight."""
+
+
+def _best_cycle(motion: Motion) -> tuple[int, int] | None:
+    """The two frames, a plausible stride apart, that match best."""
+    features = pose_features(motion)
+    mismatch = cdist(features, features)
+    index = np.arange(len(motion))
+    seconds = (index - index[:, None]) / motion.fps
+    travel = cdist(motion.root[:, XZ], motion.root[:, XZ])
+    plausible = (seconds >= _SHORTEST_CYCLE_SECONDS) & (seconds <= _LONGEST_CYCLE_SECONDS)
+    plausible &= travel > _SLOWEST_PACE * seconds
+    # Halfway through one cycle the other foot leads. Halfway through two, the pose would match as well.
+    mismatch_halfway = mismatch[index[:, None], (index + index[:, None]) // 2]
+    plausible &= mismatch_halfway > 2 * mismatch
+    mismatch = np.where(plausible, mismatch, np.inf)
+    first, last = np.unravel_index(mismatch.argmin(), mismatch.shape)
+    if mismatch[first, last] > _LARGEST_MISMATCH:
+        return None
+    return int(first), int(last)
 
 
 def find_stride(motion: Motion) -> Motion | None:
     """The cycle whose ends match best, as a loop with the mismatch spread over it, or None if there is no such."""
-    features, index = pose_features(motion), np.arange(len(motion))
-    period, travel = index - index[:, None], cdist(motion.root[:, ::2], motion.root[:, ::2])
-    distances = cdist(features, features)
-    halfway = distances[index[:, None], (index + index[:, None]) // 2]
-    plausible = (period >= _SHORTEST) & (period <= _LONGEST) & (travel > _SLOWEST * period)
-    fits = plausible & (halfway > 2 * distances)
-    first, last = np.unravel_index(np.where(fits, distances, np.inf).argmin(), distances.shape)
-    if not fits[first, last] or distances[first, last] > _MISMATCH:
+    ends = _best_cycle(motion)
+    if not ends:
         return None
-    cycle, share = motion[first:last], np.arange(last - first)[:, None] / (last - first)
+    first, last = ends
     gap = quaternions.difference(motion.rotations[last], motion.rotations[first])
-    if abs(gap[0, 1]) > _LARGEST_TURN:
+    if abs(gap[PELVIS, Y]) > _LARGEST_TURN:
         return None
-    stride = motion.root[last] - motion.root[first]
+    cycle = motion[first:last]
+    share = np.arange(len(cycle))[:, None] / len(cycle)
+    travel = motion.root[last] - motion.root[first]
     rotations = quaternions.turned(cycle.rotations, share[..., None] * gap)
-    root = cycle.root - share * stride * (0, 1, 0)
-    return replace(cycle, root=root, rotations=rotations, stride=stride * (1, 0, 1))
+    root = cycle.root - share * travel * UP
+    return replace(cycle, root=root, rotations=rotations, stride=travel * HORIZONTAL)
 
 
 def steered(motion: Motion, turns: Float[np.ndarray, " frames"]) -> Motion:
     """A straight walk or run turned by so many radians at each frame, with its feet planted again."""
-    spin, rotations = quaternions.yaw(turns), motion.rotations.copy()
-    rotations[:, 0] = quaternions.multiply(spin, rotations[:, 0])
-    steps = quaternions.rotate(spin, np.diff(motion.root, axis=0, prepend=motion.root[:1]))
-    return solve(replace(motion, root=motion.root[0] + steps.cumsum(0), rotations=rotations))
+    yaw = quaternions.yaw(turns)
+    rotations = motion.rotations.copy()
+    rotations[:, PELVIS] = quaternions.multiply(yaw, rotations[:, PELVIS])
+    steps = np.diff(motion.root, axis=0, prepend=motion.root[:1])
+    root = motion.root[0] + quaternions.rotate(yaw, steps).cumsum(0)
+    return finish(replace(motion, root=root, rotations=rotations), CAPTURED)

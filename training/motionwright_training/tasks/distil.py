@@ -5,100 +5,149 @@ whose single Euler step lands in the same place, from the interval's start and f
 So the student is still a flow, and any other number of steps remains a way to integrate it.
 """
 
+from typing import NamedTuple
+
 import torch
+from jaxtyping import Bool, Int
 from torch import Tensor
 
 from motionwright.errors import InputError
 from motionwright.spaces import direct_features as layout
-from motionwright.spaces.direct import DirectSpace
 from motionwright.spaces.space import State, Time
 
-from ..batches.stream import Batch
-from .flow import FloorPath, FlowTask, compile_blocks, strayed_path, weighted
-from .losses import foot_error, frame_error, pin_error
-from .task import Losses, Network, Setting, mixed_precision
+from ..batches.batch import Batch
+from ..losses.direct import DirectLoss
+from .flow import FloorPath, FlowTask, noisy_path, velocity_weighted
+from .task import Losses, Network, Setting
 
-_COLD = 0.3
-"""Repair samples from a source near zero, to get the likeliest motion. There the target is the true clip."""
-_COLD_REPAIRS, _LATEST_MIDWAY = 0.5, 0.95
+_COLD_ODDS = 0.5
+"""Repair samples from a source near zero, to get the likeliest motion. So often, a repair's source is cold here.
+
+The target for a cold source is the true clip.
+"""
+_WARMEST_COLD_SOURCE = 0.3
+"""A cold source is scaled by up to this."""
+_LATEST_MIDWAY = 0.95
+"""The share of an interval that a midway state may have crossed. At its end the target would say nothing."""
+
+Chosen = Bool[Tensor, " b"]
 
 
-def _stepped(x_t: State, x_1: State, t: Time, later: Time) -> State:
-    return torch.lerp(x_t, x_1, ((later - t) / (1 - t))[:, None, None])
-
-
-def _either(first: Tensor, a: Tensor, b: Tensor) -> Tensor:
+def _either(first: Chosen, a: Tensor, b: Tensor) -> Tensor:
+    """Each clip from `a` where it is chosen, and else from `b`."""
     return torch.where(first[:, None, None], a, b)
 
 
+class _SamplerState(NamedTuple):
+    """What a sampler carries from one step to the next."""
+
+    x_t: State
+    path: FloorPath
+
+    def stepped(self, x_1: State, t: Time, later: Time) -> "_SamplerState":
+        """The state after an Euler step towards this clean motion."""
+        share = (later - t) / (1 - t)
+        return _SamplerState(torch.lerp(self.x_t, x_1, share[:, None, None]), layout.floor_path(x_1))
+
+    def replaced(self, chosen: Chosen, other: "_SamplerState") -> "_SamplerState":
+        return _SamplerState(_either(chosen, other.x_t, self.x_t), _either(chosen, other.path, self.path))
+
+
 class DistilTask(FlowTask):
+    space_loss: DirectLoss
+
     def __init__(self, setting: Setting) -> None:
         if not setting.config.start:
             raise InputError("Distillation needs a teacher. Give it with --start.")
         super().__init__(setting)
-        if not isinstance(self.space, DirectSpace):
+        if not isinstance(self.space_loss, DirectLoss):
             raise InputError(f"Only direct models can be distilled, not {self.space.name} ones.")
-        self.settings, self.teacher = setting.config.distil, self.frozen_copy()
-        self.no_text, _ = self.stream.encoder([""])
-        if setting.config.train.compile:
-            compile_blocks(self.teacher)
+        self.settings = setting.config.distil
+        self.teacher = self.frozen_copy()
+        self.no_text, self.no_text_mask = self.source.encoder([""])
 
-    def _guided(self, x_t: State, t: Time, batch: Batch, estimate: FloorPath) -> State:
-        """The teacher's clean motion, from one pass over the batch with its captions and without."""
-        no_text, no_mask = torch.zeros_like(batch.text), torch.zeros_like(batch.text_mask)
-        tokens = self.no_text.shape[1]
-        no_text[:, :tokens], no_mask[:, :tokens] = self.no_text, True
-        text, mask = torch.cat([batch.text, no_text]), torch.cat([batch.text_mask, no_mask])
-        inputs = self.inputs(x_t, t, batch, estimate)
-        inputs, times, lengths = (torch.cat([value, value]) for value in (inputs, t, batch.lengths))
-        with mixed_precision(self.device):
-            prompted, plain = self.teacher(inputs, times, text, mask, lengths).chunk(2)
-        guided = torch.lerp(plain, prompted, self.settings.guidance)
-        return _either(t < self.settings.guided_until, guided, prompted)
+    def _choices(self, batch: Batch) -> tuple[Int[Tensor, " b"], Chosen, Chosen]:
+        """Each clip's interval, whether it gets there by the student's own steps, and whether its source is cold.
 
-    def _starts(self, batch: Batch, interval: Tensor, cold: Tensor) -> tuple[State, FloorPath]:
-        """States at the start of each clip's interval, and the estimates of the root's path that go with them."""
-        t = self.grid[interval]
-        x_t, estimate = self.noised(batch, t), strayed_path(batch, t)
-        own, own_estimate = self.noised(batch, torch.zeros_like(t)), estimate
-        own = _either(cold, _COLD * torch.rand_like(t)[:, None, None] * own, own)
-        x_t, chosen = _either(cold, own, x_t), cold | (torch.rand_like(t) < self.settings.own_states)
-        for step in range(len(self.grid) - 2):
-            now, later = self.grid[step].expand_as(t), self.grid[step + 1].expand_as(t)
-            x_1 = self.predict(self.network, own, now, batch, own_estimate)
-            own, own_estimate = _stepped(own, x_1, now, later), layout.floor_path(x_1)
-            arrived = chosen & (interval == step + 1)
-            x_t, estimate = _either(arrived, own, x_t), _either(arrived, own_estimate, estimate)
-        return x_t, estimate
+        The clips of a piece share the first two, so that the passes which it does not need can be left out.
+        """
+        count = len(batch.clean)
+        cold = batch.repaired & batch.rng.chance(_COLD_ODDS, count)
+        if not self.in_pieces:
+            own = batch.rng.chance(self.settings.own_states, count) | cold
+            return self.intervals(batch), own, cold
+        interval = batch.rng.below(self.spec.schedule.steps)
+        own = batch.rng.chance(self.settings.own_states) | cold.any()
+        return interval.expand(count), own.expand(count), cold
 
-    def _target(self, x_t: State, start: Time, end: Time, batch: Batch, estimate: FloorPath) -> State:
+    def _starts(
+        self, student: Network, batch: Batch, interval: Tensor, own: Chosen, cold: Chosen
+    ) -> _SamplerState:
+        """The state at the start of each clip's interval: the student's own, or else noised data."""
+        t = self.schedule_times[interval]
+        starts = _SamplerState(self.noised(batch, t), noisy_path(batch, t))
+
+        x_0 = self.source_noise(batch)
+        cooled = _WARMEST_COLD_SOURCE * batch.rng.uniform(len(x_0), 1, 1) * x_0
+        state = _SamplerState(_either(cold, cooled, x_0), starts.path)
+        starts = starts.replaced(own & (interval == 0), state)
+        for step in range(int(torch.where(own, interval, 0).max())):
+            now = self.schedule_times[step].expand_as(t)
+            later = self.schedule_times[step + 1].expand_as(t)
+            state = state.stepped(self.predict(student, state.x_t, now, batch, state.path), now, later)
+            starts = starts.replaced(own & (interval == step + 1), state)
+        return starts
+
+    def _guided(self, state: _SamplerState, t: Time, batch: Batch) -> State:
+        """The teacher's clean motion, with classifier-free guidance."""
+        prompted = self.predict(self.teacher, state.x_t, t, batch, state.path)
+        guided = t < self.settings.guided_until
+        if not guided.any():
+            return prompted
+        count = len(t)
+        unprompted = batch._replace(
+            text=self.no_text.expand(count, -1, -1), text_mask=self.no_text_mask.expand(count, -1)
+        )
+        plain = self.predict(self.teacher, state.x_t, t, unprompted, state.path)
+        return _either(guided, torch.lerp(plain, prompted, self.settings.guidance), prompted)
+
+    def _target(self, first: _SamplerState, start: Time, end: Time, batch: Batch) -> State:
         """The clean motion whose one Euler step lands where the teacher's several do."""
-        x, substeps = x_t, self.settings.substeps
+        substeps = self.settings.substeps
+        state = first
         for step in range(substeps):
-            now, later = (torch.lerp(start, end, k / substeps) for k in (step, step + 1))
-            x_1 = self._guided(x, now, batch, estimate)
-            x, estimate = _stepped(x, x_1, now, later), layout.floor_path(x_1)
-        return torch.lerp(x_t, x, ((1 - start) / (end - start))[:, None, None])
+            now = torch.lerp(start, end, step / substeps)
+            later = torch.lerp(start, end, (step + 1) / substeps)
+            state = state.stepped(self._guided(state, now, batch), now, later)
+        to_the_end = (1 - start) / (end - start)
+        return torch.lerp(first.x_t, state.x_t, to_the_end[:, None, None])
+
+    def _foot_loss(self, guess: State, target: State, interval: Tensor, batch: Batch) -> Tensor:
+        """Only for the last interval, whose prediction is the finished motion."""
+        is_last = interval == self.spec.schedule.steps - 1
+        errors = self.space_loss.foot_error(guess, target[..., layout.CONTACTS])
+        return (errors * (batch.valid & is_last[:, None])).sum() / batch.lengths.sum()
 
     def loss(self, network: Network, batch: Batch) -> Losses:
-        settings, interval = self.settings, self.intervals(batch)
-        start, end = self.grid[interval], self.grid[interval + 1]
+        count = len(batch.clean)
+        interval, own, cold = self._choices(batch)
+        start = self.schedule_times[interval]
+        end = self.schedule_times[interval + 1]
         with torch.no_grad():
-            cold = batch.repaired & (torch.rand_like(start) < _COLD_REPAIRS)
-            x_t, estimate = self._starts(batch, interval, cold)
-            target = _either(cold, batch.clean, self._target(x_t, start, end, batch, estimate))
-        midway = ~cold & (torch.rand_like(start) < settings.midway)
-        t = torch.lerp(start, end, _LATEST_MIDWAY * torch.rand_like(start) * midway)
-        estimate = _either(t > start, layout.floor_path(target), estimate)
-        x_t = _stepped(x_t, target, start, t)
-        guess = self.predict(network, x_t, t, batch, estimate)
+            state = self._starts(network, batch, interval, own, cold)
+            target = _either(cold, batch.clean, self._target(state, start, end, batch))
 
-        last = batch.valid & (interval == self.spec.schedule.steps - 1)[:, None]
-        feet = (foot_error(guess, target[..., layout.CONTACTS]) * last).sum() / batch.lengths.sum()
+        midway = ~cold & batch.rng.chance(self.settings.midway, count)
+        t = torch.lerp(start, end, torch.where(midway, _LATEST_MIDWAY * batch.rng.uniform(count), 0))
+        state = state.replaced(midway, state.stepped(target, start, t))
+        guess = self.predict(network, state.x_t, t, batch, state.path)
+
+        errors = self.space_loss.frame_error(self.space, guess, target, state.x_t, t)
         losses = {
-            "teacher": weighted(frame_error(self.space, guess, target, x_t, t), start, batch),
-            "feet": settings.foot_weight * feet,
+            "teacher": velocity_weighted(errors, start, batch),
+            "feet": self.settings.foot_weight * self._foot_loss(guess, target, interval, batch),
         }
         if batch.targets:
-            losses["pins"] = settings.pin_weight * pin_error(guess - batch.clean, batch.targets).mean()
+            misses = self.space_loss.pin_error(self.space, guess, batch.clean, batch.targets)
+            losses["pins"] = self.settings.pin_weight * misses.mean()
         return losses

@@ -4,6 +4,8 @@ Users have no corpus to replay. So each step also runs the frozen model's own sa
 the network to the frozen model's prediction at the states reached.
 """
 
+from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from random import Random
 
@@ -12,22 +14,27 @@ import torch
 from motionwright.errors import InputError
 from motionwright.spaces.space import Time
 
-from ..batches.stream import Batch
+from ..batches.batch import Batch
 from ..captions.patterns import expand, phrase_names
-from ..captions.wording import known_verbs, reworded
-from ..seeding import generator_of, next_seed
+from ..captions.verbs import VERBS
+from ..captions.wording import reworded
+from ..seeding import RandomTensors
 from ..synthesis.gestures import gestures
-from .flow import FlowTask, weighted
-from .losses import frame_error
-from .task import Losses, Network, Setting
+from .flow import FlowTask, velocity_weighted
+from .task import Losses, Network, Objective, Setting
 
-_REHEARSAL_WEIGHT, _REHEARSED_STEPS, _REHEARSED_FRAMES = 4.0, 3, range(40, 104, 8)
+_MOST_EARLIER_STEPS = 2
+"""A rehearsed state is reached in at most so many of the sampler's steps, however many its schedule has."""
+_REHEARSED_SECONDS = (2.0, 2.4, 2.8, 3.2, 3.6, 4.0, 4.4, 4.8)
+"""Short, to be cheap, and few, so that tensors come in few shapes."""
+_PROMPT_ODDS = (3, 4, 3, 0.5)
+"""Of a gesture, a phrase, a bare verb and no prompt at all."""
 
 
 def _other_prompt(rng: Random) -> str:
-    """A gesture, a phrase, a bare verb or, now and then, nothing."""
-    patterns = (rng.choice(gestures()).say, "$" + rng.choice(phrase_names()), rng.choice(known_verbs()), "")
-    return reworded(expand(rng.choices(patterns, (3, 4, 3, 0.5))[0], rng), rng)
+    patterns = (rng.choice(gestures()).say, "$" + rng.choice(phrase_names()), rng.choice(VERBS), "")
+    (pattern,) = rng.choices(patterns, _PROMPT_ODDS)
+    return reworded(expand(pattern, rng), rng)
 
 
 class FinetuneTask(FlowTask):
@@ -35,29 +42,51 @@ class FinetuneTask(FlowTask):
         if not setting.config.start:
             raise InputError("Fine-tuning needs a model to start from. Give it with --start.")
         super().__init__(setting)
-        self.frozen, self.count = self.frozen_copy(), setting.config.data.clips
+        self.seed = setting.seed
+        self.frozen = self.frozen_copy()
 
     def times(self, batch: Batch) -> Time:
         """Only those at which the model is asked: there are too few steps to spend any on others."""
-        return self.grid[self.intervals(batch)]
+        return self.schedule_times[self.intervals(batch)]
 
-    def _rehearsal(self, network: Network) -> torch.Tensor:
-        rng, later_times = Random(next_seed()), self.spec.schedule.times[1:-1]
-        frames = rng.choice(_REHEARSED_FRAMES)
-        text, mask = self.stream.encoder([_other_prompt(rng) for _ in range(self.count)])
-        lengths = torch.full((self.count,), frames, device=self.device)
-        x = self.space.source(self.count, frames, generator_of(self.device))
-        batch = Batch(x, lengths, text, mask, targets=None, repaired=torch.zeros_like(lengths).bool())
-        no_path = torch.zeros_like(x[..., :2])
-        stops = rng.sample(later_times, min(rng.randrange(_REHEARSED_STEPS), len(later_times)))
-        for now, later in pairwise([0.0, *sorted(stops), 1.0]):
-            t = torch.full((self.count,), now, device=self.device)
-            with torch.no_grad():
-                target = self.predict(self.frozen, x, t, batch, no_path)
-            if later < 1:
-                x = self.space.step(x, target, now, later)
-        output = self.output(network, x, t, batch, no_path)
-        return weighted(frame_error(self.space, output, target, x, t), t, batch)
+    def _other_prompts(self, rng: Random) -> Batch:
+        """A batch of prompts that are not the user's, with source noise in place of clean motion."""
+        count = self.config.data.clips
+        frames = round(rng.choice(_REHEARSED_SECONDS) * self.spec.fps)
+        text, text_mask = self.source.encoder([_other_prompt(rng) for _ in range(count)])
+        noise = RandomTensors(self.device, rng.getrandbits(32))
+        return Batch(
+            clean=self.space.source(count, frames, noise.generator),
+            lengths=torch.full((count,), frames, device=self.device),
+            text=text,
+            text_mask=text_mask,
+            targets=None,
+            repaired=torch.zeros(count, dtype=torch.bool, device=self.device),
+            rng=noise,
+        )
 
-    def loss(self, network: Network, batch: Batch) -> Losses:
-        return super().loss(network, batch) | {"rehearsal": _REHEARSAL_WEIGHT * self._rehearsal(network)}
+    def _rehearsal(self, step: int, network: Network) -> Losses:
+        """The network's distance from the frozen model, somewhere along the frozen model's way to a clip."""
+        rng = Random(f"{self.seed} {step}")
+        batch = self._other_prompts(rng)
+        later_times = self.spec.schedule.times[1:-1]
+        earlier_steps = min(rng.randint(0, _MOST_EARLIER_STEPS), len(later_times))
+        times = [0.0, *sorted(rng.sample(later_times, earlier_steps))]
+
+        x_t = batch.clean
+        no_path = torch.zeros_like(x_t[..., :2])
+        t = torch.zeros(len(x_t), device=self.device)
+        with torch.no_grad():
+            target = self.predict(self.frozen, x_t, t, batch, no_path)
+            for now, later in pairwise(times):
+                x_t = self.space.step(x_t, target, now, later)
+                t = torch.full_like(t, later)
+                target = self.predict(self.frozen, x_t, t, batch, no_path)
+        output = self.output(network, x_t, t, batch, no_path)
+        errors = self.space_loss.frame_error(self.space, output, target, x_t, t)
+        return {"rehearsal": velocity_weighted(errors, t, batch)}
+
+    def objectives(self, first_step: int) -> Iterator[list[Objective]]:
+        weight = self.config.finetune.rehearsal_weight
+        for step, learning in enumerate(super().objectives(first_step), first_step):
+            yield [*learning, Objective(partial(self._rehearsal, step), weight)]

@@ -13,11 +13,16 @@ from motionwright.networks.text_encoder import TextConfig
 from motionwright.sampling.model import shared_encoder
 from motionwright.spaces.space import Clips, State
 
-from ..batches.stream import Batch, Stream
-from ..evaluation.retrieval import Retrieval, motion_features
+from ..batches.batch import Batch
+from ..batches.source import BatchSource
+from ..corpus.clip import fps_of
+from ..evaluation.retrieval import LONGEST_SECONDS, Retrieval, motion_features
 from .task import Losses, Network, Setting, Task, building, mixed_precision
 
-_TEMPERATURE, _MOTION_NOISE = 0.1, 0.05
+_TEMPERATURE = 0.1
+"""Divides the cosine similarities, as is usual for InfoNCE."""
+_MOTION_NOISE = 0.05
+"""On features of unit deviation. It keeps the model from telling takes apart by their capture noise."""
 
 
 def _features(clips: Clips) -> State:
@@ -26,21 +31,23 @@ def _features(clips: Clips) -> State:
 
 class RetrievalTask(Task):
     def __init__(self, setting: Setting) -> None:
-        self.sizes, self.device = setting.config.network, setting.device
+        self.device = setting.device
+        self.arguments = setting.config.network | {"fps": fps_of(setting.clips)}
         with building():
-            self.network = Retrieval(**self.sizes).to(self.device)
+            self.network = Retrieval(**self.arguments).to(self.device)
         encoder = shared_encoder(TextConfig(), self.device)
-        self.stream = Stream(setting.clips, setting.config.data, encoder, setting.seed)
+        self.source = BatchSource(setting.clips, setting.config.data, encoder, LONGEST_SECONDS, setting.seed)
 
     def batches(self, first_step: int) -> Iterator[Batch]:
-        return self.stream.batches(_features, first_step)
+        return self.source.batches(_features, first_step)
 
     def loss(self, network: Network, batch: Batch) -> Losses:
-        features = batch.clean + _MOTION_NOISE * torch.randn_like(batch.clean)
+        features = batch.clean + _MOTION_NOISE * batch.rng.normal(*batch.clean.shape)
         with mixed_precision(self.device):
             motions, texts = network(features, batch.valid, batch.text, batch.text_mask)
-        logits, own = motions @ texts.T / _TEMPERATURE, torch.arange(len(texts), device=self.device)
+        logits = motions @ texts.T / _TEMPERATURE
+        own = torch.arange(len(texts), device=self.device)
         return {"contrast": (F.cross_entropy(logits, own) + F.cross_entropy(logits.T, own)) / 2}
 
     def save(self, path: Path, weights: Mapping[str, Tensor]) -> None:
-        write_checkpoint(path, weights, config=self.sizes)
+        write_checkpoint(path, weights, config=self.arguments)

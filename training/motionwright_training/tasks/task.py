@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -19,7 +20,17 @@ from ..corpus.clip import Clip
 Losses = dict[str, Tensor]
 """Named terms, whose sum is minimised."""
 Network = Callable[..., Any]
-"""The task's network, perhaps wrapped to share gradients between processes."""
+"""The task's network, a faster copy of it, or a wrapper that shares its gradients between processes."""
+
+
+class Objective(NamedTuple):
+    """A part of one step's loss that needs none of the others, so that a core can take it alone."""
+
+    losses: Callable[[Network], Losses]
+    weight: float = 1.0
+
+    def weighted_losses(self, network: Network) -> Losses:
+        return {name: self.weight * loss for name, loss in self.losses(network).items()}
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,8 @@ class Setting:
 
 class Task(ABC):
     network: nn.Module
+    in_pieces: bool = False
+    """Whether its objectives are small, and made to run side by side on a processor's cores."""
 
     @abstractmethod
     def __init__(self, setting: Setting) -> None: ...
@@ -53,6 +66,15 @@ class Task(ABC):
     def save(self, path: Path, weights: Mapping[str, Tensor]) -> None:
         """In the form that its users load."""
 
+    def objectives(self, first_step: int) -> Iterator[list[Objective]]:
+        """Those of each step, for ever."""
+        for batch in self.batches(first_step):
+            yield [Objective(partial(self.loss, batch=batch))]
+
+    def working_copy(self) -> nn.Module:
+        """What pieces go through: the network, or a copy with the same parameters in a faster number type."""
+        return self.network
+
     def matrices(self) -> list[nn.Parameter]:
         """The hidden weight matrices, for Muon."""
         return []
@@ -67,5 +89,6 @@ def building() -> Iterator[None]:
         raise InputError(f"The config does not describe a model that can be built: {error}") from error
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, fast_dtype(device) == torch.bfloat16)
+def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocast:
+    """A context in which products are bfloat16, where the device has it."""
+    return torch.autocast(device.type, torch.bfloat16, enabled and fast_dtype(device) == torch.bfloat16)
