@@ -6,7 +6,7 @@ from jaxtyping import Float
 from ..body import quaternions
 from ..body.kinematics import local_rotations
 from ..body.motion import Motion
-from ..body.skeleton import HUMAN, JOINT_COUNT, JOINTS, PARENTS, PELVIS, TOES
+from ..body.skeleton import ANKLES, HIPS, HUMAN, JOINT_COUNT, JOINTS, KNEES, PARENTS, PELVIS, TOES
 from .calibration import Calibration
 from .engine_space import EngineSpace
 from .hands import read_hands
@@ -65,4 +65,9 @@ def _offsets(
     )
     unmeasured = [PELVIS, *(toe for toe in TOES if toe not in calibration.joint_bones)]
     offsets[:, unmeasured] = at_rest[unmeasured]
-    return offsets if abs(offsets - at_rest).max() > _LEAST_STRETCH_METRES else at_rest
+    if not abs(offsets - at_rest).max() > _LEAST_STRETCH_METRES:
+        return at_rest
+    # Legs that stretch take the pelvis up with them, so that the ankles stand as high as ever.
+    sinking = (offsets - at_rest)[:, HIPS + KNEES + ANKLES, 1].sum(1) / len(HIPS)
+    offsets[:, PELVIS, 1] -= sinking
+    return offsets

@@ -127,7 +127,7 @@ def _calibrated_at_rest(
     if all(_toe_bends_no_skin(armature, bones, side, np.array(up)) for side in range(len(TOES))):
         bones = {slot: bone for slot, bone in mapped if slot not in [JOINTS[toe] for toe in TOES]}
     fingers = _fingers_of(armature, bones)
-    neutral = NeutralPose(armature.heads, armature.tails, hands_along_tails=hands_along_tails)
+    neutral = NeutralPose(armature.rest, armature.tails, hands_along_tails=hands_along_tails)
     return Calibration(
         armature, bones, fingers, armature.rest, find_t_pose(neutral, bones, fingers, np.array(up))
     )
@@ -138,7 +138,7 @@ def _calibrated_in(
 ) -> Calibration:
     """With `pose` in place of the rest pose. Given the normals of its `soles`, its trunk and feet are straightened."""
     fingers = _fingers_of(armature, bones)
-    neutral = NeutralPose(origin_of(pose), armature.tails_in(pose), soles)
+    neutral = NeutralPose(pose, armature.tails_in(pose), soles)
     return Calibration(armature, bones, fingers, pose, find_t_pose(neutral, bones, fingers, up))
 
 

@@ -23,6 +23,7 @@ from .engine_space import find_engine_space, ground_level_in
 from .joints import BoneMap
 from .keying.binding import find_controls
 from .keying.controls import Controls
+from .keying.rotation_limits import within_limits
 from .mapping import map_bones
 from .matrices import Matrix, Poses, Vector, transform_point
 from .rest_pose import up_in
@@ -119,6 +120,10 @@ class Character:
     def read(self, samples: Samples) -> Motion:
         """The sampled animation on this body's own proportions, with hands if the fingers were sampled."""
         return motion_of_bones(self.calibration, self.space, self.offsets, samples)
+
+    def within_limits(self, motion: Motion) -> Motion:
+        """The motion as the rig's Limit Rotation constraints let it play: the same object, if they change nothing."""
+        return within_limits(self.controls, motion) if self.armature.limits else motion
 
     def joint_of(self, bone: str) -> int:
         """The joint that a bone is, controls or moves with."""

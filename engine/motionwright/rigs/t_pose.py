@@ -34,6 +34,7 @@ from ..body.skeleton import (
 from .joints import ARMS, CHEST, LEGS, NEXT_JOINT, SPINE, BoneMap, JointPoints, joint_points
 from .mapping.fingers import FingerBones
 from .matrices import (
+    Pose,
     Rotation,
     Vector,
     X,
@@ -42,9 +43,11 @@ from .matrices import (
     angle_about,
     apply,
     degrees_between,
+    origin_of,
     perpendicular,
     ramp,
     rotation_about,
+    rotation_of,
     swing,
 )
 from .rest_pose import left_axes
@@ -66,8 +69,12 @@ _ROLLED_HAND = (15, 35)
 
 _FORWARD_TOE_DEGREES = 60
 """A toe that lies further from the front, as under a pointed foot, does not show where the foot heads."""
+_TOE_DROP_DEGREES = (8, 55)
+"""How steeply the line from the ankle to the toe joint falls in any flat foot."""
 _TRUSTED_TAIL_DEGREES = 50
 """A tail that points further from the line of the neck or the forearm is one that an exporter made up."""
+_TRUSTED_AXIS_DEGREES = 35
+"""No head leans further from its neck through a whole take."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,22 +92,21 @@ class TPose:
 class NeutralPose:
     """What `find_t_pose` needs to know of the pose that counts as the rig's neutral one."""
 
-    heads: Float[np.ndarray, "bones 3"]
+    pose: Pose
     tails: Float[np.ndarray, "bones 3"]
     sole_normals: Float[np.ndarray, "2 3"] | None = None
     """Each foot's own up. They come with a pose that stands in for a useless rest pose."""
     hands_along_tails: tuple[bool, ...] = (False, False)
     """Whether each hand is known to point the way that its tail does."""
 
+    @property
+    def heads(self) -> Float[np.ndarray, "bones 3"]:
+        return origin_of(self.pose)
+
 
 def _aimed(turn: Rotation, direction: Vector, goal: Vector) -> Rotation:
     """`turn`, swung so that it brings `direction` to `goal`."""
     return swing(turn @ direction, goal) @ turn if direction.any() else turn
-
-
-def _aimed_by_tail(turn: Rotation, tail: Vector, goal: Vector) -> Rotation:
-    """Like `_aimed`, but unchanged if the tail points nowhere near the goal."""
-    return _aimed(turn, tail, goal) if degrees_between(turn @ tail, goal) < _TRUSTED_TAIL_DEGREES else turn
 
 
 def _rolled(
@@ -157,8 +163,8 @@ def _hand_by_knuckles(
     return _rolled(turn, outward, thumbward, Z, ramp(roll, *_ROLLED_HAND))
 
 
-def _straighten_trunk(turns: Float[np.ndarray, "joints 3 3"], points: JointPoints, crown: Vector) -> None:
-    """Sets the turns of the pelvis, spine, neck, head and clavicles so that they stand as the body's do."""
+def _straighten_trunk(turns: Float[np.ndarray, "joints 3 3"], points: JointPoints) -> None:
+    """Sets the turns of the pelvis, spine, neck and clavicles so that they stand as the body's do."""
     across_hips, across_shoulders = left_axes(points)
     rise = points[SPINE[1]] - points[HIPS].mean(0)
     turns[PELVIS] = _rolled(swing(across_hips, X), X, rise, Y)
@@ -167,8 +173,17 @@ def _straighten_trunk(turns: Float[np.ndarray, "joints 3 3"], points: JointPoint
         turns[joint] = _aimed(turns[PARENTS[joint]], points[child] - points[joint], OFFSETS[child])
         if joint == CHEST:
             turns[joint] = _rolled(turns[joint], Y, across_shoulders, X)
-    turns[HEAD] = _aimed_by_tail(turns[NECK], crown, Y)
     turns[COLLARS] = turns[CHEST]
+
+
+def _upright_head(neck: Rotation, neutral: NeutralPose, head: int) -> Rotation:
+    """The turn that stands the head up: by its tail, or else by one of its own axes, or else as its neck stands."""
+    tail = neutral.tails[head] - neutral.heads[head]
+    if degrees_between(neck @ tail, Y) < _TRUSTED_TAIL_DEGREES:
+        return _aimed(neck, tail, Y)
+    own_axes = _AXES @ rotation_of(neutral.pose[head]).T
+    near_up = own_axes[degrees_between(own_axes @ neck.T, Y) < _TRUSTED_AXIS_DEGREES]
+    return _aimed(neck, near_up[0], Y) if len(near_up) else neck
 
 
 def _arm_turns(
@@ -180,28 +195,37 @@ def _arm_turns(
     wrist = neutral.heads[arm[-1]]
     tail = neutral.tails[arm[-1]] - wrist
     knuckles = neutral.heads[[bone for bone in fingers[side, 1:, 0] if bone >= 0]]
+    has_likely_tail = not len(knuckles) and degrees_between(forearm @ tail, outward) < _TRUSTED_TAIL_DEGREES
     if len(knuckles) > 1:
         hand = _hand_by_knuckles(forearm, wrist, knuckles, outward)
-    elif neutral.hands_along_tails[side]:
+    elif neutral.hands_along_tails[side] or (neutral.sole_normals is not None and has_likely_tail):
         hand = _aimed(forearm, tail, outward)
-    elif neutral.sole_normals is not None and not len(knuckles):
-        hand = _aimed_by_tail(forearm, tail, outward)
     else:
         hand = forearm
     return [upper_arm, forearm, hand]
+
+
+def _level_foot(shin: Rotation, sole_normal: Vector, toe: Vector) -> Rotation:
+    """The turn that lays a foot on its sole. If the take never had it flat, the ankle stays at its mean angle."""
+    foot = _aimed(shin, sole_normal, Y)
+    least, most = _TOE_DROP_DEGREES
+    if not toe.any() or least < degrees_between(foot @ toe, Y) - 90 < most:
+        return foot
+    drop = np.radians(np.clip(degrees_between(shin @ toe, Y) - 90, least, most))
+    return _aimed(shin, toe, unit(shin @ toe * HORIZONTAL) * np.cos(drop) - Y * np.sin(drop))
 
 
 def _leg_turns(pelvis: Rotation, neutral: NeutralPose, points: JointPoints, side: int) -> list[Rotation]:
     """The turns of the thigh, the shin and the foot."""
     leg = LEGS[side]
     thigh, shin = _straightened_limb(pelvis, points[list(leg)], -Y, -Z)
+    toe = points[TOES[side]] - points[leg.end]
     if neutral.sole_normals is not None:
-        foot = _aimed(shin, neutral.sole_normals[side], Y)
+        foot = _level_foot(shin, neutral.sole_normals[side], toe)
     elif degrees_between(pelvis @ (points[leg.upper] - points[leg.end]), Y) > UPRIGHT_LEG_DEGREES:
         foot = shin
     else:
         foot = pelvis
-    toe = points[TOES[side]] - points[leg.end]
     if degrees_between(foot @ toe, Z) < _FORWARD_TOE_DEGREES:
         foot = _rolled(foot, Y, toe, Z)
     return [thigh, shin, foot]
@@ -227,7 +251,8 @@ def find_t_pose(neutral: NeutralPose, bones: BoneMap, fingers: FingerBones, worl
     left, up = _body_axes(points, world_up)
     turns = np.tile(np.stack([left, up, cross(left, up)]), (JOINT_COUNT, 1, 1))
     if neutral.sole_normals is not None:
-        _straighten_trunk(turns, points, crown=neutral.tails[bones["head"]] - points[HEAD])
+        _straighten_trunk(turns, points)
+        turns[HEAD] = _upright_head(turns[NECK], neutral, bones["head"])
     for side, (arm, leg) in enumerate(zip(ARMS, LEGS, strict=True)):
         arm_bones = [bones[JOINTS[joint]] for joint in arm]
         turns[list(arm)] = _arm_turns(turns[CHEST], neutral, arm_bones, fingers, side)

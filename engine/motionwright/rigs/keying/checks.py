@@ -6,9 +6,9 @@ from ...body.motion import Motion
 from ..constraints import Limit, title_of
 from ..engine_space import EngineSpace
 from ..matrices import Matrix, inverted, origin_of, quaternion_of, times
-from ..rotation_limits import excess_over
 from .bone_poses import BoneMatrices, Displacements
 from .controls import Controls
+from .rotation_limits import limited
 
 _DEEPEST_SKIN_METRES = 0.07
 """At human scale. The edge of a rolling shoe, or flesh that bears weight, goes nearly this deep and looks right."""
@@ -50,8 +50,8 @@ def skin_under_floor(
 
 def _passes(limit: Limit, matrices: Matrix, metre: float) -> bool:
     if limit.kind == "LIMIT_ROTATION":
-        excess = excess_over(quaternion_of(matrices), limit.order, limit.low, limit.high)
-        return bool(abs(excess).max() > _LIMIT_SLACK_RADIANS)
+        _, excess = limited(quaternion_of(matrices), limit)
+        return bool(excess.max() > _LIMIT_SLACK_RADIANS)
     location = origin_of(matrices)
     return bool(abs(location - location.clip(limit.low, limit.high)).max() > _LIMIT_SLACK_METRES * metre)
 
