@@ -14,7 +14,8 @@ from rich.console import Console
 from rich.table import Table
 
 from motionwright import Engine, Motion, MotionwrightError, Pin
-from motionwright.body.skeleton import CONTACT_JOINTS, FPS, joint_index
+from motionwright.body.motion import DEFAULT_FPS as FPS
+from motionwright.body.skeleton import CONTACT_JOINTS, joint_index
 from motionwright.directing.blocks import Block
 from motionwright.directing.prompts import split_prompt
 from motionwright_training.corpus.storage import read_corpus

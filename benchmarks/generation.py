@@ -12,7 +12,8 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from motionwright import Engine, Pin
-from motionwright.body.skeleton import FPS, joint_index
+from motionwright.body.motion import DEFAULT_FPS as FPS
+from motionwright.body.skeleton import joint_index
 from motionwright.networks.device import CPU, fast_dtype
 from motionwright.networks.transformer import MotionTransformer, TransformerConfig
 

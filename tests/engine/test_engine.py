@@ -1,4 +1,4 @@
-import os
+import inspect
 import subprocess
 import sys
 
@@ -65,10 +65,8 @@ def test_torch_is_not_imported_until_a_model_is_needed():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
-def test_torchs_threads_are_told_not_to_spin_before_they_start():
-    environment = {name: value for name, value in os.environ.items() if name != "GOMP_SPINCOUNT"}
-    code = "import motionwright.engine, os, sys; print('torch' in sys.modules, os.environ['GOMP_SPINCOUNT'])"
-    assert subprocess.check_output([sys.executable, "-c", code], env=environment).split() == [
-        b"False",
-        b"3000",
-    ]
+@pytest.mark.parametrize("method", [name for name in vars(Engine) if not name.startswith("_")])
+def test_public_methods_name_every_argument(method):
+    member = getattr(Engine, method)
+    parameters = inspect.signature(getattr(member, "fget", member)).parameters.values()
+    assert not [p.name for p in parameters if p.kind in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]

@@ -32,7 +32,8 @@ def regenerate(
     from ..files.request import read_request
 
     shared.check_outputs(output, overwrite)
-    request, motion = read_request(pins), read_motion(source)
+    request = read_request(pins)
+    motion = read_motion(source)
     with progress_bar("Generating") as progress:
         result = Engine(device).regenerate(
             motion,

@@ -10,8 +10,8 @@ from ..saving import check_free
 
 if TYPE_CHECKING:
     from ..body.motion import Motion
-    from ..engine import Prompt
-    from ..files.request import Request
+    from ..directing.blocks import Prompt
+    from ..files.request import RequestFile
 
 
 def _sampling(help: str) -> typer.models.OptionInfo:
@@ -36,7 +36,7 @@ Sampler = Annotated[str, _sampling("How pins steer: told or training-free.")]
 Device = Annotated[str, typer.Option(help="auto, cuda, mps or cpu.")]
 
 
-def prompt_of(prompt: str, request: "Request") -> "Prompt":
+def prompt_of(prompt: str, request: "RequestFile") -> "Prompt":
     if prompt and request.blocks:
         raise InputError("The request file has blocks of its own. Leave out the prompt, or remove them.")
     return request.blocks or prompt
@@ -45,8 +45,9 @@ def prompt_of(prompt: str, request: "Request") -> "Prompt":
 def check_outputs(paths: list[Path], overwrite: bool) -> None:
     from ..files import preview
 
+    suffixes = (".bvh", ".npz", *preview.SUFFIXES)
     for path in paths:
-        if path.suffix.lower() not in (suffixes := (".bvh", ".npz", *preview.SUFFIXES)):
+        if path.suffix.lower() not in suffixes:
             raise InputError(f"{path} must end in one of {', '.join(suffixes)}.")
         check_free(path, overwrite)
 

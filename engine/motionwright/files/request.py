@@ -1,10 +1,11 @@
 """Request files: the pins, key poses, routes and blocks of a shot, as JSON. A bare list is read as pins."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from ..directing.blocks import Block
 from ..directing.paths import Route
@@ -12,7 +13,8 @@ from ..errors import InputError
 from ..pins.pin import KeyPose, Pin
 from .formats import read_motion
 
-FORMAT, MAX_BYTES = 1, 64 << 20
+FORMAT = 1
+MAX_BYTES = 64 << 20
 
 _Numbers = list[float] | list[list[float]]
 
@@ -21,15 +23,21 @@ class _Entry(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class _Pin(_Entry):
-    joint: str
-    frame: int
-    position: _Numbers | None = None
-    rotation: _Numbers | None = None
-    until: int | None = None
-    axes: str = "xyz"
-    rotation_axes: str = "xyz"
-    name: str = ""
+def _entry_for(python_type: type, **json_types: Any) -> Any:
+    """The entry that has the fields and defaults of a dataclass. `json_types` stand in for its arrays."""
+    entry_fields: dict[str, Any] = {
+        field.name: (
+            json_types.get(field.name, field.type),
+            ... if field.default is MISSING else field.default,
+        )
+        for field in fields(python_type)
+    }
+    return create_model(python_type.__name__, __base__=_Entry, **entry_fields)
+
+
+_Block: Any = _entry_for(Block)
+_Pin: Any = _entry_for(Pin, position=_Numbers | None, rotation=_Numbers | None, offset=list[float])
+_Route: Any = _entry_for(Route, points=list[list[float]])
 
 
 class _KeyPose(_Entry):
@@ -40,20 +48,6 @@ class _KeyPose(_Entry):
     placed: bool = True
     joints: list[str] | None = None
     name: str = ""
-
-
-class _Route(_Entry):
-    points: list[list[float]]
-    frames: list[int] | None = None
-    headings: list[float | None] | None = None
-    start: int = 0
-    end: int | None = None
-
-
-class _Block(_Entry):
-    prompt: str
-    seconds: float | None = None
-    seed: int | None = None
 
 
 class _Versioned(BaseModel):
@@ -68,7 +62,7 @@ class _File(_Versioned, _Entry):
 
 
 @dataclass(frozen=True)
-class Request:
+class RequestFile:
     blocks: list[Block]
     pins: list[Pin | KeyPose | Route]
 
@@ -86,6 +80,7 @@ def _parse(path: Path) -> _File:
         raise
     except ValidationError as error:
         first = error.errors()[0]
+        # pydantic also lists the member of a union that it tried, as "list[float]".
         place = ".".join(str(step) for step in first["loc"] if "[" not in str(step))
         raise InputError(f"{path}: {place or 'the top level'}: {first['msg']}.") from error
     except (ValueError, RecursionError) as error:
@@ -105,13 +100,14 @@ def _key_poses(entries: list[_KeyPose], folder: Path) -> list[KeyPose]:
     return keys
 
 
-def read_request(path: Path | None) -> Request:
+def read_request(path: Path | None) -> RequestFile:
     if path is None:
-        return Request([], [])
+        return RequestFile([], [])
     content = _parse(path)
     pins = [Pin(**dict(pin)) for pin in content.pins]
-    routes = [Route(**dict(route), name=f"Route {n + 1}") for n, route in enumerate(content.routes)]
-    return Request(
-        [Block(**dict(b)) for b in content.blocks],
-        [*pins, *_key_poses(content.key_poses, path.parent), *routes],
-    )
+    routes = [
+        Route(**{"name": f"Route {number}"} | route.model_dump(exclude_unset=True))
+        for number, route in enumerate(content.routes, 1)
+    ]
+    blocks = [Block(**dict(block)) for block in content.blocks]
+    return RequestFile(blocks, [*pins, *_key_poses(content.key_poses, path.parent), *routes])

@@ -1,7 +1,8 @@
 import pytest
 
 from motionwright import Block, MotionwrightError
-from motionwright.directing.blocks import plan_blocks, split_prompt
+from motionwright.directing.blocks import plan_blocks
+from motionwright.directing.prompts import split_prompt
 
 
 @pytest.mark.parametrize(
@@ -13,6 +14,11 @@ from motionwright.directing.blocks import plan_blocks, split_prompt
         ("walk 2.5 metres, looking back now and then", ["walk 2.5 metres, looking back now and then"]),
         ("a person then jumps", ["jumps"]),
         ("strengthen the arms", ["strengthen the arms"]),
+        ("walk, then a backflip", ["walk", "a backflip"]),
+        ("a punch; a kick; sit down", ["a punch", "a kick", "sit down"]),
+        pytest.param(
+            "walk" + ", " * 40_000 + "slowly", ["walk" + ", " * 40_000 + "slowly"], id="many commas"
+        ),
         ("", [""]),
     ],
 )

@@ -6,12 +6,12 @@ import pytest
 from builders.measures import accelerations
 from motionwright import MotionwrightError, Pin
 from motionwright.body import quaternions
-from motionwright.solve.solver import solve
+from motionwright.finishing.finish import CAPTURED, finish
 
 
 @pytest.fixture(scope="module")
 def walk(raw_walk):
-    return solve(raw_walk).moved(1.0, np.array([2, 0, -3]))
+    return finish(raw_walk, CAPTURED).moved(1.0, np.array([2, 0, -3]))
 
 
 def changed(before, after):
@@ -48,3 +48,26 @@ def test_inpainting_fills_gaps_and_never_reads_what_is_hidden(engine, walk):
 def test_a_range_outside_the_motion_is_refused(engine, walk):
     with pytest.raises(MotionwrightError, match="120 frames"):
         engine.regenerate(walk, start=100, end=130)
+
+
+@pytest.fixture(scope="module")
+def loop(engine):
+    return engine.generate("walk", 1.2, fps=30, loop=True)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "joints"), [(0, 17, None), (20, 35, None), (0, 35, ["left_arm"]), (0, 35, None)]
+)
+def test_a_regenerated_loop_still_closes(engine, loop, start, end, joints):
+    result = engine.regenerate(loop, "sneak", start=start, end=end, joints=joints, seed=2)
+    frames = np.flatnonzero(changed(loop, result).any(1))
+    assert frames[[0, -1]].tolist() == [start, end]
+    assert result.stride[1] == 0
+    if (start, end, joints) != (0, 35, None):
+        assert np.array_equal(result.stride, loop.stride)
+    assert accelerations(result.cycled(72)).max() < 2 * accelerations(loop.cycled(72)).max()
+
+
+def test_regenerating_keeps_the_hands(engine, walk):
+    hands = np.tile(quaternions.yaw(np.float64(0.3)), (len(walk), 2, 5, 3, 1))
+    assert np.array_equal(engine.regenerate(replace(walk, hands=hands), "wave", start=90).hands, hands)

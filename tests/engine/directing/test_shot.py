@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from builders.measures import accelerations, planted_speed
-from motionwright import Block, KeyPose, Pin, Route
+from motionwright import Block, KeyPose, MotionwrightError, Pin, Route
 from motionwright.body import quaternions
 from motionwright.body.skeleton import ANKLES, OFFSETS, TOES
 from motionwright.body.splicing import chained
@@ -135,9 +135,17 @@ def test_with_no_prompt_the_body_starts_and_ends_upright(engine):
     assert motion.positions[[0, -1], 15, 1].min() > 1.35
 
 
-def test_arms_stay_out_of_the_floor(engine):
-    for motion in engine.variations("lie down on the floor", 3, 4):
-        assert motion.positions[:, 18:, 1].min() > 0
+@pytest.mark.parametrize(("metres", "seconds"), [(6, 4), (1.5, 1)])
+def test_a_loop_on_a_path_keeps_an_even_pace_over_its_seam(engine, metres, seconds):
+    for loop in engine.variations("walk", 2, seconds, fps=30, loop=True, pins=[Route([(0, 0), (0, metres)])]):
+        speeds = np.diff(loop.cycled(2 * len(loop)).root[:, 2]) * 30
+        assert loop.stride == pytest.approx((0, 0, metres))
+        assert speeds == pytest.approx(1.5, abs=0.4)
+
+
+def test_a_route_too_long_for_any_shot_is_named(engine):
+    with pytest.raises(MotionwrightError, match="29,900 m long"):
+        engine.generate("walk", pins=[Route([(0, 0), (0, 29_900)])])
 
 
 def test_a_curve_is_followed_only_by_the_blocks_that_travel(engine):

@@ -33,6 +33,20 @@ def test_every_section(tmp_path, raw_walk):
     assert request.pins[1].pose.root[0] == pytest.approx(raw_walk.root[-1], abs=1e-5)
 
 
+def test_entries_have_every_field_of_the_python_types(tmp_path):
+    content = {
+        "pins": [PIN | {"offset": [0, 0.1, 0], "axes_heading": 0.5}],
+        "routes": [
+            {"points": [[0, 1, 0], [0, 1, 3]], "followed": False, "name": "Ramp"},
+            {"points": [[0, 0], [1, 1]]},
+        ],
+    }
+    (tmp_path / "a.json").write_text(json.dumps(content))
+    pin, ramp, unnamed = read_request(tmp_path / "a.json").pins
+    assert (pin.offset, pin.axes_heading) == ([0, 0.1, 0], 0.5)
+    assert (ramp.followed, ramp.name, unnamed.name) == (False, "Ramp", "Route 2")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -8,11 +8,17 @@ from hypothesis import strategies as st
 from builders.measures import accelerations, planted_speed
 from motionwright import KeyPose, MotionwrightError, Pin
 from motionwright.body import quaternions
-from motionwright.body.proportions import fitted
+from motionwright.body.proportions import with_proportions
 from motionwright.body.skeleton import ANKLES, ELBOWS, JOINTS, KNEES, OFFSETS, TOES, joint_index
-from motionwright.solve.solver import solve
+from motionwright.body.splicing import chained
+from motionwright.finishing.finish import CAPTURED, finish
+from motionwright.pins.goals import Goals
 
 TILTED = quaternions.exp(np.array([0.5, 0.3, 0.2]))
+
+
+def solve(motion, pins=(), **options):
+    return finish(motion, CAPTURED, goals=Goals.of(pins), **options)
 
 
 def assert_sound(motion):
@@ -32,7 +38,7 @@ def test_feet_stay_planted_and_above_the_floor_on_any_proportions(raw_walk, thig
         (hips, -hips),
         foot,
     )
-    source = fitted(raw_walk, offsets)
+    source = with_proportions(raw_walk, offsets)
     solved = solve(source)
     assert planted_speed(solved) < 0.002 < 0.02 < planted_speed(source)
     assert solved.positions[:, TOES, 1].min() > 0.015
@@ -125,10 +131,10 @@ def test_pins_outside_the_clip_and_gaps_are_refused(raw_stand):
         solve(replace(raw_stand, root=raw_stand.root * np.nan))
 
 
-def test_a_pin_out_of_reach_does_not_cost_another_its_place(engine):
-    motion = engine.generate("stand still", 8)
+def test_a_pin_out_of_reach_does_not_cost_another_its_place(raw_stand):
+    motion = chained([raw_stand, raw_stand[::-1], raw_stand])
     pins = [
         Pin("right_wrist", 30, (-0.3, 3.0, 0.5), until=36, name="The ceiling"),
-        Pin("pelvis", 130, rotation=quaternions.yaw(np.radians(80)), rotation_axes="y"),
+        Pin("pelvis", 200, rotation=quaternions.yaw(np.radians(80)), rotation_axes="y"),
     ]
     assert [miss.pin for miss in solve(motion, pins).misses] == ["The ceiling"]
