@@ -1,11 +1,12 @@
 import inspect
+import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
-from motionwright import MotionwrightError
+from motionwright import Engine, MotionwrightError
 from motionwright.body import quaternions
 from motionwright.errors import Cancelled
 
@@ -70,3 +71,9 @@ def test_public_methods_name_every_argument(method):
     member = getattr(Engine, method)
     parameters = inspect.signature(getattr(member, "fget", member)).parameters.values()
     assert not [p.name for p in parameters if p.kind in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+
+
+def test_torchs_settings_are_in_place_before_it_loads():
+    environment = {name: value for name, value in os.environ.items() if name != "GOMP_SPINCOUNT"}
+    code = "import motionwright.engine, os, sys; sys.exit('torch' in sys.modules or 'GOMP_SPINCOUNT' not in os.environ)"
+    assert subprocess.run([sys.executable, "-c", code], env=environment, check=False).returncode == 0

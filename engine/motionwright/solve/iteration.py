@@ -34,7 +34,8 @@ def _has_stalled(residuals: Sequence[float], status: Status) -> bool:
     gain = abs(earlier[-1] / latest - 1)
     if len(earlier) < _SETTLING_STEPS:
         return gain < _LEAST_GAIN
-    is_getting_worse = latest > max(earlier[-_SETTLING_STEPS:])
+    # One worse step may only be a limit that has just joined.
+    is_getting_worse = min(latest, earlier[-1]) > max(earlier[-_SETTLING_STEPS - 1 : -1])
     return is_getting_worse or gain < (_LEAST_GAIN_WHEN_CLOSE if status == Status.CLOSE else _LEAST_GAIN)
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 from jaxtyping import Bool
+from scipy import ndimage
 
 from ..body import quaternions
 from ..body.contacts import contacts_of
@@ -32,6 +33,10 @@ from .scene import Scene
 
 _FREEING_SECONDS = 0.3
 """The time over which a joint regains its compliance beside a frame on which it is fixed."""
+_KNEELING_METRES = 0.25
+"""A knee that is never this near to the ground will not be bent into it."""
+_KNEELING_MARGIN_SECONDS = 0.3
+"""How long before and after its knee is down an ankle is held."""
 
 
 class Stages:
@@ -85,15 +90,34 @@ class PlantedStages(Stages):
         )
         self.motion = lower_hips(self.motion, self._plan, self.freedom[:, ROOT_SHIFT])
         side = (held_feet.joint == skeleton.ankles[1]).astype(int)
-        self.goals = Goals.joined(
-            [self.goals[~is_on_feet], held_feet[self._has_leg_goal[held_feet.frame, side]]]
+        feet_of_pinned_legs = held_feet[self._has_leg_goal[held_feet.frame, side]]
+        self.goals = Goals.joined([self.goals[~is_on_feet], feet_of_pinned_legs, self._kneel()])
+
+    def _kneel(self) -> Goals:
+        """Bend the legs now if that puts a knee in the ground, so that the steps see it and lift the body.
+
+        Returns the goals that keep those legs' ankles on the plan meanwhile.
+        """
+        skeleton = self.motion.skeleton
+        if self._above_ground().depths(self.motion)[:, skeleton.knees].max() < -_KNEELING_METRES:
+            return Goals.none()
+        bent = bend_legs(self.motion, self._plan, self._scene, self._planting.toe_length)
+        is_sunk = self._above_ground().depths(bent)[:, skeleton.knees] > 0
+        if not is_sunk.any():
+            return Goals.none()
+        self.motion = bent.patched(self.motion, self.fixed[:, :ROOT_SHIFT], self.fixed[:, ROOT_SHIFT])
+        margin = round(_KNEELING_MARGIN_SECONDS * bent.fps)
+        is_held = np.zeros((len(bent), len(skeleton)), bool)
+        is_held[:, skeleton.ankles] = (
+            ndimage.maximum_filter1d(is_sunk, 2 * margin + 1, 0) & ~self._has_leg_goal
         )
+        return Goals.of_positions(self.motion, is_held)
 
     def _place_knees(self) -> Bool[np.ndarray, "frames 2"]:
-        """Meet what is asked of knees and thighs, which decides where the feet can go. Returns where each is pinned."""
+        """Meet the goals of knees and thighs, which decide where the feet can go. Returns where each is pinned."""
         skeleton = self.motion.skeleton
         leg_goals = self.goals[np.isin(self.goals.joint, skeleton.hips + skeleton.knees)]
-        if len(leg_goals) or self._above_ground().is_broken_by(self.motion, skeleton.knees):
+        if len(leg_goals):
             tasks = [Pins(Goals.joined([leg_goals, self._foot_goals]))]
             limits = [JointLimits(self.motion, self.compliance), self._above_ground()]
             (self.motion,) = satisfy([self.motion], [self.compliance], tasks, limits)

@@ -50,8 +50,10 @@ def test_buzz_goes_and_the_snap_of_a_punch_stays(listing, raw_stand):
 
 
 def test_swinging_toes_are_lifted(listing, raw_walk):
+    shuffle = raw_walk.moved(shift=np.array([0, -0.04, 0]))
+
     def dragging_frames(model):
-        toes = finish(raw_walk, finishing_policy(model)).positions[:, TOES]
+        toes = finish(shuffle, finishing_policy(model)).positions[:, TOES]
         is_fast = np.linalg.norm(np.diff(toes, axis=0), axis=-1) * raw_walk.fps > 1
         return (is_fast & (toes[1:, :, 1] < 0.04)).sum()
 

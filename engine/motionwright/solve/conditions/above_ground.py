@@ -44,25 +44,23 @@ class AboveGround(Limit):
         """The scene is in the actor's own space."""
         self.actor = actor
         self._scene = scene
-        self._joints = np.flatnonzero(np.isfinite(lowest).any(0))
-        self._lowest = lowest[:, self._joints]
-        self.active = np.zeros(self._lowest.shape, bool)
+        self._lowest = lowest
+        self._limbs = np.flatnonzero(np.isfinite(lowest).any(0))
+        self.active = np.zeros(lowest.shape, bool)
 
-    def _depths(self, motion: Motion) -> Float[np.ndarray, "frames limbs"]:
-        points = motion.positions[:, self._joints]
-        return self._scene.height(points) + self._lowest - points[..., 1]
-
-    def is_broken_by(self, motion: Motion, joints: Sequence[int]) -> bool:
-        return bool((self._depths(motion)[:, np.isin(self._joints, joints)] > _SLACK_METRES).any())
+    def depths(self, motion: Motion) -> Float[np.ndarray, "frames joints"]:
+        """How far each joint is below the lowest that it may go."""
+        depths = self._lowest - motion.positions[..., 1]
+        depths[:, self._limbs] += self._scene.height(motion.positions[:, self._limbs])
+        return depths
 
     def linearised(self, motions: Sequence[Motion]) -> tuple[Rows, Status]:
         """A row for each active joint, which lifts it."""
         motion = motions[self.actor]
-        depths = self._depths(motion)
+        depths = self.depths(motion)
         self.active |= depths > 0
 
-        frame, limb = np.nonzero(self.active)
-        joint = self._joints[limb]
+        frame, joint = np.nonzero(self.active)
         depth = depths[self.active]
         up = np.tile(UP, (len(frame), 1))
         term = Term(self.actor, motion.skeleton.lineage[joint], motion.positions[frame, joint], along=up)
