@@ -19,7 +19,10 @@ _UNPACKED_SHARE = 0.9
 """How full the progress bar is when only the check is left."""
 
 _USUAL_UNPACK_SECONDS = 60
+"""pip gives no measure of its progress, so the bar moves by the clock."""
+
 _USUAL_CHECK_SECONDS = 15
+"""The first import of PyTorch compiles it, and so takes most of this."""
 
 _NOTE = "note "
 """How `motionwright doctor` begins a line about something that works, but not as well as it could."""
@@ -90,8 +93,9 @@ def install(device: str, wheels_folder: Path | None) -> Stage[list[str]]:
                 build = yield from wheels.download(build, scratch)
                 yield from _unpack(wheels.folder_for(build), scratch, packages, wheels.DOWNLOAD_SHARE)
             notes = yield from _check_engine(packages, device)
-            housekeeping.discard_downloads(home)
             storage.mark_ready(packages)
+            with suppress(OSError):  # A virus scanner may still hold one. The preferences can remove them.
+                housekeeping.discard_downloads(home)
         finally:
             housekeeping.sweep(home)
     return [build.note] if build.note else notes
