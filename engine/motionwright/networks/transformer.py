@@ -13,8 +13,6 @@ from torch.nn import functional as F
 from ..errors import InputError
 from .transformer_block import MODULATION_ROWS, BlockStream, Modulation, Rotary, TransformerBlock, rms_norm
 
-Block = TransformerBlock
-
 MAX_BLOCKS = 256
 """Far more than any model has. A checkpoint states its own depth, and building millions would never end."""
 
