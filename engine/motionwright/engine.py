@@ -147,7 +147,7 @@ class Engine:
         joints: Sequence[str] | None = None,
         pins: Sequence[Direction] | None = None,
         seed: int = 0,
-        toe_length: float | None = None,
+        body: Body | None = None,
         model: str | Path = "direct",
         steps: int | None = None,
         guidance: float | None = None,
@@ -156,7 +156,10 @@ class Engine:
         sampler: str = "told",
         progress: Progress = silent,
     ) -> Motion:
-        """`motion` with frames `start` to `end`, inclusive, of these joints or body parts made again."""
+        """`motion` with frames `start` to `end`, inclusive, of these joints or body parts made again.
+
+        `body` is the rig's `Character` that the motion was read from, if there is one.
+        """
         from .directing.editing import regenerate
         from .finishing.fitting import as_body
 
@@ -171,11 +174,7 @@ class Engine:
         directions = list(pins or ())
 
         def job(window_sampler: WindowSampler) -> list[Motion]:
-            return [
-                regenerate(
-                    motion, hidden, prompt, directions, window_sampler, int(seed), toe_length, progress
-                )
-            ]
+            return [regenerate(motion, hidden, prompt, directions, window_sampler, int(seed), body, progress)]
 
         options = SamplingOptions(model, steps, guidance, solver, temperature, sampler)
         (result,) = self._models.run(job, options, as_body(motion.offsets).offsets)

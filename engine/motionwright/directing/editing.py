@@ -9,7 +9,7 @@ from ..body.contacts import contacts_of
 from ..body.motion import Motion
 from ..body.skeleton import PELVIS, XZ
 from ..finishing.finish import finish
-from ..finishing.fitting import Proportions
+from ..finishing.fitting import Body, as_it_is
 from ..pins.goals import Goals
 from ..progress import Progress, part
 from .blocks import Prompt, plan_blocks
@@ -37,7 +37,7 @@ def regenerate(
     directions: Sequence[Direction],
     sampler: WindowSampler,
     seed: int,
-    toe_length: float | None,
+    body: Body | None,
     progress: Progress,
 ) -> Motion:
     """The motion, inpainted and finished. Where the pelvis is hidden the root's path is new too."""
@@ -55,6 +55,7 @@ def regenerate(
     with_gaps = replace(motion.with_gaps(root=has_new_root), contacts=contacts_of(motion))
     (take,) = inpainter.fill(with_gaps, hidden, [seed], part(progress, 0, _SAMPLING_SHARE))
 
-    body = Proportions(motion.offsets, toe_length)
-    result = finish(take, finishing_policy(sampler.model), body, goals, scene, frozen=~hidden)
+    result = finish(
+        take, finishing_policy(sampler.model), as_it_is(motion, body), goals, scene, frozen=~hidden
+    )
     return replace(result, misses=asked.misses(result))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from jaxtyping import Bool, Float
 
+from ..body import quaternions
 from ..body.motion import Motion
 from ..errors import InputError
 from ..pins.goals import Goals
@@ -12,7 +13,11 @@ from ..solve.actor import Actor, Planting
 from ..solve.conditions.above_ground import LIMB_CLEARANCE
 from ..solve.scene import LEVEL_GROUND, Scene
 from ..solve.solver import solve_scene
-from .fitting import Body, Proportions, fit_to_body
+from .fitting import Body, as_it_is, fit_to_body
+
+_MOST_LIMIT_ROUNDS = 3
+"""Holding one joint at its limit can take the next past its own."""
+_CLAMPED_RADIANS = 1e-6
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,31 @@ def _check_within(goals: Goals, frames: int) -> None:
         )
 
 
+def _clamped(
+    motion: Motion, body: Body, frozen: Bool[np.ndarray, "frames joints"]
+) -> tuple[Motion, Bool[np.ndarray, "frames joints"]]:
+    """The motion within the rig's own limits, and the rotations that had to change."""
+    limited = body.within_limits(motion)
+    if limited is motion:
+        return motion, np.zeros_like(frozen)
+    turns = quaternions.difference(motion.rotations, limited.rotations)
+    is_clamped = (abs(turns).max(-1) > _CLAMPED_RADIANS) & ~frozen
+    return motion.patched(limited, is_clamped, np.zeros(len(motion), bool)), is_clamped
+
+
+def _solve_within_limits(actor: Actor, body: Body, scene: Scene) -> Motion:
+    """A rig clamps its limited joints whatever the keys say, so those are held and the others meet the goals."""
+    start, _is_clamped = _clamped(actor.motion, body, actor.frozen)
+    (solved,) = solve_scene([replace(actor, motion=start)], scene)
+    for _ in range(_MOST_LIMIT_ROUNDS):
+        limited, is_clamped = _clamped(solved, body, actor.frozen)
+        if not is_clamped.any():
+            break
+        actor = replace(actor, motion=limited, frozen=actor.frozen | is_clamped)
+        (solved,) = solve_scene([actor], scene)
+    return solved
+
+
 def finish(
     motion: Motion,
     policy: Policy,
@@ -58,7 +88,7 @@ def finish(
     Without a `body` it keeps its proportions. `frozen` marks local rotations to leave exactly as they are, and
     with the pelvis's the root's position. Without `plant` the ground is ignored. A loop stays closed.
     """
-    body = body or Proportions(motion.offsets)
+    body = body or as_it_is(motion)
     goals = goals or Goals.none()
     _check_within(goals, len(motion))
     motion.check_no_gaps()
@@ -68,5 +98,6 @@ def finish(
     planting = None
     if plant:
         planting = Planting(_limb_clearance(motion, policy, scene), policy.toe_clearance, body.toe_length)
-    (solved,) = solve_scene([Actor(fit_to_body(motion, body.offsets), goals, frozen, planting)], scene)
+    actor = Actor(fit_to_body(motion, body.offsets), goals, frozen, planting)
+    solved = _solve_within_limits(actor, body, scene)
     return replace(solved, misses=goals.misses(solved))

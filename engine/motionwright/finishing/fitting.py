@@ -33,11 +33,24 @@ class Body(Protocol):
     def toe_length(self) -> float | None:
         """From the toe joint to the tip of the shoe, where a skin tells."""
 
+    def within_limits(self, motion: Motion) -> Motion:
+        """The motion as the rig's own constraints would clamp it; the same object if they would not."""
+
 
 @dataclass(frozen=True, eq=False)
 class Proportions:
     offsets: Offsets
     toe_length: float | None = None
+    limits_of: Body | None = None
+    """The rig whose constraints apply, if any."""
+
+    def within_limits(self, motion: Motion) -> Motion:
+        return self.limits_of.within_limits(motion) if self.limits_of else motion
+
+
+def as_it_is(motion: Motion, body: Body | None = None) -> Body:
+    """The body of a motion that was read from `body`. Its proportions may vary by frame, and must stay so."""
+    return Proportions(motion.offsets, body.toe_length if body else None, body)
 
 
 def as_body(body: Body | np.ndarray | None) -> Body:

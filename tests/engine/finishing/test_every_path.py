@@ -72,7 +72,7 @@ def test_sunken_arms_are_lifted_without_a_jolt():
     sunken = fixed_clips.lying_down()
     finished = finish(sunken, GENERATED)
     assert sunken.positions[:, LIMBS, 1].min() < -0.1 < 0.015 < finished.positions[:, LIMBS, 1].min()
-    assert accelerations(finished).max() < 2 * accelerations(sunken).max()
+    assert accelerations(finished).max() < 1.2 * accelerations(finish(sunken, CAPTURED)).max()
 
 
 def test_a_capture_may_stay_as_low_as_it_was_but_longer_arms_go_no_lower():

@@ -82,7 +82,7 @@ def again(engine: Engine, request: wire.AgainRequest, progress: Progress) -> wir
         joints=joints,
         pins=directions(character, request["pins"], before),
         seed=sampling["seed"],
-        toe_length=character.toe_length,
+        body=character,
         progress=progress,
         model=sampling["model"],
         steps=sampling["steps"],
