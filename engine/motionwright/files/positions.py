@@ -12,7 +12,7 @@ from ..body.skeleton import ANKLES, HEAD, HIPS, HUMAN, KNEES, NECK, PELVIS, SHOU
 from ..body.smoothing import gaussian_smoothed
 from ..repair.interpolation import straight_across
 from ..rigs.armature import Armature
-from ..rigs.matrices import across, apply, compose, transposed
+from ..rigs.matrices import apply, compose, perpendicular, transposed
 from ..rigs.reading import Reading
 from ..rigs.take_facing import placed
 from ..rigs.take_up import find_up, size_of, to_y_up
@@ -67,7 +67,7 @@ def _is_mirrored(body: Points) -> bool:
 def _axes(left: np.ndarray, up: np.ndarray) -> Float[np.ndarray, "frames 3 3"]:
     """The rotation whose X is `left`, and whose Y is as near to `up` as that allows."""
     left = unit(left)
-    up = unit(across(up, left))
+    up = unit(perpendicular(up, left))
     return np.stack([left, up, cross(left, up)], -1)
 
 

@@ -13,7 +13,7 @@ from ..body.motion import Motion
 from ..body.skeleton import JOINT_COUNT, OFFSETS, PARENTS, PELVIS, UP
 from ..errors import InputError
 from ..rigs.reading import AS_SAVED, Reading
-from ..rigs.take_floor import Heights
+from ..rigs.take_support import Heights
 from ..rigs.take_up import find_up, to_y_up
 from ..rigs.takes import on_its_floor
 from ..saving import whole_file

@@ -6,7 +6,7 @@ Both are silent on good results. Their limits lie well past what planting change
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Float
 
 from ..body import quaternions
 from ..body.easing import runs
@@ -15,8 +15,7 @@ from ..body.motion import Motion
 from ..body.proportions import leg_length
 from ..body.skeleton import ANKLES, FORWARD, HEAD, HIPS, HUMAN, LEFT, PELVIS, SIDES, UP, XZ
 from .matrices import degrees_between
-
-Frames = Bool[np.ndarray, " frames"]
+from .take_support import Frames
 
 _CHEST = HUMAN.index("spine3")
 

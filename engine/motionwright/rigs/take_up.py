@@ -14,7 +14,7 @@ from ..body.arrays import unit
 from ..body.proportions import leg_length
 from ..body.skeleton import ANKLES, HIPS, KNEES, OFFSETS, SHOULDERS, TOES, UP
 from ..wire.takes import Up
-from .matrices import Vector, X, Y, Z, across, degrees_between
+from .matrices import Vector, X, Y, Z, degrees_between, perpendicular
 
 Points = Float[np.ndarray, "frames joints 3"]
 """The body's joints in a file's own axes and units, with NaN for those that it lacks."""
@@ -112,7 +112,7 @@ class _Stance:
 
     @property
     def travels(self) -> bool:
-        path = across(self.points[:, HIPS].mean(1), self.up)
+        path = perpendicular(self.points[:, HIPS].mean(1), self.up)
         return bool(np.linalg.norm(np.ptp(path, axis=0)) > _WALK_METRES)
 
     @property

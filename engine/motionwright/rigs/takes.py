@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from ..body import quaternions
-from ..body.floor import sole_heights
+from ..body.floor import resting_feet, sole_heights
 from ..body.motion import Motion
 from ..body.skeleton import HORIZONTAL, PELVIS, UP
 from ..repair.interpolation import interpolated
@@ -26,7 +26,8 @@ from .reading import AS_SAVED, Reading
 from .rest_pose import is_a_pose, is_symmetric
 from .samples import Samples
 from .take_facing import Home, placed
-from .take_floor import Heights, StatedFloor, find_floor, floor_under_feet, on_floor
+from .take_floor import StatedFloor, find_floor, floor_under_feet, on_floor
+from .take_support import Heights
 from .take_up import AXES, USUALLY_Y_UP, StatedUp, find_up, nearest_axis, to_y_up
 
 _UPRIGHT_REST = np.cos(np.radians(20))
@@ -37,6 +38,12 @@ _ON_THE_FLOOR_METRES = 0.1
 
 _OVER_THE_ORIGIN_METRES = 0.15
 """A character is built with its hips this near to over its origin. Capture files rest them where the take starts."""
+
+_LEAST_RESTING_SHARE = 0.05
+"""Of a take. Even a sprinter has a foot at rest for longer."""
+
+_STILL_OBJECT = 1e-4
+"""An object whose matrix changes by less is not animated."""
 
 _USUAL_REST_AXES = ("y", "z")
 """A rest pose along any other axis only shows the axes of the hips' own bone."""
@@ -54,6 +61,18 @@ def _standing_rest(character: Character, T_world_armature: Matrix) -> Motion | N
         return None
     rest = character.read(Samples(T_world_armature[None], character.armature.rest[None], 1))
     return rest if quaternions.rotate(rest.rotations[0, PELVIS], UP)[1] > _UPRIGHT_REST else None
+
+
+def _rest_pose_notes(character: Character, motion: Motion, reading: Reading) -> tuple[str, ...]:
+    """A note if the rest pose had to be worked out from a take that never shows its feet on the ground."""
+    if character.calibration.neutral_is_rest or reading.rest_pose != "auto":
+        return ()
+    if resting_feet(motion).any(1).mean() >= _LEAST_RESTING_SHARE or len(motion) == 1:
+        return ()
+    return (
+        "The file has no usable rest pose and its feet never rest, so the angle of feet and head is a guess. "
+        "If it is wrong, set Rest Pose.",
+    )
 
 
 def _floor_of_rest(rest: Motion | None, zeros: tuple[float, ...]) -> StatedFloor:
@@ -113,8 +132,9 @@ class SkeletonTake:
         motion = character.read(Samples(T_world_armature[None], poses, fps))
         rest = _standing_rest(character, T_world_armature)
         stated_floor = floor or _floor_of_rest(rest, zeros=(0.0,))
-        motion, heights = on_its_floor(motion.with_notes(*up_notes), stated_floor, reading)
-        return cls(character, motion, heights, _home_of_rest(rest, origin=np.zeros(3)))
+        notes = (*up_notes, *_rest_pose_notes(character, motion, reading))
+        motion, heights = on_its_floor(motion, stated_floor, reading)
+        return cls(character, motion.with_notes(*notes), heights, _home_of_rest(rest, origin=np.zeros(3)))
 
 
 def _up_of_rest(rest_points: np.ndarray) -> StatedUp:
@@ -184,12 +204,14 @@ def sampled_motion(
 
     world_origin = character.to_engine(np.zeros(3))
     rest = _standing_rest(character, samples.T_world_armature[0])
-    object_moves = not np.allclose(samples.T_world_armature, samples.T_world_armature[0], atol=1e-4)
+    object_moves = not np.allclose(samples.T_world_armature, samples.T_world_armature[0], atol=_STILL_OBJECT)
     own_origin = character.to_engine(samples.T_world_armature[0, :3, 3])
     if rest and object_moves and abs(sole_heights(rest).min() - own_origin[1]) > _ON_THE_FLOOR_METRES:
         rest = None  # The object is the hips, so the rest pose is wherever the take has put them.
     stated_floor = _floor_of_rest(rest, zeros=(float(own_origin[1]), float(world_origin[1])))
-    motion, _floor = on_its_floor(motion.with_notes(*up_notes), stated_floor, reading)
+    notes = (*up_notes, *_rest_pose_notes(character, motion, reading))
+    motion, _floor = on_its_floor(motion, stated_floor, reading)
+    motion = motion.with_notes(*notes)
 
     if cyclic and len(motion) > 2:
         motion = replace(motion[:-1], stride=motion.root[-1] - motion.root[0])

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from builders.humanoids import turn
-from builders.takes import STANDING_HEIGHT, X, Y, acted, gait, held, stroll, walk
+from builders.takes import NAMES, STANDING_HEIGHT, X, Y, acted, gait, held, stroll, walk
 from motionwright.body import quaternions
 from motionwright.body.floor import sole_heights
 from motionwright.body.skeleton import HEAD, KNEES
@@ -184,6 +184,21 @@ def test_the_shared_captures_start_at_the_origin_facing_the_front_with_no_notes(
         result = retarget(at_rate(motion, 30), None)
         assert abs(np.degrees(result.headings[0])) < 25 and not result.notes, path.name
         assert result.root[0, [0, 2]] == pytest.approx(0, abs=0.05), path.name
+
+
+def test_a_rest_pose_that_the_feet_cannot_confirm_is_a_guess(imported):
+    jogging = acted(lambda time: gait(2 * time), lambda time: (0, 93, 0), frames=30)
+    assert "no usable rest pose" in imported(jogging.bvh(heap=True)).notes[-1]
+    assert not imported(walk().bvh(heap=True)).notes
+
+
+def test_feet_that_stand_still_in_the_air_are_named(imported):
+    def lean(time):
+        return {"Hips": turn(X, time), "LeftFoot": turn(X, -time), "RightFoot": turn(X, -time)}
+
+    take = acted(lean, lambda time: (0, 0, 0), frames=30)
+    take.root += (0, 58, 0) - take.positions[:, NAMES.index("LeftFoot")]
+    assert imported(take.bvh(rest=STANDS)).notes[0].startswith("The feet rest 0.50 m above")
 
 
 def test_a_wrong_choice_is_named():
