@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import bpy
 import numpy as np
 
-from .slots import action_of, fcurves_of, is_shared
+from .slots import GROUPS_SILENCE_CURVES, action_of, fcurves_of, is_shared
 
 _BONE_PATH = re.compile(r'pose\.bones\["(.*)"\]\.(location|rotation_(?:quaternion|euler|axis_angle)|scale)')
 
@@ -46,7 +46,7 @@ def key_times(curve: bpy.types.FCurve) -> np.ndarray:
 
 
 def is_muted(curve: bpy.types.FCurve) -> bool:
-    return curve.mute or bool(curve.group and curve.group.mute)
+    return curve.mute or bool(GROUPS_SILENCE_CURVES and curve.group and curve.group.mute)
 
 
 def paths_of(armature: bpy.types.Object, action: bpy.types.Action | None) -> set[str]:

@@ -117,7 +117,7 @@ def _unmute(curve: bpy.types.FCurve) -> None:
     group = curve.group
     if group and group.mute:
         for sibling in group.channels:
-            sibling.mute = True
+            sibling.mute = is_muted(sibling)
         group.mute = False
     curve.mute = False
 

@@ -7,6 +7,9 @@ import bpy
 
 _HAS_SLOTS = bpy.app.version >= (4, 4)
 
+GROUPS_SILENCE_CURVES = not _HAS_SLOTS
+"""Whether an active action's curve is silent when only its group is muted."""
+
 CurveHolder = Any
 """What has `fcurves` and `groups`: an action before Blender 4.4, and one slot's channelbag since."""
 

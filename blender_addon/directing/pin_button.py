@@ -25,10 +25,10 @@ class PinButton(Button):
     def pin(self, context: bpy.types.Context, pin_object: bpy.types.Object, kind: str) -> PinSettings:
         """The object's settings, once it is a pin on the operator's frames. In a window it is ready to be moved."""
         frame = self.given("frame", context.scene.frame_current)
-        pin = make_pin(context, pin_object, character_of(context), kind, frame)
+        was_pressed = self.options.is_invoke and not bpy.app.background
+        pin = make_pin(context, pin_object, character_of(context), kind, frame, by_script=not was_pressed)
         pin.use_range = self.was_given("until")
         pin.until = self.given("until", pin.until)
-        was_pressed = self.options.is_invoke and not bpy.app.background
         if was_pressed and context.mode == "OBJECT" and pin_object.name in context.view_layer.objects:
             select_only(context, pin_object)
         return pin

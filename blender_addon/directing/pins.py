@@ -16,6 +16,11 @@ SHARED_PATH = "motionwright_shared_path"
 """Marks an object that stands in for a curve which is another character's pin already."""
 
 _COLLECTION = "Motionwright Pins"
+_OVERFLOW_COLLECTION = "More Pins"
+
+_MOST_SHOWN_BY_SCRIPT = 100
+"""Blender goes through every enabled object again after each operator that adds one. So that a script can add
+thousands of pins, those past this many go into a collection that is disabled in viewports."""
 
 
 class PinSettings(Versioned, bpy.types.PropertyGroup):
@@ -74,21 +79,21 @@ def make_pin(
     armature: bpy.types.Object,
     kind: str,
     frame: int,
+    by_script: bool = False,
 ) -> PinSettings:
     """The object's settings, once it is a pin. A new object goes into the pins' collection and is not rendered."""
     scene = context.scene
+    is_shown = True
     if not pin_object.users:
-        _pins_collection(scene).objects.link(pin_object)
-        pin_object.hide_render = True
-        pin_object.show_in_front = True
-        pin_object.show_name = True
+        is_shown = _add_to_scene(scene, pin_object, by_script)
     pin = pin_object.motionwright_pin
     pin.stamp()
     pin.armature = armature
     pin.kind = kind
     pin.frame = frame
     pin.until = frame + scene.render.fps  # A second, for when Until is ticked.
-    show_in_list(scene, pin_object)
+    if is_shown:
+        show_in_list(scene, pin_object)
     return pin
 
 
@@ -123,10 +128,25 @@ def rig_size(armature: bpy.types.Object) -> float:
     return float(np.ptp(world_heads, axis=0).max())
 
 
-def _pins_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
-    for collection in scene.collection.children:
-        if collection.name.startswith(_COLLECTION):
+def _add_to_scene(scene: bpy.types.Scene, pin_object: bpy.types.Object, by_script: bool) -> bool:
+    """Whether the new object went among the pins that are shown."""
+    collection = _child_collection(scene.collection, _COLLECTION)
+    is_shown = not by_script or len(collection.objects) < _MOST_SHOWN_BY_SCRIPT
+    if not is_shown:
+        collection = _child_collection(collection, _OVERFLOW_COLLECTION, hidden=True)
+    collection.objects.link(pin_object)
+    pin_object.hide_render = True
+    pin_object.show_in_front = True
+    pin_object.show_name = True
+    return is_shown
+
+
+def _child_collection(parent: bpy.types.Collection, name: str, hidden: bool = False) -> bpy.types.Collection:
+    """The child of this name, which is made if it is missing. Blender numbers the name in a second scene."""
+    for collection in parent.children:
+        if collection.name.startswith(name):
             return collection
-    collection = bpy.data.collections.new(_COLLECTION)
-    scene.collection.children.link(collection)
+    collection = bpy.data.collections.new(name)
+    collection.hide_viewport = hidden
+    parent.children.link(collection)
     return collection

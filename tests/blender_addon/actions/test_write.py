@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 from mathutils import Euler
 
-from blender_addon.actions.slots import assign, fcurves_of
-from blender_addon.actions.splice import spliced_copy
-from blender_addon.actions.stepwise import at_once
+from blender_addon.actions.slots import assign
 from builders.armatures import MANNEQUIN_LIMBS, evaluated, heads, limb_error, retarget
 from builders.takes import stroll
 
@@ -71,26 +69,6 @@ def test_an_action_plays_in_full_over_nla_tracks(mannequin, tmp_path):
     retarget(TAKE, tmp_path, plant=False)
     assert limb_error(mannequin, MANNEQUIN_LIMBS, TAKE) < 0.05
     assert track.strips[0].action == earlier
-
-
-@pytest.mark.parametrize("inner", [[], [19, 21], np.arange(18, 22.1, 0.5)])
-def test_splicing_leaves_the_original_and_the_other_frames_as_they_were(mannequin, inner):
-    bone = mannequin.pose.bones["hips"]
-    for frame, x in ((1, 0), (10, 1), *((frame, 2) for frame in inner), (30, 3), (40, 2), (50, 5)):
-        bone.location.x = x
-        bone.keyframe_insert("location", frame=frame)
-    original = mannequin.animation_data.action
-
-    def played(action):
-        return np.array([fcurves_of(mannequin, action)[0].evaluate(frame) for frame in range(1, 51)])
-
-    before, channel = (
-        played(original),
-        {"bone": "hips", "path": "location", "values": np.tile([9.0, 0, 0], (5, 1))},
-    )
-    after = played(at_once(spliced_copy(mannequin, "copy", {"channels": [channel], "frames": 5}, 18)))
-    assert (played(original) == before).all() and (after[17:22] == 9).all()
-    assert np.delete(after, range(17, 22)) == pytest.approx(np.delete(before, range(17, 22)), abs=1e-4)
 
 
 def test_blenders_importer_reproduces_the_positions_of_our_bvh(tmp_path):

@@ -9,7 +9,7 @@ from ...directing.blocks import Block, plan_blocks
 from ...engine import IN_PLACE_PINS, Engine, Prompt
 from ...pins.goals import MET_DEGREES, MET_METRES
 from ...progress import Progress
-from ...rigs.bone_pins import placed_by_ik
+from ...rigs.bone_pins import pinned_bone
 from ...rigs.character import Character
 from ...rigs.keyframes import KeyingOptions, key_changes, key_motion
 from ...rigs.samples import Samples
@@ -147,7 +147,7 @@ def _pin_check(character: Character, pins: list[wire.Pin], key_tolerance: float 
     pinned = {pin["bone"] for pin in pins if pin["kind"] == "bone"}
     stray_metres = key_tolerance or 0.0
     return {
-        "pinned_bones": {bone: placed_by_ik(character, bone) or bone for bone in pinned},
+        "pinned_bones": {bone: pinned_bone(character, bone) for bone in pinned},
         "hips": bones["pelvis"],
         "extremities": [bones[joint] for joint in _EXTREMITIES],
         "distance": (MET_METRES + stray_metres) * character.scale,
