@@ -51,6 +51,10 @@ def with_root_bone(
         stack.enter_context(changed(armature, data=rooted_data))
         bpy.context.view_layer.update()
 
+        for child in armature.children:
+            if child.parent_type == "OBJECT" and not _is_skinned(child):
+                stack.enter_context(_hung_from(child, rooted_data.bones[name]))
+
         T_armature_rest = np.array(rooted_data.bones[name].matrix_local)
         travel = np.linalg.inv(T_parent_armature[0]) @ T_parent_armature
         bases = np.linalg.inv(T_armature_rest) @ travel @ T_armature_rest
@@ -112,6 +116,23 @@ def _editing(data: bpy.types.Armature) -> Iterator[None]:
         bpy.ops.object.mode_set(mode="EDIT")
         stack.callback(bpy.ops.object.mode_set, mode="OBJECT")
         yield
+
+
+def _is_skinned(thing: bpy.types.Object) -> bool:
+    return any(modifier.type == "ARMATURE" for modifier in thing.modifiers)
+
+
+@contextmanager
+def _hung_from(child: bpy.types.Object, bone: bpy.types.Bone) -> Iterator[None]:
+    """An object that travelled with the armature object travels with the bone, from the same place."""
+    parent_inverse = child.matrix_parent_inverse.copy()
+    T_armature_tail = bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
+    try:
+        with changed(child, parent_type="BONE", parent_bone=bone.name):
+            child.matrix_parent_inverse = T_armature_tail.inverted() @ parent_inverse
+            yield
+    finally:
+        child.matrix_parent_inverse = parent_inverse
 
 
 def _move_curves_to_bone(

@@ -20,6 +20,7 @@ from ..engine.bundle import wire
 from ..errors import UserError, cause_of
 from ..saving import whole_file
 from .added_root import with_root_bone
+from .exported_objects import applied_modifiers, skipped_modifiers
 
 
 def export(
@@ -37,6 +38,8 @@ def export(
         stack.enter_context(_enabled(export_format.addon))
         stack.enter_context(_in_object_mode())
         collection = stack.enter_context(_gathered(objects))
+        for modifier in (modifier for thing in objects for modifier in skipped_modifiers(thing)):
+            stack.enter_context(changed(modifier, show_viewport=False, show_render=False))
         if keyed_frames(armature, action)[0] < 0:
             action = stack.enter_context(_starting_at_zero(armature, action))
         frames = keyed_frames(armature, action)
@@ -52,17 +55,13 @@ def export(
             stack.enter_context(_resting_before(armature, frames))
 
         contents = wire.export_formats.ExportContents(
-            collection.name, path.stem, any(map(_is_modified, objects))
+            collection.name, path.stem, any(map(applied_modifiers, objects))
         )
         operator = attrgetter(export_format.operator)(bpy.ops)
         try:
             operator(filepath=str(scratch), **export_format.options(contents))
         except RuntimeError as error:
             raise UserError(f"{path.name} could not be exported: {cause_of(error)}") from error
-
-
-def _is_modified(thing: bpy.types.Object) -> bool:
-    return any(modifier.show_viewport and modifier.type != "ARMATURE" for modifier in thing.modifiers)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from ..rigs.describe import describe_rig
 from ..rigs.settings import curve_options
 from . import report
 from .copies import copying
-from .exported_objects import hidden_skin_notes
+from .exported_objects import export_notes
 from .exporting import FORMAT_ITEMS, Exporter, export_folder, root_for_export
 from .sources import chosen_actions
 
@@ -63,7 +63,7 @@ class ExportActions(JobOperator):
             context.scene.motionwright_folder = self.directory
 
         report.start_afresh()
-        report.notes.extend(hidden_skin_notes(armature))
+        report.notes.extend(export_notes(armature))
         root = yield from _root_bone(armature, keying)
         failures = 0
         with copying() as copies:

@@ -4,18 +4,56 @@ import bpy
 
 from ..actions.contents import actions_for, bones_moved, paths_of
 
+_SMOOTHING = {
+    "SUBSURF",
+    "MULTIRES",
+    "SMOOTH",
+    "CORRECTIVE_SMOOTH",
+    "WEIGHTED_NORMAL",
+    "EDGE_SPLIT",
+    "TRIANGULATE",
+}
+"""The kinds of modifier without which a mesh still has its shape."""
+
 
 def objects_to_export(armature: bpy.types.Object) -> list[bpy.types.Object]:
     """The armature, hidden or not, and then whatever it moves that is on show."""
     return [armature, *(thing for thing in _moved_by(armature) if thing.visible_get())]
 
 
-def hidden_skin_notes(armature: bpy.types.Object) -> list[str]:
-    """A warning if the character has meshes and the export will hold none of them."""
+def export_notes(armature: bpy.types.Object) -> list[str]:
+    """Warnings about what the character's files will lack."""
     meshes = [thing for thing in _moved_by(armature) if thing.type == "MESH"]
-    if meshes and not any(mesh.visible_get() for mesh in meshes):
+    shown = [mesh for mesh in meshes if mesh.visible_get()]
+    if meshes and not shown:
         return [f"All the meshes of {armature.name} are hidden, so its files hold only the skeleton."]
-    return []
+    return [
+        f"{mesh.name} is exported with its modifier {modifiers[0].name} applied, and so without its shape keys."
+        for mesh in shown
+        if _has_shape_keys(mesh) and (modifiers := applied_modifiers(mesh))
+    ]
+
+
+def skipped_modifiers(thing: bpy.types.Object) -> list[bpy.types.Modifier]:
+    """Those that only smooth a mesh with shape keys. Exporters drop the keys of a mesh whose modifiers they apply."""
+    if not _has_shape_keys(thing):
+        return []
+    return [
+        modifier for modifier in thing.modifiers if modifier.type in _SMOOTHING or not modifier.show_viewport
+    ]
+
+
+def applied_modifiers(thing: bpy.types.Object) -> list[bpy.types.Modifier]:
+    """Those whose result is what the file holds of the object."""
+    skipped = skipped_modifiers(thing)
+    shown = [
+        modifier for modifier in thing.modifiers if modifier.show_viewport and modifier.type != "ARMATURE"
+    ]
+    return [modifier for modifier in shown if modifier not in skipped]
+
+
+def _has_shape_keys(thing: bpy.types.Object) -> bool:
+    return getattr(thing.data, "shape_keys", None) is not None
 
 
 def hand_posed_bones(armature: bpy.types.Object) -> list[str]:

@@ -16,7 +16,7 @@ from ..repair.source_faults import remember
 from ..rigs.describe import describe_rig
 from ..rigs.settings import clip_start
 from . import report
-from .exported_objects import hidden_skin_notes
+from .exported_objects import export_notes
 from .exporting import Exporter, root_for_export
 from .sources import Destination, Source
 
@@ -86,7 +86,7 @@ class Batch:
             if root["add"]:
                 keying["root_motion"] = "object"
             if self.exporter:
-                report.notes.extend(hidden_skin_notes(armature))
+                report.notes.extend(export_notes(armature))
             rigs.append(_Rig(armature, wire.batch.Target(rig=description, keying=keying), root))
         return rigs
 

@@ -17,7 +17,7 @@ def open_rig(rig_file: wire.hidden_blender.RigFile) -> bpy.types.Object:
     """The file's armature: the one with the most bones."""
     path = Path(rig_file["path"])
     _open(path, rig_file["is_old_fbx"], path.stat().st_mtime_ns)
-    armatures = [thing for thing in bpy.context.scene.objects if thing.type == "ARMATURE"]
+    armatures = _armatures()
     if not armatures:
         raise UserError("It holds no armature.")
     armature = max(armatures, key=lambda thing: (len(thing.data.bones), thing.visible_get()))
@@ -66,7 +66,7 @@ def _open(path: Path, is_old_fbx: bool, _modified: int) -> None:
     elif path.suffix.lower() == ".fbx":
         _import_fbx(path, is_old_fbx)
     else:
-        bpy.ops.import_scene.gltf(filepath=str(path))
+        _import_gltf(path)
 
 
 def _import_fbx(path: Path, is_old: bool) -> None:
@@ -74,18 +74,31 @@ def _import_fbx(path: Path, is_old: bool) -> None:
         bpy.ops.wm.fbx_import(filepath=str(path))
     else:
         bpy.ops.import_scene.fbx(filepath=str(path), use_image_search=False)
-    for thing in bpy.context.view_layer.objects:
-        if thing.type == "ARMATURE" and any(bone.use_connect for bone in thing.data.bones):
-            _disconnect_bones(thing)
+    # The importer connects any bone that starts at its parent's tail, and hips so connected could not travel.
+    for armature in _armatures():
+        for bone in _edit_bones(armature):
+            bone.use_connect = False
 
 
-def _disconnect_bones(armature: bpy.types.Object) -> None:
-    """The importer connects any bone that starts at its parent's tail, and hips so connected could not travel."""
+def _import_gltf(path: Path) -> None:
+    bpy.ops.import_scene.gltf(filepath=str(path))
+    # The importer divides the bones' lengths by the armature's scale, but places what hangs from their tails
+    # as if it had not. A sword in the hand of a rig in centimetres would be metres away.
+    for armature in _armatures():
+        for bone in _edit_bones(armature):
+            bone.length *= max(armature.scale)
+
+
+def _armatures() -> list[bpy.types.Object]:
+    return [thing for thing in bpy.context.scene.objects if thing.type == "ARMATURE"]
+
+
+def _edit_bones(armature: bpy.types.Object) -> Iterator[bpy.types.EditBone]:
+    """Each bone in turn, with the armature in Edit Mode meanwhile."""
     armature.hide_viewport = False
     bpy.context.view_layer.objects.active = armature
     bpy.ops.object.mode_set(mode="EDIT")
-    for bone in armature.data.edit_bones:
-        bone.use_connect = False
+    yield from armature.data.edit_bones
     bpy.ops.object.mode_set(mode="OBJECT")
 
 

@@ -13,7 +13,7 @@ from ..actions.slots import assign
 from ..actions.stepwise import at_once
 from ..actions.write import building
 from ..batch.export import export
-from ..batch.exported_objects import hand_posed_bones, objects_to_export
+from ..batch.exported_objects import export_notes, hand_posed_bones, objects_to_export
 from ..engine.bundle import wire
 from ..rigs.describe import describe_rig
 from .opening import READS_ANY_FBX, forget_open_file, open_rig, opened_copy
@@ -35,14 +35,14 @@ def _play(clip: wire.hidden_blender.Clip) -> wire.rig.SampledPose:
         return _sampled(armature, action)
 
 
-def _save(request: wire.hidden_blender.SaveRequest) -> wire.hidden_blender.Nothing:
+def _save(request: wire.hidden_blender.SaveRequest) -> wire.hidden_blender.SaveReply:
     output = Path(request["output"])
     with _keyed(request["clip"], output.stem) as (armature, action):
         if output.suffix.lower() == ".blend":
             _save_blend(armature, action, output)
-        else:
-            export(objects_to_export(armature), action, output, request["root"], hand_posed_bones(armature))
-    return {}
+            return {"notes": []}
+        export(objects_to_export(armature), action, output, request["root"], hand_posed_bones(armature))
+        return {"notes": export_notes(armature)}
 
 
 def _sample_copy(copy: wire.hidden_blender.ActionCopy) -> wire.rig.SampledPose:

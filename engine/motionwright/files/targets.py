@@ -94,8 +94,8 @@ class _SceneRig:
                 output=str(scratch.absolute()),
                 root={"name": own_root, "add": adds_root},
             )
-            HiddenBlender().ask(hidden_blender.SAVE, request)
-        return keyframes.notes
+            reply = HiddenBlender().ask(hidden_blender.SAVE, request)
+        return (*keyframes.notes, *reply["notes"])
 
     def _save_bvh(self, motion: Motion, path: Path, output: Output) -> tuple[str, ...]:
         """Blender plays the keys, since only it knows where the rig's constraints leave the bones."""
@@ -124,7 +124,7 @@ def _as_bvh_allows(keying: KeyingOptions) -> KeyingOptions:
 
 def read_targets(rigs: list[Path], bone_map: Path | None, output: Output) -> list[Target]:
     """A target for each rig, or Motionwright's own body if there are none."""
-    _check_output(rigs, output.suffix)
+    _check_output(rigs, output)
     if bone_map and not rigs:
         raise InputError(
             "--bone-map names the bones of the rig that gets the motion. Give that rig with --rig."
@@ -133,12 +133,15 @@ def read_targets(rigs: list[Path], bone_map: Path | None, output: Output) -> lis
     return [_read_target(path, bones, output.keying) for path in rigs] or [_OwnBody()]
 
 
-def _check_output(rigs: list[Path], suffix: str) -> None:
+def _check_output(rigs: list[Path], output: Output) -> None:
+    suffix = output.suffix
     writable = (*WRITABLE, *export_formats.BY_SUFFIX, ".blend")
     if suffix not in writable:
         raise InputError(f"The output must be one of {', '.join(writable)}, not {suffix!r}.")
-    has_characters = rigs and all(path.suffix.lower() != ".bvh" for path in rigs)
-    if suffix not in WRITABLE and not has_characters:
+    has_skeletons = any(path.suffix.lower() == ".bvh" for path in rigs)
+    if output.centimetres and (suffix != ".bvh" or has_skeletons):
+        raise InputError("--centimetres is for a new BVH. One on a BVH skeleton has that skeleton's units.")
+    if suffix not in WRITABLE and (has_skeletons or not rigs):
         raise InputError(f"Writing {suffix} needs a character: give an FBX, glTF or .blend file as the rig.")
 
 

@@ -58,7 +58,12 @@ class SaveRequest(TypedDict):
     root: RootBone
 
 
-SAVE = Job("save", SaveRequest, Nothing)
+class SaveReply(TypedDict):
+    notes: list[str]
+    """What the file lacks of the character."""
+
+
+SAVE = Job("save", SaveRequest, SaveReply)
 
 
 class ActionCopy(TypedDict):

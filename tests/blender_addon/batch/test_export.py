@@ -20,7 +20,10 @@ def imported(path, fps=24, bones=BONES):
     """The names of the file's animations, and where it puts the bones."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.context.scene.render.fps = fps
-    (bpy.ops.import_scene.fbx if path.suffix == ".fbx" else bpy.ops.import_scene.gltf)(filepath=str(path))
+    if path.suffix == ".fbx":
+        bpy.ops.import_scene.fbx(filepath=str(path))
+    else:  # By default it misplaces what hangs from the bones of a scaled armature.
+        bpy.ops.import_scene.gltf(filepath=str(path), bone_heuristic="TEMPERANCE")
     (armature,) = (thing for thing in bpy.data.objects if thing.type == "ARMATURE")
     assert any(thing.find_armature() == armature for thing in bpy.data.objects)
     first = round(armature.animation_data.action.frame_range[0])
@@ -134,19 +137,26 @@ def test_a_rig_with_no_root_gets_one_in_the_file_alone(scene, tmp_path, kind, ei
     add_mixamo_style()
     armature = bpy.context.object
     data = armature.data
+    badge = bpy.data.objects.new("Badge", None)
+    badge.parent = armature
+    badge.location = (0, 200, 0)
+    scene.collection.objects.link(badge)
     bones = ["mixamorig1:Hips", "mixamorig1:RightHand"]
     scene.motionwright_keys.root_motion = "root"
     retarget(TAKE, tmp_path, export=kind, export_folder=str(tmp_path / "out"))
     assert not problems and armature.data == data and "root" not in armature.pose.bones
     assert len(bpy.data.armatures) == len(bpy.data.actions) == 1
     expected = heads(armature, bones, FRAMES.tolist())
+    scene.frame_set(20)
+    badge_place = badge.matrix_world.translation.copy()
 
     _, found = imported(tmp_path / f"out/stroll.{kind.lower()}", bones=["root", *bones])
     assert abs(found[:, 1:] - expected).max() < 1e-3
     assert abs(found[:, 0, :2] - expected[:, 0, :2]).max() < 0.1 and abs(found[:, 0, 2]).max() < 1e-3
     rooted = next(thing for thing in bpy.data.objects if thing.type == "ARMATURE")
     assert rooted.data.bones[bones[0]].parent.name == "root"
-    bpy.context.scene.frame_set(15)
+    bpy.context.scene.frame_set(round(rooted.animation_data.action.frame_range[1]))
+    assert (bpy.data.objects["Badge"].matrix_world.translation - badge_place).length < 1e-3
     assert rooted.matrix_world.translation.length < 0.1
 
 
@@ -178,6 +188,7 @@ def test_frames_before_zero_and_a_bone_posed_by_hand_are_exported(mannequin, sce
 
 def test_gltf_holds_what_modifiers_make_and_keeps_shape_keys(mannequin, tmp_path):
     body = mannequin.children[0]
+    body.modifiers.new("Smooth", "SUBSURF").levels = 0
     body.shape_key_add()
     body.shape_key_add().data[0].co.z += 0.1
     bpy.ops.mesh.primitive_cube_add()
@@ -189,7 +200,7 @@ def test_gltf_holds_what_modifiers_make_and_keeps_shape_keys(mannequin, tmp_path
     content = gltf_json(*export_actions(tmp_path))
     primitives = {mesh["name"][:4]: mesh["primitives"][0] for mesh in content["meshes"]}
     assert content["accessors"][primitives["Cube"]["indices"]]["count"] == 2 * 36
-    assert len(primitives["Mann"]["targets"]) == 1
+    assert len(primitives["Mann"]["targets"]) == 1 and body.modifiers["Smooth"].show_viewport and not notes
 
 
 def test_an_export_without_any_mesh_says_so(mannequin, tmp_path):

@@ -22,6 +22,7 @@ from motionwright.files.fbx.document import Fbx as FbxDocument
 from motionwright.files.fbx.rewriting import modern_fbx
 from motionwright.files.fbx.tree import read_fbx_tree
 from motionwright.files.formats import read_motion
+from motionwright.files.gltf.tree import read_gltf_tree
 from motionwright.files.rig_files import open_rig
 from motionwright.files.targets import Output, read_targets
 from motionwright.rigs.keyframes import KeyingOptions
@@ -237,3 +238,24 @@ def test_an_old_fbx_is_a_rig(blender, takes, tmp_path, version, text, rewritten)
     result = run("retarget", takes / "one.bvh", "--rig", rig, "--no-plant", "-o", tmp_path / "out.glb")
     assert result.exit_code == 0, result.exception
     assert limb_error(tmp_path / "out.glb") < 0.1 and b"JOINTS_0" in (tmp_path / "out.glb").read_bytes()
+
+
+def test_a_prop_stays_in_the_hand_of_a_gltf_rig_in_centimetres(blender, takes, tmp_path):
+    gltf = Gltf.of(replace(SKELETON, rest_places=100 * SKELETON.rest_places)).with_skin()
+    nodes = gltf.json["nodes"]
+    nodes[NAMES.index("LeftHand")]["children"] = [len(nodes)]
+    nodes += [{"name": "Sword", "translation": [10, 0, 0]}, {"children": [0], "scale": [0.01] * 3}]
+    gltf.json["scenes"] = [{"nodes": [len(nodes) - 1]}]
+    run("retarget", takes / "one.bvh", "--rig", gltf.write(tmp_path / "rig.glb"), "-o", tmp_path / "out.glb")
+    tree = read_gltf_tree(tmp_path / "out.glb")
+    hand, sword = (tree.rest_poses[0][tree.names.index(name), :3, 3] for name in ("LeftHand", "Sword"))
+    np.testing.assert_allclose(sword - hand, (0.1, 0, 0), atol=1e-4)
+
+
+def test_hips_that_start_at_the_tail_of_an_fbx_root_can_travel(blender, takes, tmp_path):
+    fbx = Fbx().add_skeleton(SKELETON)
+    fbx.connections = [entry for entry in fbx.connections if entry[1][2] != 0]
+    fbx.add_model("Root", None, "LimbNode", {})
+    fbx.connect("Model::Hips", "Model::Root")
+    run("retarget", takes / "one.bvh", "--rig", fbx.write(tmp_path / "rig.fbx"), "-o", tmp_path / "out.fbx")
+    assert np.ptp(read_motion(tmp_path / "out.fbx").root[:, 2]) > 0.9
