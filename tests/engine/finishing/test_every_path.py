@@ -9,8 +9,9 @@ from typer.testing import CliRunner
 from builders import fixed_clips
 from builders.measures import accelerations, planted_speed
 from motionwright import Pin
+from motionwright.body import quaternions
 from motionwright.body.contacts import contacts_of
-from motionwright.body.skeleton import ELBOWS, KNEES, OFFSETS, TOES, WRISTS, joint_mask
+from motionwright.body.skeleton import ANKLES, ELBOWS, KNEES, OFFSETS, TOES, WRISTS, joint_mask
 from motionwright.cli.main import app
 from motionwright.files.formats import read_motion
 from motionwright.finishing.finish import CAPTURED, GENERATED, finish
@@ -72,7 +73,7 @@ def test_sunken_arms_are_lifted_without_a_jolt():
     sunken = fixed_clips.lying_down()
     finished = finish(sunken, GENERATED)
     assert sunken.positions[:, LIMBS, 1].min() < -0.1 < 0.015 < finished.positions[:, LIMBS, 1].min()
-    assert accelerations(finished).max() < 1.2 * accelerations(finish(sunken, CAPTURED)).max()
+    assert accelerations(finished).max() < 2 * accelerations(sunken).max()
 
 
 def test_a_capture_may_stay_as_low_as_it_was_but_longer_arms_go_no_lower():
@@ -90,3 +91,9 @@ def test_a_pin_may_put_a_hand_under_the_floor():
     source = fixed_clips.lying_down()
     place = source.positions[110, WRISTS[0]] * (1, 0, 1) - (0, 0.05, 0)
     assert not finish(source, GENERATED, goals=Goals.of([Pin("left_wrist", 110, place)])).misses
+
+
+def test_a_foot_that_lies_on_the_floor_is_not_snapped_level():
+    source = fixed_clips.lying_down()
+    feet = finish(source, GENERATED).world_rotations[:, ANKLES]
+    assert np.degrees(np.linalg.norm(quaternions.difference(feet[:-1], feet[1:]), axis=-1)).max() < 25

@@ -5,7 +5,7 @@ from jaxtyping import Bool, Float
 
 from ...body import quaternions
 from ...body.arrays import unit
-from ...body.easing import eased_onto, runs
+from ...body.easing import eased_onto, runs, smoothstep
 from ...body.skeleton import UP
 from .foot import Foot
 from .roll import pitch, pitched
@@ -16,6 +16,8 @@ _EASE_SECONDS = 0.07
 """Short, because a foot turns quickly as it lands and leaves."""
 _LEVEL_WITHIN = np.radians(25)
 """A stance that is tilted further is meant to be, as on tiptoe or on the foot's edge."""
+_LYING_TILT = np.radians(50)
+"""A foot that rests on its heel or its side at this tilt bears no weight."""
 _LEVELLING_SPEED = np.radians(60)
 """A second. A stance too short to be levelled at this speed is left tilted."""
 _HEEL_STRIKE_SECONDS = 0.3
@@ -74,6 +76,12 @@ def _still_while_flat(foot: Foot) -> tuple[Rotations, Bool[np.ndarray, " frames"
     return _eased_onto(source, wanted, is_set, foot.motion.fps), is_set
 
 
+def _standing_share(rotations: Rotations) -> Float[np.ndarray, " frames"]:
+    """From 1 for a foot that is stood on to 0 for one that only lies on the floor, at whatever angle it likes."""
+    tilt = np.arccos(quaternions.rotate(rotations, UP)[:, 1].clip(-1, 1))
+    return smoothstep((_LYING_TILT - tilt) / (_LYING_TILT - _LEVEL_WITHIN))
+
+
 def plan_rotations(foot: Foot) -> Rotations:
     """The foot's world rotation at each frame."""
     fps = foot.motion.fps
@@ -85,5 +93,5 @@ def plan_rotations(foot: Foot) -> Rotations:
     for on_heel in runs(foot.heel_down & ~foot.toe_down):
         if on_heel.stop - on_heel.start < _HEEL_STRIKE_SECONDS * fps:
             wanted_tilt[on_heel] = np.minimum(wanted_tilt[on_heel], _HEEL_STRIKE_PITCH)
-    wanted = pitched(rotations, np.where(is_set, 0, wanted_tilt - tilt))
+    wanted = pitched(rotations, np.where(is_set, 0, wanted_tilt - tilt) * _standing_share(rotations))
     return _eased_onto(rotations, wanted, foot.is_down | is_set, fps)
