@@ -38,7 +38,7 @@ def _keep_wheels_in(folder: Path) -> None:
             sys.exit(f"The server sent something else in place of {link.filename}.")
         return str(partial.replace(folder / link.filename)), response.headers.get("Content-Type", "")
 
-    Downloader.__call__ = download  # type: ignore[method-assign, assignment]
+    Downloader.__call__ = download
 
 
 def main() -> None:

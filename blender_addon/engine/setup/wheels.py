@@ -12,6 +12,8 @@ from . import preflight, torch_build
 from .stages import Report, Stage, StageError, run_stage
 from .torch_build import TorchBuild
 
+Arguments = Sequence[str | Path]
+
 DOWNLOADS = "downloads"
 """The folder, in a home, of what unfinished set-ups have fetched. It has a folder for each build."""
 
@@ -50,7 +52,7 @@ def _bytes_in(folder: Path) -> int:
     return total
 
 
-def _fetch(build: TorchBuild, scratch: Path, arguments: Sequence[str | Path]) -> Stage[str]:
+def _fetch(build: TorchBuild, scratch: Path, arguments: Arguments) -> Stage[str]:
     """pip's output, once it has downloaded what the arguments name."""
     folder = folder_for(build)
     folder.mkdir(parents=True, exist_ok=True)
@@ -61,8 +63,8 @@ def _fetch(build: TorchBuild, scratch: Path, arguments: Sequence[str | Path]) ->
         label = f"Downloading: {fetched / 1e6:,.0f} of about {build.download_bytes / 1e6:,.0f} MB"
         return DOWNLOAD_SHARE * min(1, fetched / build.download_bytes), label
 
-    pip = [*_PYTHON, Path(__file__).with_name("resuming_pip.py"), bundle.pip_wheel(), folder]
-    command = [*pip, "download", "--dest", folder, *arguments, *_PERSISTENCE, *_COMMON_OPTIONS]
+    pip: Arguments = [*_PYTHON, Path(__file__).with_name("resuming_pip.py"), bundle.pip_wheel(), folder]
+    command: Arguments = [*pip, "download", "--dest", folder, *arguments, *_PERSISTENCE, *_COMMON_OPTIONS]
     return run_stage(command, _DOWNLOAD_FAILED, report, _temporary_files_in(scratch))
 
 
@@ -94,9 +96,17 @@ def download(build: TorchBuild, scratch: Path) -> Stage[TorchBuild]:
 
 def unpack(wheels: Path, scratch: Path, packages: Path, report: Report) -> Stage[None]:
     """Install the engine's libraries into the new folder `packages`, from these wheels alone."""
-    pip = [*_PYTHON, bundle.pip_wheel() / "pip"]
-    sources = ["--isolated", "--no-index", "--find-links", wheels]
-    command = [*pip, "install", *sources, "--no-compile", "--target", packages, *bundle.requirements()]
+    pip: Arguments = [*_PYTHON, bundle.pip_wheel() / "pip"]
+    sources: Arguments = ["--isolated", "--no-index", "--find-links", wheels]
+    command: Arguments = [
+        *pip,
+        "install",
+        *sources,
+        "--no-compile",
+        "--target",
+        packages,
+        *bundle.requirements(),
+    ]
     advice = f"Installing failed. The wheels must be all those for Python {platform.python_version()} here."
     variables = {"PIP_CONFIG_FILE": os.devnull, **_temporary_files_in(scratch)}
     yield from run_stage([*command, *_COMMON_OPTIONS], advice, report, variables)
