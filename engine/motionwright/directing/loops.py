@@ -18,7 +18,7 @@ from .stitching import sample_takes
 from .window_sampler import WindowSampler
 from .windows import cut_into_windows, with_margins
 
-_LAST_PIN_SECONDS = 1.0
+_LAST_PIN_SECONDS = 0.4
 """A pelvis that is pinned this near to a loop's end decides how far a cycle travels."""
 _PACE_SECONDS = 0.5
 """The least time over which the pace at that pin is measured."""
