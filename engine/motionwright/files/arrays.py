@@ -1,6 +1,7 @@
 """Motion in files of arrays: Motionwright's own, SMPL-family parameters, or joint positions."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,8 @@ from .plain_data import numbers, read_plain_data
 from .position_arrays import JointPositions, positions_in
 from .positions import read_posed_joints, read_positions
 from .rates import rate_of
-from .smpl import SmplTake, layout_of
-from .smpl_layouts import WORLD_SPACE_PARTS
+from .smpl import SmplTake, each_clip, layout_of, named_arrays
+from .smpl_layouts import WORLD_SPACE_PARTS, SmplLayout
 
 ARRAY_SUFFIXES = (".npz", ".npy", ".pkl", ".pt")
 
@@ -66,37 +67,55 @@ def _from_positions(clip: JointPositions, arrays: dict[str, Any], path: Path, re
 
 def _check_count(count: int, path: Path) -> None:
     if count > MAX_CLIPS:
-        raise InputError(f"{path.name} holds {count:,} clips, and the limit is {MAX_CLIPS:,}. Split it.")
+        raise InputError(f"{path.name} holds more than the limit of {MAX_CLIPS:,} clips. Split it.")
 
 
 def _captions(arrays: dict[str, Any], count: int) -> list[str]:
-    """A generator's prompts, or else numbers."""
+    """What tells a batch's clips apart: their numbers, and a generator's prompts."""
+    if count == 1:
+        return [""]
     texts = arrays.get("text")
     if not (isinstance(texts, list) and len(texts) >= count and all(isinstance(text, str) for text in texts)):
         texts = [""] * count
     return [f"{number} {text}".strip() for number, text in enumerate(texts[:count], 1)]
 
 
+def _from_parameters(arrays: dict[str, Any], layout: SmplLayout, path: Path, reading: Reading) -> Named:
+    clips = each_clip(arrays, layout)
+    _check_count(len(clips), path)
+    for caption, clip in zip(_captions(arrays, len(clips)), clips, strict=True):
+        yield caption, in_its_place(SmplTake.of(path, clip, layout, reading).motion, reading)
+
+
+def _parameters_layout(arrays: dict[str, Any], path: Path) -> SmplLayout | None:
+    """The layout of the file's SMPL parameters. Some tools call joint positions `poses` too."""
+    layout = layout_of(arrays)
+    if layout is None or any(name in arrays for name in layout.translation):
+        return layout
+    poses = {name: arrays[name] for name in layout.whole if name in arrays}
+    return None if positions_in(poses, path.name) else layout
+
+
 def _motions_in(data: Any, path: Path, reading: Reading, depth: int = 0) -> Named:
-    arrays = data if isinstance(data, dict) else {"": data}
-    for name, layout in WORLD_SPACE_PARTS.items():
-        if isinstance(arrays.get(name), dict):
-            yield "", in_its_place(SmplTake.of(path, arrays | arrays[name], layout, reading).motion, reading)
-            return
+    arrays = named_arrays(data)
+    world_space = [name for name in WORLD_SPACE_PARTS if isinstance(arrays.get(name), dict)]
     if is_own_motion(arrays):
         yield "", _own(arrays, path, reading)
-    elif smpl_layout := layout_of(arrays):
-        yield "", in_its_place(SmplTake.of(path, arrays, smpl_layout, reading).motion, reading)
+    elif world_space:
+        name = world_space[0]
+        yield from _from_parameters(arrays | arrays[name], WORLD_SPACE_PARTS[name], path, reading)
+    elif layout := _parameters_layout(arrays, path):
+        yield from _from_parameters(arrays, layout, path, reading)
     elif clips := positions_in(arrays, path.name):
         _check_count(len(clips), path)
         for caption, clip in zip(_captions(arrays, len(clips)), clips, strict=True):
-            yield caption if len(clips) > 1 else "", _from_positions(clip, arrays, path, reading)
-    elif depth < _DEEPEST_NESTING:
-        parts = {key: part for key, part in arrays.items() if isinstance(part, dict)}
+            yield caption, _from_positions(clip, arrays, path, reading)
+    elif depth < _DEEPEST_NESTING and isinstance(data, dict):
+        parts = {key: part for key, part in data.items() if isinstance(part, dict)}
         _check_count(len(parts), path)
         for key, part in parts.items():
-            for label, motion in _motions_in(part, path, reading, depth + 1):
-                yield f"{key} {label}".strip(), motion
+            for caption, motion in _motions_in(part, path, reading, depth + 1):
+                yield f"{key} {caption}".strip(), motion
 
 
 def _no_motion(data: Any, path: Path) -> InputError:
@@ -112,7 +131,8 @@ def _no_motion(data: Any, path: Path) -> InputError:
 def read_arrays(path: Path, reading: Reading) -> dict[str, Motion]:
     """A lone motion is named after the file, and several after the file and themselves."""
     data = read_plain_data(path)
-    motions = dict(_motions_in(data, path, reading))
+    motions = dict(islice(_motions_in(data, path, reading), MAX_CLIPS + 1))
+    _check_count(len(motions), path)
     if not motions:
         raise _no_motion(data, path)
     if len(motions) == 1:
@@ -122,9 +142,9 @@ def read_arrays(path: Path, reading: Reading) -> dict[str, Motion]:
 
 def open_smpl(path: Path, reading: Reading) -> SmplTake | None:
     """The take of an .npz file of SMPL parameters into which an edit can be written, frame for frame."""
-    arrays = read_plain_data(path)
-    layout = layout_of(arrays)
-    if not layout or is_own_motion(arrays):
+    arrays = named_arrays(read_plain_data(path))
+    layout = _parameters_layout(arrays, path)
+    if not layout or is_own_motion(arrays) or len(each_clip(arrays, layout)) > 1:
         return None
     take = SmplTake.of(path, arrays, layout, reading)
     return take if take.saved_frames == len(take.motion) else None

@@ -34,9 +34,8 @@ def write_npz(motion: Motion, path: Path) -> None:
         np.savez(file, **arrays)
 
 
-def is_own_motion(data: Any) -> bool:
-    """Whether this plain data is a `Motion`'s."""
-    return isinstance(data, dict) and "root" in data and "rotations" in data
+def is_own_motion(arrays: dict[str, Any]) -> bool:
+    return "root" in arrays and "rotations" in arrays
 
 
 def _skeleton(arrays: dict[str, Any]) -> Skeleton:

@@ -115,8 +115,8 @@ def _fitted(body: Points, fps: float) -> Motion:
 def _travels(body: Points) -> bool:
     """False for points that are measured from the hips, as most estimators give them."""
     hips = body[:, HIPS].mean(1)
-    stays_still = np.nanstd(hips, axis=0).max() < _STILL_METRES
-    return not (stays_still and np.nanmax(abs(hips)) < _PELVIS_METRES)
+    hips = hips[np.isfinite(hips).all(1)]
+    return not len(hips) or hips.std(0).max() > _STILL_METRES or abs(hips).max() > _PELVIS_METRES
 
 
 def _with_higher_ankles(motion: Motion, rise: float) -> Motion:
@@ -135,7 +135,8 @@ def read_positions(clip: JointPositions, fps: float, reading: Reading) -> Motion
         points = points * (-1, 1, 1)
         notes += ("The joints are a mirror image of a person's, as left-handed axes give, so X was flipped.",)
     body = layout.on_body(points)
-    motion = _fitted(body if PELVIS in layout.columns else _with_trunk(body), fps)
+    needs_trunk = PELVIS not in layout.columns and np.isfinite(body[:, HIPS + SHOULDERS]).all((1, 2)).any()
+    motion = _fitted(_with_trunk(body) if needs_trunk else body, fps)
     if layout.ears and layout.nose is not None:
         motion = _with_head_turned(motion, points[:, list(layout.ears)], points[:, layout.nose])
     motion, floor = on_its_floor(motion.with_notes(*notes), layout.floor, reading, _travels(body))

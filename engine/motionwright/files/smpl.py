@@ -20,7 +20,7 @@ from ..saving import whole_file
 from .body_models import body_joints
 from .plain_data import read_plain_data
 from .rates import rate_of
-from .smpl_layouts import SMPL_LAYOUTS, SmplLayout
+from .smpl_layouts import PACKED_PARAMETERS, SMPL_LAYOUTS, SmplLayout, without_prefix
 from .smpl_poses import (
     SMPLX_JOINTS,
     RotationVectors,
@@ -47,10 +47,28 @@ _AMASS_BETAS = 16
 _AMASS_SOFT_TISSUE_COMPONENTS = 8
 
 
-def layout_of(arrays: Any) -> SmplLayout | None:
-    """The first layout whose poses this plain data has."""
-    if not isinstance(arrays, dict):
-        return None
+def named_arrays(data: Any) -> dict[str, Any]:
+    """A file's plain data by name, and by the names that the layouts use."""
+    if isinstance(data, dict):
+        named = {str(name): value for name, value in data.items()}
+        return {without_prefix(name): value for name, value in named.items()} | named
+    if isinstance(data, np.ndarray) and data.ndim == 2 and data.shape[1] in PACKED_PARAMETERS:
+        return {name: data[:, columns] for name, columns in PACKED_PARAMETERS[data.shape[1]].items()}
+    return {"an array": data}
+
+
+def each_clip(arrays: dict[str, Any], layout: SmplLayout) -> list[dict[str, Any]]:
+    """The arrays of each clip, where a batch of several shares the file."""
+    translation = first_array(arrays, layout.translation)
+    if translation is None or translation.ndim != 3 or 1 in translation.shape:
+        return [arrays]
+    clips_and_frames = translation.shape[:2]
+    batched = {name for name, value in arrays.items() if getattr(value, "shape", ())[:2] == clips_and_frames}
+    return [arrays | {name: arrays[name][clip] for name in batched} for clip in range(len(translation))]
+
+
+def layout_of(arrays: dict[str, Any]) -> SmplLayout | None:
+    """The first layout whose poses are among these arrays."""
     for layout in SMPL_LAYOUTS:
         is_marked = not layout.marks or any(mark in arrays for mark in layout.marks)
         if is_marked and any(name in arrays for name in layout.whole + layout.body):
@@ -123,7 +141,7 @@ class SmplTake:
     @classmethod
     def read(cls, path: Path, body_model: Path | None = None) -> Self:
         """Without a body model the rotations are put on the default body."""
-        arrays = read_plain_data(path)
+        arrays = named_arrays(read_plain_data(path))
         if not (layout := layout_of(arrays)):
             raise InputError(f"{path.name} holds no SMPL parameters, such as `poses` or `body_pose`.")
         return cls.of(path, arrays, layout, replace(AS_SAVED, body_model=body_model))
@@ -131,6 +149,8 @@ class SmplTake:
     @classmethod
     def of(cls, path: Path, arrays: dict[str, Any], layout: SmplLayout, reading: Reading) -> Self:
         vectors = joint_vectors(arrays, layout, path.name)
+        if not np.isfinite(vectors).any():
+            raise InputError(f"{path.name} holds no motion: none of its poses is a number.")
         translations = _translations(arrays, layout, len(vectors), path.name)
         offsets, pelvis = _body(arrays, vectors.shape[1], reading.body_model)
         hands, hand_notes = read_hands(arrays, vectors)
@@ -157,7 +177,7 @@ class SmplTake:
             self.layout.body: vectors[:, 1:],
             self.layout.translation: (as_saved.root[:, None] - self.pelvis) * self.scale,
         }
-        by_member = {f"{name}.npy": edit for names, edit in edits.items() for name in names}
+        by_name = {name: edit for names, edit in edits.items() for name in names}
         with (
             whole_file(path, overwrite) as scratch,
             zipfile.ZipFile(self.path) as old,
@@ -165,8 +185,8 @@ class SmplTake:
         ):
             for member in old.namelist():
                 with old.open(member) as source, new.open(member, "w") as target:
-                    if member in by_member:
-                        np.save(target, _edited(np.lib.format.read_array(source), by_member[member]))
+                    if (name := without_prefix(member.removesuffix(".npy"))) in by_name:
+                        np.save(target, _edited(np.lib.format.read_array(source), by_name[name]))
                     else:
                         target.write(source.read())
 
@@ -182,7 +202,7 @@ def _edited(array: np.ndarray, vectors: RotationVectors) -> np.ndarray:
 
 
 def is_smpl(path: Path) -> bool:
-    return path.suffix.lower() == ".npz" and layout_of(read_plain_data(path)) is not None
+    return path.suffix.lower() == ".npz" and layout_of(named_arrays(read_plain_data(path))) is not None
 
 
 def read_smpl(path: Path, body_model: Path | None = None) -> Motion:

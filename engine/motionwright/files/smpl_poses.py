@@ -14,9 +14,10 @@ from .smpl_layouts import SmplLayout
 
 RotationVectors = Float[np.ndarray, "frames joints 3"]
 
+_SMPL_JOINTS = 24
 SMPLH_JOINTS = 52
 SMPLX_JOINTS = 55
-_JOINT_COUNTS = (JOINT_COUNT, 24, SMPLH_JOINTS, SMPLX_JOINTS)
+_JOINT_COUNTS = (JOINT_COUNT, _SMPL_JOINTS, SMPLH_JOINTS, SMPLX_JOINTS)
 """The body alone; SMPL's, with a joint for each palm; and those whose last joints are the fingers'."""
 
 _PHALANGES = 30
@@ -24,6 +25,9 @@ _PHALANGES = 30
 
 _MANO_FINGERS = [4, 0, 1, 3, 2]
 """Thumb to little finger, among MANO's: index, middle, little, ring and thumb."""
+
+_DETERMINANT_SLACK = 0.1
+"""Estimators' matrices are not quite rotations."""
 
 _HAND_NAMES = ("left_hand_pose", "right_hand_pose")
 _BOTH_HANDS_NAME = "pose_hand"
@@ -41,7 +45,8 @@ def holds_matrices(array: np.ndarray) -> bool:
     """Whether these are rotation matrices. Three frames of rotation vectors have the same shape."""
     if array.ndim < 3 or array.shape[-2:] != (3, 3):
         return False
-    return bool(np.nanmedian(abs(np.linalg.det(array) - 1)) < 0.1)
+    with np.errstate(invalid="ignore"):
+        return bool((abs(np.linalg.det(array) - 1) < _DETERMINANT_SLACK).mean() > 0.5)
 
 
 def _rotation_vectors(array: np.ndarray | None, joint_counts: tuple[int, ...]) -> RotationVectors | None:
@@ -60,10 +65,12 @@ def _rotation_vectors(array: np.ndarray | None, joint_counts: tuple[int, ...]) -
 def joint_vectors(arrays: dict[str, Any], layout: SmplLayout, name: str) -> RotationVectors:
     """The pelvis, the body and whatever the file has after them, in the file's own order."""
     whole = _rotation_vectors(first_array(arrays, layout.whole), _JOINT_COUNTS)
-    if whole is not None:
-        return whole
-    body = _rotation_vectors(first_array(arrays, layout.body), (JOINT_COUNT - 1, 23))
     pelvis = _rotation_vectors(first_array(arrays, layout.pelvis), (1,))
+    if whole is not None:
+        if pelvis is not None and len(pelvis) == len(whole) and not whole[:, 0].any():
+            return np.hstack([pelvis, whole[:, 1:]])  # Some tools keep the pelvis's turn apart.
+        return whole
+    body = _rotation_vectors(first_array(arrays, layout.body), (JOINT_COUNT - 1, _SMPL_JOINTS - 1))
     if body is None or (pelvis is not None and len(pelvis) != len(body)):
         raise InputError(
             f"{name} needs `poses` with 66, 72, 156 or 165 axis-angle numbers a frame, "

@@ -55,6 +55,9 @@ _BACKWARD_KNEE_DEGREES = 25
 _BACKWARD_KNEE_SHARE = 0.2
 """Of the take. Less is a fault in the capture, which Repair finds."""
 
+_FASTEST_TRAVEL = 30.0
+"""Metres a second: three times a sprinter's."""
+
 _LISTED_RANGES = 3
 
 
@@ -148,7 +151,18 @@ def _knee_notes(sample: Motion) -> list[str]:
     return []
 
 
+def _travel_notes(motion: Motion) -> list[str]:
+    if len(motion) == 1:
+        return []
+    speed = np.median(np.linalg.norm(np.diff(motion.root, axis=0), axis=1)) * motion.fps
+    if speed > _FASTEST_TRAVEL:
+        return [
+            f"The body travels at {speed:.0f} m/s. The source's travel may be in another unit than its bones."
+        ]
+    return []
+
+
 def misreading_notes(motion: Motion) -> list[str]:
-    """Notes on a head, wrist or knee that is held as nobody holds it, as a wrong rest pose or bone map leaves it."""
+    """Notes on what nobody does, and so shows a wrong rest pose, bone map or unit."""
     sample = motion if len(motion) < _SAMPLES else motion[:: len(motion) // _SAMPLES]
-    return _head_notes(sample) + _wrist_notes(sample) + _knee_notes(sample)
+    return _head_notes(sample) + _wrist_notes(sample) + _knee_notes(sample) + _travel_notes(motion)

@@ -11,8 +11,7 @@ from jaxtyping import Float
 
 from ..body import quaternions
 from ..body.arrays import unit
-from ..body.proportions import leg_length
-from ..body.skeleton import ANKLES, HIPS, KNEES, OFFSETS, SHOULDERS, TOES, UP
+from ..body.skeleton import ANKLES, ELBOWS, HIPS, KNEES, OFFSETS, PARENTS, SHOULDERS, TOES, UP, WRISTS
 from ..wire.takes import Up
 from .matrices import Vector, X, Y, Z, degrees_between, perpendicular
 
@@ -128,10 +127,13 @@ def _rise(points: Points) -> Float[np.ndarray, "frames 3"]:
 
 
 def size_of(points: Points) -> float:
-    """The file's units to a metre of the default body, by the legs."""
-    thighs = np.linalg.norm(points[:, KNEES] - points[:, HIPS], axis=-1)
-    shins = np.linalg.norm(points[:, ANKLES] - points[:, KNEES], axis=-1)
-    return float(np.nanmedian(thighs) + np.nanmedian(shins)) / leg_length(OFFSETS)
+    """The file's units to a metre of the default body, by the legs, or by the arms where it has no legs."""
+    for lower_joints in (KNEES + ANKLES, ELBOWS + WRISTS):
+        bones = points[:, lower_joints] - points[:, np.take(PARENTS, lower_joints)]
+        sizes = np.linalg.norm(bones, axis=-1) / np.linalg.norm(OFFSETS[lower_joints], axis=-1)
+        if np.isfinite(sizes).any():
+            return float(np.nanmedian(sizes))
+    return 1.0
 
 
 def to_y_up(up: Up) -> Float[np.ndarray, " 4"]:

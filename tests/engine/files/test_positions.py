@@ -119,3 +119,17 @@ def test_frames_of_zeros_or_nan_are_unseen(saved):
 def test_other_arrays_are_refused_with_what_to_save(saved, array, words):
     with pytest.raises(InputError, match=words):
         read_motion(saved(array))
+
+
+def test_positions_that_are_called_poses_are_not_taken_for_rotations(tmp_path):
+    np.savez(tmp_path / "take.npz", poses=WALK.positions)
+    assert error(read_motion(tmp_path / "take.npz"), WALK) < 0.002
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(("order", "unseen"), [("SMPL", [4, 5, 7, 8, 10, 11]), ("COCO", [5])])
+def test_joints_that_are_never_seen_do_not_stop_the_rest(saved, order, unseen):
+    points = joints_in(order, WALK)
+    points[:, unseen] = np.nan
+    path = read_motion(saved(points), Reading(floor="file")).positions[:, WRISTS]
+    assert path == pytest.approx(WALK.positions[:, WRISTS], abs=0.03)

@@ -235,3 +235,28 @@ def test_compressed_hands_are_left_out_with_a_note(tmp_path):
     )
     motion = read_motion(tmp_path / "a.npz")
     assert motion.hands is None and any("PCA" in note for note in motion.notes)
+
+
+@pytest.mark.parametrize("prefix", ["smplx_", "pred_", "smpl_params_global."])
+def test_prefixed_names_go_in_and_out(raw_walk, tmp_path, prefix):
+    poses, translations = parameters(raw_walk, joints=22)
+    arrays = {"global_orient": poses[:, :3], "body_pose": poses[:, 3:], "transl": translations}
+    np.savez(tmp_path / "a.npz", **{prefix + name: array for name, array in arrays.items()})
+    take = open_take(tmp_path / "a.npz")
+    assert error(take.motion, raw_walk) < 1e-6
+    take.write(moved := take.motion.moved(turn=1), tmp_path / "b.npz")
+    assert error(read_motion(tmp_path / "b.npz"), moved) < 1e-6
+
+
+def test_a_batch_a_packed_array_and_a_pelvis_kept_apart_are_read(raw_walk, tmp_path):
+    poses, translations = parameters(raw_walk, joints=52)
+    np.savez(tmp_path / "batch.npz", poses=poses.reshape(2, 60, -1), trans=translations.reshape(2, 60, 3))
+    assert error(read_motions(tmp_path / "batch.npz")["batch 2"], raw_walk[60:]) < 0.02
+    np.save(
+        tmp_path / "packed.npy", np.hstack([poses, np.zeros((120, 153)), translations, np.zeros((120, 10))])
+    )
+    np.savez(
+        tmp_path / "apart.npz", poses=np.pad(poses[:, 3:], ((0, 0), (3, 0))), Rh=poses[:, :3], Th=translations
+    )
+    for name in ("packed.npy", "apart.npz"):
+        assert error(read_motion(tmp_path / name), raw_walk) < 1e-6

@@ -126,3 +126,8 @@ def test_a_frozen_leg_is_found_in_the_source_at_the_frames_of_the_result(raw_wal
     assert "left_knee" in frozen.joints and (frozen.start, frozen.end) == pytest.approx((100, 128), abs=4)
     assert f"frozen on frames {frozen.start}-{frozen.end}" in fault_notes(faults)[0]
     assert fault_notes(source_faults(raw_walk, 60)) == ()
+
+
+def test_travel_in_another_unit_is_named(raw_walk):
+    (note,) = retarget(replace(raw_walk, root=raw_walk.root * (100, 1, 100)), None, plant=False).notes
+    assert "another unit" in note
