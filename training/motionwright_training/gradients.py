@@ -64,15 +64,15 @@ class PiecewiseGradients:
     def __init__(self, task: Task, processes: Processes) -> None:
         self.processes = processes
         self.working_copy = task.working_copy()
-        self.parameters = [p for p in task.network.parameters() if p.requires_grad]
-        self.working_parameters = [p for p in self.working_copy.parameters() if p.requires_grad]
+        self.parameters: list[Tensor] = [p for p in task.network.parameters() if p.requires_grad]
+        self.working_parameters: list[Tensor] = [p for p in self.working_copy.parameters() if p.requires_grad]
         self.sums = [torch.zeros_like(parameter) for parameter in self.parameters]
         self.cores = torch.get_num_threads()
         # Dropout draws from the one generator that all threads share, so side by side a run would not repeat.
         self.workers = 1 if _has_dropout(task.network) else self.cores
         self.pool = ThreadPoolExecutor(self.workers, "piece")
 
-    def _of_piece(self, cores: int, objective: Objective) -> tuple[Losses, Sequence[Tensor]]:
+    def _of_piece(self, cores: int, objective: Objective) -> tuple[Losses, tuple[Tensor, ...]]:
         """The objective's losses and their gradient, worked out by so many cores."""
         if torch.get_num_threads() != cores:
             torch.set_num_threads(cores)
@@ -85,7 +85,7 @@ class PiecewiseGradients:
         with torch.no_grad():
             torch._foreach_copy_(self.working_parameters, self.parameters)
         cores_a_piece = self.cores // min(self.workers, len(objectives))
-        all_losses = []
+        all_losses: list[Losses] = []
         for losses, gradients in self.pool.map(partial(self._of_piece, cores_a_piece), objectives):
             if all_losses:
                 torch._foreach_add_(self.sums, gradients)

@@ -1,5 +1,6 @@
 """A corpus from a folder of motion files and their captions."""
 
+import logging
 import re
 import zlib
 from pathlib import Path
@@ -14,6 +15,8 @@ from .caption_files import captions_from_name, read_captions
 from .clip import Clip
 from .conforming import captioned, conformed, skipping
 from .humanml3d import SourceCaptions
+
+log = logging.getLogger(__name__)
 
 
 def _motion_files(folder: Path, humanml3d: Path | None) -> list[Path]:
@@ -64,7 +67,7 @@ def read_takes(
 ) -> list[Clip]:
     """A clip for each animation, with about `held_out` of the files in `val`.
 
-    What cannot be used is named in the log.
+    What cannot be used, and what had to be guessed, is named in the log.
     """
     files = _motion_files(folder, humanml3d)
     published = SourceCaptions(humanml3d) if humanml3d else None
@@ -78,6 +81,8 @@ def read_takes(
         with skipping(str(relative_path)):
             motions = read_motions(path, Reading(body_model=body_model))
         for title, motion in motions.items():
+            for note in motion.notes:
+                log.warning("%s: %s", relative_path, note)
             name = re.sub(r"[/\\]", "_", title)
             with skipping(str(relative_path) if title == path.stem else f"{title} in {relative_path}"):
                 clips.append(_clip(path, name, motion, fps, source, split, published))

@@ -26,8 +26,8 @@ from .singles import aimed_jump, found, keyed, looped, routine
 class Recipe(NamedTuple):
     origin: str
     """What its captions carry, and `data.shares` draws by."""
-    count: int
-    """How many clips it makes at full size."""
+    clips: int
+    """How many it makes at full size."""
     make: Callable[[Library, Random], Action]
 
 
@@ -108,7 +108,7 @@ def enriched(
 ) -> list[Clip]:
     """The clips and those made from them. A recipe makes nothing if the corpus lacks the actions that it needs."""
     result, library = _mined(clips, Random(seed), part(progress, 0, _MINING_SHARE))
-    orders = [recipe for recipe in RECIPES for _ in range(round(recipe.count * size))]
+    orders = [recipe for recipe in RECIPES for _ in range(round(recipe.clips * size))]
     making = part(progress, _MINING_SHARE, 1)
     for number, recipe in enumerate(orders):
         making(number / len(orders))

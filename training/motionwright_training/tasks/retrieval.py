@@ -15,6 +15,7 @@ from motionwright.spaces.space import Clips, State
 
 from ..batches.batch import Batch
 from ..batches.source import BatchSource
+from ..config import Table
 from ..corpus.clip import fps_of
 from ..evaluation.retrieval import LONGEST_SECONDS, Retrieval, motion_features
 from .task import Losses, Network, Setting, Task, building, mixed_precision
@@ -32,7 +33,7 @@ def _features(clips: Clips) -> State:
 class RetrievalTask(Task):
     def __init__(self, setting: Setting) -> None:
         self.device = setting.device
-        self.arguments = setting.config.network | {"fps": fps_of(setting.clips)}
+        self.arguments: Table = setting.config.network | {"fps": fps_of(setting.clips)}
         with building():
             self.network = Retrieval(**self.arguments).to(self.device)
         encoder = shared_encoder(TextConfig(), self.device)
