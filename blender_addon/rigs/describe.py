@@ -35,6 +35,11 @@ def _describe_object(armature: bpy.types.Object, animated_paths: set[str]) -> wi
     }
 
 
+def _driven_bones(armature: bpy.types.Object) -> set[str]:
+    drivers = armature.animation_data.drivers if armature.animation_data else ()
+    return bones_moved({driver.data_path for driver in drivers})
+
+
 def _chosen_bones(armature: bpy.types.Object) -> dict[str, str]:
     """The stored map. One that is filled in but for its root says that there is none."""
     stored = stored_map(armature)
@@ -86,6 +91,8 @@ def describe_rig(
         "bone_map": _chosen_bones(armature) if with_map else {},
         "start": start,
     }
+    if driven := _driven_bones(armature):
+        rig["flags"]["driven"] = np.array([name in driven for name in names])
     if skin := read_skin(armature, indices, deforms):
         rig["flags"]["skinned"] = np.array([name in skin.bones_used for name in names])
         rig["skin"] = skin.sample

@@ -299,3 +299,19 @@ def exported(sketch):
     for bone in sketch.bones.values():
         bone.deforms = True
     return sketch
+
+
+def renamed(sketch, old, new):
+    """With this text replaced in the names of bones. Poles keep theirs."""
+
+    def rename(name):
+        return name and name.replace(old, new)
+
+    sketch.bones = {rename(name): bone for name, bone in sketch.bones.items()}
+    for bone in sketch.bones.values():
+        bone.parent = rename(bone.parent)
+    sketch.constraints = [
+        (rename(owner), kind, rename(target), settings)
+        for owner, kind, target, settings in sketch.constraints
+    ]
+    return sketch

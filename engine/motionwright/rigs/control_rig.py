@@ -10,6 +10,9 @@ from .armature import Armature
 class ControlRig:
     """These answers suit any rig. A generator's own file overrides those that it knows better."""
 
+    is_foreseen = False
+    """Whether keys are known to play as they should on this generator's rigs, so that Blender need not check."""
+
     def matches(self, armature: Armature) -> bool:
         """Whether this generator made the armature."""
         return False

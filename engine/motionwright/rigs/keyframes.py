@@ -10,14 +10,14 @@ from ..body import quaternions
 from ..body.motion import HandPoses, Motion
 from ..body.skeleton import JOINT_COUNT
 from ..errors import InputError
-from ..wire.rig import CurveChannel, Curves, Keying, RootMotion
+from ..wire.rig import CurveChannel, Curves, Keying, PlaybackCheck, RootMotion
 from .armature import Armature
 from .channels import OBJECT, Channel
 from .character import Character
 from .hands import relaxed
 from .keying.binding import find_controls
 from .keying.bone_poses import Displacements, part_displacements
-from .keying.checks import limits_passed, skin_under_floor
+from .keying.checks import ExpectedHeads, expected_heads, limits_passed, skin_under_floor
 from .keying.controls import FIRST_PHALANX, ROOT
 from .keying.keyer import bone_channels, changed_bases, control_bases, idle_bases
 from .keying.reduction import with_fewer_keys
@@ -65,6 +65,8 @@ class Keyframes:
     """Whether the last frame repeats the first, a stride further on."""
     notes: tuple[str, ...] = ()
     """What the user should know about how the clip plays on this rig."""
+    expected: ExpectedHeads | None = None
+    """For Blender to check, on a rig whose constraints or drivers may do what the engine does not foresee."""
 
     def to_message(self) -> Curves:
         channels = [
@@ -77,7 +79,13 @@ class Keyframes:
             )
             for channel in self.channels
         ]
-        return Curves(channels=channels, frames=self.frames, cyclic=self.cyclic, notes=list(self.notes))
+        curves = Curves(channels=channels, frames=self.frames, cyclic=self.cyclic, notes=list(self.notes))
+        if self.expected:
+            names = [self.armature.names[bone] for bone in self.expected.bones]
+            curves["check"] = PlaybackCheck(
+                bones=names, heads=self.expected.heads, tolerances=self.expected.tolerances
+            )
+        return curves
 
 
 def key_motion(character: Character, motion: Motion, options: KeyingOptions = DEFAULT_KEYING) -> Keyframes:
@@ -108,13 +116,13 @@ def key_motion(character: Character, motion: Motion, options: KeyingOptions = DE
     if options.tolerance:
         channels = with_fewer_keys(channels, options.tolerance, controls, space, own)
 
-    notes = [
-        *controls.notes,
-        *([plan.note] if plan.note else []),
-        *limits_passed(controls, space, bases, displacements),
-        *skin_under_floor(controls, space, motion, displacements),
-    ]
-    return Keyframes(character.armature, channels, len(motion), cyclic, tuple(notes))
+    notes = controls.notes + limits_passed(controls, space, bases, displacements)
+    # What is known to stray has been named already.
+    expected = None if notes else expected_heads(controls, in_armature)
+    notes += skin_under_floor(controls, space, motion, displacements)
+    if plan.note:
+        notes.append(plan.note)
+    return Keyframes(character.armature, channels, len(motion), cyclic, tuple(notes), expected)
 
 
 def key_changes(

@@ -36,6 +36,8 @@ _SHRINKAGE_BY_DEGREES = {
 
 
 class Rigify(ControlRig):
+    is_foreseen = True
+
     def matches(self, armature: Armature) -> bool:
         return any(armature.names[bone].startswith(_ORIGINAL) for bone in armature.constraints)
 

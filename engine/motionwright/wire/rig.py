@@ -89,6 +89,7 @@ class RigDescription(TypedDict):
 
     - "helper": it deforms nothing.
     - "skinned": a mesh has a vertex group for it, or hangs from it.
+    - "driven": a driver sets some of its channels.
     - "connected": its head is fixed to its parent's tail.
     - "own_rotation": it inherits no rotation.
     - "parent_axes": its location is on its parent's axes.
@@ -150,8 +151,20 @@ class CurveChannel(TypedDict):
     slopes: np.ndarray | None
 
 
+class PlaybackCheck(TypedDict):
+    """Where some bones should be on a clip's last frame."""
+
+    bones: list[str]
+    heads: np.ndarray
+    """(bones, 3), in the armature's space."""
+    tolerances: np.ndarray
+    """How far each may be from there."""
+
+
 class Curves(TypedDict):
     channels: list[CurveChannel]
     frames: int
     cyclic: bool
     notes: list[str]
+    check: NotRequired[PlaybackCheck]
+    """Present if the rig has constraints or drivers whose effect only Blender knows."""

@@ -178,3 +178,8 @@ def test_skin_that_goes_under_the_floor_is_named(tmp_path):
     retarget(TAKE, tmp_path)
     depth = -skin_points(armature, range(1, 17))[..., 2].min()
     assert [f"goes about {100 * depth:.0f} cm under the floor" in note for note in report.notes] == [True]
+
+
+def test_stretching_chains_of_no_known_family_are_moved_through_what_drives_them(tmp_path):
+    armature = assert_follows(layouts.renamed(layouts.cloudrig(), "STR-", "Tweak-"), tmp_path)
+    assert {"FK-Thigh.L", "IK-Foot.L"} <= keyed(armature)

@@ -67,7 +67,10 @@ def _bind_parallel_chains(controls: Controls, mapped: dict[int, int], upstream: 
         c.target for constraints in controls.armature.constraints.values() for c in constraints if c.local
     }
     for part, bone in mapped.items():
-        if part == ROOT or controls.is_control(bone):
+        stretches = any(
+            constraint.kind == "STRETCH_TO" for constraint in controls.armature.constraints_of(bone)
+        )
+        if part == ROOT or (controls.is_control(bone) and not stretches):
             continue
         same_place = coincide(controls, heads, origin_of(neutral[bone]))
         same_direction = degrees_between(directions, linear_of(neutral[bone])[:, 1]) < _SAME_DIRECTION_DEGREES

@@ -1,13 +1,16 @@
-"""What the user should know about a clip on this rig: skin under the floor, and limits that its keys pass."""
+"""Checking a clip against its rig: skin under the floor, limits that its keys pass, and what Blender must confirm."""
+
+from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Float
 
 from ...body.motion import Motion
 from ..constraints import Limit, title_of
 from ..engine_space import EngineSpace
-from ..matrices import Matrix, inverted, origin_of, quaternion_of, times
+from ..matrices import Matrix, inverted, origin_of, quaternion_of, scale_of, times, transform_point
 from .bone_poses import BoneMatrices, Displacements
-from .controls import Controls
+from .controls import Controls, is_on_body
 from .rotation_limits import limited
 
 _DEEPEST_SKIN_METRES = 0.07
@@ -16,6 +19,33 @@ _MOST_FRAMES = 600
 """Of a long take, this many are looked at, spread evenly."""
 _LIMIT_SLACK_RADIANS = np.radians(1)
 _LIMIT_SLACK_METRES = 0.002
+_JOINT_SLACK_METRES = 0.03
+"""A knee that IK bends about one axis can be over half this far out."""
+_SKIN_SLACK_METRES = 0.15
+"""Corrective bones, skirts and the like are meant to move a little by themselves."""
+
+
+class ExpectedHeads(NamedTuple):
+    """Where some bones should be on a clip's last frame, in the armature's space."""
+
+    bones: list[int]
+    heads: Float[np.ndarray, "bones 3"]
+    tolerances: Float[np.ndarray, " bones"]
+
+
+def expected_heads(controls: Controls, displacements: Displacements) -> ExpectedHeads | None:
+    """The heads of the joints and of the bones with skin. None if the keys alone decide where they are."""
+    armature = controls.armature
+    calibration = controls.calibration
+    if controls.control_rig.is_foreseen or not (armature.constraints or "driven" in armature.flags):
+        return None
+    slack = {bone: _SKIN_SLACK_METRES for bone in armature.skin.centres if is_on_body(controls.part_of(bone))}
+    slack |= dict.fromkeys(calibration.joint_bones.values(), _JOINT_SLACK_METRES)
+    bones = list(slack)
+    last = np.array([displacements[controls.part_of(bone)][-1] for bone in bones])
+    heads = transform_point(last, origin_of(calibration.neutral[bones]))
+    metre = calibration.size * scale_of(last[0])[0]
+    return ExpectedHeads(bones, heads, metre * np.array(list(slack.values())))
 
 
 def skin_under_floor(

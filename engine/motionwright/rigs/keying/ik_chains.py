@@ -26,6 +26,11 @@ def _bind_chain(controls: Controls, tip: int, ik: Constraint) -> None:
     part = controls.bound_part(tip)
     chain = armature.lineage(tip)[-ik.chain :]
     controls.ik_solved.update(bone for bone in chain if bone in controls.bindings)
+    if ik.influence and tip in armature.upstream([ik.target]):
+        controls.notes.append(
+            f"The IK target {armature.names[ik.target]} depends on the bones that it moves, so they lag a frame "
+            "behind their keys. Remove the constraint or the parent that closes this cycle."
+        )
     limb = LIMB_OF_LOWER.get(part)
     if limb is None:
         _bind_target(controls, tip, ik.target, part)
