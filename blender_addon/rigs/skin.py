@@ -15,7 +15,7 @@ _MOST_POINTS = 20_000
 """Of one mesh, spread evenly, are searched for the soles."""
 _SOLE_SHARE = 0.015
 """The soles are the lowest part of the skin, by this share of its height."""
-_SAMPLED_POINTS = 256
+_SAMPLED_POINTS = 192
 """Shared among the meshes by their size."""
 _SAMPLED_SOLE_POINTS = 32
 _FEWEST_SAMPLED = 8
@@ -66,17 +66,18 @@ def _spread(rows: np.ndarray, count: float) -> np.ndarray:
 
 def _strongest_bones(piece: _Piece, rows: np.ndarray, deforming: dict[str, int]) -> list[int]:
     """The bone that moves each of these points most, or -1."""
-    bone_of_group = [deforming.get(group.name, -1) for group in piece.mesh.vertex_groups]
+    names = piece.mesh.vertex_groups.keys()
+    bone_of_group = {group: deforming[name] for group, name in enumerate(names) if name in deforming}
     vertices = piece.mesh.data.vertices
     bones = []
     for vertex in piece.vertices[rows].tolist():
         strongest = -1
         most = 0.0
         for membership in vertices[vertex].groups:
-            group = membership.group
-            if membership.weight > most and group < len(bone_of_group) and bone_of_group[group] >= 0:
-                strongest = bone_of_group[group]
-                most = membership.weight
+            weight = membership.weight
+            if weight > most and (bone := bone_of_group.get(membership.group)) is not None:
+                strongest = bone
+                most = weight
         bones.append(strongest)
     return bones
 

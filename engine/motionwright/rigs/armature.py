@@ -117,7 +117,7 @@ class Armature:
         return origin_of(self.rest)
 
     def tails_in(self, pose: Pose) -> Float[np.ndarray, "bones 3"]:
-        return transform_point(pose @ inverted(self.rest), self.tails)
+        return transform_point(pose @ self.inverse_rest, self.tails)
 
     @cached_property
     def indices(self) -> dict[str, int]:
@@ -135,6 +135,10 @@ class Armature:
         for bone, parent in enumerate(self.parents):
             children[parent].append(bone)
         return children
+
+    @cached_property
+    def inverse_rest(self) -> Pose:
+        return inverted(self.rest)
 
     @cached_property
     def rest_in_parent(self) -> Pose:

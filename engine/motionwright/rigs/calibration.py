@@ -90,17 +90,12 @@ def calibrate(
     armature: Armature, bones: BoneMap, poses: Poses, up: Vector, rest_pose: RestPose
 ) -> Calibration:
     """The rig as a body. `poses` are one or more that it was seen in, and `rest_pose` chooses the neutral one."""
-    points = joint_points(armature.heads, bones)
-    limbs = points[np.array(ARMS + LEGS)]
-    segments = distance(limbs[:, 1:], limbs[:, :-1])
-    if not segments.min() > _SHORTEST_SEGMENT * segments.max():
-        raise InputError(f"{armature.name} has a limb with no length. Check its bone map.")
-
+    rest_is_a_pose, rest_is_symmetric = _judge_rest(armature, tuple(bones.items()))
     is_take = len(poses) >= FEWEST_FRAMES_OF_A_TAKE
     poses = poses[:: 1 + len(poses) // _MOST_FRAMES]
     if rest_pose == "first-frame":
         return _calibrated_in(armature, bones, poses[0], up)
-    rest_is_useless = not is_a_pose(points) or (is_take and not is_symmetric(points))
+    rest_is_useless = not rest_is_a_pose or (is_take and not rest_is_symmetric)
     if rest_pose == "average" or (rest_pose == "auto" and rest_is_useless):
         average = average_pose(armature, poses, bones["pelvis"])
         feet = [bones[JOINTS[ankle]] for ankle in ANKLES]
@@ -110,6 +105,17 @@ def calibrate(
         for arm in ARMS
     )
     return _calibrated_at_rest(armature, tuple(bones.items()), tuple(up), hands_along_tails)
+
+
+@lru_cache(RIGS_KEPT)
+def _judge_rest(armature: Armature, mapped: tuple[tuple[str, int], ...]) -> tuple[bool, bool]:
+    """Whether the rest pose is a pose, and whether it is symmetric. Raises if a limb has no length."""
+    points = joint_points(armature.heads, dict(mapped))
+    limbs = points[np.array(ARMS + LEGS)]
+    segments = distance(limbs[:, 1:], limbs[:, :-1])
+    if not segments.min() > _SHORTEST_SEGMENT * segments.max():
+        raise InputError(f"{armature.name} has a limb with no length. Check its bone map.")
+    return is_a_pose(points), is_symmetric(points)
 
 
 def _fingers_of(armature: Armature, bones: BoneMap) -> FingerBones:

@@ -47,12 +47,11 @@ class Character:
         """`poses` are some that the rig was seen in; the first is how it stands now."""
         self.armature = armature
         self.state = state or RigState()
-        self.calibration = calibrate(
-            armature, bones, poses, up_in(T_world_armature, armature.name), rest_pose
-        )
+        up = up_in(T_world_armature, armature.name)
+        self.calibration = calibrate(armature, bones, poses, up, rest_pose)
         self._stance = find_stance(self.calibration, ground_level_in(T_world_armature), self.state.soles)
         self.space = find_engine_space(
-            self.calibration, T_world_armature, poses[0], self._stance.sole_level, start
+            self.calibration, T_world_armature, up, poses[0], self._stance.sole_level, start
         )
         self._pose = poses[0]
 

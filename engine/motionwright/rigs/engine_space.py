@@ -5,6 +5,7 @@ object's scale, even an uneven or mirrored one. Its origin and +Z are where a ne
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,6 @@ from .matrices import (
     scale_of,
     transform_point,
 )
-from .rest_pose import up_in
 
 _NEAR_HOME_METRES = 0.4
 """As far as an idle or a fighting stance takes the hips from their rest."""
@@ -57,33 +57,33 @@ class EngineSpace:
     root_displacement: Matrix
     """Of the root bone as it is posed. The floor and the character's size go with it."""
 
-    @property
+    @cached_property
     def R_armature_engine(self) -> Rotation:
         return rotation_of(self.T_armature_engine)
 
-    @property
+    @cached_property
     def T_world_engine(self) -> Matrix:
         return self.T_world_armature @ self.T_armature_engine
 
-    @property
+    @cached_property
     def R_world_armature(self) -> Rotation:
         """Blender negates a mirrored matrix to find its rotation, and so does this."""
         linear = linear_of(self.T_world_armature)
         left, _, right = np.linalg.svd(linear)
         return left @ right * np.sign(np.linalg.det(linear))
 
-    @property
+    @cached_property
     def scale(self) -> float:
         """Blender units to one of the engine's metres, measured upward."""
         return float(scale_of(self.T_world_engine)[1])
 
-    @property
+    @cached_property
     def world_heading(self) -> float:
         """The turn about the vertical that takes the engine's X onto the world's."""
         x, _, z = np.linalg.solve(linear_of(self.T_world_engine), X)
         return float(np.arctan2(-z, x))
 
-    @property
+    @cached_property
     def placement(self) -> Placement:
         """Where this space lies in the scene frame, which is Blender's world turned Y up."""
         T_scene_engine = Y_UP_TO_Z_UP.T @ self.T_world_engine
@@ -104,10 +104,14 @@ def ground_level_in(T_world_armature: Matrix) -> float:
 
 
 def find_engine_space(
-    calibration: Calibration, T_world_armature: Matrix, pose: Pose, sole_level: float, start: Start
+    calibration: Calibration,
+    T_world_armature: Matrix,
+    up: Vector,
+    pose: Pose,
+    sole_level: float,
+    start: Start,
 ) -> EngineSpace:
     """The space of a rig that stands in `pose`, and whose soles rest at `sole_level`."""
-    up = up_in(T_world_armature, calibration.armature.name)
     root = _root_displacement(calibration, pose)
     if start == "origin":
         floor = 0.0

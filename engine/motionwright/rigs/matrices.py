@@ -21,7 +21,9 @@ _LEAST_SQUARED_SCALE = 1e-30
 
 
 def compose(linear: Rotation, translation: Vector) -> Matrix:
-    batch = np.broadcast_shapes(linear.shape[:-2], translation.shape[:-1])
+    batch = linear.shape[:-2]
+    if batch != translation.shape[:-1]:
+        batch = np.broadcast_shapes(batch, translation.shape[:-1])
     matrix = np.zeros((*batch, 4, 4))
     matrix[..., :3, :3] = linear
     matrix[..., :3, 3] = translation
@@ -63,9 +65,12 @@ def transposed(linear: Rotation) -> Rotation:
     return linear.swapaxes(-1, -2)
 
 
+def _squared_scale(linear: Rotation) -> Vector:
+    return np.einsum("...ij,...ij->...j", linear, linear) + _LEAST_SQUARED_SCALE
+
+
 def scale_of(matrix: Matrix) -> Vector:
-    linear = linear_of(matrix)
-    return np.sqrt(np.einsum("...ij,...ij->...j", linear, linear) + _LEAST_SQUARED_SCALE)
+    return np.sqrt(_squared_scale(linear_of(matrix)))
 
 
 def rotation_of(matrix: Matrix) -> Rotation:
@@ -78,8 +83,9 @@ def quaternion_of(matrix: Matrix) -> Float[np.ndarray, "*b 4"]:
 
 def inverted(matrix: Matrix) -> Matrix:
     """The inverse of a matrix without shear, several times faster than a general one."""
-    linear = transposed(linear_of(matrix) / scale_of(matrix)[..., None, :] ** 2)
-    return compose(linear, -apply(linear, origin_of(matrix)))
+    linear = linear_of(matrix)
+    inverse = transposed(linear / _squared_scale(linear)[..., None, :])
+    return compose(inverse, -apply(inverse, origin_of(matrix)))
 
 
 def swing(start: Vector, end: Vector) -> Rotation:

@@ -8,7 +8,7 @@ from jaxtyping import Float
 from ...body import quaternions
 from ...body.arrays import length, unit
 from ...body.motion import Motion
-from ...body.skeleton import WRISTS
+from ...body.skeleton import JOINT_COUNT, WRISTS
 from ..calibration import Calibration
 from ..engine_space import EngineSpace
 from ..hands import phalanx_displacements
@@ -62,12 +62,14 @@ def part_displacements(calibration: Calibration, space: EngineSpace, motion: Mot
         quaternions.multiply(to_armature, motion.world_rotations.swapaxes(0, 1))
     )
     growth = scale_of(space.T_armature_engine)[0] / calibration.size
-    positions = transform_point(space.T_armature_engine, motion.positions)
+    positions = motion.positions.swapaxes(0, 1) @ linear_of(space.T_armature_engine).T
+    positions += origin_of(space.T_armature_engine)
 
-    displacements = {ROOT: np.broadcast_to(space.root_displacement, (len(motion), 4, 4))}
-    for joint, R_tpose_neutral in enumerate(calibration.t_pose.R_tpose_neutral):
-        linear = times(R_armature_tpose[joint], growth * R_tpose_neutral)
-        displacements[joint] = pivoted(linear, calibration.points[joint], positions[:, joint])
+    # One product a joint, over all of its frames, is several times faster than one a frame.
+    by_joint = R_armature_tpose.reshape(JOINT_COUNT, -1, 3) @ (growth * calibration.t_pose.R_tpose_neutral)
+    linear = by_joint.reshape(R_armature_tpose.shape)
+    displacements = dict(enumerate(pivoted(linear, calibration.points[:, None], positions)))
+    displacements[ROOT] = np.broadcast_to(space.root_displacement, (len(motion), 4, 4))
     if motion.hands is not None and calibration.fingers.max() >= 0:
         phalanges = phalanx_displacements(
             calibration, [displacements[wrist] for wrist in WRISTS], motion.hands

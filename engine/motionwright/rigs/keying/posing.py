@@ -87,17 +87,23 @@ class Poser:
 
     def _parenting(self, bone: int) -> Matrix | None:
         """The displacement that Child Of and Armature constraints give the bone, or None if it has none."""
+        if bone not in self._armature.constraints:
+            return None
         parents = [
             constraint for constraint in self._active_constraints(bone) if constraint.kind in ACTS_AS_PARENT
         ]
         if not parents:
             return None
+        if len(parents) == 1 and parents[0].is_full:
+            return self._displacement(parents[0].target)
         total = sum(parent.influence for parent in parents)
         displacement = max(1 - total, 0) * np.eye(4)
         for parent in parents:
-            displaced = times(self.pose(parent.target), inverted(self._armature.rest[parent.target]))
-            displacement = displacement + displaced * parent.influence / max(total, 1)
+            displacement = displacement + self._displacement(parent.target) * parent.influence / max(total, 1)
         return displacement
+
+    def _displacement(self, bone: int) -> Matrix:
+        return times(self.pose(bone), self._armature.inverse_rest[bone])
 
     def _evaluated(self, bone: int) -> Matrix:
         pose = unconstrained = self._unconstrained(bone, self._basis(bone))

@@ -5,7 +5,6 @@ and the allowances are cut at the frames where one of its ends is still too far 
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from jaxtyping import Float
@@ -45,10 +44,6 @@ class _Rig:
     space: EngineSpace
     own: ObjectState | None
 
-    @cached_property
-    def scale(self) -> float:
-        return self.space.scale
-
     def watched_points(self, values: ChannelValues) -> dict[int, Float[np.ndarray, "frames 3"]]:
         """Where these values put the controls of the hands, feet and head, in Blender's world."""
         armature = self.controls.armature
@@ -76,7 +71,7 @@ class _Rig:
         """How far, at human scale, an error of one in the channel can move any of the `watched` bones."""
         calibration = self.controls.calibration
         if channel.path == LOCATION:
-            return 1 / (self.scale if channel.bone == OBJECT else calibration.size)
+            return 1 / (self.space.scale if channel.bone == OBJECT else calibration.size)
         if channel.bone == OBJECT:
             radius = _OBJECT_RADIUS_METRES
         else:
@@ -91,9 +86,9 @@ def with_fewer_keys(
 ) -> list[Channel]:
     """The channels as splines. `tolerance` is in metres: it shrinks with a small character, and grows with a giant."""
     rig = _Rig(controls, space, own)
-    if 1 < rig.scale < _GIANT:
-        tolerance /= rig.scale
-    furthest = _MARGIN * tolerance * rig.scale
+    if 1 < space.scale < _GIANT:
+        tolerance /= space.scale
+    furthest = _MARGIN * tolerance * space.scale
 
     values = {(channel.bone, channel.path): channel.values for channel in channels}
     exact = rig.watched_points(values)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import combinations
 
 import numpy as np
 
@@ -87,9 +86,13 @@ def _check(armature: Armature, bones: BoneMap) -> None:
             f"{armature.name} does not look like a humanoid: no bone was found for the {', '.join(missing)}. "
             "If it has them, name them in the bone map."
         )
-    for (slot, bone), (other_slot, other_bone) in combinations(bones.items(), 2):
-        if bone == other_bone:
-            raise InputError(f"The bone map gives {armature.names[bone]} to both {slot} and {other_slot}.")
+    slot_of_bone: dict[int, str] = {}
+    for slot, bone in bones.items():
+        if bone in slot_of_bone:
+            raise InputError(
+                f"The bone map gives {armature.names[bone]} to both {slot_of_bone[bone]} and {slot}."
+            )
+        slot_of_bone[bone] = slot
 
 
 def _detect(armature: Armature, up: Vector, poses: Poses) -> BoneMap:
