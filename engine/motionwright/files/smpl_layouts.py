@@ -41,7 +41,10 @@ SMPL_LAYOUTS = (
     SmplLayout("EDGE", ("full_pose",), up=StatedUp("z", certain=False, usual="y"), fps=30),
     SmplLayout("AIST++", ("scaling",), scale=("scaling",), fps=60),
     SmplLayout(
-        "AMASS",
+        "AMASS", ("dmpls", "markers_latent"), up=StatedUp("z", certain=True), floor=FLOOR_USUALLY_AT_ZERO
+    ),
+    SmplLayout(
+        "tools that borrow AMASS's names",
         ("mocap_framerate", "mocap_frame_rate"),
         up=StatedUp("z", certain=False),
         floor=FLOOR_USUALLY_AT_ZERO,

@@ -22,7 +22,7 @@ from ..repair.faults import Fault
 from .character import Character
 from .reading import AS_SAVED
 from .samples import Samples
-from .take_checks import frame_ranges, mismatches, misreading_notes
+from .take_checks import frame_ranges, frame_span, mismatches, misreading_notes
 from .takes import bridged, in_its_place, sampled_motion
 
 MAX_FRAMES = 200_000
@@ -111,11 +111,15 @@ def source_faults(source: Motion, fps: float) -> list[Fault]:
 
 def fault_notes(faults: list[Fault]) -> tuple[str, ...]:
     """A note on the first few faults. Gaps have one of their own, from being bridged."""
-    named = [f"{fault.kind} on frames {fault.start}-{fault.end}" for fault in faults if fault.kind != "gap"]
+    named = [
+        f"{fault.kind} at {frame_span(fault.start, fault.end)}" for fault in faults if fault.kind != "gap"
+    ]
     if not named:
         return ()
     more = f" and {len(named) - _NAMED_FAULTS} more" if len(named) > _NAMED_FAULTS else ""
-    return (f"The source has faults, which Repair mends: {', '.join(named[:_NAMED_FAULTS])}{more}.",)
+    return (
+        f"The source has faults, which Repair mends. By frame: {', '.join(named[:_NAMED_FAULTS])}{more}.",
+    )
 
 
 def _with_level_shoulders(motion: Motion) -> Motion:

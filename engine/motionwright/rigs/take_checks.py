@@ -70,10 +70,15 @@ class Mismatch:
 
 
 def frame_ranges(frames: Frames) -> str:
-    """As in "frames 3-9, 40-52", counted from 0."""
+    """As in "frames 3-9, 40" or "frame 7", counted from 0."""
     stretches = runs(frames)
-    listed = ", ".join(f"{run.start}-{run.stop - 1}" for run in stretches[:_LISTED_RANGES])
-    return f"frames {listed}{' and more' if len(stretches) > _LISTED_RANGES else ''}"
+    listed = ", ".join(frame_span(run.start, run.stop - 1) for run in stretches[:_LISTED_RANGES])
+    more = " and more" if len(stretches) > _LISTED_RANGES else ""
+    return f"{'frame' if frames.sum() == 1 else 'frames'} {listed}{more}"
+
+
+def frame_span(first: int, last: int) -> str:
+    return str(first) if first == last else f"{first}-{last}"
 
 
 def _limb_directions(motion: Motion, *joint_names: str) -> Float[np.ndarray, "frames 2 bones 3"]:

@@ -38,6 +38,9 @@ _FEET_NEAR_ZERO_METRES = 0.2
 _LYING_METRES = (-0.08, 0.15)
 """The lowest joint of a body that lies on the floor stays within these heights."""
 
+_LYING_HIPS_METRES = 0.04
+"""Its hips are higher than this. Hips at zero are only a file's origin."""
+
 _STEADY_METRES = 0.15
 """The lowest joint of someone who stands or walks keeps its height within this."""
 
@@ -91,7 +94,8 @@ class _Stance:
     @property
     def lies_on_floor(self) -> bool:
         low, _, high = self.lowest
-        return bool(_LYING_METRES[0] < low and high < _LYING_METRES[1])
+        hips = np.median(self.points[:, HIPS] @ self.up)
+        return bool(_LYING_METRES[0] < low and high < _LYING_METRES[1] and hips > _LYING_HIPS_METRES)
 
     @property
     def is_underground(self) -> bool:
@@ -158,32 +162,35 @@ def _overrules(other: _Stance, stated: _Stance, certain: bool) -> bool:
     return not certain or other.stands_on_zero or (other.is_steady and other.travels)
 
 
-def _shown_axis(points: Points, stated: StatedUp) -> Up:
-    """The stated axis, unless the motion shows another."""
-    whole = points[np.isfinite(_rise(points)).all(1) & np.isfinite(points[:, HIPS + KNEES]).all((1, 2))]
-    size = size_of(whole) if len(whole) else 0
-    if not size > 0:
-        return stated.axis or "y"
+def _stances(points: Points) -> dict[Up, _Stance]:
+    """The take with each axis up; nothing if no frame shows its trunk and legs."""
+    whole = points[np.isfinite(points[:, SHOULDERS + HIPS + KNEES + ANKLES]).all((1, 2))]
+    size = size_of(whole)
+    if not len(whole) or not size > 0:
+        return {}
     sample = whole[:: 1 + len(whole) // _SAMPLES] / size
-    stances = {name: _Stance(sample, axis) for name, axis in AXES.items()}
-    if stated.axis and stances[stated.axis].upright_share >= _SOMETIMES:
-        return stated.axis
+    return {name: _Stance(sample, axis) for name, axis in AXES.items()}
+
+
+def _shown_axis(stances: dict[Up, _Stance], stated: StatedUp) -> Up:
+    """The axis that a take shows, where it is not upright along a stated one."""
     best = min(stances, key=lambda name: stances[name].leans.mean())
     if not stated.axis:
         return "y" if stances["y"].lies_on_floor and not stances[best].stands_on_zero else best
-    if stances[best].upright_share >= _MOSTLY and _overrules(
-        stances[best], stances[stated.axis], stated.certain
-    ):
-        return best
-    return stated.axis
+    if stances[best].upright_share < _MOSTLY:
+        return stated.axis
+    return best if _overrules(stances[best], stances[stated.axis], stated.certain) else stated.axis
 
 
 def find_up(points: Points, stated: StatedUp, choice: Up) -> tuple[Up, tuple[str, ...]]:
     """The take's up axis, and a note if that is a guess."""
     if choice != "auto":
         return choice, ()
-    axis = _shown_axis(points, stated)
-    if axis in (stated.axis, stated.usual):
+    stances = _stances(points)
+    if not stances or (stated.axis and stances[stated.axis].upright_share >= _SOMETIMES):
+        return stated.axis or "y", ()
+    axis = _shown_axis(stances, stated)
+    if axis == stated.usual or (axis == stated.axis and stated.certain):
         return axis, ()
     if stated.axis and stated.certain:
         reason = f"The file has {stated.axis.upper()} up, but the body stands along {axis.upper()}"

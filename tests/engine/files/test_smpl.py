@@ -125,11 +125,12 @@ def test_body_models_load_under_any_name_and_without_chumpy(body_model, tmp_path
         )
 
 
-def test_smplx_that_is_y_up_stands_despite_amass_name_for_its_rate(tmp_path):
+@pytest.mark.parametrize("place", [(0, 1.2, 0.15), (0, 0.01, 0)])
+def test_smplx_that_is_y_up_stands_despite_amass_name_for_its_rate(tmp_path, place):
     np.savez(
         tmp_path / "a.npz",
         poses=np.zeros((9, 165)),
-        trans=np.tile((0, 1.2, 0.15), (9, 1)),
+        trans=np.tile(place, (9, 1)),
         mocap_frame_rate=30,
     )
     motion = read_motion(tmp_path / "a.npz")

@@ -124,7 +124,7 @@ def test_a_frozen_leg_is_found_in_the_source_at_the_frames_of_the_result(raw_wal
     faults = source_faults(replace(raw_walk, rotations=rotations), 60)
     frozen = next(fault for fault in faults if fault.kind == "frozen")
     assert "left_knee" in frozen.joints and (frozen.start, frozen.end) == pytest.approx((100, 128), abs=4)
-    assert f"frozen on frames {frozen.start}-{frozen.end}" in fault_notes(faults)[0]
+    assert f"frozen at {frozen.start}-{frozen.end}" in fault_notes(faults)[0]
     assert fault_notes(source_faults(raw_walk, 60)) == ()
 
 

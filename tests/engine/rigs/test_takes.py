@@ -161,8 +161,10 @@ def test_a_clip_that_faces_away_from_its_rig_is_turned_with_a_note(imported):
     assert abs(travel_degrees(imported(text, facing="file"))) == pytest.approx(180, abs=0.5)
 
 
-def test_a_t_pose_on_the_first_frame_does_not_decide_the_facing(imported):
-    take = held(frames=1).then(walk().moved(120, (200, 0, -100)))
+@pytest.mark.parametrize(("degrees", "place"), [(120, (200, 0, -100)), (50, (0, 0, 0))])
+def test_a_t_pose_on_the_first_frame_does_not_decide_the_facing(imported, degrees, place):
+    t_pose = held({"LeftArm": np.eye(3), "RightArm": np.eye(3)}, frames=1)
+    take = t_pose.then(walk().moved(degrees, place))
     assert travel_degrees(imported(take.bvh())[1:]) == pytest.approx(0, abs=0.5)
 
 
