@@ -44,7 +44,7 @@ def set_stage(armature: bpy.types.Object, character: Character) -> None:
     for thing in scene.objects:
         thing.hide_render |= not (skins and thing.find_armature() == armature)
     if not skins:
-        _add_sticks(armature, 0.03 * character.physique.size)
+        _add_sticks(armature, 0.03 * character.calibration.size)
     bpy.ops.mesh.primitive_plane_add(size=200 * character.scale, location=character.to_world((0, 0, 0)))
     bpy.context.object.color = (0.45, 0.55, 0.7, 1)
     bpy.ops.object.light_add(type="SUN", rotation=(0.5, 0.3, 0))
