@@ -92,10 +92,14 @@ class ExportActions(JobOperator):
 
 
 def _root_bone(armature: bpy.types.Object, keying: wire.rig.Keying) -> Work[wire.hidden_blender.RootBone]:
+    """What the export needs to know of the rig's root bone. Only the engine can tell which bone that is."""
+    as_it_is = wire.hidden_blender.RootBone(name=None, add=False)
+    if keying.get("root_motion") != "root" and all(bone.use_deform for bone in armature.data.bones):
+        return as_it_is
     try:
         reply = yield from ask(
             wire.batch.CHECK, wire.batch.CheckRequest(rigs=[describe_rig(armature)]), (0, 0)
         )
     except UserError:
-        return {"name": None, "add": False}  # What is no humanoid can still be exported as it is.
+        return as_it_is  # What is no humanoid can still be exported.
     return root_for_export(reply["roots"][0], keying)

@@ -115,7 +115,7 @@ class Retarget(ReadingOptions, _BatchOperator):
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_UNSEEN_AND_FORGOTTEN)
     filename: StringProperty(options=_UNSEEN_AND_FORGOTTEN)
     filter_glob: StringProperty(
-        default="*.bvh;*.fbx;*.glb;*.gltf;*.vrma;*.npz;*.npy;*.pkl", options={"HIDDEN"}
+        default="*.bvh;*.fbx;*.glb;*.gltf;*.vrma;*.npz;*.npy;*.pkl;*.pt", options={"HIDDEN"}
     )
     source_fps: FloatProperty(
         name="Source Rate",

@@ -14,6 +14,7 @@ from ..engine.jobs import Steps, Work, ask
 from ..errors import EngineError, UserError
 from ..repair.source_faults import remember
 from ..rigs.describe import describe_rig
+from ..rigs.playback_check import playback_notes
 from ..rigs.settings import clip_start
 from . import report
 from .exported_objects import export_notes
@@ -114,6 +115,9 @@ class Batch:
             name = f"{name[:_LONGEST_TAKE_NAME]} ({armature.name})"
         action = yield from building(armature, name, curves, first_frame, share)
         remember(action, take["faults"])
+        if not rig.actions:  # It poses the scene, and what it finds is true of the rig.
+            for note in playback_notes(armature, action, curves, first_frame):
+                report.add_note(armature.name, note)
         rig.actions.append(action)
         if self.nla:
             _put_on_muted_track(armature, action, first_frame)

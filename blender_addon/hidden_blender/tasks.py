@@ -16,6 +16,7 @@ from ..batch.export import export
 from ..batch.exported_objects import export_notes, hand_posed_bones, objects_to_export
 from ..engine.bundle import wire
 from ..rigs.describe import describe_rig
+from ..rigs.playback_check import playback_notes
 from .opening import READS_ANY_FBX, forget_open_file, open_rig, opened_copy
 
 _FIRST_FRAME = 1
@@ -38,11 +39,12 @@ def _play(clip: wire.hidden_blender.Clip) -> wire.rig.SampledPose:
 def _save(request: wire.hidden_blender.SaveRequest) -> wire.hidden_blender.SaveReply:
     output = Path(request["output"])
     with _keyed(request["clip"], output.stem) as (armature, action):
+        notes = playback_notes(armature, action, request["clip"]["curves"], _FIRST_FRAME)
         if output.suffix.lower() == ".blend":
             _save_blend(armature, action, output)
-            return {"notes": []}
+            return {"notes": notes}
         export(objects_to_export(armature), action, output, request["root"], hand_posed_bones(armature))
-        return {"notes": export_notes(armature)}
+        return {"notes": notes + export_notes(armature)}
 
 
 def _sample_copy(copy: wire.hidden_blender.ActionCopy) -> wire.rig.SampledPose:

@@ -113,7 +113,7 @@ class Gltf:
         views = self.json.setdefault("bufferViews", [])
         views.append({"buffer": 0, "byteOffset": len(self.buffer), "byteLength": len(content)})
         self.buffer += content
-        kind = "SCALAR" if values.ndim == 1 else f"VEC{values.shape[1]}"
+        kind = "SCALAR" if values.ndim == 1 else {16: "MAT4"}.get(values.shape[1], f"VEC{values.shape[1]}")
         entry = {"bufferView": len(views) - 1, "count": len(values), "type": kind}
         entry |= {"componentType": 5122, "normalized": True} if is_short else {"componentType": 5126}
         self.json.setdefault("accessors", []).append(entry)
@@ -141,8 +141,14 @@ class Gltf:
         tracks = [(node, "rotation", times, turns[:, node]) for node in range(len(skeleton.names))]
         return self.add_tracks(name, [(0, "translation", times, places[:, 0] / 100), *tracks])
 
-    def with_skin(self):
+    def with_skin(self, bound=None):
+        """It is bound in the rest pose of the skeleton `bound`, if one is given."""
         self.json["skins"] = [{"joints": list(range(len(self.json["nodes"])))}]
+        if bound:
+            matrices = np.tile(np.eye(4), (len(bound.names), 1, 1))
+            matrices[:, :3] = np.dstack([bound.rest_rotations, bound.rest_places / 100])
+            inverses = np.linalg.inv(matrices).swapaxes(1, 2).reshape(-1, 16)
+            self.json["skins"][0]["inverseBindMatrices"] = self.accessor(inverses)
         return self
 
     def with_humanoid(self, extension, parts=VRM_PARTS):

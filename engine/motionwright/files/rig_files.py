@@ -30,7 +30,7 @@ class OpenRig:
 def open_rig(path: Path) -> OpenRig:
     scratch_folder = tempfile.TemporaryDirectory(prefix="motionwright-", ignore_cleanup_errors=True)
     rig_file = hidden_blender.RigFile(path=str(path.absolute()), is_old_fbx=False)
-    own_bone_map = {}
+    own_bone_map: dict[str, str] = {}
     if path.suffix.lower() == ".fbx":
         rig_file = _importable_fbx(path, Path(scratch_folder.name, "rig.fbx"))
     elif path.suffix.lower() != ".blend":
@@ -48,7 +48,7 @@ def open_rig(path: Path) -> OpenRig:
 
 def _importable_fbx(path: Path, scratch: Path) -> hidden_blender.RigFile:
     old = is_old(path)
-    if not old or HiddenBlender().ask(hidden_blender.ABILITIES, {})["reads_any_fbx"]:
+    if not old or HiddenBlender().ask(hidden_blender.ABILITIES, hidden_blender.Nothing())["reads_any_fbx"]:
         return hidden_blender.RigFile(path=str(path.absolute()), is_old_fbx=old)
     with refusing_damage(path):
         scratch.write_bytes(modern_fbx(Fbx.read(path), path.absolute().parent))

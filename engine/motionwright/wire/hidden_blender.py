@@ -60,7 +60,7 @@ class SaveRequest(TypedDict):
 
 class SaveReply(TypedDict):
     notes: list[str]
-    """What the file lacks of the character."""
+    """What the user should know: what the file lacks of the character, or where it strays from the motion."""
 
 
 SAVE = Job("save", SaveRequest, SaveReply)

@@ -12,7 +12,7 @@ import pytest
 from typer.testing import CliRunner
 
 from builders.scene_files import VRM_PARTS, Fbx, Gltf, Skeleton
-from builders.takes import LIMB_JOINTS, NAMES, degrees_apart, directions, stroll
+from builders.takes import LIMB_JOINTS, NAMES, TO_Z_UP, degrees_apart, directions, stroll
 from motionwright.body.skeleton import joint_index
 from motionwright.cli.main import app
 from motionwright.errors import InputError
@@ -259,3 +259,20 @@ def test_hips_that_start_at_the_tail_of_an_fbx_root_can_travel(blender, takes, t
     fbx.connect("Model::Hips", "Model::Root")
     run("retarget", takes / "one.bvh", "--rig", fbx.write(tmp_path / "rig.fbx"), "-o", tmp_path / "out.fbx")
     assert np.ptp(read_motion(tmp_path / "out.fbx").root[:, 2]) > 0.9
+
+
+def test_fbx_pivots_and_rotation_orders_are_read_as_blender_reads_them(blender, tmp_path):
+    random = np.random.default_rng(0)
+    fbx = Fbx()
+    for node, name in enumerate(NAMES):
+        properties = {"RotationActive": int(node % 7 > 0), "RotationOrder": node % 6, "InheritType": 1}
+        for vector in ("Lcl Translation", "Lcl Rotation", "PreRotation", "PostRotation"):
+            properties[vector] = random.uniform(-50, 50, 3)
+        for vector in ("RotationOffset", "RotationPivot", "ScalingOffset", "ScalingPivot"):
+            properties[vector] = random.uniform(-5, 5, 3)
+        fbx.add_model(name, NAMES[node - 1] if node else None, "LimbNode", properties)
+    path = fbx.write(tmp_path / "chain.fbx")
+    description = open_rig(path).description
+    in_blender = (description["world"] @ description["pose"])[:, :3, 3]
+    read = read_fbx_tree(path).rest_poses[0][:, :3, 3] @ TO_Z_UP.T / 100
+    np.testing.assert_allclose(read, in_blender, atol=1e-3)

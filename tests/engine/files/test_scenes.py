@@ -52,6 +52,13 @@ def test_gltf_is_read_with_or_without_a_skin(tmp_path, name, skinned):
     assert_is_the_take(read_motion((gltf.with_skin() if skinned else gltf).write(tmp_path / name)))
 
 
+def test_gltf_that_is_left_posed_rests_as_its_skin_was_bound(tmp_path):
+    bow = turn((1, 0, 0), 8)
+    posed = replace(ALONG_X, rest_rotations=bow @ ALONG_X.rotations[5], rest_places=ALONG_X.places[5] @ bow.T)
+    path = Gltf.of(posed).with_skin(bound=ALONG_X).add_take("walk", ALONG_X).write(tmp_path / "take.glb")
+    assert_is_the_take(read_motion(path))
+
+
 def test_a_vrma_is_read_by_its_own_bone_map(tmp_path):
     parts = {name: part for name, part in VRM_PARTS.items() if name != "Spine"} | {"Spine1": "spine"}
     gltf = Gltf.of(SKELETON).add_take("walk", SKELETON).with_humanoid("VRMC_vrm_animation", parts)

@@ -100,7 +100,7 @@ class Gltf:
 
 def _chunks(data: memoryview) -> tuple[memoryview, memoryview]:
     """The JSON and the binary chunk of a .glb. The second may be empty."""
-    chunks = []
+    chunks: list[memoryview] = []
     position = _FILE_HEADER.size
     while len(chunks) < 2 and position + _CHUNK_HEADER.size <= len(data):
         length, _kind = _CHUNK_HEADER.unpack_from(data, position)

@@ -1,5 +1,6 @@
 """A glTF file as a tree of nodes with animations."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -19,6 +20,12 @@ _DEFAULTS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1,
 """The properties that move a node. glTF writes a quaternion as xyzw."""
 
 _XYZW_TO_WXYZ = [3, 0, 1, 2]
+
+_ROUNDING = 1e-3
+"""How far two matrices of the same pose may differ, after being stored in 32 bits and inverted."""
+
+_MOST_DIFFERENCE = 0.6
+"""Between a joint as bound and as left: a turn of about 45 degrees. More is taken for other axes or units."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,21 +97,57 @@ def _local_matrix(node: Json, animated: dict[str, np.ndarray] | None = None) -> 
 
 
 def _rest_poses(gltf: Gltf, parents: list[int]) -> list[Float[np.ndarray, "nodes 4 4"]]:
-    """The pose that the skin was bound in, and the one that the nodes are left in.
-
-    A bind matrix is in its mesh's own space, which could be any. So it only places a joint under another.
-    """
-    as_left = [_local_matrix(node) for node in gltf.json.get("nodes", ())]
-    as_bound = list(as_left)
+    """The pose that the skin was bound in, and the one that the nodes are left in."""
+    local_as_left = [_local_matrix(node) for node in gltf.json.get("nodes", ())]
+    as_left = world_pose(parents, local_as_left)
+    local_as_bound = list(local_as_left)
+    T_mesh_top: dict[int, Matrix] = {}
     for skin in gltf.json.get("skins", ()):
-        if "inverseBindMatrices" not in skin:
-            continue
-        matrices = gltf.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)
-        T_joint_mesh = dict(zip(skin["joints"], matrices, strict=False))
-        for joint, inverse_bind in T_joint_mesh.items():
-            if parents[joint] in T_joint_mesh:
-                as_bound[joint] = T_joint_mesh[parents[joint]] @ np.linalg.pinv(inverse_bind)
-    return [world_pose(parents, as_bound), world_pose(parents, as_left)]
+        T_mesh_joint = _bind_matrices(gltf, skin)
+        for joint, bind in T_mesh_joint.items():
+            if parents[joint] in T_mesh_joint:
+                local_as_bound[joint] = np.linalg.pinv(T_mesh_joint[parents[joint]]) @ bind
+            else:
+                T_mesh_top.setdefault(joint, bind)
+    if np.allclose(local_as_bound, local_as_left, atol=_ROUNDING):
+        return [as_left]
+    tops = {top: _bound_in_world(gltf, top, bind, as_left) for top, bind in T_mesh_top.items()}
+    topmost = {top: matrix for top, matrix in tops.items() if not _hangs_from_any(top, tops, parents)}
+    return [world_pose(parents, local_as_bound, topmost), as_left]
+
+
+def _bind_matrices(gltf: Gltf, skin: Json) -> dict[int, Matrix]:
+    """Each joint as it was bound, in its mesh's own space."""
+    if "inverseBindMatrices" not in skin:
+        return {}
+    inverses = gltf.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)
+    return dict(zip(skin["joints"], np.linalg.pinv(inverses), strict=False))
+
+
+def _hangs_from_any(node: int, others: Collection[int], parents: list[int]) -> bool:
+    for _ in parents:  # A damaged file may have a node that is its own ancestor.
+        node = parents[node]
+        if node < 0 or node in others:
+            break
+    return node in others
+
+
+def _bound_in_world(
+    gltf: Gltf, joint: int, T_mesh_joint: Matrix, as_left: Float[np.ndarray, "nodes 4 4"]
+) -> Matrix:
+    """A skin's top joint as it was bound, or else as it is left.
+
+    The file does not say what a mesh's space is. Exporters use the world's, or that of the mesh's node.
+    """
+    skinned = [node for node, entry in enumerate(gltf.json["nodes"]) if "skin" in entry]
+    candidates = [T_world_mesh @ T_mesh_joint for T_world_mesh in (np.eye(4), *as_left[skinned])]
+    left = as_left[joint, :3, :3]
+
+    def difference(matrix: Matrix) -> float:
+        return float(np.linalg.norm(matrix[:3, :3] - left) / np.linalg.norm(left))
+
+    nearest = min(candidates, key=difference)
+    return nearest if difference(nearest) < _MOST_DIFFERENCE else as_left[joint]
 
 
 def _animation(gltf: Gltf, entry: Json) -> Animation:
