@@ -16,10 +16,9 @@ from ..body.resampling import resample, resample_loop, sample_at
 from ..body.skeleton import COLLARS, CONTACT_JOINTS, FORWARD, LEFT, OFFSETS, SHOULDERS
 from ..errors import InputError
 from ..finishing.finish import CAPTURED, finish
-from ..finishing.fitting import Proportions
+from ..finishing.fitting import Body, Proportions
 from ..repair.detection import detect
 from ..repair.faults import Fault
-from .character import Character
 from .reading import AS_SAVED
 from .samples import Samples
 from .take_checks import frame_ranges, frame_span, mismatches, misreading_notes
@@ -138,7 +137,7 @@ def _with_level_shoulders(motion: Motion) -> Motion:
     return replace(motion, rotations=rotations)
 
 
-def _finished(motion: Motion, character: Character | None, plant: bool) -> Motion:
+def _finished(motion: Motion, character: Body | None, plant: bool) -> Motion:
     """On the character's body. Each stretch between cuts is finished alone, so that no foot is held across one."""
     stretches = between_cuts(motion) if motion.stride is None else []
     parts = [motion[stretch] for stretch in stretches] if len(stretches) > 1 else [motion]
@@ -159,7 +158,7 @@ def _unplanted_on(frames: Bool[np.ndarray, " frames"], planted: Motion, unplante
     )
 
 
-def _planted_where_it_helps(source: Motion, character: Character | None) -> tuple[Motion, list[str]]:
+def _planted_where_it_helps(source: Motion, character: Body | None) -> tuple[Motion, list[str]]:
     """Planted, but for frames on which the source is under the floor, or on which planting changes the move."""
     planted = _finished(source, character, plant=True)
     lowest_foot = source.positions[:, CONTACT_JOINTS, 1].min(1)
@@ -180,7 +179,7 @@ def _planted_where_it_helps(source: Motion, character: Character | None) -> tupl
 
 
 def retarget(
-    motion: Motion, character: Character | None, plant: bool = True, keep_place: bool = True
+    motion: Motion, character: Body | None, plant: bool = True, keep_place: bool = True
 ) -> Motion:
     """The motion on the character, or on the default body. Its notes name whatever is unlike the source."""
     if not keep_place:

@@ -13,14 +13,17 @@ from ..body.easing import runs
 from ..body.floor import lasting
 from ..body.motion import Motion
 from ..body.proportions import leg_length
-from ..body.skeleton import ANKLES, FORWARD, HEAD, HIPS, HUMAN, LEFT, PELVIS, SIDES, UP, XZ
+from ..body.skeleton import ANKLES, FORWARD, HEAD, HIPS, HUMAN, LEFT, PELVIS, SIDES, TOES, UP, XZ
 from .matrices import degrees_between
 from .take_support import Frames
 
 _CHEST = HUMAN.index("spine3")
 
 _LIMB_DEGREES = 35
-"""Planting turns a thigh or shin by less than this, even from a small source onto long feet."""
+"""Planting turns a thigh or shin by less than this, on a body of about the source's build."""
+
+_LEG_DEGREES_FOR_EACH_METRE = 200
+"""Allowed on top, for wider hips and larger feet than the source's. A cartoon's legs must bend far to plant them."""
 
 _END_DEGREES = 25
 """The same for the head and hands, which planting hardly turns."""
@@ -96,13 +99,26 @@ def _is_upright(motion: Motion) -> Frames:
     return quaternions.rotate(motion.rotations[:, PELVIS], UP)[:, 1] > _UPRIGHT_PELVIS
 
 
+def _leg_limit(source: Motion, result: Motion) -> float:
+    """The degrees by which planting may have to turn a leg."""
+    joints = HIPS + TOES
+    source_sizes, result_sizes = (
+        np.linalg.norm(motion.offsets[..., joints, :], axis=-1).mean() for motion in (source, result)
+    )
+    return _LIMB_DEGREES + _LEG_DEGREES_FOR_EACH_METRE * max(result_sizes - source_sizes, 0)
+
+
 def mismatches(source: Motion, result: Motion) -> list[Mismatch]:
     """The parts whose directions, height or travel are unlike the source's for more than a moment."""
     unlike: dict[str, Frames] = {}
-    for limb, joints in (("leg", ("hip", "knee", "ankle")), ("arm", ("shoulder", "elbow", "wrist"))):
+    limbs = (
+        ("leg", ("hip", "knee", "ankle"), _leg_limit(source, result)),
+        ("arm", ("shoulder", "elbow", "wrist"), _LIMB_DEGREES),
+    )
+    for limb, joints, limit in limbs:
         degrees = degrees_between(_limb_directions(source, *joints), _limb_directions(result, *joints))
         for side, name in enumerate(SIDES):
-            unlike[f"{name} {limb}"] = degrees[:, side].max(1) > _LIMB_DEGREES
+            unlike[f"{name} {limb}"] = degrees[:, side].max(1) > limit
 
     ends = [HEAD, *HUMAN.wrists]
     turns = quaternions.difference(source.world_rotations[:, ends], result.world_rotations[:, ends])

@@ -13,6 +13,7 @@ from motionwright.body.contacts import detect_contacts
 from motionwright.body.cuts import between_cuts
 from motionwright.body.skeleton import HUMAN, UP
 from motionwright.files.formats import read_motion
+from motionwright.finishing.fitting import Proportions
 from motionwright.rigs.retarget import at_rate, fault_notes, retarget, source_faults
 from motionwright.rigs.take_checks import mismatches
 
@@ -131,3 +132,9 @@ def test_a_frozen_leg_is_found_in_the_source_at_the_frames_of_the_result(raw_wal
 def test_travel_in_another_unit_is_named(raw_walk):
     (note,) = retarget(replace(raw_walk, root=raw_walk.root * (100, 1, 100)), None, plant=False).notes
     assert "another unit" in note
+
+
+def test_a_cartoon_keeps_its_planted_feet_though_its_legs_must_bend_further(shared):
+    knight = read_motion(shared / "rigs" / "kaykit_knight.glb").offsets.reshape(-1, len(HUMAN), 3)[0]
+    kick = read_motion(shared / "takes" / "Male2_G8_RoundhouseLeft.bvh")
+    assert not retarget(at_rate(kick, 30), Proportions(knight, 0.15)).notes
