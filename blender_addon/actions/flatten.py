@@ -20,7 +20,7 @@ from .stepwise import at_once
 def as_seen(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[bpy.types.Action]:
     """The action itself or, if it is the motion on screen and has layers, one that holds them too until the end."""
     playing = playing_action(armature)
-    if playing is None or not shows_more_than(armature, action):
+    if playing is None or not shows_more_than(armature, action, playing.scene_frame):
         yield action
         return
     flattened = bpy.data.actions.new(f"{action.name} with its layers")

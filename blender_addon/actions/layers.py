@@ -52,9 +52,8 @@ def motion_player(armature: bpy.types.Object, scene_frame: int) -> Player | None
     return None
 
 
-def shows_more_than(armature: bpy.types.Object, action: bpy.types.Action) -> bool:
-    """Whether the action is the motion that plays, and other actions add to what is seen."""
-    scene_frame = bpy.context.scene.frame_current
+def shows_more_than(armature: bpy.types.Object, action: bpy.types.Action, scene_frame: int) -> bool:
+    """Whether the action is the motion at this frame, and other actions add to what is seen."""
     motion = motion_player(armature, scene_frame)
     if motion is None or motion.action != action or (soloed_track(armature) and not motion.strip):
         return False

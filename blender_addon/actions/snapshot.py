@@ -91,16 +91,19 @@ def restored_on_failure(armature: bpy.types.Object, strip_name: str) -> Iterator
     try:
         yield snapshot
     except BaseException:
-        with suppress(ReferenceError):  # The cause may be that the armature was deleted.
-            restore(armature, snapshot)
+        restore(armature, snapshot)
         raise
 
 
 def restore(armature: bpy.types.Object, snapshot: Snapshot) -> None:
     """The character plays and is posed as it was, as far as what it played then is still there."""
-    state = snapshot.state
-    end_tweak_mode(armature)
-    _restore_action(armature, snapshot)
+    with suppress(ReferenceError):  # The armature or the action was deleted while a job paused.
+        end_tweak_mode(armature)
+        _restore_action(armature, snapshot)
+        _restore_state(armature, snapshot.state)
+
+
+def _restore_state(armature: bpy.types.Object, state: StoredState) -> None:
     data = armature.animation_data
     tracks = tracks_of(armature)
     if state.get("soloed_track", len(tracks)) < len(tracks):

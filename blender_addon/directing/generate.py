@@ -9,7 +9,8 @@ from ..engine.jobs import Steps
 from ..stored_settings import borrowed, chosen
 from . import live
 from .settings import ShotSettings
-from .shots import make_shot, plan_shot
+from .shot_plans import plan_shot
+from .shots import make_shot
 
 _CLIP_SETTINGS = ("prompt", "seconds", "seed", "loop", "variations", "start")
 _SAMPLING_SETTINGS = ("model", "model_file", "flow_steps", "guidance", "sampler")

@@ -12,7 +12,8 @@ from ..engine import status
 from ..engine.jobs import Job, Steps, running
 from ..registration import Part
 from .pins import pins_of
-from .shots import Shot, make_shot
+from .shot_plans import Shot
+from .shots import make_shot
 
 _POLL_SECONDS = 0.1
 """Short enough to feel immediate."""

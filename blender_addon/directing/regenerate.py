@@ -1,6 +1,7 @@
 """Making a range of frames, or some body parts, of the character's motion again, into a copy of its action."""
 
 from dataclasses import replace
+from functools import partial
 
 import bpy
 
@@ -14,12 +15,14 @@ from ..actions.write import check_animatable, unfinished
 from ..buttons import character_of
 from ..engine.bundle import wire
 from ..engine.job_operator import JobOperator
-from ..engine.jobs import Steps, ask
+from ..engine.jobs import Steps, Work, ask
 from ..errors import UserError
 from ..rigs.animation import read_animation
 from ..stored_settings import Settings, Versioned, borrowed, chosen
+from .aiming import Attempt, best_attempt
 from .blocks import blocks_during
-from .misses import all_misses
+from .misses import misses_of
+from .pin_errors import pin_errors
 from .pin_frames import ClipFrames
 from .pin_messages import pin_messages
 from .reports import report_of, show_report
@@ -97,19 +100,20 @@ class Regenerate(JobOperator):
             parts=parts,
             bones=bones,
             sampling=sampling,
-            pins=(yield from pin_messages(armature, clip, animation.T_still_parent)),
+            pins=[],
         )
-        reply = yield from ask(wire.generate.AGAIN, request)
+        pins = yield from pin_messages(armature, clip, animation.T_still_parent)
+        attempt_with = partial(_attempt, playing, frames, clip, request)
+        attempt = yield from best_attempt(armature, playing, pins, animation.T_still_parent, attempt_with)
 
-        splices = [Splice(clip.origin + part["start"], part["curves"]) for part in reply["splices"]]
-        copy = yield from edited_copy(playing, playing.action.name, splices, frames)
+        (copy,) = attempt.actions
         with unfinished(copy), restored_on_failure(armature, playing.strip_name):
-            notes = play_instead(playing, copy)
-            measured = replace(clip, first=asked[0], last=asked[-1])
-            misses = yield from all_misses(armature, measured, reply["check"], reply["misses"])
+            notes = attempt.reply["notes"] + play_instead(playing, copy)
+            all_asked = replace(clip, first=asked[0], last=asked[-1])
+            measured = yield from pin_errors(armature, all_asked, attempt.check)
 
         close_choice()
-        report = report_of(misses, reply["notes"] + notes)
+        report = report_of(misses_of(attempt.foreseen, measured, clip, attempt.check), notes)
         show_report(armature, report)
         self.warn(report.warnings)
         return f'Made frames {first} to {last} again in "{copy.name}".'
@@ -118,6 +122,21 @@ class Regenerate(JobOperator):
         if settings["prompt"] or self.was_given("prompt"):
             return settings["prompt"]
         return usual_prompt(context, settings["frame_start"], settings["frame_end"])
+
+
+def _attempt(
+    playing: PlayingAction,
+    frames_read: range,
+    clip: ClipFrames,
+    unpinned: wire.generate.AgainRequest,
+    pins: list[wire.generate.Pin],
+) -> Work[Attempt[wire.generate.AgainReply]]:
+    request = unpinned.copy()
+    request["pins"] = pins
+    reply = yield from ask(wire.generate.AGAIN, request)
+    splices = [Splice(clip.origin + splice["start"], splice["curves"]) for splice in reply["splices"]]
+    copy = yield from edited_copy(playing, playing.action.name, splices, frames_read)
+    return Attempt(reply, [copy], clip, reply["check"], reply["misses"])
 
 
 def _parts_and_bones(armature: bpy.types.Object, part: str) -> tuple[list[str], list[str]]:

@@ -187,3 +187,19 @@ def test_a_scripts_many_pins_leave_the_viewport_light_and_all_count(mannequin, m
     assert [thing.visible_get() for thing in pin_objects()] == [True, False]
     ops.generate(prompt="walk", seconds=1)
     assert bone_head(mannequin, "hips", 24)[:2] == pytest.approx((0.24, -0.96), abs=1e-3)
+
+
+@pytest.mark.parametrize("bone", ["upper_arm.R", "hips"])
+def test_pins_are_met_through_a_layer_that_moves_the_pinned_bone(mannequin, bone):
+    ops.generate(prompt="wave", seconds=0.5)
+    add_layer(mannequin, bone)
+    ops.add_pin(bone="hand.R", frame=22, until=24, location=HAND)
+    for job in (
+        lambda: ops.generate(prompt="walk", seconds=1.5),
+        lambda: ops.regenerate(prompt="wave", frame_start=10, frame_end=34, part="right_arm"),
+    ):
+        job()
+        assert abs(all_heads(mannequin, range(22, 25), ["hand.R"]) - HAND).max() < 1e-3
+        assert "missed" not in warnings()
+    assert bpy.data.actions.keys() == ["Layer", "walk", "walk.001", "wave"]
+    assert len(mannequin.animation_data.nla_tracks) == 2
