@@ -83,9 +83,8 @@ def _strongest_bones(piece: _Piece, rows: np.ndarray, deforming: dict[str, int])
 
 
 def _sole_level(pieces: list[_Piece], up: np.ndarray) -> float:
-    """The height under which points are the soles'. A sword or a shield that hangs from a bone has no say."""
-    deformed = [piece for piece in pieces if not piece.rigid_bone]
-    heights = np.concatenate([piece.points @ up for piece in deformed or pieces])
+    """The height under which points are the soles'."""
+    heights = np.concatenate([piece.points @ up for piece in pieces])
     return heights.min() + _SOLE_SHARE * np.ptp(heights)
 
 
@@ -99,14 +98,16 @@ def read_skin(armature: bpy.types.Object, indices: dict[str, int], deforms: np.n
     ]
     if not meshes:
         return None
-    with evaluated([armature, *meshes]):
-        pieces = [_piece(mesh, armature) for mesh in meshes]
+    # Beside a deformed mesh, those that hang from bones are swords, hats and the like, and say nothing of the body.
+    body = [mesh for mesh in meshes if mesh.find_armature() == armature] or meshes
+    with evaluated([armature, *body]):
+        pieces = [_piece(mesh, armature) for mesh in body]
         up = np.array(armature.matrix_world)[2, :3]
 
     deforming = {name: index for name, index in indices.items() if deforms[index]}
     sole_level = _sole_level(pieces, up)
     share = _SAMPLED_POINTS / sum(len(piece.points) for piece in pieces)
-    bones_used = set()
+    bones_used = {_rigid_bone(mesh, armature) for mesh in meshes}
     soles = []
     points = []
     bones = []
@@ -119,7 +120,6 @@ def read_skin(armature: bpy.types.Object, indices: dict[str, int], deforms: np.n
         soles.append(piece.points[sole_rows])
         points.append(piece.points[rows])
         if piece.rigid_bone:
-            bones_used.add(piece.rigid_bone)
             bones += [indices[piece.rigid_bone]] * len(rows)
         else:
             bones_used |= deforming.keys() & piece.mesh.vertex_groups.keys()

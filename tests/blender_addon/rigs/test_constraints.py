@@ -100,3 +100,12 @@ def test_a_control_that_adds_to_a_bone_leaves_it_its_keys(tmp_path):
         retarget(TAKE, tmp_path)
         wrists.append(heads(armature, ["left_wrist"], [4, 8]))
     assert wrists[1] == pytest.approx(wrists[0], abs=1e-4) and not report.notes
+
+
+def test_a_driver_that_overrules_the_keys_is_named(tmp_path):
+    armature = plain().build()
+    armature.pose.bones["left_shoulder"].rotation_mode = "XYZ"
+    for curve in armature.pose.bones["left_shoulder"].driver_add("rotation_euler"):
+        curve.driver.expression = "0"
+    retarget(TAKE, tmp_path)
+    assert ["takes left_wrist" in note for note in report.notes] == [True]
