@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from jaxtyping import Bool
 
 from ..body import quaternions
 from ..body.contacts import contacts_of
@@ -19,10 +18,10 @@ from ..finishing.finish import CAPTURED, finish
 from ..finishing.fitting import Body, Proportions
 from ..repair.detection import detect
 from ..repair.faults import Fault
-from .reading import AS_SAVED
 from .samples import Samples
-from .take_checks import frame_ranges, frame_span, mismatches, misreading_notes
-from .takes import bridged, in_its_place, sampled_motion
+from .take_checks import Mismatch, frame_ranges, frame_span, mismatches, misreading_notes
+from .take_support import Frames
+from .takes import bridged, sampled_motion
 
 MAX_FRAMES = 200_000
 
@@ -145,7 +144,7 @@ def _finished(motion: Motion, character: Body | None, plant: bool) -> Motion:
     return _joined([finish(part, CAPTURED, body, plant=plant) for part in parts])
 
 
-def _unplanted_on(frames: Bool[np.ndarray, " frames"], planted: Motion, unplanted: Motion) -> Motion:
+def _unplanted_on(frames: Frames, planted: Motion, unplanted: Motion) -> Motion:
     """The planted motion, fading into the other around these frames. A loop changes whole, to keep its seam."""
     if planted.stride is not None:
         return unplanted
@@ -158,14 +157,14 @@ def _unplanted_on(frames: Bool[np.ndarray, " frames"], planted: Motion, unplante
     )
 
 
-def _planted_where_it_helps(source: Motion, character: Body | None) -> tuple[Motion, list[str]]:
-    """Planted, but for frames on which the source is under the floor, or on which planting changes the move."""
-    planted = _finished(source, character, plant=True)
+def _better_unplanted(source: Motion, found: list[Mismatch]) -> tuple[Frames, list[str]]:
+    """The frames on which the source is under the floor or planting changes the move, and notes on them."""
     lowest_foot = source.positions[:, CONTACT_JOINTS, 1].min(1)
     underground = lasting(lowest_foot < -_UNDER_THE_FLOOR_METRES, source.fps)
     changed = np.zeros(len(source), bool)
-    for mismatch in mismatches(source, planted):
-        changed |= mismatch.frames & ~underground
+    for mismatch in found:
+        if mismatch.follows_feet:
+            changed |= mismatch.frames & ~underground
     notes = []
     if underground.any():
         notes.append(f"The feet go under the floor on {frame_ranges(underground)}, as they do in the source.")
@@ -173,26 +172,23 @@ def _planted_where_it_helps(source: Motion, character: Body | None) -> tuple[Mot
         notes.append(
             f"The feet are not planted on {frame_ranges(changed)}, where that would change the move."
         )
-    if not notes:
-        return planted, notes
-    return _unplanted_on(underground | changed, planted, _finished(source, character, plant=False)), notes
+    return underground | changed, notes
 
 
-def retarget(
-    motion: Motion, character: Body | None, plant: bool = True, keep_place: bool = True
-) -> Motion:
+def retarget(motion: Motion, character: Body | None, plant: bool = True) -> Motion:
     """The motion on the character, or on the default body. Its notes name whatever is unlike the source."""
-    if not keep_place:
-        motion = in_its_place(motion, replace(AS_SAVED, keep_place=False))
     source = _with_level_shoulders(_without_gaps(motion))
+    result = _finished(source, character, plant)
+    found = mismatches(source, result)
     if plant:
-        result, notes = _planted_where_it_helps(source, character)
-    else:
-        result, notes = _finished(source, character, plant=False), []
-    if notes or not plant:
-        for mismatch in mismatches(source, result):
-            notes.append(f"The {mismatch.part} is unlike the source's on {frame_ranges(mismatch.frames)}.")
-    return result.with_notes(*source.notes, *notes, *misreading_notes(result))
+        frames, notes = _better_unplanted(source, found)
+        if frames.any():
+            result = _unplanted_on(frames, result, _finished(source, character, plant=False)).with_notes(
+                *notes
+            )
+            found = mismatches(source, result)
+    unlike = [f"The {each.part} is unlike the source's on {frame_ranges(each.frames)}." for each in found]
+    return result.with_notes(*unlike, *misreading_notes(result))
 
 
 @dataclass(frozen=True, eq=False)

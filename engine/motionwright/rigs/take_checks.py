@@ -34,6 +34,9 @@ _HEIGHT_METRES = 0.2
 _TRAVEL_METRES = 0.25
 """Planting moves the hips along the floor by less than this."""
 
+_NEAR_THE_FLOOR_METRES = 0.35
+"""A wrist or elbow under this height may be on the floor, on a body with other proportions."""
+
 _UPRIGHT_PELVIS = 0.5
 """The least height of the pelvis's up axis at which the legs, and not the arms, set the hips' height."""
 
@@ -70,6 +73,8 @@ class Mismatch:
 
     part: str
     frames: Frames
+    follows_feet: bool
+    """Whether planting the feet is what moves this part."""
 
 
 def frame_ranges(frames: Frames) -> str:
@@ -82,11 +87,6 @@ def frame_ranges(frames: Frames) -> str:
 
 def frame_span(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}-{last}"
-
-
-def _limb_directions(motion: Motion, *joint_names: str) -> Float[np.ndarray, "frames 2 bones 3"]:
-    joints = np.transpose([HUMAN.pair(name) for name in joint_names])
-    return np.diff(motion.positions[:, joints], axis=2)
 
 
 def _hips_path(motion: Motion) -> Float[np.ndarray, "frames 3"]:
@@ -108,29 +108,52 @@ def _leg_limit(source: Motion, result: Motion) -> float:
     return _LIMB_DEGREES + _LEG_DEGREES_FOR_EACH_METRE * max(result_sizes - source_sizes, 0)
 
 
+def _limb_degrees(source: Motion, result: Motion, *joint_names: str) -> Float[np.ndarray, "2 frames"]:
+    """The larger of the angles by which a limb's two bones differ, for each side."""
+    joints = np.transpose([HUMAN.pair(name) for name in joint_names])
+    source_bones, result_bones = (np.diff(motion.positions[:, joints], axis=2) for motion in (source, result))
+    return degrees_between(source_bones, result_bones).max(-1).T
+
+
+def _turn_degrees(source: Motion, result: Motion, joints: list[int]) -> Float[np.ndarray, "joints frames"]:
+    turns = quaternions.difference(source.world_rotations[:, joints], result.world_rotations[:, joints])
+    return np.degrees(np.linalg.norm(turns, axis=-1)).T
+
+
+def _sided(part: str, flags: np.ndarray) -> dict[str, Frames]:
+    return {f"{side} {part}": frames for side, frames in zip(SIDES, flags, strict=True)}
+
+
+def _unlike_below(source: Motion, result: Motion) -> dict[str, Frames]:
+    legs = _limb_degrees(source, result, "hip", "knee", "ankle")
+    shift = (_hips_path(result) - _hips_path(source)) * leg_length(result.offsets)
+    return {
+        **_sided("leg", legs > _leg_limit(source, result)),
+        "height": (abs(shift[:, 1]) > _HEIGHT_METRES) & _is_upright(source),
+        "travel": np.linalg.norm(shift[:, XZ], axis=1) > _TRAVEL_METRES,
+    }
+
+
+def _unlike_above(source: Motion, result: Motion) -> dict[str, Frames]:
+    """Arms of another length must turn to keep out of the floor, and take the chest with them. That is right."""
+    clear_of_floor = source.positions[:, HUMAN.wrists + HUMAN.elbows, 1].min(1) > _NEAR_THE_FLOOR_METRES
+    arms = _limb_degrees(source, result, "shoulder", "elbow", "wrist")
+    head, *hands = _turn_degrees(source, result, [HEAD, *HUMAN.wrists])
+    return {
+        **_sided("arm", (arms > _LIMB_DEGREES) & clear_of_floor),
+        **_sided("hand", (np.array(hands) > _END_DEGREES) & clear_of_floor),
+        "head": (head > _END_DEGREES) & clear_of_floor,
+    }
+
+
 def mismatches(source: Motion, result: Motion) -> list[Mismatch]:
     """The parts whose directions, height or travel are unlike the source's for more than a moment."""
-    unlike: dict[str, Frames] = {}
-    limbs = (
-        ("leg", ("hip", "knee", "ankle"), _leg_limit(source, result)),
-        ("arm", ("shoulder", "elbow", "wrist"), _LIMB_DEGREES),
-    )
-    for limb, joints, limit in limbs:
-        degrees = degrees_between(_limb_directions(source, *joints), _limb_directions(result, *joints))
-        for side, name in enumerate(SIDES):
-            unlike[f"{name} {limb}"] = degrees[:, side].max(1) > limit
-
-    ends = [HEAD, *HUMAN.wrists]
-    turns = quaternions.difference(source.world_rotations[:, ends], result.world_rotations[:, ends])
-    for name, degrees in zip(
-        ("head", "left hand", "right hand"), np.degrees(np.linalg.norm(turns, axis=-1)).T, strict=True
-    ):
-        unlike[name] = degrees > _END_DEGREES
-
-    shift = (_hips_path(result) - _hips_path(source)) * leg_length(result.offsets)
-    unlike["height"] = (abs(shift[:, 1]) > _HEIGHT_METRES) & _is_upright(source)
-    unlike["travel"] = np.linalg.norm(shift[:, XZ], axis=1) > _TRAVEL_METRES
-    found = [Mismatch(part, lasting(frames, source.fps)) for part, frames in unlike.items() if frames.any()]
+    below = _unlike_below(source, result)
+    found = [
+        Mismatch(part, lasting(frames, source.fps), follows_feet=part in below)
+        for part, frames in (below | _unlike_above(source, result)).items()
+        if frames.any()
+    ]
     return [mismatch for mismatch in found if mismatch.frames.any()]
 
 
