@@ -26,6 +26,14 @@ _TENSOR_TYPES = {
 _PLAIN_KINDS = "biufSU"
 """Of numpy's types: booleans, integers, floats and text."""
 
+_WITHOUT_EFFECT = {"PROTO", "FRAME", "STOP", "READONLY_BUFFER"}
+_LITERALS = {
+    *("INT", "BININT", "BININT1", "BININT2", "LONG", "LONG1", "LONG4", "FLOAT", "BINFLOAT"),
+    *("STRING", "BINSTRING", "SHORT_BINSTRING", "UNICODE", "BINUNICODE", "SHORT_BINUNICODE", "BINUNICODE8"),
+    *("BINBYTES", "SHORT_BINBYTES", "BINBYTES8", "BYTEARRAY8"),
+}
+"""Steps whose argument is a number, text or bytes to push."""
+
 _CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False}
 _EMPTY = {"EMPTY_DICT": dict, "EMPTY_LIST": list, "EMPTY_TUPLE": tuple, "EMPTY_SET": list}
 _TUPLE_LENGTHS = {"TUPLE1": 1, "TUPLE2": 2, "TUPLE3": 3}
@@ -67,7 +75,7 @@ def _dtype(record: Unbuilt) -> np.dtype:
 def _array(data: Any, dtype: np.dtype, shape: tuple[int, ...], order: str) -> Any:
     """An array of plain values. One of objects becomes their list, or the object itself if it has no axes."""
     if dtype.kind == "O":
-        return list(data) if shape else data[0]
+        return data if shape else data[0]
     if dtype.kind not in _PLAIN_KINDS:
         return None
     return np.frombuffer(_as_bytes(data), dtype).reshape(shape, order="F" if order == "F" else "C")
@@ -115,17 +123,8 @@ class _Machine:
 
     def run(self) -> Any:
         for opcode, argument, _position in pickletools.genops(self._stream):
-            if opcode.arg and not opcode.stack_before and opcode.stack_after != [pickletools.anyobject]:
-                self._literal_or_bookkeeping(opcode, argument)
-            elif opcode.name != "STOP":
-                self._step(opcode.name, argument)
+            self._step(opcode.name, argument)
         return self._stack.pop()
-
-    def _literal_or_bookkeeping(self, opcode: pickletools.OpcodeInfo, argument: Any) -> None:
-        if opcode.stack_after:
-            self._stack.append(argument)
-        elif opcode.name.endswith("PUT"):
-            self._memo[argument] = self._stack[-1]
 
     def _pop(self, count: int) -> list[Any]:
         return [self._stack.pop() for _ in range(count)][::-1]
@@ -134,12 +133,19 @@ class _Machine:
         return self._pop(len(self._stack) - self._marks.pop())
 
     def _step(self, name: str, argument: Any) -> None:
+        """Follows one step that rearranges the stack, or pushes what any other step makes."""
+        if name in _WITHOUT_EFFECT:
+            return
         if name == "MARK":
             self._marks.append(len(self._stack))
         elif name == "MEMOIZE":
             self._memo[len(self._memo)] = self._stack[-1]
-        elif name in ("POP", "POP_MARK"):
-            self._pop(1) if name == "POP" else self._pop_to_mark()
+        elif name in ("PUT", "BINPUT", "LONG_BINPUT"):
+            self._memo[argument] = self._stack[-1]
+        elif name == "POP":
+            self._pop(1)
+        elif name == "POP_MARK":
+            self._pop_to_mark()
         elif name in ("APPEND", "APPENDS", "ADDITEMS"):
             items = self._pop(1) if name == "APPEND" else self._pop_to_mark()
             if isinstance(self._stack[-1], list):
@@ -160,6 +166,8 @@ class _Machine:
 
     def _value(self, name: str, argument: Any) -> Any:
         """What this step leaves on the stack."""
+        if name in _LITERALS:
+            return argument
         if name in _CONSTANTS:
             return _CONSTANTS[name]
         if name in _EMPTY:
@@ -232,5 +240,13 @@ def read_pickle(stream: io.BytesIO, load_storage: LoadStorage | None = None) -> 
     """Dicts, lists, text, numbers, arrays and `Unbuilt` records. A damaged pickle raises ValueError."""
     try:
         return _Machine(stream, load_storage).run()
-    except (LookupError, TypeError, AttributeError, OverflowError, RecursionError, SyntaxError) as error:
+    except (
+        LookupError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+        SyntaxError,
+        MemoryError,
+    ) as error:
         raise ValueError(f"its pickle is damaged: {error}") from error

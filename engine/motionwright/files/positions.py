@@ -8,7 +8,7 @@ from jaxtyping import Float
 from ..body import quaternions
 from ..body.arrays import cross, dot, unit
 from ..body.motion import Motion
-from ..body.skeleton import ANKLES, HEAD, HIPS, HUMAN, KNEES, NECK, PELVIS, SHOULDERS, UP
+from ..body.skeleton import ANKLES, HEAD, HIPS, HUMAN, KNEES, NECK, PELVIS, SHOULDERS, SIDES, UP
 from ..body.smoothing import gaussian_smoothed
 from ..repair.interpolation import straight_across
 from ..rigs.armature import Armature
@@ -17,6 +17,7 @@ from ..rigs.reading import Reading
 from ..rigs.take_facing import placed
 from ..rigs.take_up import find_up, size_of, to_y_up
 from ..rigs.takes import SkeletonTake, in_its_place, on_its_floor
+from .joint_layouts import JointLayout
 from .position_arrays import JointPositions, Points
 
 _UNITS = (1.0, 100.0, 1000.0)
@@ -47,6 +48,7 @@ _LOWER_TRUNK = [PELVIS, HUMAN.index("spine1"), HUMAN.index("spine2")]
 _UPPER_TRUNK = [HUMAN.index("spine3"), NECK, *HUMAN.pair("collar"), HEAD]
 
 _FINGERS = ("thumb", "index", "middle", "ring", "little")
+_PHALANGES = 3
 
 
 def _unit_of(points: Points) -> float:
@@ -136,13 +138,28 @@ def read_positions(clip: JointPositions, fps: float, reading: Reading) -> Motion
         notes += ("The joints are a mirror image of a person's, as left-handed axes give, so X was flipped.",)
     body = layout.on_body(points)
     needs_trunk = PELVIS not in layout.columns and np.isfinite(body[:, HIPS + SHOULDERS]).all((1, 2)).any()
-    motion = _fitted(_with_trunk(body) if needs_trunk else body, fps)
+    fit = reading.fit or _fitted
+    motion = fit(_with_trunk(body) if needs_trunk else body, fps)
     if layout.ears and layout.nose is not None:
         motion = _with_head_turned(motion, points[:, list(layout.ears)], points[:, layout.nose])
     motion, floor = on_its_floor(motion.with_notes(*notes), layout.floor, reading, _travels(body))
     if not np.ptp(floor) and abs(floor[0]) < _ANKLE_DOUBT_METRES:
         motion = _with_higher_ankles(motion, floor[0])
     return in_its_place(motion, reading)
+
+
+def _skeleton_with_fingers(layout: JointLayout) -> tuple[list[str], list[int], list[int]]:
+    """The names, parents and columns of the body's joints, and then of the layout's fingers."""
+    names = list(HUMAN.names)
+    parents = list(HUMAN.parents)
+    columns = [layout.columns[joint] for joint in range(len(HUMAN))]
+    for side, wrist, knuckles in zip(SIDES, HUMAN.wrists, layout.knuckles or (), strict=False):
+        for finger, knuckle in zip(_FINGERS, knuckles, strict=True):
+            for phalanx in range(_PHALANGES):
+                parents.append(len(names) - 1 if phalanx else wrist)
+                names.append(f"{side}_{finger}{phalanx + 1}")
+                columns.append(knuckle + phalanx)
+    return names, parents, columns
 
 
 def read_posed_joints(
@@ -154,15 +171,7 @@ def read_posed_joints(
 ) -> Motion:
     """The motion of joints whose rotations in the world are known too, so that nothing has to be fitted."""
     layout = clip.layout
-    names = list(HUMAN.names)
-    parents = list(HUMAN.parents)
-    columns = [layout.columns[joint] for joint in range(len(HUMAN))]
-    for wrist, knuckles in zip(HUMAN.wrists, layout.knuckles or (), strict=False):
-        for finger, knuckle in zip(_FINGERS, knuckles, strict=True):
-            for phalanx in range(3):
-                parents.append(len(names) - 1 if phalanx else wrist)
-                names.append(f"{names[wrist].removesuffix('wrist')}{finger}{phalanx + 1}")
-                columns.append(knuckle + phalanx)
+    names, parents, columns = _skeleton_with_fingers(layout)
     points = clip.points[:, columns]
     turns = turns[:, columns]
     offsets = np.median(apply(transposed(turns[:, parents]), points - points[:, parents]), axis=0)

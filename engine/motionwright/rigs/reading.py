@@ -1,8 +1,9 @@
 """`Reading`: the user's choices for how a take is read. The defaults believe the file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from ..errors import InputError
 from ..wire.takes import Facing, Floor, RestPose, Up
@@ -20,6 +21,8 @@ class Reading:
     """The rate of a file of arrays that holds none."""
     body_model: Path | None = None
     """An SMPL-family model file, which gives the joints of the shape in a file of its parameters."""
+    fit: Callable[[Any, float], Any] | None = None
+    """Makes a `Motion` of joint positions and their rate, as `Engine.fit` does, in place of the plain fit."""
 
     def __post_init__(self) -> None:
         _check_choice("up axis", self.up, Up)
