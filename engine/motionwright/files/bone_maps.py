@@ -31,8 +31,9 @@ class _Preset(pydantic.BaseModel):
 
 
 def read_bone_map(path: Path) -> dict[str, str]:
+    """From joints to bones' names. A preset that names no root says that the rig has none."""
     try:
-        return _Preset.model_validate(json.loads(path.read_bytes())).bones
+        return {"root": ""} | _Preset.model_validate(json.loads(path.read_bytes())).bones
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         where = "".join(f"{key}: " for key in first["loc"])

@@ -183,3 +183,14 @@ def test_skin_that_goes_under_the_floor_is_named(tmp_path):
 def test_stretching_chains_of_no_known_family_are_moved_through_what_drives_them(tmp_path):
     armature = assert_follows(layouts.renamed(layouts.cloudrig(), "STR-", "Tweak-"), tmp_path)
     assert {"FK-Thigh.L", "IK-Foot.L"} <= keyed(armature)
+
+
+@pytest.mark.parametrize("has_ik", [True, False])
+def test_feet_that_hang_from_the_root_as_ik_goals_stay_on_their_legs(tmp_path, has_ik):
+    sketch = plain(root=True)
+    for side in SIDES:
+        sketch.bones[f"{side}_ankle"].parent = "root"
+        pole = sketch.marker(f"PoleTarget.{side}", at("knee", side) + (0, -0.5, 0), "root")
+        if has_ik:
+            sketch.ik(f"{side}_knee", f"{side}_ankle", pole)
+    assert_follows(sketch, tmp_path)

@@ -15,8 +15,9 @@ from motionwright.finishing.fitting import fit_to_body
 from motionwright.rigs.bone_pins import bone_pin
 from motionwright.rigs.channels import rotation_channels, turns_of
 from motionwright.rigs.character import Character
+from motionwright.rigs.hands import relaxed
 from motionwright.rigs.keyframes import KeyingOptions, key_changes, key_motion
-from motionwright.rigs.matrices import quaternion_of
+from motionwright.rigs.matrices import Y_UP_TO_Z_UP, quaternion_of
 from motionwright.rigs.root_motion import in_place
 from motionwright.rigs.samples import Samples
 
@@ -115,4 +116,39 @@ def test_hands_that_bear_the_weight_stay_on_the_floor_on_other_proportions():
 )
 def test_unusable_requests_are_explained(changes, options, message):
     with pytest.raises(InputError, match=message):
-        key_motion(Character.from_message(humanoid(0).message() | changes), wander(), KeyingOptions(**options))
+        key_motion(
+            Character.from_message(humanoid(0).message() | changes), wander(), KeyingOptions(**options)
+        )
+
+
+@given(seeds)
+def test_the_placement_puts_the_characters_space_in_blenders_world_turned_y_up(seed):
+    character = Character.from_message(humanoid(seed).message())
+    points = np.random.default_rng(seed).normal(size=(3, 3))
+    in_scene = character.to_world(points) @ Y_UP_TO_Z_UP[:3, :3]
+    assert character.placement.to_scene(points) == pytest.approx(in_scene, abs=1e-4)
+
+
+@pytest.mark.parametrize("tolerance", [None, 0.005])
+def test_a_held_pose_is_keyed_to_its_last_frame(tolerance):
+    character = Character.from_message(humanoid(3).message())
+    held = character.standing[np.zeros(30, int)]
+    channels = key_motion(character, held, KeyingOptions(tolerance=tolerance)).channels
+    assert max(len(c.values) - 1 if c.times is None else c.times[-1] for c in channels) == 29
+
+
+def test_keys_over_an_animation_touch_the_fingers_only_if_the_hands_changed():
+    body = humanoid(3, plain=True)
+    character = Character.from_message(body.message())
+    over = replace(resting(body), bases=np.broadcast_to(np.eye(4), (1, *body.rest.shape)))
+    pose = character.read(over)
+    curled = replace(pose, hands=relaxed(None))
+
+    def finger_turns(keyframes):
+        fingers = character.calibration.fingers
+        return {c.bone: c.values for c in keyframes.channels if c.bone in fingers and "rotation" in c.path}
+
+    assert not finger_turns(key_changes(character, pose, over))
+    changes = finger_turns(key_changes(character, curled, over, joints=[]))
+    whole = finger_turns(key_motion(character, curled))
+    assert len(changes) == 30 and all(changes[bone] == pytest.approx(whole[bone]) for bone in whole)

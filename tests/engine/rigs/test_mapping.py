@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from builders.humanoids import NAMINGS, humanoid, turn
 from motionwright.errors import InputError
+from motionwright.files.bone_maps import read_bone_map, vrm_bone_map
 from motionwright.rigs.character import Character
 from motionwright.rigs.names import parse
 
@@ -104,3 +106,26 @@ def test_a_wrong_map_is_explained(changes, message):
     body = humanoid(2, plain=True)
     with pytest.raises(InputError, match=message):
         bones_of(body, bone_map=bones_of(body) | changes)
+
+
+def test_a_whole_map_gets_its_root_unless_it_says_that_there_is_none(tmp_path):
+    body = humanoid(2, plain=True)
+    found = bones_of(body)
+    rootless = {slot: bone for slot, bone in found.items() if slot != "root"}
+    assert bones_of(body, bone_map=rootless) == found
+    (tmp_path / "map.json").write_text(json.dumps({"format": 1, "bones": rootless}), "utf-8")
+    assert bones_of(body, bone_map=read_bone_map(tmp_path / "map.json")) == rootless
+
+
+@pytest.mark.parametrize("extension", ["VRM", "VRMC_vrm", "VRMC_vrm_animation"])
+def test_a_vrm_file_says_which_node_is_which(extension):
+    nodes = {"hips": 2, "spine": 0, "chest": 3, "leftUpperArm": 1, "jaw": 4, "head": 99}
+    if extension == "VRM":
+        human_bones = [{"bone": part, "node": node} for part, node in nodes.items()]
+    else:
+        human_bones = {part: {"node": node} for part, node in nodes.items()}
+    gltf = {
+        "nodes": [{"name": name} for name in "abcde"],
+        "extensions": {extension: {"humanoid": {"humanBones": human_bones}}},
+    }
+    assert vrm_bone_map(gltf) == {"pelvis": "c", "spine1": "a", "spine3": "d", "left_shoulder": "b"}

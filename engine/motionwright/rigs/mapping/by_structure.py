@@ -10,6 +10,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ..armature import Armature
+from ..families import TWIST_TERMS
 from ..matrices import Vector, degrees_between, distance
 from .by_name import LimbPair
 
@@ -37,6 +38,8 @@ _DETOUR_WEIGHT = 5
 """Of a chain that strays from the straight lines between the chosen joints."""
 _SKIPPED_BONE_COST = 0.15
 """Of each bone between two chosen joints, such as a twist bone."""
+_TWIST_JOINT_COST = 1
+"""Of choosing a bone that is called a twist bone."""
 
 _ARM_OVER_LEG = 0.75
 _TRUNK_OVER_LEG = 0.65
@@ -151,11 +154,13 @@ def _best_joints(armature: Armature, pair: tuple[_Chain, _Chain], shape: _Shape)
     ends_early = ((travelled[-1] - travelled[end]) / length - shape.most_beyond).clip(0)
     detour = (travelled[end] - travelled[top]) / length - 1
     skipped = end - top - (_LIMB_BONES - 1)
+    is_twist = np.array([armature.parsed_name(bone).mentions(TWIST_TERMS) for bone in first.bones[:count]])
     costs = (
         uneven
         + _OFFSET_WEIGHT * (abs(start_aside - shape.start_aside) + starts_late + ends_early)
         + _DETOUR_WEIGHT * detour
         + _SKIPPED_BONE_COST * skipped
+        + _TWIST_JOINT_COST * (is_twist[top] | is_twist[middle] | is_twist[end])
     )
 
     best = costs.argmin()
