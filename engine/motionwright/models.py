@@ -27,7 +27,7 @@ _QUOTED_CHARACTERS = 160
 
 _NOTE_START = "The graphics card"
 
-_OUT_OF_MEMORY = f"{_NOTE_START} ran out of memory, so this was made on the processor."
+_OUT_OF_MEMORY = f"{_NOTE_START} ran out of memory, so the processor took over."
 
 _log = logging.getLogger(__name__)
 
@@ -129,7 +129,7 @@ class Models:
 def _failure_note(error: Exception) -> str:
     first_line = str(error).strip().partition("\n")[0]
     cause = first_line[:_QUOTED_CHARACTERS] or type(error).__name__
-    return f"{_NOTE_START} failed ({cause}), so this was made on the processor."
+    return f"{_NOTE_START} failed ({cause}), so the processor took over."
 
 
 def _noted(motions: list[Motion], note: str | None) -> list[Motion]:
