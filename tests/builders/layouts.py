@@ -293,10 +293,14 @@ def cloudrig(ik=1):
     return sketch
 
 
-def exported(sketch):
-    """As a file holds it: no constraints, and every bone marked as deforming."""
+def exported(sketch, every_bone=True):
+    """As a file holds it: no constraints, and every bone, or only those with skin, all marked as deforming."""
     sketch.constraints.clear()
+    every = sketch.bones
+    sketch.bones = {name: bone for name, bone in every.items() if every_bone or bone.part}
     for bone in sketch.bones.values():
+        while bone.parent and bone.parent not in sketch.bones:
+            bone.parent = every[bone.parent].parent
         bone.deforms = True
     return sketch
 

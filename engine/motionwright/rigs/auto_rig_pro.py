@@ -49,7 +49,8 @@ def _upper_bone(armature: Armature, choices: list[int], lower: list[int]) -> lis
 
 def _arm(armature: Armature, side: str) -> list[int]:
     forearm = _present(armature, f"forearm.{side}", f"forearm_stretch.{side}")[:1]
-    uppers = _present(armature, f"arm.{side}", f"arm_stretch.{side}", f"c_arm_twist_offset.{side}")
+    stems = ("arm", "arm_stretch", "c_arm_twist_offset", "arm_twist")
+    uppers = _present(armature, *(f"{stem}.{side}" for stem in stems))
     return [
         *_present(armature, f"shoulder.{side}"),
         *_upper_bone(armature, uppers, forearm),

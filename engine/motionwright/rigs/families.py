@@ -137,6 +137,14 @@ FAMILIES = (
         collar="shoulder",
         toe="toe",
     ),
+    Family(
+        "Auto-Rig Pro, exported with only some of its bones",
+        arm="arm|armstretch|armtwist|armtwistoffset forearm|forearmstretch hand",
+        leg="thigh|thighstretch|thightwist leg|legstretch foot",
+        hips="root",
+        collar="shoulder",
+        toe="toes",
+    ),
 )
 
 HEAD_TERMS = "head|頭"

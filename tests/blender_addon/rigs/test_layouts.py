@@ -12,6 +12,8 @@ from builders.armatures import evaluated, heads, retarget
 from builders.sketches import SIDES, along, at, plain, skin_points
 from builders.takes import stroll
 
+pytestmark = pytest.mark.one_blender
+
 TAKE = stroll(16)
 FRAMES = (1, 6, 11, 16)
 
@@ -90,9 +92,10 @@ def test_cloudrig_is_keyed_on_its_controls_alone(tmp_path, ik):
     }
 
 
+@pytest.mark.parametrize("every_bone", [True, False])
 @pytest.mark.parametrize("layout", [layouts.auto_rig_pro, layouts.cloudrig])
-def test_a_control_rig_that_has_lost_its_constraints_still_moves_as_one_body(tmp_path, layout):
-    assert_follows(layouts.exported(layout()), tmp_path)
+def test_a_control_rig_that_has_lost_its_constraints_still_moves_as_one_body(tmp_path, layout, every_bone):
+    assert_follows(layouts.exported(layout(), every_bone), tmp_path)
 
 
 def test_a_body_bone_above_the_hips_travels_with_them(tmp_path):
