@@ -23,6 +23,9 @@ from .pins import last_frame
 _MOST_FRAMES_MEASURED = 48
 """Of one pin, evenly spread. Each poses the whole scene, and the engine has measured all frames on its own body."""
 
+_POSE_SLACK = 5
+"""A pose pins the joints' angles. What is allowed on those takes a hand this many times a pin's own distance away."""
+
 _NO_TURN = np.zeros(3)
 
 _Measure = Callable[[], tuple[np.ndarray, np.ndarray]]
@@ -89,7 +92,7 @@ def _measures(
     if pin.kind == "BONE":
         measure = partial(_bone_error, pin_object, check["pinned_bones"].get(pin.bone, pin.bone))
     elif pin.kind == "POSE":
-        measure = partial(_pose_error, pin_object, [check["hips"], *check["extremities"]])
+        measure = partial(_pose_error, pin_object, check)
     else:
         measure = partial(_hips_error, pin_object, check["hips"], np.zeros(3))
 
@@ -127,16 +130,19 @@ def _bone_error(pin_object: bpy.types.Object, bone: str) -> tuple[np.ndarray, np
     return shift, np.where(list(pin.rotation_axes), shortest_turn.to_exponential_map(), 0)
 
 
-def _pose_error(figure: bpy.types.Object, bones: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """That of the head which is furthest out among these bones, of which the first is the hips."""
+def _pose_error(figure: bpy.types.Object, check: wire.generate.PinCheck) -> tuple[np.ndarray, np.ndarray]:
+    """That of the hips or the extremity which is furthest out."""
     pin = figure.motionwright_pin
+    bones = [check["hips"], *check["extremities"]]
     T_figure_armature, T_armature_bone = stored_pose(figure)
     rows = [pin.armature.pose.bones.find(bone) for bone in bones]
     wanted = transformed(np.array(figure.matrix_world) @ T_figure_armature, T_armature_bone[rows, :3, 3])
     shifts = wanted - [_world_matrix(pin.armature, bone).translation for bone in bones]
     if not pin.placed:
         shifts[:, :2] -= shifts[0, :2].copy()
-    return max(shifts, key=np.linalg.norm), _NO_TURN
+    furthest = max(shifts, key=np.linalg.norm)
+    is_met = np.linalg.norm(furthest) <= _POSE_SLACK * check["distance"]
+    return np.zeros(3) if is_met else furthest, _NO_TURN
 
 
 def _hips_error(pin_object: bpy.types.Object, hips: str, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
