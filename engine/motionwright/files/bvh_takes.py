@@ -24,6 +24,9 @@ from .bvh import Bvh, ChannelKind
 from .bvh_export import END_SITES
 from .bvh_poses import at_rest, bridged, keyed, local_transforms, nearest_to, posed_armature
 
+_FEWEST_JOINTS = 14
+"""Under the hips of the simplest humanoid: a spine, a head, and three in each limb."""
+
 
 def _is_ours(bvh: Bvh) -> bool:
     """Whether `write_bvh` wrote it. Its floor is then at zero, though its rest pose does not show that."""
@@ -108,5 +111,16 @@ class BvhTake:
             keyed(still, keyframes).write(scratch)
 
 
+def _notes_on_other_skeletons(character: Character) -> list[str]:
+    """A note if the file has another ROOT with enough joints to be a second person, and not a prop."""
+    armature = character.armature
+    skeletons = [root for root in armature.children[-1] if len(armature.below(root)) >= _FEWEST_JOINTS]
+    if len(skeletons) < 2:
+        return []
+    read = armature.names[armature.lineage(character.calibration.bones["pelvis"])[0]]
+    return [f"The file holds {len(skeletons)} skeletons. Only the one under {read} was read."]
+
+
 def read_bvh(path: Path, reading: Reading) -> dict[str, Motion]:
-    return {path.stem: BvhTake.read(path, reading=reading).placed(reading)}
+    take = BvhTake.read(path, reading=reading)
+    return {path.stem: take.placed(reading).with_notes(*_notes_on_other_skeletons(take.character))}

@@ -30,7 +30,7 @@ _AGREEING_METRES = 0.15
 """A floor this near to a stated one is no guess: performers differ from the default body by that much."""
 
 _BURIED_METRES = 0.6
-"""An upright body that stays this far under its floor has had its hips' height left out."""
+"""Legs that hang from hips on the floor reach further down than this."""
 
 _NOTED_DRIFT_METRES = 0.1
 """More than an uneven studio floor explains."""
@@ -82,12 +82,11 @@ def _without_stance(support: Support, stated: StatedFloor) -> float:
     """The floor under a take that flies, swims, lies or runs in place."""
     low = support.low_level
     if stated.certain:
-        usual = np.median(support.lowest)
-        is_buried = support.is_upright and usual < stated.levels[0] - _BURIED_METRES
-        is_steady = usual - low < _CALIBRATION_METRES
-        return low if is_buried and is_steady else stated.levels[0]
+        # An upright body that treads with its hips on the floor has had their height left out.
+        is_buried = support.treads and abs(support.pelvis_height - stated.levels[0]) < _AGREEING_METRES
+        return low if is_buried and low < stated.levels[0] - _BURIED_METRES else stated.levels[0]
     for level in stated.levels:
-        treads_on_air = support.treads and low > level + _AGREEING_METRES
+        treads_on_air = support.treads and support.lowest.min() > level + _AGREEING_METRES
         if low > level - _TOUCHING_METRES and not treads_on_air:
             return level
     return low

@@ -95,6 +95,8 @@ class Support:
     """Where it is under a body that is on its feet as well."""
     bearing: Frames
     """Where it stays put while the body moves over it as well, or carries a runner."""
+    pelvis_height: float
+    """The usual one."""
     is_upright: bool
     has_still_foot: bool
     """Whether a foot keeps far stiller than the pelvis, over the whole take."""
@@ -119,6 +121,7 @@ class Support:
             resting=resting.any(1),
             standing=(resting & on_feet).any(1),
             bearing=_bearing(motion, resting & on_feet) | running,
+            pelvis_height=float(np.median(motion.root[:, 1])),
             is_upright=bool(np.median(pelvis_up) > _UPRIGHT_PELVIS),
             has_still_foot=_SWAY_OVER_SLIDE * least_slide < _extent(motion.root),
         )

@@ -47,6 +47,9 @@ _STEADY_METRES = 0.15
 _WALK_METRES = 1.0
 """Upright travel over this distance is a walk. Nobody lying down goes so far sideways or upwards."""
 
+_PLANTED_SHARE_OF_PACE = 0.5
+"""A planted ankle moves at less than this share of the hips' speed, even in a run."""
+
 _ERECT_DEGREES = 10
 """Someone who stands leans less than this, and someone doing push-ups leans more from the floor."""
 
@@ -77,6 +80,7 @@ class _Stance:
 
     points: Points
     up: Vector
+    plants_feet: bool
 
     @property
     def leans(self) -> Float[np.ndarray, " frames"]:
@@ -109,14 +113,15 @@ class _Stance:
 
     @property
     def stands_on_zero(self) -> bool:
-        """Someone who travels may climb from there."""
+        """Someone who walks may climb from there."""
         low, _, _ = self.lowest
-        return bool(abs(low) < _FEET_NEAR_ZERO_METRES) and (self.is_steady or self.travels)
+        return bool(abs(low) < _FEET_NEAR_ZERO_METRES) and (self.is_steady or self.walks)
 
     @property
-    def travels(self) -> bool:
+    def walks(self) -> bool:
+        """Whether it goes some way on its feet, and does not fall or glide."""
         path = perpendicular(self.points[:, HIPS].mean(1), self.up)
-        return bool(np.linalg.norm(np.ptp(path, axis=0)) > _WALK_METRES)
+        return self.plants_feet and bool(np.linalg.norm(np.ptp(path, axis=0)) > _WALK_METRES)
 
     @property
     def is_erect(self) -> bool:
@@ -128,6 +133,14 @@ class _Stance:
 def _rise(points: Points) -> Float[np.ndarray, "frames 3"]:
     """From between the ankles to between the shoulders."""
     return points[:, SHOULDERS].mean(1) - points[:, ANKLES].mean(1)
+
+
+def _plants_feet(points: Points) -> bool:
+    """Whether an ankle often keeps far stiller than the hips."""
+    steps = np.linalg.norm(np.diff(points[:, HIPS + ANKLES], axis=0), axis=-1)
+    hip_steps, ankle_steps = np.split(steps, 2, axis=1)
+    planted = ankle_steps.min(1) < _PLANTED_SHARE_OF_PACE * hip_steps.mean(1)
+    return bool(planted.sum() > _SOMETIMES * len(planted))
 
 
 def size_of(points: Points) -> float:
@@ -159,7 +172,7 @@ def _overrules(other: _Stance, stated: _Stance, certain: bool) -> bool:
         return other.stands_on_zero and other.is_erect
     if stated.is_underground and not other.is_underground and other.is_steady:
         return True
-    return not certain or other.stands_on_zero or (other.is_steady and other.travels)
+    return not certain or other.stands_on_zero or (other.is_steady and other.walks)
 
 
 def _stances(points: Points) -> dict[Up, _Stance]:
@@ -169,7 +182,8 @@ def _stances(points: Points) -> dict[Up, _Stance]:
     if not len(whole) or not size > 0:
         return {}
     sample = whole[:: 1 + len(whole) // _SAMPLES] / size
-    return {name: _Stance(sample, axis) for name, axis in AXES.items()}
+    plants_feet = _plants_feet(whole)
+    return {name: _Stance(sample, axis, plants_feet) for name, axis in AXES.items()}
 
 
 def _shown_axis(stances: dict[Up, _Stance], stated: StatedUp) -> Up:

@@ -184,6 +184,13 @@ def test_names_are_written_back_in_the_bytes_that_they_came_in(saved, tmp_path, 
     assert names == [f"{prefix}_{name}" for name in NAMES]
 
 
+def test_a_second_person_in_the_file_is_mentioned(saved):
+    other = [line.replace("Hips", "OtherHips") for line in LINES[1:MOTION]]
+    rows = [f"{row} {row}" for row in LINES[MOTION + 3 :]]
+    motion = read_motion(saved("\n".join(LINES[:MOTION] + other + LINES[MOTION : MOTION + 3] + rows)))
+    assert motion.notes[-1].startswith("The file holds 2 skeletons. Only the one under")
+
+
 def test_the_shared_takes_stand_on_their_floor_with_flat_feet(shared):
     for path in (shared / "takes").glob("*.bvh"):
         motion = read_motion(path)

@@ -203,6 +203,21 @@ def test_feet_that_stand_still_in_the_air_are_named(imported):
     assert imported(take.bvh(rest=STANDS)).notes[0].startswith("The feet rest 0.50 m above")
 
 
+@pytest.mark.parametrize(
+    ("pose", "height", "rest"),
+    [
+        (lambda time: {"Hips": turn(X, 80)}, lambda time: 900 - 490 * time**2, (0, 0, 0)),
+        (gait, lambda time: 97 + 80 * time, (0, 0, 0)),
+        (lambda time: {}, lambda time: -110, STANDS),
+        (gait, lambda time: -30, STANDS),
+    ],
+    ids=["skydiving", "climbing", "hanging under a ledge", "treading water"],
+)
+def test_moves_off_the_floor_keep_their_heights(imported, pose, height, rest):
+    take = acted(pose, lambda time: (0, height(time), 0), frames=40)
+    assert imported(take.bvh(rest=rest)).root[:, 1] == pytest.approx(take.root[:, 1] / 100, abs=0.08)
+
+
 def test_a_wrong_choice_is_named():
     with pytest.raises(InputError, match="The up axis must be one of auto, x, y"):
         replace(Reading(), up="sky")
