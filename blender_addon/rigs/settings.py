@@ -3,7 +3,6 @@
 import bpy
 
 from ..engine.bundle import wire
-from ..messages import Message
 from ..stored_settings import Versioned
 
 ROOT_MOTIONS = (
@@ -55,7 +54,3 @@ def clip_start(keying: wire.rig.Keying, for_a_set: bool) -> wire.rig.Start:
     if for_a_set or root_motion != "hips":
         return "near home"
     return "hips"
-
-
-def start_of_clips(options: wire.rig.Keying, for_a_set: bool) -> Message:
-    return {"start": clip_start(options, for_a_set)}

@@ -52,7 +52,7 @@ def _piece(mesh: bpy.types.Object, armature: bpy.types.Object) -> _Piece:
         T_armature_mesh = bone.bone.matrix_local @ bone.matrix.inverted_safe() @ T_armature_mesh
 
     in_mesh = np.empty((len(mesh.data.vertices), 3), np.float32)
-    mesh.data.attributes["position"].data.foreach_get("vector", in_mesh.reshape(-1))
+    mesh.data.vertices.foreach_get("co", in_mesh.reshape(-1))
     step = 1 + len(in_mesh) // _MOST_POINTS
     matrix = np.array(T_armature_mesh)
     points = in_mesh[::step] @ matrix[:3, :3].T + matrix[:3, 3]

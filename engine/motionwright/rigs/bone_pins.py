@@ -21,10 +21,6 @@ def pinned_bone(character: Character, bone: str) -> str:
     return bone
 
 
-def placed_by_ik(character: Character, bone: str) -> str | None:
-    return pinned_bone(character, bone) if character.joint_of(bone) in character.controls.hinges else None
-
-
 def _joint_rotations(character: Character, bone: int, joint: int, in_world: np.ndarray) -> np.ndarray:
     """The joint's turns from the T-pose that give the bone these quaternions in Blender's world."""
     calibration = character.calibration

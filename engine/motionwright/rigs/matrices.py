@@ -130,7 +130,3 @@ def distance_to_segment(point: Vector, start: Vector, end: Vector) -> Float[np.n
 def ramp(value: np.ndarray, start: float, end: float) -> np.ndarray:
     """0 up to `start`, 1 from `end`, and smooth between."""
     return smoothstep((value - start) / (end - start))
-
-
-carry = transform_point
-across = perpendicular

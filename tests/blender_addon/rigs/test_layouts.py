@@ -197,3 +197,16 @@ def test_feet_that_hang_from_the_root_as_ik_goals_stay_on_their_legs(tmp_path, h
         if has_ik:
             sketch.ik(f"{side}_knee", f"{side}_ankle", pole)
     assert_follows(sketch, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("layout", "bone"), [(layouts.auto_rig_pro, "forearm_stretch.r"), (layouts.cloudrig, "DEF-Wrist_1.R")]
+)
+def test_a_pin_on_a_stretching_bone_is_met_when_a_range_is_made_again(scene, layout, bone):
+    armature = layout().build()
+    scene.motionwright_keys.root_motion = "root"
+    bpy.ops.motionwright.generate(prompt="stand", seconds=1.5)
+    place = (-0.3, -0.2, 1.35)
+    bpy.ops.motionwright.add_pin(bone=bone, frame=20, location=place)
+    bpy.ops.motionwright.regenerate(prompt="wave", frame_start=8, frame_end=32)
+    assert heads(armature, [bone], [20])[0, 0] == pytest.approx(place, abs=0.005)

@@ -1,3 +1,0 @@
-"""Former names."""
-
-from ..body.motion import HandPoses as HandPoses

@@ -1,3 +1,0 @@
-"""Former names."""
-
-from .rest_pose import up_in as up_in
