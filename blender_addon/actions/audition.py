@@ -15,7 +15,7 @@ from .playing import PlayingAction
 from .posing import PoseChannels, kept_on_screen, pose_channels, set_pose_channels, with_bones_at_rest
 from .sample import PoseRecorder
 from .scrubbing import scrub
-from .slots import action_of, assign, slot_name
+from .slots import action_of, assign, is_active, slot_of
 from .stepwise import Stepwise, at_once
 
 
@@ -68,7 +68,7 @@ def _alone(
             armature.animation_data_create()
             restore.callback(armature.animation_data_clear)
         data = armature.animation_data
-        if action_of(armature) != action:
+        if not is_active(armature, action):
             restore.enter_context(_active(armature, action))
         if data.nla_tracks:
             restore.enter_context(
@@ -85,7 +85,7 @@ def _alone(
 def _active(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
     with out_of_tweak_mode(armature):
         earlier_action = action_of(armature)
-        earlier_slot = slot_name(armature)
+        earlier_slot = slot_of(armature.animation_data)
         assign(armature, action)
         try:
             yield

@@ -58,6 +58,11 @@ def slot_name(armature: bpy.types.Object) -> str:
     return slot_of(armature.animation_data)
 
 
+def is_active(thing: bpy.types.Object, action: bpy.types.Action) -> bool:
+    """Whether it is the object's active action, with a slot to play."""
+    return action_of(thing) == action and (not _HAS_SLOTS or bool(slot_of(thing.animation_data)))
+
+
 def bind(user: ActionUser, armature: bpy.types.Object, slot: str = "") -> None:
     """Gives animation data or an NLA strip its slot, without which it plays nothing."""
     if _HAS_SLOTS and user.action:

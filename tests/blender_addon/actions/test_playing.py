@@ -2,7 +2,7 @@ import bpy
 import pytest
 
 from blender_addon.actions import scrubbing
-from blender_addon.actions.audition import scrub_action
+from blender_addon.actions.audition import sample_frames, scrub_action
 from blender_addon.actions.playing import playing_action
 from blender_addon.actions.slots import assign, fcurves_of
 from blender_addon.errors import UserError
@@ -101,3 +101,11 @@ def test_the_scene_is_its_usual_self_whenever_a_job_pauses(mannequin, scene, arr
     ):
         assert (data.action, data.use_tweak_mode, data.use_nla, mannequin.data.pose_position) == usual
     assert seen == pytest.approx([3, 7])
+
+
+@pytest.mark.skipif(bpy.app.version < (4, 4), reason="Actions have no slots yet.")
+def test_an_action_that_was_given_no_slot_is_still_read(mannequin):
+    key_body(mannequin, "body")
+    mannequin.animation_data.action_slot = None
+    pose = sample_frames(playing_action(mannequin), [3, 7])
+    assert pose["matrices"][:, mannequin.pose.bones.find("hips"), 0, 3] == pytest.approx([3, 7])
