@@ -197,8 +197,9 @@ finish(actions=len(bpy.data.actions), polluted=bool(importlib.util.find_spec("to
 """
     next_version = """
 generate()
+sys.modules[PACKAGE + ".batch.copies"].has_window = lambda: True  # The hidden Blender then exports.
 bpy.ops.motionwright.export_actions(directory="Ёж 動き")
-bpy.ops.motionwright.retarget(directory="Ёж 動き")  # Only the hidden Blender can read the FBX.
+bpy.ops.motionwright.retarget(directory="Ёж 動き")
 bpy.ops.motionwright.remove_engine()
 finish(actions=len(bpy.data.actions), can_generate=bpy.ops.motionwright.generate.poll())
 """

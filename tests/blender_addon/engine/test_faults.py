@@ -51,6 +51,7 @@ def test_cancelling(during, progress):
     assert generate(seconds=8) == {"CANCELLED"}
 
 
+@pytest.mark.one_blender
 def test_a_killed_engine(during):
     during(0.1, client.process.child.process.kill)
     with pytest.raises(RuntimeError, match="stopped unexpectedly"):
@@ -59,50 +60,76 @@ def test_a_killed_engine(during):
 
 def test_unusable_requests():
     with pytest.raises(RuntimeError, match="too long"):
-        generate(prompt="very " * 60 + "slowly")
+        generate(prompt="very " * 200 + "slowly")
     with pytest.raises(RuntimeError, match="seconds"):
         generate(seconds=0.001)
 
 
-def test_a_full_disk_or_an_interrupt_during_export_spares_the_earlier_file(tmp_path, monkeypatch):
-    def export():
-        return bpy.ops.motionwright.export_actions(directory=str(tmp_path), overwrite=True)
+class Exporting:
+    """Exports that would overwrite an earlier file."""
 
+    def __init__(self, folder):
+        self.folder = folder
+        self.earlier = folder / "bow.fbx"
+        self.earlier.write_bytes(b"earlier")
+
+    def export(self):
+        return bpy.ops.motionwright.export_actions(directory=str(self.folder), overwrite=True)
+
+    def export_until_it_has_begun(self, monkeypatch, action):
+        def wait(seconds):
+            if any(self.folder.glob(".partial-*")):
+                action()
+            type(client).wait(client, seconds)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(client, "wait", wait)
+            return self.export()
+
+    def assert_spared_and_then_replaced(self):
+        assert self.earlier.read_bytes() == b"earlier"
+        assert self.export() == {"FINISHED"}
+        assert self.earlier.stat().st_size > 200_000
+
+
+@pytest.fixture
+def exporting(tmp_path):
+    return Exporting(tmp_path)
+
+
+@pytest.fixture
+def hidden_blender(monkeypatch):
+    monkeypatch.setattr("blender_addon.batch.copies.has_window", lambda: True)
+
+
+def test_an_interrupted_export_spares_the_earlier_file(exporting, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    earlier = tmp_path / "bow.fbx"
-    earlier.write_bytes(b"earlier")
-    with (
-        disk_full_after(200_000),
-        pytest.raises(RuntimeError, match=r"could not be exported.*File too large"),
-    ):
-        export()
     with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="KeyboardInterrupt"):
         patch.setattr(Path, "replace", interrupt)
-        export()
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == {earlier: b"earlier"}
-    assert export() == {"FINISHED"}
-    assert earlier.stat().st_size > 200_000
+        exporting.export()
+    assert list(exporting.folder.iterdir()) == [exporting.earlier]
+    exporting.assert_spared_and_then_replaced()
 
 
-def test_an_export_by_the_hidden_blender_can_be_cancelled_or_fail(tmp_path, monkeypatch):
-    def export():
-        return bpy.ops.motionwright.export_actions(directory=str(tmp_path), overwrite=True)
+def test_a_full_disk_spares_the_earlier_file(exporting, either_blender):
+    with disk_full_after(200_000), pytest.raises(RuntimeError, match=r"File too large|Free some space"):
+        exporting.export()
+    assert list(exporting.folder.iterdir()) == [exporting.earlier]
+    exporting.assert_spared_and_then_replaced()
 
-    def cancel_once_it_has_begun(seconds):
-        if any(tmp_path.glob(".partial-*")):
-            bpy.ops.motionwright.cancel()
 
-    monkeypatch.setattr("blender_addon.batch.copies.has_window", lambda: True)
-    earlier = tmp_path / "bow.fbx"
-    earlier.write_bytes(b"earlier")
-    with monkeypatch.context() as patch:
-        patch.setattr(client, "wait", cancel_once_it_has_begun)
-        assert export() == {"CANCELLED"}
-    with disk_full_after(200_000), pytest.raises(RuntimeError, match="Free some space"):
-        export()
+@pytest.mark.one_blender
+def test_an_export_by_the_hidden_blender_can_be_cancelled(exporting, hidden_blender, monkeypatch):
+    assert exporting.export_until_it_has_begun(monkeypatch, bpy.ops.motionwright.cancel) == {"CANCELLED"}
     bpy.ops.motionwright.detect_bones()  # The engine has dealt with the cancellation by the time it answers.
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == {earlier: b"earlier"}
-    assert export() == {"FINISHED"}
-    assert earlier.stat().st_size > 200_000
+    assert list(exporting.folder.iterdir()) == [exporting.earlier]
+    exporting.assert_spared_and_then_replaced()
+
+
+@pytest.mark.one_blender
+def test_an_engine_killed_while_the_hidden_blender_exports(exporting, hidden_blender, monkeypatch):
+    with pytest.raises(RuntimeError, match="stopped unexpectedly"):
+        exporting.export_until_it_has_begun(monkeypatch, client.process.child.process.kill)
+    exporting.assert_spared_and_then_replaced()
