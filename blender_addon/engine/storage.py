@@ -70,11 +70,13 @@ def log_file() -> Path:
     return home() / "setup.log"
 
 
-def former_root() -> Path:
-    """Where release 0.2.0 kept its homes, among this Blender's settings."""
+def former_root() -> Path | None:
+    """Where release 0.2.0 kept its homes, among this Blender's settings. None if Blender has no such place."""
     if ADDON.startswith("bl_ext."):
-        return Path(bpy.utils.extension_path_user(ADDON))
-    return Path(bpy.utils.user_resource("DATAFILES", path="motionwright"))
+        folder = bpy.utils.extension_path_user(ADDON)
+    else:
+        folder = bpy.utils.user_resource("DATAFILES", path="motionwright")
+    return Path(folder) if folder else None
 
 
 def version_numbers(version: str) -> Version:
@@ -135,4 +137,7 @@ def usable_packages(a_home: Path) -> Path | None:
 
 def ready_packages() -> Path | None:
     """The libraries for this Blender's engine. Those of 0.2.0 serve where they are if they could not be moved."""
-    return usable_packages(home()) or usable_packages(former_root() / _this_python())
+    if packages := usable_packages(home()):
+        return packages
+    former = former_root()
+    return usable_packages(former / _this_python()) if former else None

@@ -6,7 +6,7 @@ import secrets
 import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from ...errors import UserError
@@ -15,13 +15,10 @@ from ..child import Child
 from .stages import Stage
 from .wheels import DOWNLOADS
 
-_DELETE_FOLDERS = """
-import os, shutil, sys
-for folder in sys.argv[1:]:
-    if os.name == "nt":  # This prefix lifts the limit on a path's length, which some of PyTorch's files pass.
-        folder = "\\\\\\\\?\\\\" + ("UNC" + folder[1:] if folder.startswith("\\\\\\\\") else folder)
-    shutil.rmtree(folder, ignore_errors=True)
-"""
+_DELETE_FOLDERS = "import shutil, sys\nfor folder in sys.argv[1:]: shutil.rmtree(folder, ignore_errors=True)"
+
+_RANDOM_NAME = re.compile(r"[0-9a-f]{4}")
+"""What `unused_name` makes. Nothing else in a home is ever swept."""
 
 deleters: list[Child] = []
 """The processes that were started to delete folders."""
@@ -31,36 +28,46 @@ deleters: list[Child] = []
 def locked(home: Path) -> Iterator[None]:
     """Keep other Blenders from changing this home. SQLite's lock works on every system, and a crash frees it."""
     home.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(home / "lock", timeout=0)) as lock:
+    with ExitStack() as held:
         try:
+            lock = held.enter_context(closing(sqlite3.connect(home / "lock", timeout=0)))
             lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
-            raise UserError(
-                f"Another Blender may be setting up the engine ({error}). Let it finish."
-            ) from error
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise UserError("Another Blender is setting up the engine. Let it finish.") from error
+            raise UserError(f"{home} cannot be changed ({error}). Check that it is yours.") from error
         yield
 
 
 def unused_name(home: Path) -> Path:
     """A path in this home at which there is nothing. It is short, because Windows' paths must be."""
-    while (path := home / secrets.token_hex(2)).exists():
-        pass
-    return path
+    while True:
+        path = home / secrets.token_hex(2)
+        if not path.exists():
+            return path
+
+
+def _without_length_limit(folder: Path) -> str:
+    """The path in the form that lifts Windows' limit on its length, which some files of PyTorch 2.13 pass."""
+    if os.name != "nt":
+        return str(folder)
+    is_on_network = folder.drive.startswith("\\\\")
+    return rf"\\?\UNC{str(folder)[1:]}" if is_on_network else rf"\\?\{folder}"
 
 
 def _delete_later(folders: Sequence[Path]) -> None:
     """Another process does it, since thousands of files take seconds. What it leaves goes at the next sweep."""
-    if folders:
-        with suppress(UserError, OSError):
-            deleters.append(
-                Child([sys.executable, "-P", "-S", "-c", _DELETE_FOLDERS, *folders], Path(os.devnull))
-            )
+    if not folders:
+        return
+    command = [sys.executable, "-P", "-S", "-c", _DELETE_FOLDERS, *map(_without_length_limit, folders)]
+    with suppress(UserError, OSError):
+        deleters.append(Child(command, log=Path(os.devnull)))
 
 
 def _unused_folders(home: Path) -> list[Path]:
     """The folders of failed, cancelled and replaced set-ups."""
     in_use = storage.packages_in_use(home)
-    return [path for path in home.iterdir() if re.fullmatch(r"[0-9a-f]{4,6}", path.name) and path != in_use]
+    return [path for path in home.iterdir() if _RANDOM_NAME.fullmatch(path.name) and path != in_use]
 
 
 def sweep(home: Path) -> None:
@@ -109,8 +116,11 @@ def _adopt(former_home: Path) -> None:
 
 def adopt_former_homes() -> None:
     """Take over what release 0.2.0 set up among this Blender's settings, and delete the rest of it."""
+    former_root = storage.former_root()
+    if not former_root:
+        return
     finished_with = []
-    for former_home in storage.homes_in(storage.former_root()):
+    for former_home in storage.homes_in(former_root):
         if former_home == storage.home(former_home.name):
             continue  # MOTIONWRIGHT_HOME names that very folder.
         try:

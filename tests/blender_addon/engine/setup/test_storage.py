@@ -101,3 +101,11 @@ def test_what_a_crash_left_is_never_ready(computer):
     ):
         (storage.home() / "ready.json").write_text(remains, "utf-8")
         assert engine_python() is None
+
+
+def test_a_home_that_cannot_be_changed_is_named_and_stops_no_start(computer, former):
+    packages = former()
+    (storage.home() / "lock").mkdir(parents=True)
+    housekeeping.adopt_former_homes()
+    assert storage.ready_packages() == packages
+    assert "cannot be changed" in computer.set_up(computer.wheels)
