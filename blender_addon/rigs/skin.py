@@ -18,6 +18,7 @@ _SOLE_SHARE = 0.015
 _SAMPLED_POINTS = 192
 """Shared among the meshes by their size."""
 _SAMPLED_SOLE_POINTS = 32
+"""Beside those, so that the engine sees which bones move the toes."""
 _FEWEST_SAMPLED = 8
 """Of a mesh, however small."""
 

@@ -40,10 +40,13 @@ _NEAR_HOME_METRES = 0.4
 _NEAR_HOME_DEGREES = 50
 """As far as such a stance turns them."""
 _UPRIGHT_DEGREES = 10
+"""A rest pose that leans further says nothing of where the floor is."""
 _LEAST_SCALE = 1e-6
+"""A bone with less is scaled to nothing."""
 _SUNK_METRES = 0.4
 """Soles that rest this far under the armature's origin belong to a rig whose hips are at the origin."""
 _ON_GROUND_METRES = 0.05
+"""Soles this near to the world's ground stand on it, however far under the origin they are."""
 _STILL_SUNK_SHARE = 1 / 3
 """Such a rig is posed to stand on its origin unless some joint is still this share as deep as the soles."""
 _TIE_BREAKER = 1e-6 * np.array([1, -1, 1])

@@ -14,6 +14,7 @@ _RELAXED_CURL_DEGREES = [(0, 8, 10), (12, 22, 12), (16, 28, 14), (20, 32, 16), (
 _LEFT_CURL_AXES = np.array([(0.5, 0.7, -0.5), (0, 0, -1), (0, 0, -1), (0, 0, -1), (0, 0, -1)])
 """The thumb curls across the palm, and the fingers down."""
 _MIRRORED_AXIS = (1, -1, -1)
+"""Turns a left hand's axis of rotation into a right hand's."""
 
 
 def finger_bones(calibration: Calibration) -> list[int]:

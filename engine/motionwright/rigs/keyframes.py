@@ -27,6 +27,7 @@ from .root_motion import in_place
 from .samples import Samples
 
 _LEAST_FINGER_CHANGE_RADIANS = 1e-4
+"""Single precision and resampling leave less in a hand that nothing changed."""
 
 
 @dataclass(frozen=True)

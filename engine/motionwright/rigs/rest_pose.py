@@ -43,10 +43,12 @@ _MOST_ASYMMETRY = 0.35
 _STEP_WEIGHT = 2
 """How much an ankle's step from one pose to the next counts against its being flat, beside its height."""
 _FLAT_ONE_FRAME_IN = 8
+"""Even a run has each foot flat this often."""
 
 _BENT_WRIST_DEGREES = 60
 """Nobody keeps a wrist bent by more through most of a take."""
 _STRAIGHT_WRIST_DEGREES = 35
+"""A wrist is usually within this angle of straight."""
 
 _MOST_UNEVEN_SCALE = 1e6
 """An object that is this much flatter one way than another is taken to be scaled to nothing."""

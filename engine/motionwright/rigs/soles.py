@@ -17,7 +17,9 @@ SolePoints = Float[np.ndarray, "points 3"]
 """The lowest points of the undeformed skin."""
 
 _USUAL_TOE_HEIGHT = 0.02
+"""Over the floor, as on the default body."""
 _USUAL_ANKLE_HEIGHT = 0.08
+"""The same for the ankle."""
 _LEVEL_FOOT = 0.01
 """A toe joint that is no further below the ankle than this says nothing of the ankle's height."""
 _TOE_HEIGHTS = (-0.01, 0.1)
@@ -32,7 +34,9 @@ _AROUND_FOOT = (0.12, 0.15, 0.45)
 _AROUND_TOELESS_FOOT = (0.12, 0.4, 0.7)
 """The same, from the ankle."""
 _SHORTEST_TOE = 0.02
+"""Keeps a toe bone at the very tip of its shoe from bending wildly."""
 _SHORTEST_FOOT = 0.05
+"""Gives even a peg leg a direction to point in."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,6 +61,7 @@ _UP_SNAP_DEGREES = 20
 _WORLD_UP_ADVANTAGE_DEGREES = 4
 """An armature axis wins over the world's up only where the body lies nearer to it by this much."""
 _LEFT_SNAP_DEGREES = 3
+"""A body that faces within this angle of an axis was modelled along it."""
 
 # Each pair is the angles, in degrees, from which a cue begins to count and at which it counts in full.
 _BENT_LIMB = (10, 25)

@@ -93,3 +93,13 @@ def test_a_knee_that_the_rigs_own_ik_leaves_off_its_pin_is_reported(scene):
             miss > 1.2e-3
         )
     assert miss > 0.005
+
+
+def test_an_edited_loop_closes_on_rigifys_stretchy_knees():
+    add_rigify("basic_human")
+    rig = bpy.context.object
+    bpy.ops.motionwright.generate(prompt="jog", seconds=1, loop=True)
+    bpy.ops.motionwright.regenerate(prompt="sneak", frame_start=1, frame_end=12)
+    ends = [round(frame) for frame in rig.animation_data.action.frame_range]
+    hips, knee = heads(rig, ["DEF-spine", "DEF-shin.L"], ends).swapaxes(0, 1)
+    assert (knee - hips)[0] == pytest.approx((knee - hips)[1], abs=1e-3)

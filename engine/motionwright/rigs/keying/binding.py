@@ -17,6 +17,7 @@ from .ik_chains import bind_ik_chains
 from .tracing import can_be_placed, coincide, trace, trace_through_parents
 
 _SAME_DIRECTION_DEGREES = 2
+"""Generators bend an IK chain slightly, to show it which way to go."""
 _KEPT_FOR_EACH_RIG = 2
 """One with fingers and one without."""
 
@@ -64,7 +65,10 @@ def _bind_parallel_chains(controls: Controls, mapped: dict[int, int], upstream: 
     directions = linear_of(neutral[upstream])[..., 1]
     # Bones whose own channels others copy, such as a finger's master control, are best left at rest.
     masters = {
-        c.target for constraints in controls.armature.constraints.values() for c in constraints if c.local
+        each.target
+        for constraints in controls.armature.constraints.values()
+        for each in constraints
+        if each.local
     }
     for part, bone in mapped.items():
         stretches = any(

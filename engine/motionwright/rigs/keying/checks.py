@@ -18,7 +18,9 @@ _DEEPEST_SKIN_METRES = 0.07
 _MOST_FRAMES = 600
 """Of a long take, this many are looked at, spread evenly."""
 _LIMIT_SLACK_RADIANS = np.radians(1)
+"""A bone that is held back by less looks no different."""
 _LIMIT_SLACK_METRES = 0.002
+"""The same for a location."""
 _JOINT_SLACK_METRES = 0.03
 """A knee that IK bends about one axis can be over half this far out."""
 _SKIN_SLACK_METRES = 0.15

@@ -24,6 +24,7 @@ NO_PART = -1
 FIRST_PHALANX = JOINT_COUNT
 """The phalanges are numbered from here, in the order of `Calibration.fingers.flat`."""
 ROOT = FIRST_PHALANX + int(np.prod(HAND_SHAPE[:-1]))
+"""It comes after the last phalanx."""
 
 _LIMBS = [list(arm) for arm in ARMS] + [[*leg, toe] for leg, toe in zip(LEGS, TOES, strict=True)]
 _LIMB_OF_JOINT = {joint: limb for limb in _LIMBS for joint in limb if joint not in WRISTS}
@@ -153,7 +154,7 @@ class Controls:
         part = self._parts.get(self.armature.parents[bone], NO_PART)
         constraints = self.armature.constraints_of(bone)
         if not is_on_body(part):
-            anchors = [c.target for c in constraints if c.kind in COPIES_LOCATION + ACTS_AS_PARENT]
+            anchors = [each.target for each in constraints if each.kind in COPIES_LOCATION + ACTS_AS_PARENT]
             part = next(filter(is_on_body, map(self.part_of, anchors)), part)
         if part in _LIMB_OF_JOINT and any(constraint.kind == "STRETCH_TO" for constraint in constraints):
             # A chain of stretching bones hangs from the top of its limb, and bends with the limb all the same.

@@ -24,12 +24,15 @@ _FURTHEST_BONE = 0.12
 _PAST_HEAD = 0.03
 """A bone is placed by a point this far along it. Importers make up bones' lengths, so its middle will not do."""
 _ON_JOINT = 0.04
+"""A bone that starts this near to a joint pivots there."""
 _ON_AXIS = 0.02
+"""A twist bone lies this near to the line of its segment."""
 _LAST_TWIST_SHARE = 0.95
 """A twist bone that starts further along a segment is taken for the next segment's."""
 _ROOT_BOX = (0.05, 0.2)
 """A bone this near to the body's middle, and this near to the ankles' level or below, is a root of some kind."""
 _MOST_NAMED = 4
+"""Of the bones that stay behind, in one note."""
 
 
 def bind_followers(controls: Controls) -> None:

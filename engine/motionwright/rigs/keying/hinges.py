@@ -33,6 +33,7 @@ _BACKWARD_TWISTS = (2.8, 1.8)
 _CLEAR_BULGE = 0.18
 """A joint that stands out on the hinge's side by this share of the upper bone is followed exactly."""
 _TINY = 1e-9
+"""Keeps a twist of nothing from dividing by zero."""
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,9 @@ def _hinge_axis(controls: Controls, tip: int, ik: Constraint, limb: Limb) -> Vec
     if ik.hinge >= 0:
         return rotation_of(controls.calibration.neutral[tip])[:, ik.hinge]
     copied = [
-        c.target for c in controls.armature.constraints_of(tip) if c.kind in COPIES_ROTATION and c.target >= 0
+        each.target
+        for each in controls.armature.constraints_of(tip)
+        if each.kind in COPIES_ROTATION and each.target >= 0
     ]
     if any(map(controls.is_control, [tip, *copied])):
         return None

@@ -18,7 +18,9 @@ TIPS = {HEAD, *WRISTS, *TOES}
 """Joints whose scale moves no other joint, so the user's is left alone."""
 
 _LOCATION_NOISE_METRES = 1e-5
+"""What single precision leaves in a location that does not really change."""
 _SCALE_NOISE = 1e-4
+"""The same for a scale."""
 _LEAST_CHANGE = 1e-4
 """A bone's matrix that differs by less is unchanged."""
 
@@ -118,11 +120,17 @@ def bone_channels(controls: Controls, bases: BoneMatrices, with_constant_scale: 
     )
     scales = without_constant_keys(sizes, _SCALE_NOISE)
 
+    # These are enlarged on purpose, by as much as stretchy IK will shrink them.
+    enlarged = {hinge.start_bone for hinge in controls.hinges.values()}
     channels = []
     for bone, location, rotation, scale in zip(bones, locations, rotations, scales, strict=True):
         if not armature.has("connected", bone):
             channels.append(Channel(bone, LOCATION, location))
         channels.append(rotation)
-        if len(scale) > 1 or (with_constant_scale and controls.bound_part(bone) not in TIPS):
+        if (
+            len(scale) > 1
+            or bone in enlarged
+            or (with_constant_scale and controls.bound_part(bone) not in TIPS)
+        ):
             channels.append(Channel(bone, SCALE, scale))
     return channels

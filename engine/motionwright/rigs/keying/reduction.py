@@ -27,13 +27,17 @@ _WATCHED_PARTS = TIPS.union(ANKLES)
 _FIRST_ALLOWANCE = 2.0
 """In tolerances. Errors in different channels seldom add up, so it starts loose."""
 _TIGHTENING = 0.75
+"""What is left of an allowance after a round in which it was too loose."""
 _MOST_ROUNDS = 40
+"""By then an allowance is a hundred-thousandth of what it was."""
 _MARGIN = 0.95
 """Of the tolerance, leaving room for Blender's single precision."""
 _SHORTEST_RADIUS_METRES = 0.2
 """Even a bone that moves no watched one turns something about the size of a hand."""
 _OBJECT_RADIUS_METRES = 1.0
+"""About as far as a hand or a foot gets from the object's upright axis."""
 _RADIANS_PER_QUATERNION = 2
+"""A quaternion moves by half of the angle that it turns."""
 _GIANT = 2.0
 """The tolerance grows only with a character of at least this many times human size."""
 

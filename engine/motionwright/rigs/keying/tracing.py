@@ -7,6 +7,7 @@ from ..matrices import Matrix, Vector, compose, distance, linear_of, origin_of
 from .controls import Controls
 
 _SAME_PLACE_METRES = 2e-3
+"""Bones that were snapped together by hand may be this far apart."""
 
 
 def coincide(controls: Controls, a: Vector, b: Vector) -> np.ndarray:

@@ -42,7 +42,9 @@ _TWIST_JOINT_COST = 1
 """Of choosing a bone that is called a twist bone."""
 
 _ARM_OVER_LEG = 0.75
+"""Between a person's and a cartoon's, whose legs are shorter."""
 _TRUNK_OVER_LEG = 0.65
+"""From the hips to the shoulders."""
 _LENGTH_WEIGHT = 2
 """Of the logarithm of a limb's length, against what is expected."""
 _BENT_BODY_DEGREES = 60
@@ -50,10 +52,13 @@ _BENT_BODY_DEGREES = 60
 _TILTED_BODY_DEGREES = 120
 """The angle between the trunk and the vertical that costs 1. It is large because rigs may rest lying down."""
 _DEAREST_BODY = 5
+"""Four limbs that cost more are no person's."""
 _DEAREST_LONE_PAIR = 2
+"""Two chains that cost more are no limbs."""
 _HANGING_DEGREES = 30
 """A lone pair of limbs within this angle of the vertical are legs."""
 _TINY = 1e-9
+"""Keeps bones in one place from dividing by zero."""
 
 
 class _Shape(NamedTuple):

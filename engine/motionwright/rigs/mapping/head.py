@@ -8,9 +8,13 @@ from .by_structure import limb_length
 
 # Lengths are in legs, and measured from the middle of the shoulders.
 _USUAL_HEIGHT = 0.16
+"""Of the joint at the base of a person's skull."""
 _LOWEST = 0.01
+"""A head starts above the shoulders."""
 _FURTHEST_ASIDE = 0.05
+"""It lies on the body's middle."""
 _SAME_PLACE = 0.01
+"""Bones this near together count as one when looking for a branch."""
 
 _NO_NECK_COST = 0.2
 """Of a bone straight on the chest, which is more often the neck."""
@@ -19,6 +23,7 @@ _DEPTH_COST = 0.001
 _IN_FACE_COST = 1
 """Of a bone that hangs from one that branches, as the jaw and the eyes do from the head."""
 _BRANCHING_BONUS = 0.25
+"""For a bone that branches, as a head does into eyes, jaw and hair."""
 
 
 def _tops_a_spine(armature: Armature, bone: int) -> bool:
