@@ -106,6 +106,11 @@ class Character:
         return find_controls(self.calibration, ())
 
     @property
+    def is_foreseen(self) -> bool:
+        """Whether the engine knows where Blender will put the bones, as on a plain rig and on Rigify."""
+        return self.controls.is_foreseen and not (self.armature.limits or self.controls.notes)
+
+    @property
     def standing(self) -> Motion:
         """The pose that it is in now."""
         return self.read(Samples(self.T_world_armature[None], self._pose[None], DEFAULT_FPS))

@@ -39,7 +39,7 @@ def expected_heads(controls: Controls, displacements: Displacements) -> Expected
     """The heads of the joints and of the bones with skin. None if the keys alone decide where they are."""
     armature = controls.armature
     calibration = controls.calibration
-    if controls.control_rig.is_foreseen or not (armature.constraints or "driven" in armature.flags):
+    if controls.is_foreseen:
         return None
     slack = {bone: _SKIN_SLACK_METRES for bone in armature.skin.centres if is_on_body(controls.part_of(bone))}
     slack |= dict.fromkeys(calibration.joint_bones.values(), _JOINT_SLACK_METRES)

@@ -92,6 +92,12 @@ class Controls:
         constrained = filter(self.armature.constraints_of, self.calibration.joint_bones.values())
         return hook if any(hook.is_machinery(self.armature, bone) for bone in constrained) else ANY_RIG
 
+    @property
+    def is_foreseen(self) -> bool:
+        """Whether the keys alone decide where the bones are, with no constraint or driver that might surprise."""
+        is_plain = not (self.armature.constraints or "driven" in self.armature.flags)
+        return is_plain or self.control_rig.is_foreseen
+
     def is_machinery(self, bone: int) -> bool:
         return self.control_rig.is_machinery(self.armature, bone)
 
