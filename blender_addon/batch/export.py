@@ -19,8 +19,8 @@ from ..actions.slots import fcurves_of
 from ..engine.bundle import wire
 from ..errors import UserError, cause_of
 from ..saving import whole_file
-from .added_root import with_root_bone
 from .exported_objects import applied_modifiers, skipped_modifiers
+from .root_bone import under_root_bone
 
 
 def export(
@@ -44,8 +44,8 @@ def export(
             action = stack.enter_context(_starting_at_zero(armature, action))
         frames = keyed_frames(armature, action)
         root_name = root["name"]
-        if root["add"]:
-            root_name, action = stack.enter_context(with_root_bone(armature, action))
+        if root["has_motion"]:
+            root_name, action = stack.enter_context(under_root_bone(armature, action, root_name))
         if root_name:
             # Exporters keep only the bones that deform, and the root motion would be lost with any other.
             stack.enter_context(changed(armature.data.bones[root_name], use_deform=True))

@@ -93,7 +93,7 @@ class ExportActions(JobOperator):
 
 def _root_bone(armature: bpy.types.Object, keying: wire.rig.Keying) -> Work[wire.hidden_blender.RootBone]:
     """What the export needs to know of the rig's root bone. Only the engine can tell which bone that is."""
-    as_it_is = wire.hidden_blender.RootBone(name=None, add=False)
+    as_it_is = wire.hidden_blender.RootBone(name=None, has_motion=False)
     if keying.get("root_motion") != "root" and all(bone.use_deform for bone in armature.data.bones):
         return as_it_is
     try:

@@ -27,8 +27,7 @@ def export_folder(typed: str) -> Path:
 
 
 def root_for_export(own_root: str | None, keying: wire.rig.Keying) -> wire.hidden_blender.RootBone:
-    """A rig with no root bone gets one if the root motion is to be on one."""
-    return {"name": own_root, "add": own_root is None and keying.get("root_motion") == "root"}
+    return {"name": own_root, "has_motion": keying.get("root_motion") == "root"}
 
 
 @dataclass

@@ -31,7 +31,7 @@ _PROBLEMS_IN_AN_ERROR = 3
 @dataclass(eq=False)
 class _Rig:
     armature: bpy.types.Object
-    target: wire.batch.Target
+    description: wire.rig.RigDescription
     root: wire.hidden_blender.RootBone
     actions: list[bpy.types.Action] = field(default_factory=list)
     """Those made so far."""
@@ -52,7 +52,9 @@ class Batch:
         fps = scene_rate(scene)
         report.start_afresh()
         rigs = yield from self._checked_rigs()
-        destination = Destination([rig.target for rig in rigs], fps, self.plant)
+        for armature in self.armatures if self.exporter else ():
+            report.notes.extend(export_notes(armature))
+        destination = Destination([rig.description for rig in rigs], self.keying, fps, self.plant)
 
         for done, source in enumerate(sources):
             yield f"{source.label} ({done + 1} of {len(sources)})"
@@ -75,21 +77,10 @@ class Batch:
             check_animatable(armature)
             with beneath_layers(armature):
                 descriptions.append(describe_rig(armature, start=clip_start(self.keying, for_a_set=True)))
-        request = wire.batch.CheckRequest(rigs=descriptions)
-        if not self.exporter:
-            request["keying"] = self.keying  # An export can add the root bone that this may ask for.
+        request = wire.batch.CheckRequest(rigs=descriptions, keying=self.keying)
         reply = yield from ask(wire.batch.CHECK, request, (0, 0))
-
-        rigs = []
-        for armature, description, own_root in zip(self.armatures, descriptions, reply["roots"], strict=True):
-            root = root_for_export(own_root, self.keying)
-            keying = self.keying.copy()
-            if root["add"]:
-                keying["root_motion"] = "object"
-            if self.exporter:
-                report.notes.extend(export_notes(armature))
-            rigs.append(_Rig(armature, wire.batch.Target(rig=description, keying=keying), root))
-        return rigs
+        roots = [root_for_export(own_root, self.keying) for own_root in reply["roots"]]
+        return list(map(_Rig, self.armatures, descriptions, roots))
 
     def _report_notes(self, take: wire.batch.RetargetedTake, subject: str, rigs: list[_Rig]) -> None:
         """A note that holds on every rig is said once, without naming any."""

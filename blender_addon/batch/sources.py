@@ -27,7 +27,8 @@ Takes = Work[list[wire.batch.RetargetedTake]]
 class Destination:
     """What all the sources of a batch are put on."""
 
-    targets: list[wire.batch.Target]
+    rigs: list[wire.rig.RigDescription]
+    keying: wire.rig.Keying
     fps: float
     plant: bool
 
@@ -37,7 +38,8 @@ class Destination:
         return wire.batch.RetargetRequest(
             source=source,
             reading=reading,
-            targets=self.targets,
+            rigs=self.rigs,
+            keying=self.keying,
             fps=self.fps,
             plant=self.plant,
             blender=this_blender(),
@@ -132,9 +134,9 @@ class Prompts:
     def _takes(self, line: wire.batch.PromptLine, destination: Destination, span: Span) -> Takes:
         """One take, which is generated anew on each rig's own proportions."""
         take = wire.batch.RetargetedTake(name=line["prompt"], curves=[], notes=[], faults=[])
-        for target in destination.targets:
+        for rig in destination.rigs:
             request = wire.generate.ShotRequest(
-                rig=target["rig"],
+                rig=rig,
                 prompt=line["prompt"],
                 count=1,
                 seconds=self.seconds,
@@ -142,7 +144,7 @@ class Prompts:
                 loop=line["loop"],
                 plant=destination.plant,
                 sampling=self.sampling,
-                keying=target["keying"],
+                keying=destination.keying,
                 pins=[],
             )
             reply = yield from ask(wire.generate.SHOT, request, span)

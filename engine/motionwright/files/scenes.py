@@ -135,8 +135,8 @@ def _armature(name: str, tree: NodeTree, nodes: list[int], poses: Poses) -> Arma
     parents = _parents_among(tree, nodes)
     candidates = []
     for world_matrices in tree.rest_poses:
-        rest = _sized_as(poses[0], parents, _rigid(world_matrices[nodes]))
-        if np.isfinite(rest).all():
+        if np.isfinite(world_matrices[nodes]).all():
+            rest = _sized_as(poses[0], parents, _rigid(world_matrices[nodes]))
             candidates.append(Armature(name, names, parents, rest, tails=rest[:, :3, 3]))
     if not candidates:
         raise InputError(f"{name} has bones whose rest position is not a number.")

@@ -82,17 +82,15 @@ class _SceneRig:
             return ()
         keying = output.keying
         own_root = self.character.bones.get("root")
-        adds_root = (
-            keying.root_motion == "root" and not own_root and output.suffix in export_formats.BY_SUFFIX
-        )
-        if adds_root:
-            keying = replace(keying, root_motion="object")
+        has_root_motion = keying.root_motion == "root"
+        if has_root_motion and not own_root and output.suffix in export_formats.BY_SUFFIX:
+            keying = replace(keying, root_motion="object")  # The export moves it from there to an added bone.
         keyframes = key_motion(self.character, motion, keying)
         with whole_file(path, output.overwrite) as scratch:
             request = hidden_blender.SaveRequest(
                 clip=self._clip(keyframes, motion.fps),
                 output=str(scratch.absolute()),
-                root={"name": own_root, "add": adds_root},
+                root={"name": own_root, "has_motion": has_root_motion},
             )
             reply = HiddenBlender().ask(hidden_blender.SAVE, request)
         return (*keyframes.notes, *reply["notes"])

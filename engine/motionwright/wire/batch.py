@@ -105,15 +105,11 @@ class ReadingOverrides(TypedDict, total=False):
     fps: float | None
 
 
-class Target(TypedDict):
-    rig: RigDescription
-    keying: Keying
-
-
 class RetargetRequest(TypedDict):
     source: FileSource | ActionSource
     reading: ReadingOverrides
-    targets: list[Target]
+    rigs: list[RigDescription]
+    keying: Keying
     fps: float
     plant: bool
     blender: NotRequired[str]
@@ -123,9 +119,9 @@ class RetargetRequest(TypedDict):
 class RetargetedTake(TypedDict):
     name: str
     curves: list[Curves]
-    """For each target."""
+    """For each rig."""
     notes: list[list[str]]
-    """For each target: what was guessed about the source, and the checks that the result failed."""
+    """For each rig: what was guessed about the source, and the checks that the result failed."""
     faults: list[Fault]
     """Those of the source, in the frames of the result."""
 
@@ -135,7 +131,7 @@ class RetargetReply(TypedDict):
 
 
 RETARGET = Job("rigs.retarget", RetargetRequest, RetargetReply)
-"""Each animation of one source, on each target."""
+"""Each animation of one source, on each rig."""
 
 
 class ExportRequest(ExportCopyRequest):

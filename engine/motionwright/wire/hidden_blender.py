@@ -47,8 +47,8 @@ PLAY = Job("play", Clip, SampledPose)
 class RootBone(TypedDict):
     name: str | None
     """The rig's own root bone. It is exported even if it deforms nothing."""
-    add: bool
-    """Whether to add one to the export, which then carries the object's motion."""
+    has_motion: bool
+    """Whether Root Motion is Root Bone. All bones then hang from it, and a rig with none gets one."""
 
 
 class SaveRequest(TypedDict):

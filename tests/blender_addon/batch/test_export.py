@@ -160,6 +160,28 @@ def test_a_rig_with_no_root_gets_one_in_the_file_alone(scene, tmp_path, kind, ei
     assert rooted.matrix_world.translation.length < 0.1
 
 
+@pytest.mark.parametrize("kind", ["FBX", "GLB"])
+def test_bones_that_follow_the_root_by_a_constraint_hang_from_it(mannequin, scene, tmp_path, kind):
+    """Rigify's do."""
+    scene.motionwright_keys.root_motion = "root"
+    retarget(TAKE, tmp_path)
+    bpy.ops.object.mode_set(mode="EDIT")
+    satchel = mannequin.data.edit_bones.new("satchel")
+    satchel.head, satchel.tail = (0, 0.2, 1), (0, 0.2, 1.2)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    mannequin.pose.bones["satchel"].rotation_mode = "XYZ"
+    follow = mannequin.pose.bones["satchel"].constraints.new("ARMATURE")
+    target = follow.targets.new()
+    target.target, target.subtarget = mannequin, "hips"
+    expected = heads(mannequin, ["satchel", *BONES], FRAMES.tolist())
+
+    (path,) = export_actions(tmp_path, kind)
+    assert not follow.mute and mannequin.pose.bones["satchel"].rotation_mode == "XYZ"
+    assert mannequin.data.bones["satchel"].parent is None
+    assert abs(imported(path, bones=["satchel", *BONES])[1] - expected).max() < 1e-3
+    assert bpy.data.armatures[0].bones["satchel"].parent.name == "root"
+
+
 def test_an_fbx_stands_in_its_rest_pose_where_it_is_not_animated(mannequin, tmp_path):
     retarget(TAKE, tmp_path)
     (path,) = export_actions(tmp_path, "FBX")

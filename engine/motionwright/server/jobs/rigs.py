@@ -53,7 +53,8 @@ def retarget_source(
     engine: Engine, request: batch.RetargetRequest, progress: Progress
 ) -> batch.RetargetReply:
     sources = _source_motions(request, progress)
-    characters = [Character.from_message(target["rig"]) for target in request["targets"]]
+    characters = [Character.from_message(rig) for rig in request["rigs"]]
+    keying = KeyingOptions.from_message(request["keying"])
     takes = []
     for done, (name, source) in enumerate(sources.items()):
         faults = source_faults(source, request["fps"])
@@ -61,11 +62,10 @@ def retarget_source(
         take = batch.RetargetedTake(
             name=name, curves=[], notes=[], faults=[fault.to_message() for fault in faults]
         )
-        for target, character in zip(request["targets"], characters, strict=True):
+        for character in characters:
             progress(done / len(sources))
             motion = retarget(resampled, character, request["plant"])
-            keyframes = key_motion(character, motion, KeyingOptions.from_message(target["keying"]))
-            take["curves"].append(keyframes.to_message())
+            take["curves"].append(key_motion(character, motion, keying).to_message())
             take["notes"].append(list(motion.notes))
         takes.append(take)
     return {"takes": takes}
