@@ -4,6 +4,7 @@ The result is played and measured, each pin is aimed off by what it was missed b
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -17,14 +18,15 @@ from ..actions.playback import play_instead, play_new, strip_for_new_motion
 from ..actions.playing import PlayingAction
 from ..actions.snapshot import restore, take_snapshot
 from ..actions.stepwise import Stepwise
+from ..actions.write import unfinished
 from ..engine.bundle import wire
 from ..engine.jobs import Work
 from .misses import in_tolerances
 from .pin_errors import PinError, pin_errors
 from .pin_frames import ClipFrames
 
-_MOST_ATTEMPTS = 6
-"""Each leaves about a fifth of the error before it, because the pose at the pin changes a little with the aim."""
+_MOST_RETRIES = 5
+"""Each leaves a fraction of the error before it, because the pose at the pin changes a little with the aim."""
 
 ReplyT = TypeVar("ReplyT")
 
@@ -52,42 +54,47 @@ def best_attempt(
     `edited` is the action whose place the result takes, if it is not a new motion. With no layers, and for
     several variations, there is only one attempt.
     """
-    attempts = [(yield from attempt(pins))]
-    if edited:
-        has_layers = shows_more_than(armature, edited.action, edited.scene_frame)
-    else:
-        has_layers = has_active_layer(armature)
-    names = {pin_name for pin in pins for pin_name in _aimable_names(pin)}
-    if not (has_layers and names) or len(attempts[0].actions) > 1:
-        return attempts[0]
+    first = yield from attempt(pins)
+    aimable = {name for pin in pins for name in _aimable_names(pin)}
+    aimable -= {miss["pin"] for miss in first.foreseen}
+    if not aimable or len(first.actions) > 1 or not _has_layers(armature, edited):
+        return first
 
-    names -= {miss["pin"] for miss in attempts[0].foreseen}
-    name = attempts[0].actions[0].name
-    best = None
-    least = np.inf
-    try:
-        while True:
-            latest = attempts[-1]
-            errors = [
-                error for error in (yield from _errors_of(armature, edited, latest)) if error.pin in names
-            ]
-            worst = max((in_tolerances(error, latest.check) for error in errors), default=0)
-            if worst >= least:
+    best = first
+    with ExitStack() as unfinished_actions:
+        unfinished_actions.enter_context(unfinished(first.actions[0]))
+        errors = yield from _errors_of(armature, edited, first, aimable)
+        rejected = []
+        for _ in range(_MOST_RETRIES):
+            if _worst(errors, first.check) <= 1:
                 break
-            best = latest
-            least = worst
-            if worst <= 1 or len(attempts) == _MOST_ATTEMPTS:
+            pins = [_aimed(pin, errors, best.clip, T_still_parent) for pin in pins]
+            retry = yield from attempt(pins)
+            unfinished_actions.enter_context(unfinished(retry.actions[0]))
+            retry_errors = yield from _errors_of(armature, edited, retry, aimable)
+            if _worst(retry_errors, first.check) >= _worst(errors, first.check):
+                rejected += retry.actions
                 break
-            pins = [_aimed(pin, errors, latest.clip, T_still_parent) for pin in pins]
-            attempts.append((yield from attempt(pins)))
-    except BaseException:
-        best = None
-        raise
-    finally:
-        bpy.data.batch_remove([other.actions[0] for other in attempts if other is not best])
-    assert best is not None
+            rejected += best.actions
+            best = retry
+            errors = retry_errors
+
+    name = first.actions[0].name
+    bpy.data.batch_remove(rejected)
     best.actions[0].name = name
     return best
+
+
+def _worst(errors: Sequence[PinError], check: wire.generate.PinCheck) -> float:
+    """The largest error, where 1 is as much as is allowed."""
+    return max((in_tolerances(error, check) for error in errors), default=0.0)
+
+
+def _has_layers(armature: bpy.types.Object, edited: PlayingAction | None) -> bool:
+    """Whether layers will play over the result."""
+    if edited:
+        return shows_more_than(armature, edited.action, edited.scene_frame)
+    return has_active_layer(armature)
 
 
 def _aimable_names(pin: wire.generate.Pin) -> list[str]:
@@ -97,18 +104,19 @@ def _aimable_names(pin: wire.generate.Pin) -> list[str]:
 
 
 def _errors_of(
-    armature: bpy.types.Object, edited: PlayingAction | None, attempt: Attempt[ReplyT]
+    armature: bpy.types.Object, edited: PlayingAction | None, attempt: Attempt[ReplyT], names: set[str]
 ) -> Stepwise[list[PinError]]:
-    """The pins' errors while the attempt plays for a moment."""
+    """These pins' errors while the attempt plays for a moment."""
     before = take_snapshot(armature, edited.strip_name if edited else strip_for_new_motion(armature))
     try:
         if edited:
             play_instead(edited, attempt.actions[0])
         else:
             play_new(armature, attempt.actions[0])
-        return (yield from pin_errors(armature, attempt.clip, attempt.check))
+        errors = yield from pin_errors(armature, attempt.clip, attempt.check)
     finally:
         restore(armature, before)
+    return [error for error in errors if error.pin in names]
 
 
 def _aimed(
