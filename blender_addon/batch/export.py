@@ -3,8 +3,9 @@
 The formats are listed in the engine's `wire/export_formats.py`.
 """
 
+import io
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from operator import attrgetter
 from pathlib import Path
 
@@ -59,7 +60,9 @@ def export(
         )
         operator = attrgetter(export_format.operator)(bpy.ops)
         try:
-            operator(filepath=str(scratch), **export_format.options(contents))
+            # Exporters print the path, which fails where the console's encoding cannot hold it.
+            with redirect_stdout(io.StringIO()):
+                operator(filepath=str(scratch), **export_format.options(contents))
         except RuntimeError as error:
             raise UserError(f"{path.name} could not be exported: {cause_of(error)}") from error
 

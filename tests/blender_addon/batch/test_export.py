@@ -1,5 +1,7 @@
+import io
 import json
 import struct
+from contextlib import redirect_stdout
 
 import bpy
 import numpy as np
@@ -230,3 +232,10 @@ def test_an_export_without_any_mesh_says_so(mannequin, tmp_path):
     mannequin.children[0].hide_set(True)
     assert "meshes" not in gltf_json(*export_actions(tmp_path))
     assert notes == ["All the meshes of Mannequin are hidden, so its files hold only the skeleton."]
+
+
+@pytest.mark.parametrize("kind", ["FBX", "GLB"])
+def test_a_folder_need_not_fit_the_consoles_encoding(mannequin, tmp_path, kind):
+    retarget(stroll(3), tmp_path)
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252")):
+        assert len(export_actions(tmp_path / "Герой", kind)) == 1

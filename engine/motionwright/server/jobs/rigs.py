@@ -20,7 +20,7 @@ from ...rigs.samples import Samples
 from ...rigs.takes import sampled_motion
 from ...saving import whole_file
 from ...wire import batch, hidden_blender
-from . import Job, served
+from . import served
 
 
 def detect(engine: Engine, request: batch.DetectRequest, progress: Progress) -> batch.DetectReply:
@@ -113,7 +113,7 @@ def export(engine: Engine, request: batch.ExportRequest, progress: Progress) -> 
         return blender.ask(hidden_blender.EXPORT_COPY, task)
 
 
-JOBS: dict[str, Job] = (
+JOBS = (
     served(batch.DETECT, detect)
     | served(batch.CHECK, check)
     | served(batch.TO_SAMPLE, to_sample)
