@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from blender_addon.actions.sample import sample_pose
-from blender_addon.actions.slots import fcurves_of
+from blender_addon.actions.slots import assign, fcurves_of
 from blender_addon.rigs.describe import describe_rig
 from examples.studio import addon
 from motionwright.files.formats import read_clips
@@ -92,7 +92,11 @@ def _measure(name: str, expected: dict[str, str], takes: dict[Path, np.ndarray])
 def _reduction(armature: bpy.types.Object, character: Character) -> list[str]:
     walk, results = shared() / "takes/Female1_B03_Walk1.bvh", []
     ends = [bone for joint, bone in character.bones.items() if joint.endswith(("wrist", "ankle", "foot"))]
+    start = armature.animation_data.action
     for reduce_keys in (False, True):
+        # A clip starts where the rig stands, so both must start from the same pose.
+        assign(armature, start)
+        bpy.context.scene.frame_set(1)
         bpy.context.scene.motionwright_keys.reduce_keys = reduce_keys
         _retarget(walk)
         keys = sum(len(curve.keyframe_points) for curve in fcurves_of(armature))

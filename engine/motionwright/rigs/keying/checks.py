@@ -14,7 +14,9 @@ from .controls import Controls, is_on_body
 from .rotation_limits import limited
 
 _DEEPEST_SKIN_METRES = 0.07
-"""At human scale. The edge of a rolling shoe, or flesh that bears weight, goes nearly this deep and looks right."""
+"""The edge of a rolling shoe, or flesh that bears weight, goes nearly this deep and looks right."""
+_HUMAN_HEIGHT = 1.8
+"""That depth grows for a character that is taller on legs of human length, as one with a huge head is."""
 _MOST_FRAMES = 600
 """Of a long take, this many are looked at, spread evenly."""
 _LIMIT_SLACK_RADIANS = np.radians(1)
@@ -68,10 +70,11 @@ def skin_under_floor(
     depths += motion.positions[::step, :, 1].min(1, keepdims=True).clip(max=0)
     # A cloak or a tail that already reaches through the floor at rest is the artist's choice.
     resting_heights = points @ (height_of @ space.root_displacement)
-    depths[:, resting_heights < -_DEEPEST_SKIN_METRES / 2] = 0
+    deepest = _DEEPEST_SKIN_METRES * max(1, resting_heights.max() / _HUMAN_HEIGHT)
+    depths[:, resting_heights < -deepest / 2] = 0
 
     row, point = np.unravel_index(depths.argmax(), depths.shape)
-    if depths[row, point] < _DEEPEST_SKIN_METRES:
+    if depths[row, point] < deepest:
         return []
     return [
         f"The skin on {controls.armature.names[skin.bones[point]]} goes about "
