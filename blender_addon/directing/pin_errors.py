@@ -10,8 +10,9 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ..actions.nla import playing_tracks
 from ..actions.overrides import evaluated, posable
-from ..actions.parent_motion import parent_matrix
+from ..actions.parent_motion import is_moved_from_outside, parent_matrix
 from ..actions.scrubbing import scrub
 from ..actions.stepwise import Stepwise
 from ..engine.bundle import wire
@@ -21,7 +22,10 @@ from .pin_frames import ClipFrames, PinFrames, pin_frames
 from .pins import last_frame
 
 _MOST_FRAMES_MEASURED = 48
-"""Of one pin, evenly spread. Each poses the whole scene, and the engine has measured all frames on its own body."""
+"""Of one pin, evenly spread. Each poses the whole scene while the user waits."""
+
+_FEWEST_FRAMES_MEASURED = 3
+"""Enough where the keys alone should move the body, since the engine has measured every frame on its own model."""
 
 _POSE_SLACK = 5
 """A pose pins the joints' angles. What is allowed on those takes a hand this many times a pin's own distance away."""
@@ -59,9 +63,11 @@ def pin_errors(
 ) -> Stepwise[list[PinError]]:
     """The errors of the clip's pins as the armature plays now, in the order of their frames."""
     pins = [found for found in pin_frames(armature, clip) if found.frames]
+    is_foreseen = check["is_foreseen"] and not (playing_tracks(armature) or is_moved_from_outside(armature))
+    most_frames = _FEWEST_FRAMES_MEASURED if is_foreseen else _MOST_FRAMES_MEASURED
     measures_at = defaultdict(list)
     for found in pins:
-        for frame, measure in _measures(found, clip, check):
+        for frame, measure in _measures(found, clip, check, most_frames):
             measures_at[frame].append((found.pin_object.name, measure))
     frames = sorted(measures_at)
     errors = []
@@ -82,7 +88,7 @@ def pin_errors(
 
 
 def _measures(
-    found: PinFrames, clip: ClipFrames, check: wire.generate.PinCheck
+    found: PinFrames, clip: ClipFrames, check: wire.generate.PinCheck, most_frames: int
 ) -> list[tuple[int, _Measure]]:
     """The scene's frames on which to measure a pin, each with the function that does so there."""
     pin_object = found.pin_object
@@ -99,7 +105,7 @@ def _measures(
     ends = sorted(clip.timing.scene_frame(frame) for frame in (found.frames[0], found.frames[-1]))
     first = max(ends[0], pin.frame)
     last = min(ends[1], last_frame(pin))
-    count = min(max(last - first + 1, 0), _MOST_FRAMES_MEASURED)
+    count = min(max(last - first + 1, 0), most_frames)
     return [(round(frame), measure) for frame in np.linspace(first, last, count).tolist()]
 
 

@@ -125,6 +125,8 @@ class PinCheck(TypedDict):
     hips: str
     extremities: list[str]
     """The bones by which a key pose is judged, besides the hips."""
+    is_foreseen: bool
+    """Whether the rig has no constraint or driver that the engine does not follow."""
     distance: float
     """A pin is met within this many of Blender's units, and within these `degrees`."""
     degrees: float

@@ -9,6 +9,8 @@ from blender_addon.actions import scrubbing
 from blender_addon.engine import job_operator, jobs, status
 from builders.scene_states import add_layer, settings_of, stack_of, tweak
 
+pytestmark = pytest.mark.one_blender
+
 ops = bpy.ops.motionwright
 
 

@@ -7,6 +7,8 @@ import pytest
 from blender_addon.actions.slots import fcurves_of
 from builders.watching import all_heads
 
+pytestmark = pytest.mark.one_blender
+
 ops = bpy.ops.motionwright
 PERIOD = 24
 

@@ -17,6 +17,8 @@ from builders.scene_states import (
 )
 from builders.watching import all_heads, bone_head
 
+pytestmark = pytest.mark.one_blender
+
 ops = bpy.ops.motionwright
 HAND = (-0.3, -1.2, 1.2)
 
@@ -203,3 +205,15 @@ def test_pins_are_met_through_a_layer_that_moves_the_pinned_bone(mannequin, bone
         assert "missed" not in warnings()
     assert bpy.data.actions.keys() == ["Layer", "walk", "walk.001", "wave"]
     assert len(mannequin.animation_data.nla_tracks) == 2
+
+
+def test_a_miss_on_a_few_frames_of_a_held_pin_is_named(mannequin):
+    grab = mannequin.pose.bones["hips"].constraints.new("COPY_LOCATION")
+    grab.target = new_empty("Prop")
+    for frame, influence in ((6, 0), (7, 1), (8, 0)):
+        grab.influence = influence
+        grab.keyframe_insert("influence", frame=frame)
+    push_down(mannequin)
+    ops.add_pin(bone="hand.R", frame=4, until=20, location=(-0.3, -0.3, 1.2))
+    ops.generate(prompt="stand still", seconds=1)
+    assert "at frame 7" in warnings()

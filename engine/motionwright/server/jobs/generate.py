@@ -150,6 +150,7 @@ def _pin_check(character: Character, pins: list[wire.Pin], key_tolerance: float 
         "pinned_bones": {bone: pinned_bone(character, bone) for bone in pinned},
         "hips": bones["pelvis"],
         "extremities": [bones[joint] for joint in _EXTREMITIES],
+        "is_foreseen": character.is_foreseen,
         "distance": (MET_METRES + stray_metres) * character.scale,
         "degrees": MET_DEGREES + float(np.degrees(stray_metres / _HAND_METRES)),
     }
