@@ -9,14 +9,18 @@ import bpy
 import numpy as np
 from PIL import Image, ImageDraw
 
-from blender_addon.actions.write import write_action
+from blender_addon.actions.playback import play_new
+from blender_addon.actions.stepwise import at_once
+from blender_addon.actions.write import building
 from blender_addon.rigs.describe import describe_rig
 from examples.studio import addon
 from motionwright import Engine, Motion, Pin
 from motionwright.body import quaternions
 from motionwright.body.skeleton import BODY_PARTS
 from motionwright.body.splicing import chained
+from motionwright.finishing.fitting import fit_to_body
 from motionwright.rigs.character import Character
+from motionwright.rigs.keyframes import key_motion
 
 from .contact_sheet import HEIGHT, WIDTH, set_stage, shoot
 
@@ -76,7 +80,8 @@ def main(folder: Path) -> None:
             for row, (label, motion) in enumerate(rows.items()):
                 top = row * (HEIGHT + 16)
                 ImageDraw.Draw(sheet).text((4, top + 2), label, "black")
-                write_action(armature, label, character.curves(character.dress(motion)), 0)
+                curves = key_motion(character, fit_to_body(motion, character.offsets)).to_message()
+                play_new(armature, at_once(building(armature, label, curves, 0)))
                 for frame in range(len(motion)):
                     picture = shoot(armature, character, frame, -1.1, Path(scratch, "shot.png"))
                     sheet.paste(picture, (frame * WIDTH, top + 16))

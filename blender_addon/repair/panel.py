@@ -27,16 +27,20 @@ class FaultList(bpy.types.UIList):
         frames = f"{fault.start}" if fault.start == fault.end else f"{fault.start}-{fault.end}"
         which = bones[0] if len(bones) == 1 else f"{len(bones)} bones"
         layout.prop(fault, "enabled", text="")
-        row, text = layout.row(), f"{frames}  {fault.name}, {which}"
+        text = f"{frames}  {fault.name}, {which}"
+        row = layout.row()
         row.alignment = "LEFT"
         row.operator("motionwright.show_fault", text=text, translate=False, emboss=False).index = index
 
 
 class RepairPanel(ClosedPanel, bpy.types.Panel):
-    bl_idname, bl_label, bl_order = "MOTIONWRIGHT_PT_repair", "Repair", 50
+    bl_idname = "MOTIONWRIGHT_PT_repair"
+    bl_label = "Repair"
+    bl_order = 50
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.motionwright_repair
+        layout = self.layout
+        settings = context.scene.motionwright_repair
         row = layout.row(align=True)
         row.scale_y = 1.3
         row.operator("motionwright.detect", icon="VIEWZOOM")
@@ -52,10 +56,12 @@ class _SubPanel(ClosedPanel):
 
 
 class RangePanel(_SubPanel, bpy.types.Panel):
-    bl_idname, bl_label = "MOTIONWRIGHT_PT_repair_range", "Selected Bones"
+    bl_idname = "MOTIONWRIGHT_PT_repair_range"
+    bl_label = "Selected Bones"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.motionwright_repair
+        layout = self.layout
+        settings = context.scene.motionwright_repair
         row = layout.row(align=True)
         row.prop(settings, "frame_start")
         row.prop(settings, "frame_end")
@@ -67,10 +73,12 @@ class RangePanel(_SubPanel, bpy.types.Panel):
 
 
 class DenoisePanel(_SubPanel, bpy.types.Panel):
-    bl_idname, bl_label = "MOTIONWRIGHT_PT_repair_denoise", "Denoise and Fit"
+    bl_idname = "MOTIONWRIGHT_PT_repair_denoise"
+    bl_label = "Denoise and Fit"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.motionwright_repair
+        layout = self.layout
+        settings = context.scene.motionwright_repair
         layout.prop(settings, "strength")
         layout.prop(settings, "only_selected")
         layout.operator("motionwright.denoise", icon="SMOOTHCURVE")
@@ -78,10 +86,12 @@ class DenoisePanel(_SubPanel, bpy.types.Panel):
 
 
 class PosePanel(_SubPanel, bpy.types.Panel):
-    bl_idname, bl_label = "MOTIONWRIGHT_PT_repair_pose", "One Pose"
+    bl_idname = "MOTIONWRIGHT_PT_repair_pose"
+    bl_label = "One Pose"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.motionwright_repair
+        layout = self.layout
+        settings = context.scene.motionwright_repair
         row = layout.row(align=True)
         row.prop(settings, "count")
         row.prop(settings, "seed")

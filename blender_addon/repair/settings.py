@@ -6,9 +6,11 @@ from ..stored_settings import MAX_SEED, Versioned
 
 
 class Fault(bpy.types.PropertyGroup):
-    """`name` is the kind. Joints and bones are JSON lists."""
+    """`name` is the kind. Frames are the scene's, and joints and bones are JSON lists."""
 
-    enabled: bpy.props.BoolProperty(name="Repair", description="Untick what is meant to be so", default=True)
+    enabled: bpy.props.BoolProperty(
+        name="Repair", description="Only what is ticked is repaired", default=True
+    )
     start: bpy.props.IntProperty()
     end: bpy.props.IntProperty()
     joints: bpy.props.StringProperty()
@@ -33,7 +35,7 @@ class RepairSettings(Versioned, bpy.types.PropertyGroup):
     )
     strength: bpy.props.FloatProperty(
         name="Strength",
-        description="How many times the measured jitter to take out",
+        description="How many times the measured jitter to take out. Above 1, even a clean action is smoothed",
         default=1,
         min=0.1,
         max=20,

@@ -1,7 +1,8 @@
 """`motionwright repair`."""
 
 import re
-from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,46 +16,70 @@ if TYPE_CHECKING:
     import numpy as np
 
     from ..body.motion import Motion
+    from ..engine import Engine
+    from ..files.formats import Take
+    from ..repair.camera import Camera
+    from ..rigs.reading import Reading
 
-_RANGE = re.compile(r"(\w+)(?::(\d{1,9})(?:-(\d{1,9}))?)?")
-_Writer = Callable[["Motion", Path, bool], None]
+_RANGE = re.compile(r"(?P<name>\w+)(?::(?P<start>\d{1,9})(?:-(?P<end>\d{1,9}))?)?")
 
 
 def _fitting(help: str) -> typer.models.OptionInfo:
     return typer.Option(help=help, rich_help_panel="Positions and keypoints")
 
 
-def _hidden(ranges: list[str], frames: int) -> "np.ndarray":
+def _hidden(ranges: list[str], motion: "Motion") -> "np.ndarray":
+    """The mask that the values of --hide stand for."""
     import numpy as np
 
-    from ..body.skeleton import joint_mask
-
-    mask = np.zeros((frames, 22), bool)
+    mask = np.zeros(motion.rotations.shape[:2], bool)
     for text in ranges:
-        if not (found := _RANGE.fullmatch(text.strip())):
+        found = _RANGE.fullmatch(text.strip())
+        if not found:
             raise InputError(
                 f"--hide takes a joint or body part and frames, as in left_leg:10-40, not {text!r}."
             )
-        name, start, end = found[1], int(found[2] or 0), int(found[3] or found[2] or frames - 1)
-        if not start <= end < frames:
-            raise InputError(f"{text} is not a range within the motion's {frames} frames, counted from 0.")
-        mask[start : end + 1] |= joint_mask(None if name == "all" else [name])
+        start = int(found["start"] or 0)
+        end = int(found["end"] or found["start"] or len(motion) - 1)
+        if not start <= end < len(motion):
+            raise InputError(
+                f"{text} is not a range within the motion's {len(motion)} frames, counted from 0."
+            )
+        mask[start : end + 1] |= motion.skeleton.mask(None if found["name"] == "all" else [found["name"]])
     return mask
 
 
-def _read(source: Path, body_model: Path | None) -> tuple["Motion", _Writer | None]:
-    """The motion, and what writes an edit of it in the file's own skeleton and layout."""
-    from ..files.bvh_takes import BvhTake
-    from ..files.formats import read_motion
-    from ..files.smpl import SmplTake, is_smpl
+def _open(engine: "Engine", source: Path, reading: "Reading", camera: "Camera") -> "Take":
+    """The file's motion, or the one that is fitted to its keypoints."""
+    from ..files.formats import Take, open_take
+    from ..files.keypoints import is_keypoints, read_keypoints
+    from ..repair.camera import VIDEO_FPS
 
-    if source.suffix.lower() == ".bvh":
-        take: BvhTake | SmplTake = BvhTake.read(source)
-    elif is_smpl(source):
-        take = SmplTake.read(source, body_model)
+    with progress_bar("Reading") as progress:
+        if not is_keypoints(source):
+            return open_take(source, replace(reading, fit=partial(engine.fit, progress=progress)))
+        keypoints = read_keypoints(source, camera)
+        fps = VIDEO_FPS if reading.fps is None else reading.fps
+        return Take(source, engine.fit_keypoints(keypoints, camera, fps, progress=progress))
+
+
+def _save(take: "Take", motion: "Motion", output: Path, smpl: bool, overwrite: bool) -> None:
+    from ..files.smpl import write_smpl
+
+    if take.keeps_layout(output):
+        take.write(motion, output, overwrite)
+    elif smpl:
+        write_smpl(motion, output, overwrite)
     else:
-        return read_motion(source), None
-    return take.motion, take.write
+        shared.save(motion, [output], overwrite)
+        return
+    typer.echo(output)
+    _warn(motion)
+
+
+def _warn(motion: "Motion") -> None:
+    for note in motion.notes:
+        typer.echo(f"Warning: {note}", err=True)
 
 
 def repair(
@@ -83,7 +108,9 @@ def repair(
         Path | None, typer.Option(help="Your SMPL-family model file, for the shape.")
     ] = None,
     pose_model: Annotated[Path | None, typer.Option(help="A pose prior that you trained.")] = None,
-    fps: Annotated[float, _fitting("The rate at which they were recorded.")] = 30,
+    fps: Annotated[
+        float | None, _fitting("The rate at which they were recorded, if not the usual one.")
+    ] = None,
     image_size: Annotated[tuple[int, int], _fitting("The picture's width and height.")] = (1920, 1080),
     focal: Annotated[
         float | None, _fitting("The focal length in pixels. The default is the diagonal.")
@@ -93,37 +120,29 @@ def repair(
 ) -> None:
     """Find and repair what is broken in a capture. A BVH or SMPL file comes back on its own skeleton."""
     from ..engine import Engine
-    from ..files.observations import fit_file, is_observations
-    from ..files.smpl import write_smpl
+    from ..files.keypoints import is_keypoints
     from ..repair.camera import Camera
+    from ..rigs.reading import Reading
 
     shared.check_outputs([output] if output else [], overwrite)
     if not source.exists():
         raise InputError(f"There is no file {source}.")
-    if not output and (hide or denoise or is_observations(source)):
+    if not output and (hide or denoise or is_keypoints(source)):
         raise InputError("Name the file to write with -o.")
     if smpl and not (output and output.suffix.lower() == ".npz"):
         raise InputError("SMPL parameters are written to an .npz file. Name one with -o.")
-    engine, write = Engine(device, pose_model), None
-    if is_observations(source):
-        with progress_bar("Fitting") as progress:
-            motion = fit_file(engine, source, fps, Camera(*image_size, focal), progress=progress)
-    else:
-        motion, write = _read(source, body_model)
+
+    engine = Engine(device, pose_model)
+    take = _open(engine, source, Reading(fps=fps, body_model=body_model), Camera(*image_size, focal))
     if not hide:
-        lines = [
-            f"Frames {f.start}-{f.end}: {f.kind} in {', '.join(f.joints)}" for f in engine.detect(motion)
-        ]
-        typer.echo("\n".join(lines) or "No faults found.", err=bool(output))
+        faults = "\n".join(map(str, engine.detect(take.motion)))
+        typer.echo(faults or "No faults found.", err=bool(output))
     if not output:
+        _warn(take.motion)
         return
+    hidden = _hidden(hide, take.motion) if hide else None
     with progress_bar("Repairing") as progress:
-        hidden = _hidden(hide, len(motion)) if hide else None
-        motion = engine.repair(motion, hidden, seed, prompt=prompt, progress=progress)
-        motion = engine.denoise(motion, strength=strength, progress=progress) if denoise else motion
-    write = write if output.suffix.lower() == source.suffix.lower() else None
-    if write or smpl:
-        (write or write_smpl)(motion, output, overwrite)
-        typer.echo(output)
-    else:
-        shared.save(motion, [output], overwrite)
+        motion = engine.repair(take.motion, hidden, seed, prompt=prompt, progress=progress)
+        if denoise:
+            motion = engine.denoise(motion, strength=strength, progress=progress)
+    _save(take, motion, output, smpl, overwrite)

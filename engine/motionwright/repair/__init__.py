@@ -1,1 +1,4 @@
-"""Repair with a pose prior (PoseD-Flow): completing, reaching, fitting, denoising and finding faults."""
+"""Repair: finding faults, filling what is hidden, denoising, completing poses, natural IK and fitting.
+
+A "pose" in the prior's sense is the local rotations below the pelvis: `rotations[..., 1:, :]`.
+"""

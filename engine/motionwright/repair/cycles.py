@@ -1,6 +1,6 @@
 """Treating a loop as the middle of several cycles, so that its seam is a frame like any other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Int
@@ -36,3 +36,8 @@ class Unrolled:
         if not self._margin:
             return self.original
         return self.original.cycled(np.arange(-self._margin, len(self.original) + self._margin))
+
+    def rolled(self, treated: Motion) -> Motion:
+        """The original with the root, rotations and contacts of the middle of a changed `motion`."""
+        cycle = treated[self.middle]
+        return replace(self.original, root=cycle.root, rotations=cycle.rotations, contacts=cycle.contacts)

@@ -12,6 +12,7 @@ from .flips import find_flips
 from .freezes import find_freezes
 from .impossible import find_impossible
 from .interpolation import interpolated, run_lengths
+from .masks import check_human
 from .shifts import find_lifts, lowered
 from .spikes import SPIKE_SECONDS, find_spikes
 from .steps import stepped_keys, steps_of
@@ -53,6 +54,7 @@ def _each_marked_once(marks: MarksByKind, doubts: MarksByKind) -> tuple[MarksByK
 
 def detect(motion: Motion) -> Faults:
     """The motion's faults. A loop is searched across its seam."""
+    check_human(motion)
     unrolled = Unrolled(motion)
     whole = unrolled.motion
     gaps = np.column_stack([whole.lost_rotations, whole.lost_root])

@@ -118,15 +118,15 @@ def find_flips(breaks: Breaks) -> tuple[Marks, Marks]:
         index = 0
         while index < len(jumps):
             jump = jumps[index]
+            is_sudden = jump.after - jump.before <= blur_frames(fps)
             back = _way_back(breaks, joint, jumps, index)
             if back is not None:
                 flipped[jump.before + 1 : jumps[back].after, joint] = True
                 index = back
-            elif jump.size > max(_LARGE_JUMP, _ALONE_OVER_UNREST * jump.unrest):
-                is_sudden = jump.after - jump.before <= blur_frames(fps)
-                if is_sudden and jump.after < edge:
+            elif is_sudden and jump.size > max(_LARGE_JUMP, _ALONE_OVER_UNREST * jump.unrest):
+                if jump.after < edge:
                     flipped[: jump.after, joint] = True
-                elif is_sudden and frames - jump.before < edge:
+                elif frames - jump.before < edge:
                     flipped[jump.before + 1 :, joint] = True
                 else:
                     staying[max(jump.after - around, 0) : jump.before + 1 + around, joint] = True

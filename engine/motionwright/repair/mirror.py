@@ -1,29 +1,47 @@
 """The body in a mirror. The networks are not quite symmetric, so asking both ways and averaging lowers their error."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from jaxtyping import Float
 
+from ..body import quaternions
 from ..body.arrays import Array, like
 from ..body.motion import Motion
-from ..body.skeleton import MIRROR, MIRROR_SIGNS
+from ..body.skeleton import CONTACT_JOINTS, MIRROR, MIRROR_SIGNS
 
-OTHER_SIDE = np.array(MIRROR[1:]) - 1
-"""`MIRROR` for the 21 joints of a pose."""
-_POINT = np.array([-1, 1, 1])
+POSE_MIRROR = np.array(MIRROR[1:]) - 1
+"""`MIRROR` for a pose, which leaves out the pelvis."""
+_CONTACT_MIRROR = [CONTACT_JOINTS.index(MIRROR[joint]) for joint in CONTACT_JOINTS]
+_POINT_SIGNS = np.array([-1, 1, 1])
 
 
 def mirrored_pose(poses: Float[Array, "*b 21 4"]) -> Float[Array, "*b 21 4"]:
-    return poses[..., OTHER_SIDE, :] * like(MIRROR_SIGNS, poses)
+    return poses[..., POSE_MIRROR, :] * like(MIRROR_SIGNS, poses)
+
+
+def mirrored_pelvis(states: Float[Array, "*b 4"]) -> Float[Array, "*b 4"]:
+    """The mirror images of heights and tilts, as `pelvis_state` gives them."""
+    return states * like([1, *_POINT_SIGNS], states)
 
 
 def mirrored(motion: Motion) -> Motion:
+    """The motion with left and right exchanged, and without its hands."""
     return replace(
         motion,
-        root=motion.root * _POINT,
+        root=motion.root * _POINT_SIGNS,
         rotations=motion.rotations[:, MIRROR] * MIRROR_SIGNS,
-        contacts=None if motion.contacts is None else motion.contacts[:, [2, 3, 0, 1]],
-        offsets=motion.offsets[..., MIRROR, :] * _POINT,
-        stride=None if motion.stride is None else motion.stride * _POINT,
+        contacts=None if motion.contacts is None else motion.contacts[:, _CONTACT_MIRROR],
+        offsets=motion.offsets[..., MIRROR, :] * _POINT_SIGNS,
+        stride=None if motion.stride is None else motion.stride * _POINT_SIGNS,
+        hands=None,
     )
+
+
+def asked_both_ways(guess: Callable[[Motion], Motion], motion: Motion) -> Motion:
+    """The motion halfway between the guess for it and the mirrored guess for its mirror image."""
+    plain = guess(motion)
+    other = mirrored(guess(mirrored(motion)))
+    rotations = quaternions.slerp(plain.rotations, other.rotations, 0.5)
+    return replace(motion, root=(plain.root + other.root) / 2, rotations=rotations, contacts=None)

@@ -4,115 +4,137 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import torch
 from jaxtyping import Bool, Float
-from torch import Tensor
 
 from ..body import quaternions
+from ..body.contacts import contacts_of
+from ..body.floor import sole_heights
 from ..body.kinematics import local_rotations
-from ..body.motion import Motion
-from ..body.skeleton import ANKLES, CONTACT_JOINTS, ELBOWS, FPS, KNEES, OFFSETS, TOES, UP
+from ..body.motion import DEFAULT_FPS, Motion
+from ..body.skeleton import ANKLES, ELBOWS, HORIZONTAL, KNEES, OFFSETS, PELVIS, TOES, UP, XZ
 from ..errors import InputError
+from ..finishing.finish import CAPTURED, finish
 from ..pins.goals import Goals
 from ..pins.pin import Pin
 from ..progress import Progress, silent
 from ..seeds import seed_range
-from ..solve.solver import solve
-from .costs import Placement, tensor
-from .dflow import Cost, optimise_source
+from .costs import met_pins
+from .dflow import optimise_source
 from .first_guess import rigid_turn
-from .masks import within_limits
+from .free_roots import FreeRoots
+from .masks import below_pelvis, within_limits
 from .prior import PosePrior, draw_source
 from .schedules import REACHING, FlowSchedule
 
 _TURNS = np.radians([0, 0, 0, 0, 70, -70, 180, 0])
 """The headings tried, from the one that fits the pins best. The last start is free to lie down."""
-_SOFT_METRES, _RADIAN_IN_METRES = 0.02, 0.15
-_UPRIGHT, _STANDING, _BALANCE, _FACING = 0.03, 0.22, 0.6, 0.002
-_ON_FLOOR, _FLAT, _FURTHEST = 0.1, 0.015, 1e4
+_STARTS_PER_FURTHER_POSE = 2
+"""Some starts end in poses that miss a pin."""
+_KEPT_HEADING = 0.02
+"""Square metres. Pins that are closer together than about its root leave the heading as it was."""
+_LIFTED_METRES = 0.015
+"""A pin that holds a foot higher over its standing height than this lifts it."""
+_NEAR_FLOOR_METRES = 0.1
+"""A foot that the prior leaves lower than this is planted."""
+_UPRIGHT_FOOT = 0.5
+"""The least height of a planted foot's up axis."""
+_PAST_LIMIT_RADIANS = 1e-4
+"""Less is rounding."""
+_FURTHEST_METRES = 1e4
+"""The prior works in float32, which has no millimetres left beyond this."""
 _HINGES = KNEES + ELBOWS
 
-
-def _may_stand(goals: Goals, foot: tuple[int, int], typical: Motion) -> bool:
-    """Whether no pin lifts this foot off the floor."""
-    own = goals[np.isin(goals.joint, foot) & goals.position_axes[:, 1]]
-    return bool((own.position[:, 1] - own.offset[:, 1] - typical.rest_positions[own.joint, 1] < _FLAT).all())
+Feet = Bool[np.ndarray, " 2"]
 
 
-def _starts(typical: Motion, goals: Goals, count: int, standing: bool) -> Motion:
+def _may_stand(goals: Goals, typical: Motion) -> Feet:
+    """Whether no pin lifts each foot off the floor."""
+    heights = goals.position[:, 1] - goals.offset[:, 1] - typical.rest_positions[goals.joint, 1]
+    lifted_joints = goals.joint[goals.fixes_height & (heights >= _LIFTED_METRES)]
+    return ~(np.isin(ANKLES, lifted_joints) | np.isin(TOES, lifted_joints))
+
+
+def _starting_pelvises(typical: Motion, goals: Goals) -> Float[np.ndarray, "turns 4"]:
+    """The typical pelvis at each of `_TURNS`, about the heading that lays the body best on the pins."""
+    pelvis = typical.rotations[0, PELVIS]
+    is_whole = goals.position_axes.all(1)
+    if is_whole.sum() < 2:
+        return quaternions.multiply(quaternions.yaw(_TURNS), pelvis)
+    on_body = goals.points(typical)[is_whole]
+    on_body = on_body - on_body.mean(0)
+    pinned = goals.position[is_whole] - goals.position[is_whole].mean(0)
+    across = np.cross(on_body, pinned)[:, 1].sum()
+    along = (on_body * pinned)[:, XZ].sum()
+    turns = quaternions.yaw(_TURNS + np.arctan2(across, along + _KEPT_HEADING))
+    if is_whole.sum() > 2:
+        turns[-1] = rigid_turn(on_body, pinned, np.ones(len(pinned)))
+    return quaternions.multiply(turns, pelvis)
+
+
+def _starts(typical: Motion, goals: Goals, count: int, may_stand: Feet) -> Motion:
     """The typical pose at several headings, each moved onto the pins."""
-    model, whole = goals.points(typical), goals.position_axes.all(1)
-    best = free = typical.rotations[0, 0]
-    if whole.sum() > 1:
-        here, there = (points[whole] - points[whole].mean(0) for points in (model, goals.position))
-        across, along = np.cross(here, there)[:, 1].sum(), (here * there)[:, ::2].sum()
-        best = quaternions.multiply(quaternions.yaw(np.arctan2(across, along + 0.02)), best)
-        free = quaternions.multiply(rigid_turn(here, there, np.ones(len(here))), free)
-    pelvises = quaternions.multiply(quaternions.yaw(_TURNS), best)
-    pelvises[-1] = free if whole.sum() > 2 else best
     starts = typical[np.zeros(count, int)]
-    starts.rotations[:, 0] = np.resize(pelvises, (count, 4))
+    starts.rotations[:, PELVIS] = np.resize(_starting_pelvises(typical, goals), (count, 4))
     misses = (goals.position - starts.positions[:, goals.joint]) * goals.position_axes
     shifts = misses.sum(1) / np.maximum(goals.position_axes.sum(0), 1)
-    # A hand that is pinned high calls for a raised arm, not for a body in the air.
-    shifts[:, 1] = np.minimum(shifts[:, 1], 0) if standing else shifts[:, 1]
+    if may_stand.any():
+        # A hand that is pinned high calls for a raised arm, not for a body in the air.
+        shifts[:, 1] = np.minimum(shifts[:, 1], 0)
     return starts.moved(shift=shifts)
 
 
-def _cost(placement: Placement, goals: Goals, typical: Motion, standing: Bool[np.ndarray, " 2"]) -> Cost:
-    """The pins, and what the prior cannot know: where up is, and that people stand on their feet."""
-    position, rotation, offset, basis = map(
-        tensor, (goals.position, goals.rotation, goals.offset, goals.basis)
-    )
-    axes = tensor(np.hstack([goals.position_axes, _RADIAN_IN_METRES * goals.rotation_axes]))
-    soles, grounded = tensor(typical.rest_positions[CONTACT_JOINTS, 1]), tensor(standing.repeat(2))
-    facing, joints = tensor(typical.rotations[0, 0]), goals.joint.tolist()
+def _with_feet_down(pose: Motion, may_stand: Feet) -> Motion:
+    """The pose with contacts for the feet that are near the floor, and those whose heels are laid flat."""
+    is_upright = quaternions.rotate(pose.world_rotations[0, ANKLES], UP)[:, 1] > _UPRIGHT_FOOT
+    is_low = sole_heights(pose)[0].reshape(2, 2) < _NEAR_FLOOR_METRES
+    heels, toes = (is_low & (may_stand & is_upright)[:, None]).T
 
-    def cost(x_1: Tensor) -> Tensor:
-        points, world = placement.posed(x_1)
-        shifts = points[:, joints] - position
-        if goals.offset.any():
-            shifts = shifts + quaternions.rotate(world[:, joints], offset)
-        turns = (
-            quaternions.difference(world[:, joints], rotation) if goals.rotation_axes.any() else 0 * shifts
-        )
-        errors = (torch.stack([shifts, turns], 2) @ basis.mT).flatten(2) * axes
-        missing = (errors.square().sum(-1) + _SOFT_METRES**2).sqrt().sum(-1)
-        heights = points[:, CONTACT_JOINTS, 1] - soles
-        floating = ((heights.square() + _SOFT_METRES**2).sqrt() * grounded).sum(-1)
-        sunk = (_SOFT_METRES - points[..., 1]).clamp(min=0).sum(-1)
-        leaning = (points.mean(1) - points[:, CONTACT_JOINTS].mean(1))[:, ::2].square().sum(-1)
-        turned = 1 - (placement.pelvis[:, 0] @ facing).square()
-        posture = _STANDING * floating + _BALANCE * leaning + _UPRIGHT * placement.tilt() + _FACING * turned
-        return 0.3 * (missing + sunk + posture)
-
-    return cost
+    world = pose.world_rotations.copy()
+    flat_ankles = np.compress(heels, ANKLES)
+    level = quaternions.yaw(quaternions.heading(world[:, flat_ankles]))
+    world[:, flat_ankles] = level
+    world[:, np.compress(heels, TOES)] = level
+    contacts = np.column_stack([heels, heels | toes]).reshape(1, -1)
+    return replace(pose, rotations=local_rotations(world), contacts=contacts)
 
 
-def _exact(pose: Motion, pins: Sequence[Pin], standing: Bool[np.ndarray, " 2"]) -> Motion:
-    """Feet that are near the floor are planted on it, unless that costs a pin."""
-    heights = (pose.positions[0] - pose.rest_positions)[CONTACT_JOINTS, 1]
-    upright = quaternions.rotate(pose.world_rotations[0, ANKLES], UP)[:, 1] > 0.5
-    contacts = (heights < _ON_FLOOR) & (standing & upright).repeat(2)
-    world, flat = pose.world_rotations.copy(), np.compress(contacts[::2], ANKLES)
-    level = quaternions.yaw(quaternions.heading(world[:, flat]))
-    world[:, flat] = world[:, np.compress(contacts[::2], TOES)] = level
-    contacts[1::2] |= contacts[::2]
-    solved = solve(
-        replace(pose, rotations=local_rotations(world), contacts=contacts[None]),
-        pins,
-        plant=bool(contacts.any()),
-    )
-    frozen = np.zeros((1, 22), bool)
+def _exact(pose: Motion, goals: Goals, may_stand: Feet) -> Motion:
+    """The pose on its pins with no hinge backwards. Feet near the floor are planted, unless that costs a pin."""
+    pose = _with_feet_down(pose, may_stand)
+    is_planted = bool(contacts_of(pose).any())
+    solved = finish(pose, CAPTURED, goals=goals, plant=is_planted)
+    frozen = np.zeros(pose.rotations.shape[:2], bool)
     for _ in _HINGES:
         rotations = solved.rotations.copy()
-        rotations[:, _HINGES] = within_limits(solved.rotations[:, 1:])[:, np.subtract(_HINGES, 1)]
-        past = np.linalg.norm(quaternions.difference(rotations, solved.rotations), axis=-1) > 1e-4
-        if not (past.any() or (solved.misses and solved.contacts is not None)):
+        rotations[:, _HINGES] = below_pelvis(rotations, within_limits(rotations[:, 1:]))[:, _HINGES]
+        past = (
+            np.linalg.norm(quaternions.difference(rotations, solved.rotations), axis=-1) > _PAST_LIMIT_RADIANS
+        )
+        if not (past.any() or (solved.misses and is_planted)):
             break
         frozen |= past
-        solved = solve(replace(solved, rotations=rotations, contacts=None), pins, plant=False, frozen=frozen)
+        is_planted = False
+        limited = replace(solved, rotations=rotations, contacts=None)
+        solved = finish(limited, CAPTURED, goals=goals, frozen=frozen, plant=False)
     return solved
+
+
+def _goals_of(pins: Sequence[Pin]) -> Goals:
+    """The pins, all on frame 0."""
+    pins = [replace(pin, frame=0, until=None, name=pin.name or f"The pin on {pin.joint}") for pin in pins]
+    if not pins or any(len(Goals.of([pin])) > 1 for pin in pins):
+        raise InputError("Natural IK needs at least one pin, each with one position or rotation.")
+    goals = Goals.of(pins)
+    if abs(goals.position).max() > _FURTHEST_METRES:
+        raise InputError(
+            f"A pin is more than {_FURTHEST_METRES:.0f} m from the origin. Give positions in metres."
+        )
+    return goals
+
+
+def _badness(pose: Motion) -> tuple[float, bool]:
+    """Sorts by the whole centimetres missed, so that the prior's order holds among poses that miss alike."""
+    return round(sum(miss.metres for miss in pose.misses), 2), bool(pose.misses)
 
 
 def reach(
@@ -121,7 +143,7 @@ def reach(
     count: int = 1,
     seed: int = 0,
     *,
-    body: Float[np.ndarray, "22 3"] = OFFSETS,
+    body: Float[np.ndarray, "joints 3"] = OFFSETS,
     near: Motion | None = None,
     schedule: FlowSchedule = REACHING,
     progress: Progress = silent,
@@ -131,28 +153,26 @@ def reach(
     What the pins leave open of the place and heading is taken from the pose `near`, as is its body.
     """
     seed_range(seed, count)
-    if not pins or any(len(Goals.of([replace(pin, until=None)])) > 1 for pin in pins):
-        raise InputError("Natural IK needs at least one pin, each with one position or rotation.")
-    pins = [replace(pin, frame=0, until=None, name=pin.name or f"The pin on {pin.joint}") for pin in pins]
-    goals = Goals.of(pins)
-    if abs(goals.position).max() > _FURTHEST:
-        raise InputError(f"A pin is more than {_FURTHEST:.0f} m from the origin. Give positions in metres.")
-    typical = prior.moments.typical(body if near is None else near.offsets.reshape(-1, 22, 3)[0], FPS)
-    if near is not None:
-        typical = typical.moved(float(quaternions.heading(near.rotations[0, 0])), near.root[0] * (1, 0, 1))
-    standing = np.array([_may_stand(goals, foot, typical) for foot in zip(ANKLES, TOES, strict=True)])
+    goals = _goals_of(pins)
+    if near is None:
+        typical = prior.moments.typical(body, DEFAULT_FPS)
+    else:
+        typical = prior.moments.typical(near.offsets.reshape(-1, *OFFSETS.shape)[0], DEFAULT_FPS)
+        typical = typical.moved(float(near.headings[0]), near.root[0] * HORIZONTAL)
+    may_stand = _may_stand(goals, typical)
 
-    tries = len(_TURNS) + 2 * (count - 1)
-    placement = Placement(_starts(typical, goals, tries, bool(standing.any())))
+    tries = len(_TURNS) + _STARTS_PER_FURTHER_POSE * (count - 1)
+    roots = FreeRoots(_starts(typical, goals, tries, may_stand))
+    cost = met_pins(roots, goals, typical, may_stand)
     drawn = draw_source(tries, seed, schedule.deviation)
-    cost = _cost(placement, goals, typical, standing)
-    poses, costs, _sources = optimise_source(prior, cost, drawn, schedule, placement.unknowns, progress)
-    found, results = placement.motion(within_limits(poses)), []
-    for row in np.argsort(costs):
-        results.append(_exact(found[row : row + 1], pins, standing))
-        if sum(not result.misses for result in results) == count:
+    found = optimise_source(
+        prior, cost, drawn, schedule, pelvis=roots.over_floor, others=roots.unknowns, progress=progress
+    )
+
+    candidates = roots.motion(within_limits(found.poses))
+    poses = []
+    for row in np.argsort(found.losses):
+        poses.append(_exact(candidates[row : row + 1], goals, may_stand))
+        if sum(not pose.misses for pose in poses) == count:
             break
-    return sorted(
-        results,
-        key=lambda pose: round(sum(miss.metres for miss in pose.misses), 2) + 1e-3 * bool(pose.misses),
-    )[:count]
+    return sorted(poses, key=_badness)[:count]

@@ -2,10 +2,14 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from .generate import BonePin, Splice
 from .job import Job
 from .rig import Curves, Keying, RigDescription, SampledPose
 
 FaultKind = Literal["gap", "frozen", "flip", "spike", "impossible", "shift"]
+
+CONTEXT_SECONDS = 2.0
+"""What a repair reads on each side of the frames that it changes."""
 
 
 class Fault(TypedDict):
@@ -30,11 +34,14 @@ class Selection(TypedDict):
     bones: NotRequired[list[str]]
 
 
-class Animation(TypedDict):
+class Sampled(TypedDict):
     rig: RigDescription
     pose: SampledPose
-    cyclic: bool
-    """Whether the samples are one whole cycle of a loop, whose last frame is its first again."""
+
+
+class Animation(Sampled):
+    loop: bool
+    """Whether the samples are whole cycles, so that the last frame is the first again."""
 
 
 class DetectRequest(Animation):
@@ -67,33 +74,37 @@ class DenoiseRequest(Animation):
     plant: bool
 
 
-class Splice(TypedDict):
-    start: int
-    curves: Curves
-
-
-class SplicesReply(TypedDict):
+class EditReply(TypedDict):
     splices: list[Splice]
     """One for each stretch of frames that changed."""
+    joints: list[str]
+    """Those that changed."""
 
 
-class CompleteRequest(TypedDict):
-    rig: RigDescription
-    pose: SampledPose
+class CompleteRequest(Sampled):
     bones: list[str]
     count: int
     seed: int
     variety: float
 
 
+class ReachRequest(Sampled):
+    pins: list[BonePin]
+    count: int
+    seed: int
+
+
 class PosesReply(TypedDict):
     poses: list[Curves]
+    missed: list[str]
+    """The names of the pins that the first pose does not meet."""
 
 
 class FitRequest(TypedDict):
     rig: RigDescription
     path: str
-    file_fps: float
+    file_fps: float | None
+    """None for the usual rate of such a file."""
     fps: float
     width: int
     height: int
@@ -103,10 +114,12 @@ class FitRequest(TypedDict):
 
 class FitReply(TypedDict):
     curves: Curves
+    notes: list[str]
 
 
 DETECT = Job("repair.detect", DetectRequest, DetectReply)
-MEND = Job("repair.mend", MendRequest, SplicesReply)
-DENOISE = Job("repair.denoise", DenoiseRequest, SplicesReply)
+MEND = Job("repair.mend", MendRequest, EditReply)
+DENOISE = Job("repair.denoise", DenoiseRequest, EditReply)
 COMPLETE = Job("repair.complete", CompleteRequest, PosesReply)
+REACH = Job("repair.reach", ReachRequest, PosesReply)
 FIT = Job("repair.fit", FitRequest, FitReply)

@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from builders.captures import error, filmed, mask_of, twisted
+from builders.captures import before_camera, error, filmed, mask_of, twisted
 from motionwright.cli.main import app
 from motionwright.errors import InputError
 from motionwright.files.bvh import Bvh
 from motionwright.files.formats import read_motion, write_motion
-from motionwright.repair.camera import Camera
 
 
 def run(*arguments):
@@ -51,9 +50,9 @@ def test_positions_to_smpl_parameters_and_on_through_denoising(raw_walk, tmp_pat
 
 
 def test_keypoints(raw_stand, tmp_path):
-    keypoints = filmed(raw_stand[:1].moved(shift=np.array([0, -1, -3])), Camera(640, 480), 17)
-    (tmp_path / "a.json").write_text(json.dumps([{"keypoints": keypoints.ravel().tolist()}]))
-    run(tmp_path / "a.json", "--image-size", 640, 480, "-o", tmp_path / "b.npz")
+    keypoints = filmed(before_camera(raw_stand[:1]), "COCO")
+    (tmp_path / "a.json").write_text(json.dumps([{"keypoints": keypoints.ravel().tolist()}]), "utf-8")
+    run(tmp_path / "a.json", "--image-size", 1280, 720, "--focal", 1000, "-o", tmp_path / "b.npz")
     assert error(read_motion(tmp_path / "b.npz"), raw_stand[:1]) < 0.08
 
 
@@ -75,6 +74,6 @@ def test_the_source_is_not_overwritten(flipped):
 def test_a_skeleton_that_is_no_humanoid(tmp_path):
     joint = "{ OFFSET 0 1 0 CHANNELS 3 Zrotation Xrotation Yrotation "
     text = f"HIERARCHY ROOT a {joint} JOINT b {joint} End Site {{ OFFSET 0 1 0 }} }} }}"
-    (tmp_path / "worm.bvh").write_text(f"{text}\nMOTION\nFrames: 1\nFrame Time: 0.1\n0 0 0 0 0 0\n")
+    (tmp_path / "worm.bvh").write_text(f"{text}\nMOTION\nFrames: 1\nFrame Time: 0.1\n0 0 0 0 0 0\n", "utf-8")
     with pytest.raises(InputError, match="humanoid"):
         run(tmp_path / "worm.bvh")

@@ -1,6 +1,13 @@
 import pytest
 
+from builders.captures import planted_walk, walk_cycle
+
 
 @pytest.fixture(scope="session")
-def walk(engine):
-    return engine.generate("a person walks forward", 4, fps=30)
+def walk():
+    return planted_walk()
+
+
+@pytest.fixture(scope="session")
+def cycle():
+    return walk_cycle()

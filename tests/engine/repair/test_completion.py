@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from builders.captures import error, mask_of, overwritten
+from builders.captures import error, mask_of, overwritten, straight_stance
+from motionwright.body.floor import sole_heights
 from motionwright.errors import InputError
 
 
@@ -9,7 +10,7 @@ def test_completions_differ_and_leave_the_other_joints_alone(engine, walk):
     pose = walk[50:51]
     hidden = mask_of(pose, ["left_leg"])
     poses = engine.complete(overwritten(pose, hidden, np.nan), hidden)
-    assert len(poses) == 5 and error(poses[0], poses[1], hidden) > 0.005
+    assert len(poses) == 5 and error(poses[0], poses[-1], hidden) > 0.005
     for one in poses:
         assert np.allclose(one.rotations[~hidden], pose.rotations[~hidden], atol=1e-12)
         assert np.array_equal(one.root, pose.root)
@@ -33,3 +34,16 @@ def test_with_everything_hidden_the_prior_is_sampled(engine, walk):
 def test_bad_requests_are_named(engine, walk, frames, hidden, count, words):
     with pytest.raises(InputError, match=words):
         engine.complete(walk[:frames], hidden, count)
+
+
+def test_hidden_legs_follow_the_height_of_the_pelvis(engine):
+    stance = straight_stance(1)
+    crouch = stance.moved(shift=np.array([0, -0.3, 0]))
+    for pose in (stance, crouch):
+        (completed,) = engine.complete(pose, "legs", 1)
+        assert abs(sole_heights(completed).min()) < 0.06
+
+
+def test_a_pose_on_a_platform_does_not_reach_for_the_floor(engine, walk):
+    raised = walk[50:51].moved(shift=np.array([0, 2.0, 0]))
+    assert error(engine.complete(raised, "left_leg", 1)[0], raised) < 0.04

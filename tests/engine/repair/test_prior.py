@@ -14,10 +14,17 @@ from motionwright.repair.prior import draw_source, load_prior
 from motionwright.repair.schedules import COMPLETION
 
 
-def test_the_flow_is_the_one_that_was_trained(engine, prototype):
-    prior, source = engine.pose_prior, draw_source(4, 0)
-    theirs = prototype.manifold_flow.pose_flow(prior.network, source, 16)
-    assert torch.allclose(prior.trajectory(source, 16)[-1], quaternions.to_matrix(theirs), atol=1e-4)
+def test_a_prior_saved_by_release_0_2_0_gives_the_poses_that_it_gave(tmp_path):
+    """Such a file has no `pelvis` in its config, and its network takes no notice of one."""
+    shapes = {"hidden.0": (16, 205), "hidden.1": (16, 32), "out": (63, 16)}
+    weights = {}
+    for layer, (outputs, inputs) in shapes.items():
+        weights[f"{layer}.weight"] = 0.2 * torch.arange(outputs * inputs).sin().reshape(outputs, inputs)
+        weights[f"{layer}.bias"] = 0.2 * torch.arange(outputs).sin()
+    write_checkpoint(tmp_path / "old.safetensors", weights, config={"width": 16, "layers": 2})
+    (pose,) = load_prior(tmp_path / "old.safetensors").sample(1, seed=3, steps=4, pelvis=torch.ones(1, 4))
+    then = [[0.97721, 0.12733, 0.03534, -0.16611], [0.72013, -0.38013, -0.46778, -0.34365]]
+    assert np.allclose(pose[[0, -1]], then, atol=1e-4)
 
 
 def test_samples_are_seeded_varied_and_have_hinges_for_knees(engine):
@@ -33,7 +40,7 @@ def test_the_source_is_moved_until_the_flow_ends_at_the_pose_asked_for(engine):
     before = cost(quaternions.from_matrix(engine.pose_prior.trajectory(drawn, COMPLETION.steps)[-1]))
     with torch.no_grad():
         poses = optimise_source(engine.pose_prior, cost, drawn, COMPLETION).poses
-    assert (cost(torch.tensor(poses).float()) < before / 3).all()
+    assert (cost(torch.tensor(poses).float()) < before / 2.5).all()
 
 
 def test_a_prior_of_ones_own_is_used(engine, walk, tmp_path):

@@ -5,10 +5,12 @@ import pytest
 
 from builders.captures import error, mask_of, overwritten, twisted
 from builders.measures import accelerations
-from motionwright.body.proportions import fitted
+from motionwright.body.motion import HAND_SHAPE
+from motionwright.body.proportions import with_proportions
 from motionwright.body.quaternions import IDENTITY
 from motionwright.errors import InputError
 from motionwright.repair.interpolation import interpolated
+from motionwright.repair.ranges import repair
 
 
 def test_hidden_joints_may_differ_by_frame_and_nothing_else_changes(engine, walk):
@@ -42,7 +44,7 @@ def test_a_sound_root_is_kept(engine, walk):
 def test_place_heading_floor_and_body_do_not_matter(engine, walk):
     offsets = walk.offsets * np.linspace(0.9, 1.1, 22)[:, None]
     offsets[0], offsets[1:12] = walk.offsets[0], walk.offsets[1:12]
-    elsewhere = fitted(walk, offsets).moved(2.0, np.array([30, 1.5, -8]))
+    elsewhere = with_proportions(walk, offsets).moved(2.0, np.array([30, 1.5, -8]))
     hidden = mask_of(walk, ["left_leg"], slice(30, 80))
     assert error(engine.repair(elsewhere, hidden), elsewhere, hidden) < 0.05
 
@@ -73,6 +75,7 @@ def test_a_lost_root_and_lost_ends_are_filled(engine, walk):
     broken = overwritten(
         walk, mask_of(walk, None, slice(0, 10)) | mask_of(walk, None, slice(-3, None)), np.nan
     )
+    broken = replace(broken, root=walk.root.copy())
     broken.root[60:80] = np.inf
     assert error(engine.repair(broken), walk) < 0.02
 
@@ -88,3 +91,20 @@ def test_a_lost_root_and_lost_ends_are_filled(engine, walk):
 def test_bad_masks_are_named(engine, walk, hidden, words):
     with pytest.raises(InputError, match=words):
         engine.repair(walk, hidden)
+
+
+@pytest.mark.parametrize("joints", [["left_leg"], ["lower_body"]])
+def test_a_loop_repaired_across_its_seam_still_closes_and_keeps_its_hands(engine, cycle, joints):
+    hands = np.broadcast_to(IDENTITY, (len(cycle), *HAND_SHAPE))
+    hidden = mask_of(cycle, joints, np.r_[-6:8])
+    repaired = engine.repair(replace(overwritten(cycle, hidden, np.nan), hands=hands))
+    assert np.array_equal(repaired.stride, cycle.stride)
+    assert np.array_equal(repaired.hands, hands)
+    assert error(repaired, cycle, hidden) < 0.05
+    twice = 2 * len(cycle)
+    assert accelerations(repaired.cycled(twice)).max() < 2 * accelerations(cycle.cycled(twice)).max()
+
+
+def test_limbs_are_filled_with_no_text_model(walk):
+    hidden = mask_of(walk, ["legs", "left_arm"], slice(30, 60))
+    assert error(repair(models=None, motion=walk, hidden=hidden), walk, hidden) < 0.05

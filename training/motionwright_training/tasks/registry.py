@@ -5,6 +5,7 @@ from motionwright.errors import InputError
 from .distil import DistilTask
 from .finetune import FinetuneTask
 from .flow import FlowTask
+from .limbs import LimbTask
 from .pose import PoseTask
 from .retrieval import RetrievalTask
 from .task import Setting, Task
@@ -14,6 +15,7 @@ TASKS: dict[str, type[Task]] = {
     "distil": DistilTask,
     "finetune": FinetuneTask,
     "pose": PoseTask,
+    "limbs": LimbTask,
     "retrieval": RetrievalTask,
 }
 

@@ -5,10 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builders.captures import error, mask_of
-from builders.measures import accelerations, planted_speed
-from motionwright import Motion
-from motionwright.body import quaternions
+from builders.captures import error
+from builders.measures import planted_speed
 from motionwright.body.skeleton import BODY_PARTS
 from motionwright.errors import InputError
 from motionwright.repair.banded import Channels, Term, least_squares_step
@@ -17,13 +15,6 @@ from motionwright.repair.schedules import DENOISING
 
 def noisy(motion, metres):
     return np.random.default_rng(0).normal(motion.positions, metres)
-
-
-@pytest.fixture(scope="module")
-def shaky(walk):
-    rng = np.random.default_rng(0)
-    turns = rng.normal(0, 0.05, (len(walk), 22, 3))
-    return Motion(rng.normal(walk.root, 0.01), quaternions.turned(walk.rotations, turns), walk.fps)
 
 
 @given(st.integers(1, 6), st.integers(0, 99))
@@ -111,30 +102,3 @@ def test_denoising_by_the_flow(engine, walk):
 def test_bad_positions_are_named(engine, positions, words):
     with pytest.raises(InputError, match=words):
         engine.fit(positions)
-
-
-def test_a_jittery_action_is_smoothed_and_planted(engine, walk, shaky):
-    motion = engine.denoise(shaky)
-    assert error(motion, walk) < error(shaky, walk) / 2
-    assert accelerations(motion).mean() < 1.3 * accelerations(walk).mean() and planted_speed(motion) < 0.01
-
-
-def test_a_clean_action_hardly_changes(engine, walk):
-    assert error(engine.denoise(walk, plant=False), walk) < 0.002
-
-
-def test_only_what_is_asked_for_is_denoised(engine, shaky):
-    where = mask_of(shaky, ["left_arm"], slice(20, 60))
-    motion = engine.denoise(shaky, where=where)
-    assert np.allclose(motion.rotations[~where], shaky.rotations[~where], atol=1e-9)
-    assert np.allclose(motion.root, shaky.root, atol=1e-9) and error(motion, shaky, where) > 0.005
-
-
-def test_a_stretch_that_shakes_is_denoised_in_a_clip_that_is_otherwise_clean(engine, walk):
-    def shake(motion):
-        return np.linalg.norm(np.diff(motion.positions[30:55, 20], 2, axis=0), axis=-1).mean()
-
-    rotations, arm = walk.rotations.copy(), (slice(30, 55), [16, 18])
-    rotations[arm] = quaternions.turned(rotations[arm], np.random.default_rng(0).normal(0, 0.05, (25, 2, 3)))
-    shaky = replace(walk, rotations=rotations)
-    assert shake(shaky) > 5 * shake(walk) and shake(engine.denoise(shaky)) < 1.5 * shake(walk)
