@@ -16,8 +16,11 @@ from ..body.skeleton import COLLARS, CONTACT_JOINTS, FORWARD, LEFT, OFFSETS, SHO
 from ..errors import InputError
 from ..finishing.finish import CAPTURED, finish
 from ..finishing.fitting import Body, Proportions
+from ..finishing.hands_on_ground import with_hands_on_ground
+from ..pins.goals import Goals
 from ..repair.detection import detect
 from ..repair.faults import Fault
+from ..solve.scene import LEVEL_GROUND
 from .samples import Samples
 from .take_checks import Mismatch, frame_ranges, frame_span, mismatches, misreading_notes
 from .take_support import Frames
@@ -30,6 +33,9 @@ _DEEPEST_DROOP = np.radians(12)
 
 _UNDER_THE_FLOOR_METRES = 0.25
 """A foot that stays this far down is meant to be, as in water or off a ledge. Planting would fold the leg."""
+
+_SUBMERGED_METRES = 0.1
+"""Captures put a wrist that is on the floor less than this far under it."""
 
 _UNPLANTING_SECONDS = 0.2
 """Over which planting fades out, around frames that are better without it."""
@@ -175,6 +181,12 @@ def _better_unplanted(source: Motion, found: list[Mismatch]) -> tuple[Frames, li
     return underground | changed, notes
 
 
+def _with_fingers_above_floor(motion: Motion) -> Motion:
+    """With hands laid on the floor where they would point into it. One that is well under it is in water."""
+    submerged = motion.positions[..., 1] < -_SUBMERGED_METRES
+    return with_hands_on_ground(motion, LEVEL_GROUND, Goals.none(), frozen=submerged)
+
+
 def retarget(motion: Motion, character: Body | None, plant: bool = True) -> Motion:
     """The motion on the character, or on the default body. Its notes name whatever is unlike the source."""
     source = _with_level_shoulders(_without_gaps(motion))
@@ -187,6 +199,7 @@ def retarget(motion: Motion, character: Body | None, plant: bool = True) -> Moti
                 *notes
             )
             found = mismatches(source, result)
+        result = _with_fingers_above_floor(result)
     unlike = [f"The {each.part} is unlike the source's on {frame_ranges(each.frames)}." for each in found]
     return result.with_notes(*unlike, *misreading_notes(result))
 

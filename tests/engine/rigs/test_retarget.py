@@ -7,7 +7,7 @@ import pytest
 
 from builders.captures import mask_of, twisted
 from builders.humanoids import turn
-from builders.takes import STANDING_HEIGHT, X, held, walk
+from builders.takes import STANDING_HEIGHT, X, Z, held, walk
 from motionwright.body import quaternions
 from motionwright.body.contacts import detect_contacts
 from motionwright.body.cuts import between_cuts
@@ -138,3 +138,13 @@ def test_a_cartoon_keeps_its_planted_feet_though_its_legs_must_bend_further(shar
     knight = read_motion(shared / "rigs" / "kaykit_knight.glb").offsets.reshape(-1, len(HUMAN), 3)[0]
     kick = read_motion(shared / "takes" / "Male2_G8_RoundhouseLeft.bvh")
     assert not retarget(at_rate(kick, 30), Proportions(knight, 0.15)).notes
+
+
+def test_a_hand_that_points_into_the_floor_is_laid_on_it(read):
+    handstand = read(
+        held({"Hips": turn(X, 180), "LeftArm": turn(Z, 90), "RightArm": turn(Z, -90)}, (0, 100, 0))
+    )
+    result = retarget(at_rate(handstand, 30), None)
+    wrist = HUMAN.wrists[0]
+    fingertips = result.positions[:, wrist] + quaternions.rotate(result.world_rotations[:, wrist], 0.18 * X)
+    assert fingertips[:, 1] == pytest.approx(0.015, abs=0.01) and not result.notes
