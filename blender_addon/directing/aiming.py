@@ -6,7 +6,6 @@ The result is played and measured, each pin is aimed off by what it was missed b
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import bpy
 import numpy as np
@@ -28,18 +27,17 @@ from .pin_frames import ClipFrames
 _MOST_RETRIES = 5
 """Each leaves a fraction of the error before it, because the pose at the pin changes a little with the aim."""
 
-ReplyT = TypeVar("ReplyT")
-
 
 @dataclass(frozen=True)
-class Attempt(Generic[ReplyT]):
+class Attempt:
     """One answer of the engine, written into actions that are not played yet."""
 
-    reply: ReplyT
     actions: list[bpy.types.Action]
+    takes: list[wire.generate.Take]
+    """One for each action."""
     clip: ClipFrames
+    """The frames of the first."""
     check: wire.generate.PinCheck
-    foreseen: list[wire.generate.Miss]
 
 
 def best_attempt(
@@ -47,8 +45,8 @@ def best_attempt(
     edited: PlayingAction | None,
     pins: list[wire.generate.Pin],
     T_still_parent: np.ndarray | None,
-    attempt: Callable[[list[wire.generate.Pin]], Work[Attempt[ReplyT]]],
-) -> Work[Attempt[ReplyT]]:
+    attempt: Callable[[list[wire.generate.Pin]], Work[Attempt]],
+) -> Work[Attempt]:
     """The attempt that meets the bone pins and waypoints best. The actions of the others are deleted.
 
     `edited` is the action whose place the result takes, if it is not a new motion. With no layers, and for
@@ -56,7 +54,7 @@ def best_attempt(
     """
     first = yield from attempt(pins)
     aimable = {name for pin in pins for name in _aimable_names(pin)}
-    aimable -= {miss["pin"] for miss in first.foreseen}
+    aimable -= {miss["pin"] for miss in first.takes[0]["misses"]}
     if not aimable or len(first.actions) > 1 or not _has_layers(armature, edited):
         return first
 
@@ -104,7 +102,7 @@ def _aimable_names(pin: wire.generate.Pin) -> list[str]:
 
 
 def _errors_of(
-    armature: bpy.types.Object, edited: PlayingAction | None, attempt: Attempt[ReplyT], names: set[str]
+    armature: bpy.types.Object, edited: PlayingAction | None, attempt: Attempt, names: set[str]
 ) -> Stepwise[list[PinError]]:
     """These pins' errors while the attempt plays for a moment."""
     before = take_snapshot(armature, edited.strip_name if edited else strip_for_new_motion(armature))

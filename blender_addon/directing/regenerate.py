@@ -107,13 +107,14 @@ class Regenerate(JobOperator):
         attempt = yield from best_attempt(armature, playing, pins, animation.T_still_parent, attempt_with)
 
         (copy,) = attempt.actions
+        (take,) = attempt.takes
         with unfinished(copy), restored_on_failure(armature, playing.strip_name):
-            notes = attempt.reply["notes"] + play_instead(playing, copy)
+            notes = take["notes"] + play_instead(playing, copy)
             all_asked = replace(clip, first=asked[0], last=asked[-1])
             measured = yield from pin_errors(armature, all_asked, attempt.check)
 
         close_choice()
-        report = report_of(misses_of(attempt.foreseen, measured, clip, attempt.check), notes)
+        report = report_of(misses_of(take["misses"], measured, clip, attempt.check), notes)
         show_report(armature, report)
         self.warn(report.warnings)
         return f'Made frames {first} to {last} again in "{copy.name}".'
@@ -130,13 +131,15 @@ def _attempt(
     clip: ClipFrames,
     unpinned: wire.generate.AgainRequest,
     pins: list[wire.generate.Pin],
-) -> Work[Attempt[wire.generate.AgainReply]]:
+) -> Work[Attempt]:
     request = unpinned.copy()
     request["pins"] = pins
     reply = yield from ask(wire.generate.AGAIN, request)
-    splices = [Splice(clip.origin + splice["start"], splice["curves"]) for splice in reply["splices"]]
+    splices = [Splice(clip.first, reply["take"]["curves"])]
+    if "closing_frame" in reply:
+        splices.append(Splice(frames_read[-1], reply["closing_frame"]))
     copy = yield from edited_copy(playing, playing.action.name, splices, frames_read)
-    return Attempt(reply, [copy], clip, reply["check"], reply["misses"])
+    return Attempt([copy], [reply["take"]], clip, reply["check"])
 
 
 def _parts_and_bones(armature: bpy.types.Object, part: str) -> tuple[list[str], list[str]]:

@@ -50,13 +50,13 @@ def make_shot(armature: bpy.types.Object, shot: Shot) -> Work[Made]:
     else:
         attempt = yield from best_attempt(armature, shot.continued, pins, shot.T_still_parent, attempt_with)
     actions = attempt.actions
-    takes = attempt.reply["takes"]
+    takes = attempt.takes
     with ExitStack() as unfinished_actions:
         for action in actions:
             unfinished_actions.enter_context(unfinished(action))
         strip_name = shot.continued.strip_name if shot.continued else strip_for_new_motion(armature)
         with restored_on_failure(armature, strip_name) as before:
-            reports = yield from _play_and_measure(armature, shot, actions, attempt.reply)
+            reports = yield from _play_and_measure(armature, shot, attempt)
 
     close_choice()
     if len(takes) > 1:
@@ -93,9 +93,7 @@ def _with_length_of_moving_path(armature: bpy.types.Object, shot: Shot) -> Work[
     return replace(shot, request=timed)
 
 
-def _attempt(
-    armature: bpy.types.Object, shot: Shot, pins: list[wire.generate.Pin]
-) -> Work[Attempt[wire.generate.ShotReply]]:
+def _attempt(armature: bpy.types.Object, shot: Shot, pins: list[wire.generate.Pin]) -> Work[Attempt]:
     """An action for each of the takes or, if this is cancelled, none."""
     request = shot.request.copy()
     request["pins"] = pins
@@ -105,8 +103,8 @@ def _attempt(
         for take in reply["takes"]:
             action = yield from _write(armature, shot, take["curves"])
             actions.append(unfinished_actions.enter_context(unfinished(action)))
-    first = reply["takes"][0]
-    return Attempt(reply, actions, shot.frames(_own_frames(first["curves"])), reply["check"], first["misses"])
+    clip = shot.frames(_own_frames(reply["takes"][0]["curves"]))
+    return Attempt(actions, reply["takes"], clip, reply["check"])
 
 
 def _own_frames(curves: wire.rig.Curves) -> int:
@@ -121,11 +119,10 @@ def _write(armature: bpy.types.Object, shot: Shot, curves: wire.rig.Curves) -> S
     return edited_copy(shot.continued, shot.name, [splice], splice.frames)
 
 
-def _play_and_measure(
-    armature: bpy.types.Object, shot: Shot, actions: list[bpy.types.Action], reply: wire.generate.ShotReply
-) -> Stepwise[list[Report]]:
+def _play_and_measure(armature: bpy.types.Object, shot: Shot, attempt: Attempt) -> Stepwise[list[Report]]:
     """A report on each take. The first is left playing."""
-    takes = reply["takes"]
+    actions = attempt.actions
+    takes = attempt.takes
     if shot.continued:
         notes = play_instead(shot.continued, actions[0])
     else:
@@ -140,8 +137,8 @@ def _play_and_measure(
         measured = []
         if any(pin.frames for pin in pins) and not shot.is_in_place:
             shown = _switch(armature, shot, shown, action)
-            measured = yield from pin_errors(armature, clip, reply["check"])
-        misses = misses_of(take["misses"], measured, clip, reply["check"])
+            measured = yield from pin_errors(armature, clip, attempt.check)
+        misses = misses_of(take["misses"], measured, clip, attempt.check)
         outside = [pin.pin_object.name for pin in pins if not pin.is_whole]
         variation = number if len(takes) > 1 else None
         reports.append(report_of(misses, take["notes"] + notes, outside, variation))

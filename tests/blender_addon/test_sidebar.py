@@ -1,4 +1,10 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import bpy
+
+ROOT = Path(__file__).parents[2]
 
 
 def described(setting):
@@ -21,3 +27,9 @@ def test_every_button_and_setting_has_a_tooltip():
         if setting.is_runtime and setting.name != setting.identifier and not described(setting)
     ]
     assert bare == []
+
+
+def test_a_script_that_imports_the_add_on_can_end():
+    """Whatever keeps the bpy module alive past shutdown, such as a cache of the `typing` module, hangs it."""
+    ended = subprocess.run([sys.executable, "-c", "import bpy, blender_addon"], cwd=ROOT, timeout=120)
+    assert ended.returncode == 0

@@ -168,9 +168,10 @@ class Splice(TypedDict):
 
 
 class AgainReply(TypedDict):
-    splices: list[Splice]
-    misses: list[Miss]
-    notes: list[str]
+    take: Take
+    """Its curves are for the frames of the range."""
+    closing_frame: NotRequired[Curves]
+    """For a loop's last frame, if the range holds its first."""
     check: PinCheck
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ...body.easing import runs
 from ...body.motion import Motion
 from ...body.skeleton import JOINTS, joint_mask
 from ...directing.blocks import Block, plan_blocks
@@ -14,6 +13,7 @@ from ...rigs.character import Character
 from ...rigs.keyframes import KeyingOptions, key_changes, key_motion
 from ...rigs.samples import Samples
 from ...wire import generate as wire
+from ...wire.rig import Curves
 from ..directions import directions as directions
 from ..loops import as_loop, with_closing_frame
 from . import served
@@ -90,24 +90,18 @@ def again(engine: Engine, request: wire.AgainRequest, progress: Progress) -> wir
         sampler=sampling["sampler"],
     )
 
-    is_changed = np.zeros(len(before), bool)
-    is_changed[request["start"] : request["end"] + 1] = True
-    after = motion
-    if request["loop"]:
-        after = with_closing_frame(motion)
-        is_changed[-1] = is_changed[0]
-
+    after = with_closing_frame(motion) if request["loop"] else motion
     joint_indices = np.flatnonzero(joint_mask(joints)).tolist()
-    splices = []
-    for frames in runs(is_changed):
-        keyframes = key_changes(character, after[frames], samples[frames], joint_indices)
-        splices.append(wire.Splice(start=int(frames.start), curves=keyframes.to_message()))
-    return {
-        "splices": splices,
-        "misses": _misses(character, motion),
-        "notes": list(motion.notes),
-        "check": _pin_check(character, request["pins"], None),
-    }
+
+    def curves_of(frames: slice) -> Curves:
+        return key_changes(character, after[frames], samples[frames], joint_indices).to_message()
+
+    curves = curves_of(slice(request["start"], request["end"] + 1))
+    take = wire.Take(curves=curves, misses=_misses(character, motion), notes=list(motion.notes))
+    reply = wire.AgainReply(take=take, check=_pin_check(character, request["pins"], None))
+    if request["loop"] and request["start"] == 0:
+        reply["closing_frame"] = curves_of(slice(-1, None))
+    return reply
 
 
 def plan(engine: Engine, request: wire.PlanRequest, progress: Progress) -> wire.PlanReply:
