@@ -156,3 +156,12 @@ def test_the_shared_rigs_are_mapped_as_listed_and_follow_the_take(shared, tmp_pa
         assert found == [expected[column] for column in ("hips", "head", *LIMBS)]
         retarget(TAKE, tmp_path, plant=False)
         assert limb_error(armature, found[2:], TAKE) < 0.5, name
+
+
+def test_leftover_ik_chains_with_no_skin_are_not_taken_for_nameless_limbs(shared):
+    armature = open_rig("kaykit_knight.glb")
+    expected = [armature.data.bones[expected_bones()["kaykit_knight.glb"][column]] for column in LIMBS]
+    for number, bone in enumerate(list(armature.data.bones)):
+        bone.name = f"Bone{number}"
+    bpy.ops.motionwright.detect_bones()
+    assert [stored_map(armature)[joint] for joint in LIMB_JOINTS] == [bone.name for bone in expected]

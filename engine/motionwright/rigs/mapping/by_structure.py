@@ -120,9 +120,13 @@ def _are_alike(armature: Armature, shorter: _Chain, longer: _Chain) -> bool:
 def _paired_chains(armature: Armature) -> list[tuple[_Chain, _Chain]]:
     """Chains of like length that leave the same bone, longest first."""
     chains = _longest_chains(armature)
+    # A file marks leftover IK chains as deforming too, and only the skin tells them from limbs.
+    moving_skin = armature.upstream(armature.skin.centres) or chains.keys()
     pairs = []
     for fork in [-1, *chains]:
-        branches = [chains[child] for child in armature.children[fork] if child in chains]
+        branches = [
+            chains[child] for child in armature.children[fork] if child in chains and child in moving_skin
+        ]
         branches = sorted(branch for branch in branches if len(branch.bones) >= _LIMB_BONES)
         pairs += [pair for pair in combinations(branches[-_MOST_BRANCHES:], 2) if _are_alike(armature, *pair)]
     return sorted(pairs, key=lambda pair: -pair[0].reach)[:_MOST_PAIRS]
