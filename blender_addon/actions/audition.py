@@ -9,8 +9,7 @@ import bpy
 from ..engine.bundle import wire
 from .contents import keyed_frames
 from .nla import out_of_tweak_mode, playing_tracks
-from .overrides import changed as changed
-from .overrides import posable, unstretched
+from .overrides import changed, posable, unstretched
 from .playing import PlayingAction
 from .posing import PoseChannels, kept_on_screen, pose_channels, set_pose_channels, with_bones_at_rest
 from .sample import PoseRecorder

@@ -6,17 +6,12 @@ from collections.abc import Iterable
 import bpy
 import numpy as np
 
-from .slots import GROUPS_SILENCE_CURVES, action_of, fcurves_of, is_shared
+from .slots import GROUPS_SILENCE_CURVES, fcurves_of, is_shared
 
 _BONE_PATH = re.compile(r'pose\.bones\["(.*)"\]\.(location|rotation_(?:quaternion|euler|axis_angle)|scale)')
 
 _SHARE_OF_OWN_BONES = 0.9
 """An action was made for a rig if more than this share of its bones are the rig's. A few may have been renamed."""
-
-
-def frames_of(action: bpy.types.Action) -> range:
-    first, last = action.frame_range
-    return range(round(first), round(last) + 1)
 
 
 def keyed_frames(armature: bpy.types.Object, action: bpy.types.Action) -> range:
@@ -65,10 +60,8 @@ def bones_moved(paths: Iterable[str]) -> set[str]:
     return {bone for bone, _ in filter(None, map(bone_channel, paths))}
 
 
-def actions_for(armature: bpy.types.Object, every: bool = True) -> list[bpy.types.Action]:
+def actions_for(armature: bpy.types.Object) -> list[bpy.types.Action]:
     """Every action in the file that was made for this rig."""
-    if not every:
-        return list(filter(None, [action_of(armature)]))
     own_bones = set(armature.pose.bones.keys())
 
     def is_made_for_it(action: bpy.types.Action) -> bool:

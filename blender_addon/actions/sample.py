@@ -9,8 +9,8 @@ import numpy as np
 from ..engine.bundle import wire
 from .overrides import posable
 from .scrubbing import scrub
-from .stepwise import Stepwise, at_once
-from .timing import scene_rate as scene_rate
+from .stepwise import at_once
+from .timing import scene_rate
 
 
 def matrices(bones: bpy.types.bpy_prop_collection, attribute: str) -> np.ndarray:
@@ -60,12 +60,4 @@ def sample_pose(armature: bpy.types.Object, frames: Sequence[float]) -> wire.rig
     """What the armature shows on these frames of the scene, with all of its layers."""
     recorder = PoseRecorder(armature, len(frames))
     at_once(scrub(armature, frames, recorder.record, partial(posable, armature)))
-    return recorder.pose
-
-
-def sampling(
-    armature: bpy.types.Object, frames: Sequence[float], bones: np.ndarray | None = None, bases: bool = True
-) -> Stepwise[wire.rig.SampledPose]:
-    recorder = PoseRecorder(armature, len(frames), bones, bases)
-    yield from scrub(armature, frames, recorder.record, partial(posable, armature))
     return recorder.pose

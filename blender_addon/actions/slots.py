@@ -54,10 +54,6 @@ def slot_of(user: ActionUser | None) -> str:
     return slot.identifier if slot else ""
 
 
-def slot_name(armature: bpy.types.Object) -> str:
-    return slot_of(armature.animation_data)
-
-
 def is_active(thing: bpy.types.Object, action: bpy.types.Action) -> bool:
     """Whether it is the object's active action, with a slot to play."""
     return action_of(thing) == action and (not _HAS_SLOTS or bool(slot_of(thing.animation_data)))

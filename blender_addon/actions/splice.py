@@ -10,9 +10,9 @@ from ..engine.bundle import wire
 from .contents import is_muted, key_span, keyed_frames
 from .cycles import Cycle, cycles_modifier, make_cycle, stop_cycling
 from .keys import bake, channel_fcurves, hold_at, is_modified, replace_keys, values_played
-from .playing import PlayingAction, playing_action
+from .playing import PlayingAction
 from .slots import curves_in, fcurves_of
-from .stepwise import Stepwise, at_once
+from .stepwise import Stepwise
 from .write import check_animatable, unfinished
 
 _SAME_VALUE = 1e-5
@@ -147,20 +147,3 @@ def _nearest_form(new: np.ndarray, old: np.ndarray, path: str, rotation_mode: st
         whole_turns = np.round((old[0] - angles[0]) / (2 * np.pi))
         forms.append(angles + 2 * np.pi * whole_turns)
     return min(forms, key=lambda angles: abs(angles[0] - old[0]).sum())
-
-
-def splice(armature: bpy.types.Object, curves: wire.rig.Curves, first_frame: int) -> None:
-    playing = playing_action(armature)
-    assert playing
-    at_once(_write_splice(playing, playing.action, Splice(first_frame, curves), None))
-    armature.update_tag(refresh={"TIME"})
-    bpy.context.view_layer.update()
-
-
-def spliced_copy(
-    armature: bpy.types.Object, name: str, curves: wire.rig.Curves, first_frame: int
-) -> Stepwise[bpy.types.Action]:
-    playing = playing_action(armature)
-    assert playing
-    one = Splice(first_frame, curves)
-    return edited_copy(playing, name, [one], one.frames)

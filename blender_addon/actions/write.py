@@ -10,9 +10,8 @@ from ..engine.bundle import wire
 from ..errors import UserError
 from .cycles import make_cycle
 from .keys import HANDLE_TYPES, channel_fcurves, key_points
-from .playback import play_new
-from .slots import CurveHolder, action_of, assign, curves_in
-from .stepwise import Stepwise, at_once
+from .slots import CurveHolder, curves_in
+from .stepwise import Stepwise
 
 
 def check_animatable(armature: bpy.types.Object) -> None:
@@ -79,22 +78,3 @@ def _handles(times: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> dict[
         attributes[f"{side}_type"] = aligned
         attributes[side] = key_points(times + reach, values + slopes * reach[:, None])
     return attributes
-
-
-def play(armature: bpy.types.Object, action: bpy.types.Action) -> None:
-    if (earlier := action_of(armature)) and not earlier.library:
-        earlier.use_fake_user = True
-    assign(armature, action)
-    bpy.context.view_layer.update()
-
-
-def play_in_full(armature: bpy.types.Object, action: bpy.types.Action) -> None:
-    play_new(armature, action)
-
-
-def write_action(
-    armature: bpy.types.Object, name: str, curves: wire.rig.Curves, first_frame: float
-) -> bpy.types.Action:
-    action = at_once(building(armature, name, curves, first_frame))
-    play_new(armature, action)
-    return action

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-import bpy
 import numpy as np
 
 from ..actions.audition import scrub_action
 from ..actions.layers import beneath_layers
 from ..actions.parent_motion import described_parent_matrix, held_still, is_moved_from_outside, parent_matrix
-from ..actions.playing import PlayingAction, playing_action
+from ..actions.playing import PlayingAction
 from ..actions.sample import PoseRecorder
 from ..engine.bundle import wire
 from ..engine.jobs import Work, ask
@@ -87,10 +86,3 @@ def _foot_slide(pose: wire.rig.SampledPose, joints: np.ndarray) -> float:
     heads = (pose["world"][:, None] @ pose["matrices"][:, joints, :, 3:])[..., :3, 0]
     steps = np.linalg.norm(np.diff(heads, axis=0), axis=-1)
     return float(steps.min(axis=1).sum())
-
-
-def described_animation(armature: bpy.types.Object, frames: range, to_key: bool = True) -> Work[dict]:
-    playing = playing_action(armature)
-    assert playing
-    animation = yield from read_animation(playing, frames, to_key)
-    return {"rig": animation.rig, "pose": animation.pose}

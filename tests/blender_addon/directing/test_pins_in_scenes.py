@@ -213,7 +213,7 @@ def test_a_miss_on_a_few_frames_of_a_held_pin_is_named(mannequin):
     for frame, influence in ((6, 0), (7, 1), (8, 0)):
         grab.influence = influence
         grab.keyframe_insert("influence", frame=frame)
-    push_down(mannequin)
+    push_down(mannequin, 6)
     ops.add_pin(bone="hand.R", frame=4, until=20, location=(-0.3, -0.3, 1.2))
     ops.generate(prompt="stand still", seconds=1)
     assert "at frame 7" in warnings()

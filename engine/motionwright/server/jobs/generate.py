@@ -14,7 +14,7 @@ from ...rigs.keyframes import KeyingOptions, key_changes, key_motion
 from ...rigs.samples import Samples
 from ...wire import generate as wire
 from ...wire.rig import Curves
-from ..directions import directions as directions
+from ..directions import directions
 from ..loops import as_loop, with_closing_frame
 from . import served
 
