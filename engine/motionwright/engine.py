@@ -225,15 +225,17 @@ class Engine:
         *,
         prompt: str = "",
         plant: bool = True,
+        body: Body | None = None,
         progress: Progress = silent,
     ) -> Motion:
         """New rotations where `hidden` is set or they are NaN, or else wherever `detect` is sure of a fault.
 
         `hidden` is a mask of shape (frames, joints), or names of joints and body parts. `prompt` steers the fill.
+        `body` is the `Character` that the motion was read from, for its shoes and its joints' limits.
         """
         from .repair.ranges import repair
 
-        return repair(self, motion, hidden, seed, prompt=prompt, plant=plant, progress=progress)
+        return repair(self, motion, hidden, seed, prompt=prompt, plant=plant, body=body, progress=progress)
 
     def denoise(
         self,
@@ -242,12 +244,13 @@ class Engine:
         where: Selection | None = None,
         strength: float = 1.0,
         plant: bool = True,
+        body: Body | None = None,
         progress: Progress = silent,
     ) -> Motion:
         """The motion with `strength` times its measured jitter taken out, everywhere or only `where` is set."""
         from .repair.denoising import denoise
 
-        return denoise(self, motion, where, strength=strength, plant=plant, progress=progress)
+        return denoise(self, motion, where, strength=strength, plant=plant, body=body, progress=progress)
 
     def fit(
         self,

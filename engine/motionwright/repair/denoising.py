@@ -12,6 +12,7 @@ from ..body.motion import Motion
 from ..body.skeleton import ANKLES, HIPS, JOINT_COUNT, KNEES, PELVIS, joint_mask
 from ..errors import InputError
 from ..finishing.finish import CAPTURED, finish
+from ..finishing.fitting import Body, as_it_is
 from ..progress import Progress, part, silent
 from .cycles import Unrolled
 from .faults import Marks
@@ -31,10 +32,10 @@ _LEGS = joint_mask(["legs"])
 Step = Float[np.ndarray, "frames joints+1 3"]
 
 
-def planted(motion: Motion, frozen: Mask | None = None) -> Motion:
+def planted(motion: Motion, frozen: Mask | None = None, body: Body | None = None) -> Motion:
     """A captured motion with its feet held still on whatever floor it has."""
     on_floor, lift = grounded(motion)
-    return finish(on_floor, CAPTURED, frozen=frozen).moved(shift=lift)
+    return finish(on_floor, CAPTURED, as_it_is(motion, body), frozen=frozen).moved(shift=lift)
 
 
 def _within(motion: Motion, step: Step, metres: float) -> Step:
@@ -81,6 +82,7 @@ def denoise(
     *,
     strength: float = 1.0,
     plant: bool = True,
+    body: Body | None = None,
     progress: Progress = silent,
 ) -> Motion:
     """The motion with its gaps filled and `strength` times its jitter taken out. A clean one is returned itself.
@@ -92,7 +94,7 @@ def denoise(
     nothing = np.zeros(JOINT_COUNT, bool)
     mask = as_mask(~nothing if where is None else where, len(motion))
     selected = np.column_stack([mask, mask[:, PELVIS]])
-    whole = repair(models, motion, nothing, plant=plant, progress=part(progress, 0, 0.2))
+    whole = repair(models, motion, nothing, plant=plant, body=body, progress=part(progress, 0, 0.2))
 
     unrolled = Unrolled(whole)
     before = unrolled.motion
@@ -101,4 +103,4 @@ def denoise(
         return whole
     smooth = unrolled.rolled(after)
     free = _free_to_plant(shaking[unrolled.middle], selected)
-    return planted(smooth, ~free) if plant and free[:, _LEGS].any() else smooth
+    return planted(smooth, ~free, body) if plant and free[:, _LEGS].any() else smooth

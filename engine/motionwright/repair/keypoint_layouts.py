@@ -75,6 +75,8 @@ _FULL_LENGTH = 0.93
 """People's proportions differ from the default body's by about the rest."""
 _CLEARLY_BETTER = 0.7
 """A later layout wins if its bones are out of proportion by less than this share of an earlier one's."""
+_LARGEST_DEVIATION = 0.7
+"""A bone of twice or half its length counts in full, so that one stray point cannot decide."""
 _FEWEST_BONES = 4
 """A frame with fewer seen says nothing about proportions."""
 
@@ -141,7 +143,10 @@ def _disproportion(keypoints: Keypoints) -> float:
     scales = [_pixels_a_metre(keypoints, side, *bone) for side in "LR" for bone in _BONES]
     logarithms = np.log(np.stack(scales, 1))
     telling = logarithms[np.isfinite(logarithms).sum(1) >= _FEWEST_BONES]
-    return float(np.median(np.nanstd(telling, 1))) if len(telling) else np.nan
+    if not len(telling):
+        return np.nan
+    deviations = abs(telling - np.nanmedian(telling, 1, keepdims=True)).clip(max=_LARGEST_DEVIATION)
+    return float(np.median(np.nanmean(deviations, 1)))
 
 
 def as_body_25(keypoints: Keypoints) -> Keypoints:

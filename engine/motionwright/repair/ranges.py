@@ -16,6 +16,7 @@ from ..body.motion import Motion
 from ..body.skeleton import PELVIS, joint_mask
 from ..errors import InputError
 from ..finishing.finish import GENERATED, finish
+from ..finishing.fitting import Body, as_it_is
 from ..progress import Progress, part, silent
 from ..seeds import check_seed
 from ..wire.repair import CONTEXT_SECONDS
@@ -87,20 +88,23 @@ def _by_limb_network(motion: Motion, hidden: Mask) -> Motion:
     return unrolled.rolled(filled)
 
 
-def _finished(motion: Motion, hidden: Mask, lost_root: Bool[np.ndarray, " frames"]) -> Motion:
+def _finished(
+    motion: Motion, hidden: Mask, lost_root: Bool[np.ndarray, " frames"], body: Body | None
+) -> Motion:
     """The motion with what was filled planted and kept out of the floor."""
     frozen = ~hidden
     frozen[:, PELVIS] |= ~lost_root
     if motion.stride is not None:
-        return finish(motion, GENERATED, frozen=frozen)
+        return finish(motion, GENERATED, as_it_is(motion, body), frozen=frozen)
     finished = replace(motion, root=motion.root.copy(), contacts=None)
     for span in _spans_around(~frozen.all(1), motion.fps):
-        _write_span(finished, span, finish(motion[span], GENERATED, frozen=frozen[span]))
+        piece = motion[span]
+        _write_span(finished, span, finish(piece, GENERATED, as_it_is(piece, body), frozen=frozen[span]))
     return finished
 
 
 def _by_length(
-    models: Models, motion: Motion, prompt: str, seed: int, plant: bool, progress: Progress
+    models: Models, motion: Motion, prompt: str, seed: int, plant: bool, body: Body | None, progress: Progress
 ) -> Motion:
     """The motion with a curve across each moment that is lost, and a model's guess across anything longer."""
     unrolled = Unrolled(motion)
@@ -125,7 +129,7 @@ def _by_length(
         with_gaps = filled.with_gaps(hidden & by_text_model, lost_root)
         filled = inpainted(models.inpaint, with_gaps, prompt, seed, part(progress, 0, 0.9))
     if plant:
-        filled = _finished(filled, hidden, lost_root)
+        filled = _finished(filled, hidden, lost_root, body)
     return filled.moved(shift=lift)
 
 
@@ -137,6 +141,7 @@ def repair(
     *,
     prompt: str = "",
     plant: bool = True,
+    body: Body | None = None,
     progress: Progress = silent,
 ) -> Motion:
     """New rotations where `hidden` is set or they are NaN; without `hidden`, wherever `detect` is sure of a fault."""
@@ -158,5 +163,5 @@ def repair(
     if len(motion) < max(_SHORTEST_CLIP_SECONDS * motion.fps, 2):
         filled = _by_pose_prior(models, with_gaps, seed)
     else:
-        filled = _by_length(models, with_gaps, prompt, seed, plant, progress)
+        filled = _by_length(models, with_gaps, prompt, seed, plant, body, progress)
     return replace(motion.patched(filled, mask, lost_root), contacts=filled.contacts)

@@ -8,6 +8,8 @@ from mathutils import Quaternion
 from benchmarks.rig_scenes import add_rigify
 from blender_addon.actions.selection import select_bones, selected_bones
 from blender_addon.actions.slots import fcurves_of
+from blender_addon.repair.source_faults import remember
+from builders.scene_states import STRIP_START, tweak
 from builders.watching import all_heads, bone_head
 
 ops = bpy.ops.motionwright
@@ -94,6 +96,48 @@ def test_a_clean_action_is_not_even_copied(walker):
     assert len(bpy.data.actions) == 1
 
 
+def test_a_clean_action_is_not_denoised_or_copied(walker):
+    assert ops.denoise() == {"FINISHED"}
+    assert len(bpy.data.actions) == 1
+
+
+def test_what_may_be_meant_is_unticked_and_repaired_once_ticked(walker, scene):
+    truth = all_heads(walker, FRAMES)
+    for frame in range(20, 50):
+        turn(walker, "head", [frame], (0, 1, 0), 2.6 * np.sin(np.pi * (frame - 20) / 30) ** 2)
+    ops.repair_faults()
+    (fault,) = scene.motionwright_repair.faults
+    assert (fault.name, fault.enabled, len(bpy.data.actions)) == ("impossible", False, 1)
+    fault.enabled = True
+    ops.repair_faults()
+    assert len(bpy.data.actions) == 2
+    assert furthest(walker, truth) < 0.1
+
+
+def test_faults_in_a_tweaked_strip_are_listed_and_repaired_where_they_play(walker, scene):
+    truth = all_heads(walker, FRAMES)
+    turn(walker, "upper_arm.R", range(10, 22), (1, 0, 0), 3)
+    tweak(walker)
+    ops.repair_faults()
+    (fault,) = scene.motionwright_repair.faults
+    assert (fault.start, fault.end) == (STRIP_START + 9, STRIP_START + 20)
+    played = all_heads(walker, range(STRIP_START, STRIP_START + len(FRAMES)))
+    assert np.linalg.norm(played - truth, axis=-1).max() < 0.1
+
+
+def test_a_fault_of_the_source_is_repaired_once_wherever_the_keys_were_moved(walker, scene):
+    fault = {"kind": "frozen", "start": 30, "end": 42, "joints": ["left_hip", "left_knee"], "certain": True}
+    remember(walker.animation_data.action, [fault])
+    for curve in fcurves_of(walker):
+        for key in curve.keyframe_points:
+            key.co_ui.x += 100
+    before = keys(walker)
+    ops.repair_faults()
+    assert changed(before, keys(walker)) == ({"thigh.L", "shin.L"}, set(range(131, 144)))
+    ops.detect()
+    assert len(scene.motionwright_repair.faults) == 0
+
+
 def test_denoising(walker):
     truth, rng = all_heads(walker, FRAMES), np.random.default_rng(0)
     for curve in (
@@ -146,7 +190,9 @@ def test_keypoints_become_an_action(mannequin, tmp_path):
         [(1920 - x, y) for x, y in left[:3]] + [(860, 490), (855, 600)] + [(1920 - x, y) for x, y in left[5:]]
     )
     points = [(960, 262), *(point for pair in zip(left, right, strict=True) for point in pair)]
-    (tmp_path / "hello.json").write_text(json.dumps([{"keypoints": [n for p in points for n in (*p, 1)]}]))
+    (tmp_path / "hello.json").write_text(
+        json.dumps([{"keypoints": [n for p in points for n in (*p, 1)]}]), "utf-8"
+    )
     ops.fit_file(filepath=str(tmp_path / "hello.json"))
     heights = [bone_head(mannequin, bone, 1)[2] for bone in ("hand.L", "head", "hand.R")]
     assert mannequin.animation_data.action.name == "hello" and heights == sorted(heights, reverse=True)

@@ -151,7 +151,13 @@ def mend(engine: Engine, request: wire.MendRequest, progress: Progress) -> wire.
     if not unplaced.all():
         motion = motion.with_gaps(root=unplaced)
     repaired = engine.repair(
-        motion, hidden, request["seed"], prompt=request["prompt"], plant=request["plant"], progress=progress
+        motion,
+        hidden,
+        request["seed"],
+        prompt=request["prompt"],
+        plant=request["plant"],
+        body=animation.character,
+        progress=progress,
     )
     return animation.edit(repaired)
 
@@ -162,7 +168,12 @@ def denoise(engine: Engine, request: wire.DenoiseRequest, progress: Progress) ->
     if where is not None and not where.any():
         raise InputError(_NO_BODY_BONES)
     smooth = engine.denoise(
-        animation.motion, where=where, strength=request["strength"], plant=request["plant"], progress=progress
+        animation.motion,
+        where=where,
+        strength=request["strength"],
+        plant=request["plant"],
+        body=animation.character,
+        progress=progress,
     )
     return animation.edit(smooth)
 
@@ -190,13 +201,13 @@ def fit(engine: Engine, request: wire.FitRequest, progress: Progress) -> wire.Fi
     """Positions and keypoints are fitted with the performer's body, and then retargeted like any take."""
     character = Character.from_message(request["rig"])
     path = Path(request["path"])
-    reading = Reading(fps=request["file_fps"], keep_place=False, fit=partial(engine.fit, progress=progress))
+    file_fps = request["file_fps"]
+    reading = Reading(fps=file_fps, keep_place=False, fit=partial(engine.fit, progress=progress))
     if is_keypoints(path):
         camera = Camera(request["width"], request["height"], request["focal"])
         keypoints = read_keypoints(path, camera)
-        fitted = engine.fit_keypoints(
-            keypoints, camera, VIDEO_FPS if reading.fps is None else reading.fps, progress=progress
-        )
+        fps = VIDEO_FPS if file_fps is None else file_fps
+        fitted = engine.fit_keypoints(keypoints, camera, fps, progress=progress)
         take = in_its_place(fitted, reading)
     else:
         take = read_motion(path, reading)
