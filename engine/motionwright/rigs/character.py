@@ -1,4 +1,3 @@
-# ruff: noqa: ANN001, ANN201
 """`Character`: a mapped rig standing in Blender's world, and the body that the engine animates for it.
 
 `keyframes` puts motions on it, and `bone_pins` turns pins on its bones into pins on the body.
@@ -108,7 +107,9 @@ class Character:
     @property
     def is_foreseen(self) -> bool:
         """Whether the engine knows where Blender will put the bones, as on a plain rig and on Rigify."""
-        return self.controls.is_foreseen and not (self.armature.limits or self.controls.notes)
+        controls = self.controls
+        is_limited = any(not controls.is_machinery(limit.bone) for limit in self.armature.limits)
+        return controls.is_foreseen and not is_limited and not controls.notes
 
     @property
     def standing(self) -> Motion:
@@ -146,42 +147,3 @@ class Character:
         if to_key:
             bones |= self.armature.upstream(self.controls.keyed_parts)
         return sorted(bones)
-
-    # Former names, until their last callers have moved.
-    def curves(  # type: ignore
-        self,
-        motion,
-        root_motion="hips",
-        relax_hands=False,
-        tolerance=None,
-        joints=None,
-        over=None,
-        hands=None,
-    ):
-        from dataclasses import replace
-        from importlib import import_module
-
-        keyframes = import_module(f"{__package__}.keyframes")
-        if over is not None:
-            return keyframes.key_changes(self, motion, over, joints).to_message()
-        options = keyframes.KeyingOptions(root_motion, relax_hands, tolerance)
-        return keyframes.key_motion(
-            self, motion if hands is None else replace(motion, hands=hands), options
-        ).to_message()
-
-    def __getattr__(self, name):  # type: ignore  # noqa
-        from functools import partial
-        from importlib import import_module
-        from types import SimpleNamespace
-
-        if name in ("pin", "placed_by_ik"):
-            return partial(
-                getattr(import_module(f"{__package__}.bone_pins"), name.replace("pin", "bone_pin")), self
-            )
-        if name == "dress":
-            return lambda motion: import_module("motionwright.finishing.fitting").fit_to_body(
-                motion, self.offsets
-            )
-        if name in ("physique", "stage"):
-            return self.calibration if name == "physique" else SimpleNamespace(world=self.T_world_armature)
-        raise AttributeError(name)
