@@ -134,8 +134,7 @@ class Retarget(ReadingOptions, _BatchOperator):
     def draw(self, context: bpy.types.Context) -> None:
         self.columns().prop(self, "keep_place")
         self.draw_output(context)
-        if overrides := self.draw_reading(self.layout):
-            overrides.prop(self, "source_fps")
+        self.draw_reading(self.layout, "source_fps")
 
     def sources(self, copies: Copies, cleanup: ExitStack) -> Work[list[Source]]:
         if not self.directory:

@@ -44,6 +44,9 @@ class ReadingOptions:
         description="Keep each take's own start and heading, measured from the character, "
         "so that takes captured together stay in step",
     )
+    show_overrides: BoolProperty(
+        name="If a Take Comes Out Wrong", description="Show the ways to overrule how the takes are read"
+    )
     up: EnumProperty(
         name="Up Axis", description="What is up in the source", items=_UP_AXES, options=_FORGOTTEN
     )
@@ -72,11 +75,17 @@ class ReadingOptions:
             keep_place=self.keep_place,
         )
 
-    def draw_reading(self, layout: bpy.types.UILayout) -> bpy.types.UILayout | None:
-        """Draws a closed panel of the overrides, and returns its body if it is open."""
-        header, body = layout.panel("MOTIONWRIGHT_reading", default_closed=True)
-        header.label(text="If a Take Comes Out Wrong")
-        if body:
-            for name in ("up", "floor", "facing", "rest_pose"):
-                body.prop(self, name)
-        return body
+    def draw_reading(self, layout: bpy.types.UILayout, *own_overrides: str) -> None:
+        """The overrides, folded away. `layout.panel` would do that too, but can crash Blender 4.3 in a dialog."""
+        heading = layout.row()
+        heading.use_property_split = False
+        heading.alignment = "LEFT"
+        heading.prop(
+            self,
+            "show_overrides",
+            icon="DOWNARROW_HLT" if self.show_overrides else "RIGHTARROW",
+            emboss=False,
+        )
+        if self.show_overrides:
+            for name in ("up", "floor", "facing", "rest_pose", *own_overrides):
+                layout.prop(self, name)
