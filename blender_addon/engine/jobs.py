@@ -46,9 +46,9 @@ running: list["Job"] = []
 class Request:
     """What `ask` yields. The job answers it with the reply, or by raising `EngineError`."""
 
-    job: str
+    job: wire.job.Job[Any, Any]
     message: protocol.Message
-    span: tuple[float, float] = (0.0, 1.0)
+    span: tuple[float, float]
     """The part of the progress bar that this request fills."""
 
 
@@ -63,7 +63,7 @@ def ask(
     job: wire.job.Job[RequestT, ReplyT], request: RequestT, span: tuple[float, float] = (0.0, 1.0)
 ) -> Generator[Request, Any, ReplyT]:
     """The engine's reply, checked: `reply = yield from ask(wire.engine.WARM, WarmRequest())`."""
-    reply = yield Request(job.name, cast(protocol.Message, request), span)
+    reply = yield Request(job, cast(protocol.Message, request), span)
     try:
         return job.checked_reply(reply)
     except protocol.ProtocolError as error:
@@ -176,7 +176,7 @@ class Job:
         self._check_subject()
         step = self._steps.throw(answer) if isinstance(answer, EngineError) else self._steps.send(answer)
         if isinstance(step, Request):
-            self._waiting = client.submit(step.job, step.message), step
+            self._waiting = client.submit(step.job.name, step.message), step
         elif isinstance(step, str):
             self.label = step
         elif step is not None:

@@ -57,7 +57,7 @@ def _device(name: str) -> str:
 def _weights() -> str:
     from ..networks.checkpoint import WEIGHTS, read_checkpoint
 
-    for name in ("direct", "manifold", "pose", "text_encoder/encoder"):
+    for name in ("direct", "manifold", "pose", "limbs", "text_encoder/encoder"):
         read_checkpoint(WEIGHTS / f"{name}.safetensors")
     return f"intact, in {WEIGHTS}"
 

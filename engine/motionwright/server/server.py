@@ -62,7 +62,7 @@ def _run(engine: Engine, task: Task) -> None:
 
     try:
         with one_blas_thread():
-            reply = find_job(task.job)(engine, task.request, progress)
+            reply = find_job(task.job).run(engine, task.request, progress)
         session.finish(task, {"reply": reply})
     except (MotionwrightError, ProtocolError, OSError) as error:
         session.finish(task, {"error": str(error)})
