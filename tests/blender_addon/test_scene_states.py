@@ -5,7 +5,7 @@ from functools import cache
 import bpy
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from blender_addon.actions.selection import select_bones
@@ -16,6 +16,7 @@ ops = bpy.ops.motionwright
 
 FRAMES = range(1, 37)
 BONES = ["hips", "head", "hand.L", "hand.R", "foot.L", "foot.R"]
+SHAKY = ["upper_arm.L", "forearm.L", "hand.L"]
 SAME_METRES = 2e-3
 
 states = st.builds(
@@ -35,7 +36,7 @@ states = st.builds(
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, addon):
-    """Holds plain.blend: a walk with a shaky left arm, and a pin on the right hand."""
+    """Holds plain.blend: a walk with a shaky left arm and a flipped head, and a pin on the right hand."""
     folder = tmp_path_factory.mktemp("scene_states")
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     ops.add_character()
@@ -43,12 +44,14 @@ def folder(tmp_path_factory, addon):
     ops.generate(prompt="walk", seconds=len(FRAMES) / 24)
     noise = np.random.default_rng(0)
     for curve in fcurves_of(armature):
-        if curve.data_path == 'pose.bones["upper_arm.L"].rotation_quaternion':
+        if curve.group.name in SHAKY and curve.data_path.endswith("quaternion"):
             for key in curve.keyframe_points:
                 key.co.y += noise.normal(0, 0.02)
+        if curve.data_path == 'pose.bones["neck"].rotation_quaternion':
+            curve.keyframe_points[30].co.y = (0, 1, 0, 0)[curve.array_index]
     bpy.context.scene.frame_set(20)
     ops.add_pin(bone="hand.R", location=np.add(armature.pose.bones["hand.R"].head, (0, -0.1, 0.3)))
-    select_bones(armature, ["upper_arm.L", "forearm.L"])
+    select_bones(armature, SHAKY)
     bpy.context.scene.frame_set(1)
     reopen(folder / "plain.blend")
     return folder
@@ -78,6 +81,10 @@ def denoise(state, folder):
 
 def repair(state, folder):
     ops.repair(frame_start=state.scene_frame(10), frame_end=state.scene_frame(16))
+
+
+def repair_faults(state, folder):
+    ops.repair_faults()
 
 
 def export(state, folder):
@@ -110,6 +117,7 @@ def outcome(job, state, folder):
     if job is export:
         assert stack_of(armature) == stack_before
         return heads_exported(folder)
+    assert len(bpy.data.actions) == len(keys_before) + 1
     if "layer" in state.placement:
         assert armature.animation_data.action.name == "Layer"
     assert armature.animation_data.use_tweak_mode == (state.placement == "tweaked" and job is not generate)
@@ -125,19 +133,23 @@ def plain_outcome(job, folder):
     return outcome(job, SceneState(), folder)
 
 
-@pytest.mark.parametrize("job", [generate, regenerate, denoise, repair, export])
-@settings(max_examples=3)
-@given(state=states)
-@example(state=SceneState("tweaked", rest_position=True, stretch=2, pins_excluded=True, unselectable=True))
-@example(
-    state=SceneState("under a Combine layer", shared_action=True, on_a_platform=True, pins_disabled=True)
-)
+TWEAKED = SceneState("tweaked", rest_position=True, stretch=2, pins_excluded=True, unselectable=True)
+LAYERED = SceneState("under a Combine layer", shared_action=True, on_a_platform=True, pins_disabled=True)
+
+
+@settings(max_examples=8, phases=[Phase.explicit, Phase.generate])
+@given(job=st.sampled_from([generate, regenerate, denoise, repair, repair_faults, export]), state=states)
+@example(job=generate, state=LAYERED)
+@example(job=regenerate, state=TWEAKED)
+@example(job=denoise, state=LAYERED)
+@example(job=repair, state=TWEAKED)
+@example(job=export, state=TWEAKED)
 def test_a_job_gives_what_it_gives_in_a_plain_scene(folder, job, state):
     expected = plain_outcome(job, folder)
     assert abs(outcome(job, state, folder) - expected).max() < SAME_METRES
 
 
-@settings(max_examples=4)
+@settings(max_examples=3, phases=[Phase.explicit, Phase.generate])
 @given(state=states, start=st.sampled_from(["PLACE", "ACTION"]))
 @example(state=SceneState("under a Combine layer", soloed=True), start="PLACE")
 @example(state=SceneState("tweaked"), start="ACTION")

@@ -55,10 +55,11 @@ def test_frames_beyond_the_first_cycle_are_changed_alone(runner, start, end, cyc
 def test_a_denoised_loop_closes(runner):
     noise = np.random.default_rng(0)
     for curve in fcurves_of(runner):
-        if '"hips"' in curve.data_path:
+        if curve.data_path.endswith(("quaternion", '"hips"].location')):
             for key in list(curve.keyframe_points)[1:-1]:
                 key.co.y += noise.normal(0, 0.01)
     ops.denoise()
+    assert runner.animation_data.action.name == "run denoised"
     assert_loops(runner, 1, 1 + PERIOD)
 
 
