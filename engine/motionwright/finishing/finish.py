@@ -14,6 +14,7 @@ from ..solve.conditions.above_ground import LIMB_CLEARANCE
 from ..solve.scene import LEVEL_GROUND, Scene
 from ..solve.solver import solve_scene
 from .fitting import Body, as_it_is, fit_to_body
+from .hands_on_ground import with_hands_on_ground
 
 _MOST_LIMIT_ROUNDS = 3
 """Holding one joint at its limit can take the next past its own."""
@@ -100,4 +101,6 @@ def finish(
         planting = Planting(_limb_clearance(motion, policy, scene), policy.toe_clearance, body.toe_length)
     actor = Actor(fit_to_body(motion, body.offsets), goals, frozen, planting)
     solved = _solve_within_limits(actor, body, scene)
+    if plant and not policy.believes_heights:
+        solved, _is_clamped = _clamped(with_hands_on_ground(solved, scene, goals, frozen), body, frozen)
     return replace(solved, misses=goals.misses(solved))
