@@ -81,7 +81,9 @@ def _to_axis_angle(turns: Float[np.ndarray, "frames *b 4"]) -> Float[np.ndarray,
     return np.concatenate([angle, sign * axis], -1)
 
 
-def _in_mode(turns: Float[np.ndarray, "frames *b 4"], mode: str) -> tuple[str, Float[np.ndarray, "frames *b width"]]:
+def _in_mode(
+    turns: Float[np.ndarray, "frames *b 4"], mode: str
+) -> tuple[str, Float[np.ndarray, "frames *b width"]]:
     """The property that holds rotations in this mode, and its values."""
     if mode == "QUATERNION":
         return "rotation_quaternion", turns
