@@ -179,8 +179,6 @@ class Motion:
             rotations=np.where(np.expand_dims(rotations, -1), np.nan, self.rotations),
         )
 
-    opened = with_gaps
-
     def patched(
         self, other: "Motion", rotations: Bool[np.ndarray, "frames joints"], root: Bool[np.ndarray, " frames"]
     ) -> Self:

@@ -40,6 +40,3 @@ def with_proportions(motion: Motion, offsets: Offsets) -> Motion:
     root = (motion.root + old_hips - old_ankle_height) * scale + new_ankle_height - new_hips
     stride = None if motion.stride is None else motion.stride * scale
     return replace(motion, root=root, offsets=offsets, stride=stride)
-
-
-fitted = with_proportions

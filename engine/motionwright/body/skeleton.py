@@ -220,5 +220,3 @@ CONTACT_JOINTS = HUMAN.contact_joints
 joint_index = HUMAN.index
 joints_of = HUMAN.joints_of
 joint_mask = HUMAN.mask
-
-FPS = 20

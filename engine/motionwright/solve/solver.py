@@ -79,13 +79,3 @@ def _solve_once(
 
     results = [stages.completed(motion) for stages, motion in zip(all_stages, bent, strict=True)]
     return [replace(motion, rotations=quaternions.continuous(motion.rotations)) for motion in results]
-
-
-def solve(motion, pins=(), *, plant=True, frozen=None, toe_length=None):  # type: ignore  # noqa
-    from ..finishing.finish import CAPTURED, finish
-    from ..finishing.fitting import Proportions
-    from ..pins.goals import Goals
-
-    return finish(
-        motion, CAPTURED, Proportions(motion.offsets, toe_length), Goals.of(pins), frozen=frozen, plant=plant
-    )
