@@ -134,7 +134,9 @@ class _Process:
                 continue
             if last_line is not None:
                 raise InputError(f"Blender stopped ({last_line[-_LAST_WORDS:]}).")
-            return protocol.decode(self._message_file.read_bytes())
+            answer = protocol.decode(self._message_file.read_bytes())
+            self._message_file.unlink()  # If the engine is killed, only an empty folder stays behind.
+            return answer
         raise InputError(f"Blender did not finish within {_PATIENCE_SECONDS} seconds.")
 
     def close(self) -> None:

@@ -25,6 +25,7 @@ def frame_times(
 ) -> tuple[Seconds, float]:
     """The times of the frames from the first key of these nodes to their last, and the rate of the frames."""
     curves = [times for node in nodes for times in animation.key_times.get(node, ())]
+    curves = [times for times in curves if len(times) > 1] or curves[:1]  # A lone key may lie anywhere.
     start = min(times[0] for times in curves)
     end = max(times[-1] for times in curves)
     fps = _frame_rate(max(curves, key=len), stated_fps)

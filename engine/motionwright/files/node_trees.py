@@ -54,9 +54,19 @@ class NodeTree:
         It is the largest of those that move. In a file that calls too few nodes joints, all of them count.
         """
         joints = self.joints if len(self.joints) >= FEWEST_JOINTS else set(self.order)
-        groups = sorted(self._grouped(joints), key=self._prominence, reverse=True)
-        characters = groups[:1] + [group for group in groups[1:] if len(group) >= FEWEST_JOINTS]
-        return [self._with_ancestors(group) for group in characters]
+        main, *others = sorted(self._grouped(joints), key=self._prominence, reverse=True) or [set()]
+        characters = [group for group in others if len(group) >= FEWEST_JOINTS]
+        # A leg that hangs from the hips by a plain node is a small group in the main one's tree.
+        small_groups = set().union(*(group for group in others if len(group) < FEWEST_JOINTS))
+        main |= small_groups & self._below(self._with_ancestors(main))
+        return [self._with_ancestors(group) for group in (main, *characters)]
+
+    def _below(self, ancestors: list[int]) -> set[int]:
+        nodes = set(ancestors)
+        for node in self.order:
+            if self.parents[node] in nodes:
+                nodes.add(node)
+        return nodes
 
     def _prominence(self, group: set[int]) -> tuple[bool, int]:
         is_animated = any(animation.key_times.keys() & group for animation in self.animations)

@@ -1,5 +1,6 @@
 """The animations in FBX, glTF and VRMA files, as motion. Reading them needs no Blender."""
 
+import math
 import struct
 import zlib
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ import numpy as np
 from ..body import quaternions
 from ..body.arrays import unit
 from ..body.motion import Motion
-from ..body.skeleton import ANKLES, HEAD, HIPS, HUMAN, PELVIS, SHOULDERS, WRISTS
+from ..body.skeleton import ANKLES, HEAD, HIPS, HUMAN, KNEES, PELVIS, SHOULDERS, WRISTS
 from ..errors import InputError, MotionwrightError
 from ..rigs.armature import Armature
 from ..rigs.joints import joint_points
@@ -33,8 +34,11 @@ MAX_BYTES = 1 << 30
 MAX_JOINT_POSES = 10_000_000
 """Frames times joints in one animation: 25 minutes of a body with fingers at 100 frames a second."""
 
-_MOST_ASYMMETRY = 0.05
-"""How far a joint of a rest pose may be from its twin's mirror image, as a share of the leg's length."""
+_MOST_ASYMMETRY = 0.1
+"""How far a joint of a rest pose may be from its twin's mirror image, as a share of the thigh's length."""
+
+_ASYMMETRY_STEP = 0.01
+"""Poses whose asymmetry is within this are as good as each other. A frame of an idle is further off."""
 
 _MOST_LEAN_DEGREES = 20
 """How far the trunk of a rest pose may lean from the line of its legs."""
@@ -47,7 +51,7 @@ def read_scene(path: Path, reading: Reading) -> dict[str, Motion]:
     """
     with refusing_damage(path):
         tree = _READERS[path.suffix.lower()](path)
-    nodes, *other_skeletons = tree.skeletons() or [[]]
+    nodes, *other_skeletons = tree.skeletons()
     animations = [animation for animation in tree.animations if animation.key_times.keys() & set(nodes)]
     if not animations:
         raise InputError(f"{path.name} holds no animation of a skeleton.")
@@ -130,7 +134,7 @@ def _rigid(matrices: Poses) -> Poses:
 
 
 def _armature(name: str, tree: NodeTree, nodes: list[int], poses: Poses) -> Armature:
-    """The skeleton in the first of the file's possible rest poses that looks like one, or else in the likeliest."""
+    """The skeleton in the best of the file's possible rest poses or, if none looks like one, in the likeliest."""
     names = [tree.names[node] for node in nodes]
     parents = _parents_among(tree, nodes)
     candidates = []
@@ -141,8 +145,7 @@ def _armature(name: str, tree: NodeTree, nodes: list[int], poses: Poses) -> Arma
     if not candidates:
         raise InputError(f"{name} has bones whose rest position is not a number.")
     bones = map_bones(candidates[0], Y, _bone_map_within(tree, candidates[0]), poses[0])
-    standing = (armature for armature in candidates if _stands_square(joint_points(armature.heads, bones)))
-    return next(standing, candidates[0])
+    return min(candidates, key=lambda armature: _crookedness(joint_points(armature.heads, bones)))
 
 
 def _sized_as(pose: np.ndarray, parents: list[int], rest: np.ndarray) -> np.ndarray:
@@ -156,15 +159,21 @@ def _sized_as(pose: np.ndarray, parents: list[int], rest: np.ndarray) -> np.ndar
     return compose(rest[:, :3, :3], rest[:, :3, 3] * scale)
 
 
-def _stands_square(points: np.ndarray) -> bool:
-    """Whether a body's joints are as in a T-pose or an A-pose: straight, symmetric, and with the arms out."""
+def _crookedness(points: np.ndarray) -> float:
+    """How uneven a T-pose or an A-pose is, in steps that rounding does not reach. Infinite for any other pose."""
     left = unit(points[HIPS[0]] - points[HIPS[1]])
     between_hips = points[HIPS].mean(0)
     legs = between_hips - points[ANKLES].mean(0)
     sideways = (points - between_hips) @ left
-    mirror_image = points - 2 * sideways[:, None] * left
-    asymmetry = np.linalg.norm(mirror_image[list(HUMAN.mirror)] - points, axis=1).max()
-    is_symmetric = asymmetry < _MOST_ASYMMETRY * np.linalg.norm(legs)
     is_straight = degrees_between(legs, points[HEAD] - points[PELVIS]) < _MOST_LEAN_DEGREES
     has_arms_out = sideways[WRISTS[0]] > sideways[SHOULDERS[0]] > 0
-    return bool(is_symmetric and is_straight and has_arms_out)
+    if not (is_straight and has_arms_out and asymmetry(points) < _MOST_ASYMMETRY):
+        return math.inf
+    return asymmetry(points) // _ASYMMETRY_STEP
+
+
+def asymmetry(points: np.ndarray) -> float:
+    left = unit(points[HIPS[0]] - points[HIPS[1]])
+    mirror_image = points - 2 * ((points - points[HIPS].mean(0)) @ left)[:, None] * left
+    thigh = np.linalg.norm(points[KNEES[0]] - points[HIPS[0]])
+    return float(np.linalg.norm(mirror_image[list(HUMAN.mirror)] - points, axis=1).max() / thigh)

@@ -122,6 +122,31 @@ def test_fbx_with_no_bind_pose_rests_in_its_pre_rotations(tmp_path):
     assert_is_the_take(read_motion(fbx.write(tmp_path / "take.fbx")))
 
 
+def test_a_frame_of_an_idle_is_not_taken_for_the_rest_pose(tmp_path):
+    forearm, hand, head = map(NAMES.index, ("LeftForeArm", "LeftHand", "Head"))
+    droop = turn((0, 0, 1), -4)
+    rotations = ALONG_X.rest_rotations.copy()
+    rotations[head] = turn((1, 0, 0), 25) @ rotations[head]
+    rotations[[forearm, hand]] = droop @ rotations[[forearm, hand]]
+    places = ALONG_X.rest_places.copy()
+    places[hand] = places[forearm] + droop @ (places[hand] - places[forearm])
+    idling = replace(ALONG_X, rotations=rotations[None], places=places[None])
+    fbx = Fbx().add_skeleton(idling, left_on_frame=0, joint_orients=True)
+    assert_is_the_take(read_motion(fbx.add_take("Idle", ALONG_X).write(tmp_path / "take.fbx")))
+
+
+def test_legs_may_hang_from_the_hips_by_nulls(tmp_path):
+    subtypes = ["Null" if name in ("Hips", "LeftUpLeg", "RightUpLeg") else "LimbNode" for name in NAMES]
+    fbx = Fbx().add_skeleton(SKELETON, subtypes).add_take("Take 001", SKELETON)
+    assert_is_the_take(read_motion(fbx.write(tmp_path / "take.fbx")))
+
+
+def test_a_lone_key_does_not_lengthen_a_take(tmp_path):
+    fbx = Fbx().add_skeleton(SKELETON).add_take("Take 001", SKELETON)
+    fbx.add_tracks("Take 001", [-10], {"Head": {"Lcl Translation": [[0, 0, 0]]}}, layer="Still")
+    assert_is_the_take(read_motion(fbx.write(tmp_path / "take.fbx")))
+
+
 def test_fbx_joints_may_be_nulls_and_z_may_be_up(tmp_path):
     z_up = replace(
         ALONG_X,

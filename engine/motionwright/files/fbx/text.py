@@ -12,7 +12,7 @@ import numpy as np
 
 from .records import Record, decoded
 
-_TOKEN = re.compile(rb'"(?P<text>[^"]*)"|;.*|(?<!\w)(?P<name>[A-Za-z_][\w|]*+):|(?P<brace>[{}])')
+_TOKEN = re.compile(rb'"(?P<text>[^"]*)"|;.*|(?<![\w|-])(?P<name>[A-Za-z_][\w|-]*+):|(?P<brace>[{}])')
 """Text in quotes, a comment, a record's name or a brace. All that lies between these is bare values."""
 
 _ARRAY_CONTENT = "a"

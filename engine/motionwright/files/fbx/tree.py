@@ -104,7 +104,7 @@ def _frame_rate(fbx: Fbx) -> float | None:
 def _rest_poses(
     fbx: Fbx, models: list[FbxObject], parents: list[int]
 ) -> list[Float[np.ndarray, "nodes 4 4"]]:
-    """The bind pose, and the pose with every rotation at zero.
+    """The bind pose if there is one, the pose that the file is left in, and the one with no rotations.
 
     A file with no skin seldom has a bind pose. Its models are then as they were left, often on a frame of the
     take, while Maya and MotionBuilder keep the rest pose in the pre-rotations.
@@ -123,10 +123,9 @@ def _rest_poses(
             for model, channels, parent in zip(models, pose, parents, strict=True)
         ]
 
-    return [
-        world_pose(parents, local_matrices(as_left), known),
-        world_pose(parents, local_matrices(unrotated)),
-    ]
+    local_as_left = local_matrices(as_left)
+    poses = [world_pose(parents, local_as_left), world_pose(parents, local_matrices(unrotated))]
+    return [world_pose(parents, local_as_left, known), *poses] if known else poses
 
 
 def _bind_matrices(fbx: Fbx) -> dict[FbxObject, Matrix]:

@@ -11,7 +11,7 @@ from .document import Gltf, Json, glb_bytes
 def with_a_skin(gltf: Gltf, tree: NodeTree) -> bytes:
     """A .glb in which the largest tree's nodes are joints. Its meshes then ride on them, as rigid parts."""
     nodes = gltf.json.get("nodes", [])
-    largest, *_ = tree.skeletons() or [[]]
+    largest = tree.skeletons()[0]
     joints = [node for node in largest if "mesh" not in nodes[node] or nodes[node].get("children")]
     content = gltf.json | {
         "nodes": [node | {"name": name} for node, name in zip(nodes, tree.names, strict=True)],
