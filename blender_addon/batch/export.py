@@ -20,7 +20,7 @@ from ..actions.slots import fcurves_of
 from ..engine.bundle import wire
 from ..errors import UserError, cause_of
 from ..saving import whole_file
-from .exported_objects import applied_modifiers, skipped_modifiers
+from .exported_objects import applied_modifiers, is_held, skipped_modifiers
 from .root_bone import under_root_bone
 
 
@@ -56,7 +56,10 @@ def export(
             stack.enter_context(_resting_before(armature, frames))
 
         contents = wire.export_formats.ExportContents(
-            collection.name, path.stem, any(map(applied_modifiers, objects))
+            collection=collection.name,
+            take_name=path.stem,
+            has_modifiers=any(map(applied_modifiers, objects)),
+            has_held_objects=any(is_held(thing, armature) for thing in objects),
         )
         operator = attrgetter(export_format.operator)(bpy.ops)
         try:

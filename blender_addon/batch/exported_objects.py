@@ -15,6 +15,9 @@ _SMOOTHING = {
 }
 """The kinds of modifier without which a mesh still has its shape."""
 
+_BINDING = {"SURFACE_DEFORM", "MESH_DEFORM"}
+"""The kinds of modifier that make a mesh follow another, as clothes may follow the body."""
+
 
 def objects_to_export(armature: bpy.types.Object) -> list[bpy.types.Object]:
     """The armature, hidden or not, and then whatever it moves that is on show."""
@@ -27,11 +30,29 @@ def export_notes(armature: bpy.types.Object) -> list[str]:
     shown = [mesh for mesh in meshes if mesh.visible_get()]
     if meshes and not shown:
         return [f"All the meshes of {armature.name} are hidden, so its files hold only the skeleton."]
-    return [
-        f"{mesh.name} is exported with its modifier {modifiers[0].name} applied, and so without its shape keys."
-        for mesh in shown
-        if _has_shape_keys(mesh) and (modifiers := applied_modifiers(mesh))
+    return [note for mesh in shown if (note := _mesh_note(mesh))]
+
+
+def _mesh_note(mesh: bpy.types.Object) -> str | None:
+    modifiers = applied_modifiers(mesh)
+    bindings = [modifier for modifier in modifiers if modifier.type in _BINDING]
+    if bindings and not any(modifier.type == "ARMATURE" for modifier in mesh.modifiers):
+        return (
+            f"{mesh.name} is moved by its modifier {bindings[0].name}, which no file can hold, so it will keep "
+            "still. Give it weights and an Armature modifier."
+        )
+    if modifiers and _has_shape_keys(mesh):
+        return f"{mesh.name} is exported with its modifier {modifiers[0].name} applied, and so without its shape keys."
+    return None
+
+
+def is_held(thing: bpy.types.Object, armature: bpy.types.Object) -> bool:
+    """Whether it is a mesh that follows the rig by a constraint, as a prop in the hand often does."""
+    constraints = [constraint for constraint in thing.constraints if not constraint.mute]
+    followers = [
+        constraint for constraint in constraints if constraint.type in ("CHILD_OF", "COPY_TRANSFORMS")
     ]
+    return thing.type == "MESH" and any(constraint.target == armature for constraint in followers)
 
 
 def skipped_modifiers(thing: bpy.types.Object) -> list[bpy.types.Modifier]:
@@ -65,5 +86,7 @@ def hand_posed_bones(armature: bpy.types.Object) -> list[str]:
 def _moved_by(armature: bpy.types.Object) -> list[bpy.types.Object]:
     children = set(armature.children_recursive)
     return [
-        thing for thing in bpy.context.scene.objects if thing in children or thing.find_armature() == armature
+        thing
+        for thing in bpy.context.scene.objects
+        if thing in children or thing.find_armature() == armature or is_held(thing, armature)
     ]

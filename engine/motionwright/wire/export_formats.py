@@ -16,6 +16,8 @@ class ExportContents:
     take_name: str
     has_modifiers: bool
     """Whether any mesh gets its shape from a modifier, such as Mirror."""
+    has_held_objects: bool
+    """Whether any object follows the rig by a constraint, and so moves with no keys of its own."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ def _gltf_options(contents: ExportContents) -> dict[str, object]:
         "export_def_bones": True,
         "export_animation_mode": "ACTIVE_ACTIONS",
         "export_nla_strips_merged_animation_name": contents.take_name,
+        "export_bake_animation": contents.has_held_objects,
         "export_frame_range": True,
         "export_anim_slide_to_zero": True,
         "export_anim_single_armature": False,  # Some releases would merge in every action of the file.

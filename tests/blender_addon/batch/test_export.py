@@ -227,6 +227,31 @@ def test_gltf_holds_what_modifiers_make_and_keeps_shape_keys(mannequin, tmp_path
     assert len(primitives["Mann"]["targets"]) == 1 and body.modifiers["Smooth"].show_viewport and not notes
 
 
+@pytest.mark.parametrize("kind", ["FBX", "GLB"])
+def test_a_prop_that_is_held_by_a_constraint_is_exported_moving(mannequin, scene, tmp_path, kind):
+    retarget(TAKE, tmp_path)
+    bpy.ops.mesh.primitive_cube_add(size=0.1)
+    grip = bpy.context.object.constraints.new("COPY_TRANSFORMS")
+    grip.target, grip.subtarget = mannequin, "hand.R"
+    bpy.context.view_layer.objects.active = mannequin
+    (path,) = export_actions(tmp_path, kind)
+    assert kind == "FBX" or len(gltf_json(path)["animations"]) == 1
+    _, hand = imported(path, bones=["hand.R"])
+    prop = bpy.data.objects["Cube"]
+    bpy.context.scene.frame_set(round(prop.animation_data.action.frame_range[1]))
+    assert abs(np.array(prop.matrix_world.translation) - hand[-1, 0]).max() < 1e-3
+
+
+def test_a_mesh_that_no_file_could_move_is_named(mannequin, tmp_path):
+    retarget(stroll(3), tmp_path)
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.parent = mannequin
+    bpy.context.object.modifiers.new("Cling", "SURFACE_DEFORM")
+    bpy.context.view_layer.objects.active = mannequin
+    export_actions(tmp_path)
+    assert len(notes) == 1 and notes[0].startswith("Cube is moved by its modifier Cling")
+
+
 def test_an_export_without_any_mesh_says_so(mannequin, tmp_path):
     retarget(stroll(3), tmp_path)
     mannequin.children[0].hide_set(True)
