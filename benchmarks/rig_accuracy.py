@@ -12,8 +12,9 @@ from blender_addon.actions.sample import sample_pose
 from blender_addon.actions.slots import assign, fcurves_of
 from blender_addon.rigs.describe import describe_rig
 from examples.studio import addon
-from motionwright.files.formats import read_clips
+from motionwright.files.formats import read_motion
 from motionwright.rigs.character import Character
+from motionwright.rigs.reading import Reading
 from motionwright.rigs.retarget import at_rate, retarget
 
 from .rig_scenes import LIMBS, expected_bones, open_rig, shared
@@ -78,7 +79,7 @@ def _measure(name: str, expected: dict[str, str], takes: dict[Path, np.ndarray])
         _retarget(path, plant=False)
         angles.append(_worst_angle(source, _directions(_heads(armature, limbs, frames))))
         _retarget(path)
-        motion = retarget(at_rate(read_clips(path)[path.stem], _FPS).motion, character)
+        motion = retarget(at_rate(read_motion(path, Reading(keep_place=False)), _FPS), character)
         points = _heads(armature, feet, frames) / character.scale
         assert motion.contacts is not None
         planted = motion.contacts[1:] & motion.contacts[:-1]

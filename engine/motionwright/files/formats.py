@@ -8,7 +8,6 @@ from typing import Protocol
 from ..body.motion import Motion
 from ..errors import InputError
 from ..rigs.reading import AS_SAVED, Reading
-from ..rigs.retarget import Clip
 from ..saving import whole_file
 from .arrays import ARRAY_SUFFIXES, open_smpl, read_arrays
 from .bvh_export import write_bvh
@@ -118,7 +117,3 @@ def motion_files(folder: Path) -> list[Path]:
     if not files:
         raise InputError(f"{folder} holds no motion files ({', '.join(READABLE)}).")
     return files
-
-
-def read_clips(path: Path | str) -> dict[str, Clip]:
-    return {name: Clip(motion, motion.hands) for name, motion in read_motions(path).items()}

@@ -12,13 +12,12 @@ from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import JOINT_COUNT, OFFSETS, PARENTS, PELVIS, UP
 from ..errors import InputError
-from ..rigs.reading import AS_SAVED, Reading
+from ..rigs.reading import Reading
 from ..rigs.take_support import Heights
 from ..rigs.take_up import find_up, to_y_up
 from ..rigs.takes import on_its_floor
 from ..saving import whole_file
 from .body_models import body_joints
-from .plain_data import read_plain_data
 from .rates import rate_of
 from .smpl_layouts import PACKED_PARAMETERS, SMPL_LAYOUTS, SmplLayout, without_prefix
 from .smpl_poses import (
@@ -139,15 +138,8 @@ class SmplTake:
     """Fewer than the motion's, if the file leaves out those on which nobody was seen."""
 
     @classmethod
-    def read(cls, path: Path, body_model: Path | None = None) -> Self:
-        """Without a body model the rotations are put on the default body."""
-        arrays = named_arrays(read_plain_data(path))
-        if not (layout := layout_of(arrays)):
-            raise InputError(f"{path.name} holds no SMPL parameters, such as `poses` or `body_pose`.")
-        return cls.of(path, arrays, layout, replace(AS_SAVED, body_model=body_model))
-
-    @classmethod
     def of(cls, path: Path, arrays: dict[str, Any], layout: SmplLayout, reading: Reading) -> Self:
+        """Without a body model the rotations are put on the default body."""
         vectors = joint_vectors(arrays, layout, path.name)
         if not np.isfinite(vectors).any():
             raise InputError(f"{path.name} holds no motion: none of its poses is a number.")
@@ -199,14 +191,6 @@ def _edited(array: np.ndarray, vectors: RotationVectors) -> np.ndarray:
     if edited.size:
         edited.reshape(len(values), -1)[:, : values.shape[1]] = values
     return edited
-
-
-def is_smpl(path: Path) -> bool:
-    return path.suffix.lower() == ".npz" and layout_of(named_arrays(read_plain_data(path))) is not None
-
-
-def read_smpl(path: Path, body_model: Path | None = None) -> Motion:
-    return SmplTake.read(path, body_model).motion
 
 
 def write_smpl(motion: Motion, path: Path, overwrite: bool = False) -> None:

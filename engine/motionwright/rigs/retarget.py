@@ -1,7 +1,6 @@
 """A take onto another body: at the rate asked for, fitted, planted between its cuts, and checked against itself."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from ..body.contacts import contacts_of
 from ..body.cuts import between_cuts
 from ..body.easing import freedom
 from ..body.floor import lasting
-from ..body.motion import HandPoses, Motion, check_fps
+from ..body.motion import Motion, check_fps
 from ..body.resampling import resample, resample_loop, sample_at
 from ..body.skeleton import COLLARS, CONTACT_JOINTS, FORWARD, LEFT, OFFSETS, SHOULDERS
 from ..errors import InputError
@@ -21,10 +20,9 @@ from ..pins.goals import Goals
 from ..repair.detection import detect
 from ..repair.faults import Fault
 from ..solve.scene import LEVEL_GROUND
-from .samples import Samples
 from .take_checks import Mismatch, frame_ranges, frame_span, mismatches, misreading_notes
 from .take_support import Frames
-from .takes import bridged, sampled_motion
+from .takes import bridged
 
 MAX_FRAMES = 200_000
 
@@ -89,11 +87,8 @@ def _without_gaps(motion: Motion) -> Motion:
     return bridged(motion).with_notes(note)
 
 
-def at_rate(motion: Any, fps: float) -> Any:
+def at_rate(motion: Motion, fps: float) -> Motion:
     """The motion at this rate, with its gaps bridged. Contacts are found first, at its own rate and on its own legs."""
-    if isinstance(motion, Clip):
-        timed = at_rate(replace(motion.motion, hands=motion.hands), fps)
-        return Clip(replace(timed, hands=None), timed.hands)
     check_fps(fps)
     if len(motion) * fps / motion.fps > MAX_FRAMES:
         raise InputError(
@@ -202,14 +197,3 @@ def retarget(motion: Motion, character: Body | None, plant: bool = True) -> Moti
         result = _with_fingers_above_floor(result)
     unlike = [f"The {each.part} is unlike the source's on {frame_ranges(each.frames)}." for each in found]
     return result.with_notes(*unlike, *misreading_notes(result))
-
-
-@dataclass(frozen=True, eq=False)
-class Clip:
-    motion: Motion
-    hands: HandPoses | None = None
-
-
-def sampled_clip(rig: Any, pose: Samples, cyclic: bool = False) -> Clip:
-    motion = sampled_motion(rig, pose, cyclic=cyclic)
-    return Clip(motion, motion.hands)

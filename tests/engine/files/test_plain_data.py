@@ -17,7 +17,7 @@ from motionwright.errors import InputError
 from motionwright.files.formats import read_motion
 from motionwright.files.pickles import read_pickle
 from motionwright.files.plain_data import read_plain_data
-from motionwright.files.smpl import read_smpl
+from motionwright.rigs.reading import Reading
 
 GRID = np.arange(12.0).reshape(3, 4)
 DATA = {
@@ -82,7 +82,7 @@ def test_neither_a_take_nor_a_body_model_runs_code(tmp_path, suffix):
     with pytest.raises(InputError, match="holds no motion"):
         read_motion(model)
     with pytest.raises(InputError, match=r"(?i)body model"):
-        read_smpl(tmp_path / "plain.npz", model)
+        read_motion(tmp_path / "plain.npz", Reading(body_model=model))
     assert not marker.path.exists()
 
 

@@ -12,7 +12,8 @@ from motionwright.body import quaternions
 from motionwright.body.skeleton import LINEAGE, OFFSETS, PARENTS
 from motionwright.errors import InputError
 from motionwright.files.formats import open_take, read_motion, read_motions
-from motionwright.files.smpl import SmplTake, read_smpl, write_smpl
+from motionwright.files.smpl import write_smpl
+from motionwright.rigs.reading import Reading
 
 
 def model_arrays():
@@ -45,14 +46,16 @@ def test_a_new_file_is_z_up_and_reads_back(raw_walk, tmp_path):
     write_smpl(raw_walk, tmp_path / "a.npz")
     with np.load(tmp_path / "a.npz") as file:
         assert file["poses"].shape == (120, 156) and 0.8 < file["trans"][:, 2].mean() < 1
-    assert error(read_smpl(tmp_path / "a.npz"), raw_walk) < 1e-6 and read_smpl(tmp_path / "a.npz").fps == 30
+    assert (
+        error(read_motion(tmp_path / "a.npz"), raw_walk) < 1e-6 and read_motion(tmp_path / "a.npz").fps == 30
+    )
 
 
 def test_someone_lying_down_in_an_amass_file_is_not_stood_up(raw_stand, tmp_path):
     lying = twisted(raw_stand, mask_of(raw_stand, ["pelvis"]), (-np.pi / 2, 0, 0))
     lying = replace(lying, root=lying.root * (1, 0.12, 1))
     write_smpl(lying, tmp_path / "a.npz")
-    assert np.allclose(abs((read_smpl(tmp_path / "a.npz").rotations * lying.rotations).sum(-1)), 1)
+    assert np.allclose(abs((read_motion(tmp_path / "a.npz").rotations * lying.rotations).sum(-1)), 1)
 
 
 @pytest.mark.parametrize("tilt", [0, np.pi])
@@ -68,7 +71,7 @@ def test_smplx_names_in_any_axes_go_in_and_out_with_the_rest_of_the_file(raw_wal
         "transl": translation,
     }
     np.savez(tmp_path / "a.npz", **arrays, jaw_pose=np.ones(3), meta=np.array({"who": 1}))
-    take = SmplTake.read(tmp_path / "a.npz")
+    take = open_take(tmp_path / "a.npz")
     assert error(take.motion.moved(shift=(raw_walk.root - take.motion.root)[0] * (1, 0, 1)), raw_walk) < 0.02
 
     take.write(twisted(take.motion, mask_of(raw_walk, ["head"]), (0, 1, 0)), tmp_path / "b.npz")
@@ -85,7 +88,10 @@ def test_a_body_model_gives_the_joints_of_that_shape(raw_walk, body_model, tmp_p
     smplx = pytest.importorskip("smplx")
     poses = np.pad(quaternions.log(raw_walk.rotations[:3]).reshape(3, 66), ((0, 0), (0, 6)))
     np.savez(tmp_path / "a.npz", poses=poses, betas=np.eye(16)[0] * 2)
-    ours, poses = read_smpl(tmp_path / "a.npz", body_model).positions, torch.tensor(poses).float()
+    ours, poses = (
+        read_motion(tmp_path / "a.npz", Reading(body_model=body_model)).positions,
+        torch.tensor(poses).float(),
+    )
     body = smplx.SMPL(str(body_model), batch_size=3)
     theirs = body(2 * torch.eye(10)[[0, 0, 0]], poses[:, 3:], poses[:, :3]).joints[:, :22].detach().numpy()
     assert np.allclose(ours - ours[:, :1], theirs - theirs[:, :1], atol=1e-5)
@@ -101,13 +107,13 @@ def test_a_body_model_gives_the_joints_of_that_shape(raw_walk, body_model, tmp_p
 def test_wrong_shapes_are_named(tmp_path, arrays, words):
     np.savez(tmp_path / "a.npz", **arrays)
     with pytest.raises(InputError, match=words):
-        read_smpl(tmp_path / "a.npz")
+        read_motion(tmp_path / "a.npz")
 
 
 def test_a_missing_body_model_is_named(tmp_path):
     np.savez(tmp_path / "a.npz", poses=np.zeros((2, 72)))
     with pytest.raises(InputError, match="cannot be loaded as a body model"):
-        read_smpl(tmp_path / "a.npz", tmp_path / "SMPLX_MALE.npz")
+        read_motion(tmp_path / "a.npz", Reading(body_model=tmp_path / "SMPLX_MALE.npz"))
 
 
 def test_body_models_load_under_any_name_and_without_chumpy(body_model, tmp_path, monkeypatch):
@@ -120,7 +126,7 @@ def test_body_models_load_under_any_name_and_without_chumpy(body_model, tmp_path
     (tmp_path / "basicmodel_m_lbs_10_207_0.pkl").write_bytes(pickle.dumps(original, 2))
     np.savez(tmp_path / "a.npz", poses=np.zeros((2, 72)), betas=np.eye(16)[0] * 2)
     for name in ("model.npz", "basicmodel_m_lbs_10_207_0.pkl"):
-        assert read_smpl(tmp_path / "a.npz", tmp_path / name).offsets == pytest.approx(
+        assert read_motion(tmp_path / "a.npz", Reading(body_model=tmp_path / name)).offsets == pytest.approx(
             1.2 * OFFSETS, abs=1e-5
         )
 
