@@ -59,9 +59,8 @@ def skipped_modifiers(thing: bpy.types.Object) -> list[bpy.types.Modifier]:
     """Those that only smooth a mesh with shape keys. Exporters drop the keys of a mesh whose modifiers they apply."""
     if not _has_shape_keys(thing):
         return []
-    return [
-        modifier for modifier in thing.modifiers if modifier.type in _SMOOTHING or not modifier.show_viewport
-    ]
+    modifiers = [modifier for modifier in thing.modifiers if modifier.type != "ARMATURE"]
+    return [modifier for modifier in modifiers if modifier.type in _SMOOTHING or not modifier.show_viewport]
 
 
 def applied_modifiers(thing: bpy.types.Object) -> list[bpy.types.Modifier]:

@@ -11,8 +11,9 @@ from blender_addon.batch.run import Batch
 from blender_addon.batch.sources import Files
 from blender_addon.engine.jobs import Job
 from builders.armatures import MANNEQUIN_LIMBS, build, heads, limb_error, retarget
+from builders.fbx_files import Fbx
 from builders.humanoids import humanoid
-from builders.scene_files import Fbx, Gltf, Skeleton
+from builders.scene_files import Gltf, Skeleton
 from builders.takes import LIMB_JOINTS, stroll
 
 TAKE = stroll(13)

@@ -61,7 +61,14 @@ def test_names_stay_in_the_folder_and_nothing_is_replaced_unasked(mannequin, tmp
         bpy.ops.motionwright.export_actions(directory=str(tmp_path), export="GLB", all_actions=False)
 
 
-def test_a_linked_character_is_exported_with_its_overrides(mannequin, scene, tmp_path, either_blender):
+@pytest.mark.parametrize("root", ["deforms nothing", "is missing"])
+def test_a_linked_character_is_exported_with_its_overrides(mannequin, tmp_path, root, monkeypatch):
+    monkeypatch.setattr(copies, "has_window", lambda: True)
+    bpy.ops.object.mode_set(mode="EDIT")
+    mannequin.data.edit_bones["root"].use_deform = False
+    if root == "is missing":
+        mannequin.data.edit_bones.remove(mannequin.data.edit_bones["root"])
+    bpy.ops.object.mode_set(mode="OBJECT")
     library = bpy.data.collections.new("Hero")
     for thing in (mannequin, *mannequin.children):
         library.objects.link(thing)
@@ -75,10 +82,12 @@ def test_a_linked_character_is_exported_with_its_overrides(mannequin, scene, tmp
     )
     armature = bpy.context.view_layer.objects.active = next(o for o in own.objects if o.type == "ARMATURE")
     armature.location.x = 3
+    bpy.context.scene.motionwright_keys.root_motion = "root"
     bpy.ops.motionwright.generate_list(prompts="jump", seconds=1, export="GLB", export_folder=str(tmp_path))
-    assert problems == []
+    assert problems == [] and armature.data.library
     expected = heads(armature, BONES, FRAMES.tolist())
     assert abs(imported(tmp_path / "jump.glb")[1] - expected).max() < 1e-3
+    assert "root" in bpy.data.armatures[0].bones
 
 
 def test_a_rig_that_needs_this_blenders_scripts_is_exported_here(mannequin, tmp_path, monkeypatch):

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from builders.scene_files import VRM_PARTS, Fbx, Gltf, Skeleton
+from builders.fbx_files import Fbx
+from builders.scene_files import VRM_PARTS, Gltf, Skeleton
 from builders.takes import LIMB_JOINTS, NAMES, TO_Z_UP, degrees_apart, directions, stroll
 from motionwright.body.skeleton import joint_index
 from motionwright.cli.main import app

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from builders.fbx_files import Fbx
 from builders.humanoids import turn
-from builders.scene_files import VRM_PARTS, Fbx, Gltf, Skeleton
+from builders.scene_files import VRM_PARTS, Gltf, Skeleton
 from builders.takes import LIMB_JOINTS, NAMES, TO_Z_UP, degrees_apart, directions, stroll
 from motionwright.body import quaternions
 from motionwright.body.skeleton import HEAD, joint_index
