@@ -114,7 +114,7 @@ def main(
             help="poses, schedules, clips, rivals, denoising, detection, reaching, keypoints, harm"
         ),
     ] = None,
-    count: Annotated[int, typer.Option(help="How many clips to score, with eight poses for each.")] = 48,
+    count: Annotated[int, typer.Option(help="How many clips to score, with eight poses for each.")] = 32,
     actions: Annotated[
         bool, typer.Option(help="Score the actions held out whole, in place of `val`.")
     ] = False,

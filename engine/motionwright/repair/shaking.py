@@ -12,7 +12,7 @@ from scipy import ndimage
 
 from ..body.jacobian import ROOT_SHIFT
 from ..body.motion import Motion
-from ..body.skeleton import HUMAN, JOINT_COUNT
+from ..body.skeleton import BODY_PARTS, HUMAN, JOINT_COUNT
 from .breaks import LEEWAY
 from .faults import Marks
 from .noise import noise_samples, odd_steps
@@ -49,8 +49,10 @@ _SHAKING_ALONE = 0.04
 """For one joint in one stretch."""
 _SHAKING_TOGETHER = 0.018
 """For a joint and its parent in one stretch."""
-_SHAKING_ROOT = 0.018
-"""For the root's position over the whole clip: about a centimetre of noise."""
+_SHAKING_THROUGHOUT = np.full(JOINT_COUNT + 1, 0.014)
+"""For one joint over the whole clip, as with a loose sensor. Limbs are livelier than the trunk, and legs land hard."""
+_SHAKING_THROUGHOUT[list(BODY_PARTS["arms"])] = 0.025
+_SHAKING_THROUGHOUT[list(BODY_PARTS["legs"])] = 0.04
 
 
 class Shaking(NamedTuple):
@@ -92,8 +94,8 @@ def find_shaking(motion: Motion, strength: float) -> Shaking:
     still = dead_still(steps_of(motion), motion.fps)
 
     usual_low = np.median(low, 0)
-    usual = _whiteness(usual_low, np.median(high, 0), _MOTION_SHARE_OF_BODY)
-    usual[still.mean(0) > _HELD_SHARE] = 0
+    usual_high = np.where(still.mean(0) > _HELD_SHARE, 0, np.median(high, 0))
+    usual = _whiteness(usual_low, usual_high, _MOTION_SHARE_OF_BODY)
     is_animated = ~still[:, :ROOT_SHIFT].all(0)
     body = np.percentile(usual[:ROOT_SHIFT][is_animated], _QUIET_JOINTS) if is_animated.any() else 0.0
     if body > _SHAKING_BODY:
@@ -108,6 +110,6 @@ def find_shaking(motion: Motion, strength: float) -> Shaking:
     plainly = _whiteness(local_low, local_high, 0) > _SHAKING_TOGETHER / 2
     shaking = ndimage.binary_propagation(_shaking_stretches(local), np.ones((3, 1), bool), plainly)
     shaking = ndimage.maximum_filter1d(shaking, window, 0)
-    shaking[:, ROOT_SHIFT] |= usual[ROOT_SHIFT] > _SHAKING_ROOT
+    shaking |= _whiteness(usual_low, usual_high, _MOTION_SHARE_OF_JOINT) > _SHAKING_THROUGHOUT
     step_of_frame = np.minimum(np.arange(len(motion)) // stride, len(steps) - 1)
     return Shaking(shaking[step_of_frame], bool(body > _FAINT_BODY))

@@ -9,11 +9,11 @@ from .steps import blur_frames, sizes
 
 SPIKE_SECONDS = 0.3
 """A joint that is away for longer has flipped."""
-_OWN_UNREST = 1.1
+_OWN_UNREST = 1.3
 """The weight of the joint's accelerations nearby, against how far it strays."""
 _BODY_UNREST = 1.0
 """The weight of the body's."""
-_LEFT_OVER = 0.25
+_LEFT_OVER = 0.5
 """The weight of how far the joint ends from its course."""
 _LARGEST_BUILD_UP = 0.62
 """Radians. A real move builds up to its peak, and a fault is there at once. No more than this is held against it."""

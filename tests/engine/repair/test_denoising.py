@@ -76,6 +76,13 @@ def test_an_arm_that_shakes_for_a_second_is_denoised_and_the_legs_are_left(engin
     assert furthest(motion, walk, mask_of(walk, ["legs"])) < 0.01
 
 
+@pytest.mark.parametrize(("joint", "radians"), [("left_shoulder", 0.04), ("pelvis", 0.02)])
+def test_one_loose_sensor_is_denoised(engine, walk, joint, radians):
+    clean = walk[30:75]
+    loose = clean.patched(shaken(clean, radians), mask_of(clean, [joint]), np.zeros(len(clean), bool))
+    assert error(engine.denoise(loose), clean) < 0.7 * error(loose, clean)
+
+
 def test_a_loop_still_closes_and_keeps_its_hands_and_notes(engine, cycle):
     hands = np.broadcast_to(quaternions.yaw(np.float64(0.3)), (len(cycle), *HAND_SHAPE))
     motion = engine.denoise(replace(shaken(cycle, 0.03, 0.01), hands=hands, notes=("mine",)))
