@@ -32,9 +32,6 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser(
         "test-windows", help="run the add-on's tests on Windows binaries; takes pytest's arguments"
     )
-    commands.add_parser(
-        "test-python313", help="run the engine's tests on Python 3.13; takes pytest's arguments"
-    )
     demo_parser = commands.add_parser("demo", help="set up, then animate the mannequin into the folder demo")
     demo_parser.add_argument("prompt", nargs="?", default="a person waves")
     return parser
@@ -45,8 +42,6 @@ def _run() -> int:
     arguments, for_pytest = _parser().parse_known_args()
     if arguments.command == "test-windows":
         return windows.test(for_pytest)
-    if arguments.command == "test-python313":
-        return checks.test_newest_engine(for_pytest)
     arguments = _parser().parse_args()
     if arguments.command == "test":
         return checks.test()

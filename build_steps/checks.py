@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -45,9 +46,10 @@ class Check:
 
 CHECKS = (
     Check(MAIN, "pytest -q tests/blender_addon"),
-    Check(MAIN, "pytest -q tests/engine"),
     Check(OLDEST, "pytest -q tests/blender_addon -m 'not one_blender'", sets_up=True),
     Check(NEWEST, "pytest -q tests/blender_addon -m 'not one_blender'"),
+    Check(NEWEST_ENGINE, "pytest -q tests/engine"),
+    Check(MAIN, "pytest -q tests/engine"),
     Check(MAIN, "pytest -q tests --ignore tests/blender_addon --ignore tests/engine"),
     Check(MAIN, "mypy"),
     Check(MAIN, "lint-imports --no-logo"),
@@ -59,22 +61,18 @@ CHECKS = (
 
 def test() -> int:
     """The exit code of all the checks."""
+    checks = [check for check in CHECKS if shutil.which("micromamba") or not check.venv.from_conda_forge]
+    venvs = dict.fromkeys([MAIN, *(check.venv for check in checks)])
     pip_wheel()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(Venv.prepare, (MAIN, OLDEST, NEWEST)))
-        results = list(pool.map(Check.passes, CHECKS))
-    failed = [check for check, passed in zip(CHECKS, results, strict=True) if not passed]
-    for check in failed:
-        print(f"Failed: {check}")
-    if not failed:
-        print("Every check passed.")
-    return 1 if failed else 0
-
-
-def test_newest_engine(pytest_arguments: list[str]) -> int:
-    """The exit code of the engine's tests on Python 3.13 with numpy 2. The newest Blender opens their scene files."""
-    NEWEST.prepare()
-    NEWEST_ENGINE.prepare()
-    command = [str(NEWEST_ENGINE.python), "-m", "pytest", "-o", "testpaths=tests/engine", *pytest_arguments]
-    variables = os.environ | {"MOTIONWRIGHT_BLENDER": str(NEWEST.python)}
-    return subprocess.run(command, cwd=ROOT, env=variables).returncode
+        list(pool.map(Venv.prepare, venvs))
+        passed = dict(zip(checks, pool.map(Check.passes, checks), strict=True))
+    for check in CHECKS:
+        if check not in passed:
+            print(f"Left out, because micromamba is not on the PATH: {check}")
+        elif not passed[check]:
+            print(f"Failed: {check}")
+    if not all(passed.values()):
+        return 1
+    print(f"All {len(checks)} checks passed.")
+    return 0

@@ -81,6 +81,8 @@ TESTING = ("pytest", "hypothesis")
 
 MAIN_BLENDER = "bpy==4.5.18"
 
+_NEWEST_BLENDER = "bpy==5.3.1"
+
 _ENGINE = ("-e", ".[smpl,transformers]", *TESTING, "hatchling", "psutil", "pyyaml")
 """The engine, and what its own tests need."""
 
@@ -91,7 +93,9 @@ MAIN = Venv(ROOT / ".venv", "3.11", ("torch==2.13.0", MAIN_BLENDER, *_ENGINE, "-
 
 OLDEST = Venv(ROOT / ".venv-oldest", "3.11", ("bpy==4.2.23", *TESTING))
 
-NEWEST = Venv(ROOT / ".venv-newest", "3.13", ("bpy==5.3.1", *TESTING))
+NEWEST = Venv(ROOT / ".venv-newest", "3.13", (_NEWEST_BLENDER, *TESTING))
 
-NEWEST_ENGINE = Venv(CACHE / "python313", "3.13", ("numpy>=2", *_ENGINE), ("pytorch=2.14.1=cpu*",))
+NEWEST_ENGINE = Venv(
+    CACHE / "python313", "3.13", ("numpy>=2", _NEWEST_BLENDER, *_ENGINE), ("pytorch=2.14.1=cpu*",)
+)
 """The engine as set-up installs it for the newest Blender. pip's PyTorch for Linux would bring 3 GB of CUDA."""
