@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import partial
 
 import bpy
 
@@ -11,7 +10,14 @@ from .contents import keyed_frames
 from .nla import out_of_tweak_mode, playing_tracks
 from .overrides import changed, posable, unstretched
 from .playing import PlayingAction
-from .posing import PoseChannels, kept_on_screen, pose_channels, set_pose_channels, with_bones_at_rest
+from .posing import (
+    kept_on_screen,
+    object_channels,
+    pose_channels,
+    set_object_channels,
+    set_pose_channels,
+    with_bones_at_rest,
+)
 from .sample import PoseRecorder
 from .scrubbing import scrub
 from .slots import action_of, assign, is_active, slot_of
@@ -23,7 +29,8 @@ def auditioning(armature: bpy.types.Object, action: bpy.types.Action) -> Iterato
     """The armature plays this action alone, from rest. Afterwards its pose and animation are as they were."""
     rest = with_bones_at_rest(armature, pose_channels(armature), set(armature.pose.bones.keys()))
     try:
-        with kept_on_screen(armature), _alone(armature, action, rest):
+        with kept_on_screen(armature), _alone(armature, action):
+            set_pose_channels(armature, rest)
             yield
     finally:
         bpy.context.view_layer.update()
@@ -46,7 +53,18 @@ def scrub_action(
     """Calls `read` with the index of each of these frames of the action, while the armature shows it alone."""
     armature = playing.armature
     unkeyed_pose = playing.unkeyed_pose  # Taken now, before another frame is shown.
-    state = partial(_alone, armature, playing.action, unkeyed_pose if playing_tracks(armature) else None)
+    placement = object_channels(armature)
+
+    @contextmanager
+    def state() -> Iterator[None]:
+        # Between two spells the other actions play again, and leave their values behind.
+        has_other_actions = bool(playing_tracks(armature))
+        with _alone(armature, playing.action):
+            if has_other_actions:
+                set_pose_channels(armature, unkeyed_pose)
+                set_object_channels(armature, placement)
+            yield
+
     return scrub(armature, frames, read, state)
 
 
@@ -58,10 +76,8 @@ def sample_frames(playing: PlayingAction, frames: Sequence[float]) -> wire.rig.S
 
 
 @contextmanager
-def _alone(
-    armature: bpy.types.Object, action: bpy.types.Action, unkeyed_pose: PoseChannels | None
-) -> Iterator[None]:
-    """Nothing but the action poses the armature. Without an `unkeyed_pose`, other channels stay as they are."""
+def _alone(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
+    """Nothing but the action poses the armature. The channels that it does not key stay as they are."""
     with ExitStack() as restore:
         if armature.animation_data is None:
             armature.animation_data_create()
@@ -75,8 +91,6 @@ def _alone(
             )
         restore.enter_context(unstretched(bpy.context.scene))
         restore.enter_context(posable(armature))
-        if unkeyed_pose is not None:
-            set_pose_channels(armature, unkeyed_pose)
         yield
 
 

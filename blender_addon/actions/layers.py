@@ -13,6 +13,7 @@ import bpy
 from .contents import bones_moved, is_muted, paths_of
 from .nla import (
     action_strips,
+    is_tweaking,
     playing_tracks,
     soloed_track,
     strips_on,
@@ -23,7 +24,7 @@ from .nla import (
     unmuted_tracks,
 )
 from .overrides import changed
-from .posing import REST, kept_on_screen
+from .posing import REST, kept_on_screen, object_channels, set_object_channels
 from .slots import fcurves_of
 from .timing import scene_timing
 
@@ -78,13 +79,24 @@ def has_active_layer(armature: bpy.types.Object) -> bool:
     return bool(paths_of(armature, action)) and _is_layer(armature, Player(action, "REPLACE"), beneath)
 
 
+def layer_places_object(armature: bpy.types.Object) -> bool:
+    """Whether the active layer keys the object's own transform, and no strip beneath it does."""
+    if is_tweaking(armature) or not has_active_layer(armature):
+        return False
+    return bool(_object_paths(armature, top_action(armature))) and not _object_paths_of_strips(armature)
+
+
 @contextmanager
 def beneath_layers(armature: bpy.types.Object) -> Iterator[None]:
-    """The armature is posed without its active layer, whose offsets a new motion would otherwise get twice."""
+    """The bones are posed without the active layer, whose offsets a new motion would otherwise get twice."""
     if not has_active_layer(armature):
         yield
         return
+    bpy.context.view_layer.update()
+    placement = object_channels(armature) if layer_places_object(armature) else {}
     with kept_on_screen(armature), changed(armature.animation_data, action_influence=0.0):
+        bpy.context.view_layer.update()
+        set_object_channels(armature, placement)
         yield
 
 
@@ -102,9 +114,16 @@ def replaced_paths(armature: bpy.types.Object) -> set[str]:
     """
     player = motion_player(armature, bpy.context.scene.frame_current)
     paths = paths_of(armature, player.action) if player else set()
-    for strip in strips_on(unmuted_tracks(armature)):
-        paths |= paths_of(armature, strip.action) & REST.keys()
-    return paths
+    return paths | _object_paths_of_strips(armature)
+
+
+def _object_paths(armature: bpy.types.Object, action: bpy.types.Action | None) -> set[str]:
+    return paths_of(armature, action) & REST.keys()
+
+
+def _object_paths_of_strips(armature: bpy.types.Object) -> set[str]:
+    strips = strips_on(unmuted_tracks(armature))
+    return {path for strip in strips for path in _object_paths(armature, strip.action)}
 
 
 def _stack(armature: bpy.types.Object, scene_frame: int) -> list[Player]:

@@ -53,19 +53,27 @@ def set_object_channels(thing: bpy.types.Object, channels: Mapping[str, Sequence
 
 @contextmanager
 def kept_on_screen(armature: bpy.types.Object) -> Iterator[None]:
-    """After the block, the frame is as it was and the armature is posed and placed as it was."""
+    """After the block the frame is as it was, and so are the armature's pose and that of all else that is animated."""
     scene = bpy.context.scene
     frame = scene.frame_current
     subframe = scene.frame_subframe
-    bpy.context.view_layer.update()  # A script may have set the frame, and the pose has yet to follow.
-    pose = pose_channels(armature)
-    placement = object_channels(armature)
+    bpy.context.view_layer.update()  # A script may have set the frame, and the poses have yet to follow.
+    animated = {armature, *(thing for thing in scene.objects if thing.animation_data)}
+    kept = [(thing, object_channels(thing), thing.pose and pose_channels(thing)) for thing in animated]
     try:
         yield
     finally:
         scene.frame_set(frame, subframe=subframe)
-        # While a job paused, the user may have deleted the armature or some of its bones.
-        with suppress(ReferenceError):
-            if len(armature.pose.bones) == len(pose["location"]):
-                set_pose_channels(armature, pose)
-            set_object_channels(armature, placement)
+        for thing, placement, pose in kept:
+            with suppress(ReferenceError):  # The user deleted it while a job paused.
+                set_object_channels(thing, placement)
+                if pose:
+                    _restore_pose(thing, pose)
+
+
+def _restore_pose(armature: bpy.types.Object, pose: PoseChannels) -> None:
+    """Leaves alone an armature that has the pose already, or whose bones have been added to or deleted."""
+    now = pose_channels(armature)
+    has_same_bones = now["location"].shape == pose["location"].shape
+    if has_same_bones and not all(np.array_equal(now[name], pose[name]) for name in REST):
+        set_pose_channels(armature, pose)

@@ -12,7 +12,7 @@ import numpy as np
 from mathutils import Quaternion
 
 from ..actions.layers import has_active_layer, shows_more_than
-from ..actions.parent_motion import held_still
+from ..actions.parent_motion import StillWorld
 from ..actions.playback import play_instead, play_new, strip_for_new_motion
 from ..actions.playing import PlayingAction
 from ..actions.snapshot import restore, take_snapshot
@@ -24,7 +24,7 @@ from .misses import in_tolerances
 from .pin_errors import PinError, pin_errors
 from .pin_frames import ClipFrames
 
-_MOST_RETRIES = 5
+_MOST_RETRIES = 8
 """Each leaves a fraction of the error before it, because the pose at the pin changes a little with the aim."""
 
 
@@ -44,7 +44,7 @@ def best_attempt(
     armature: bpy.types.Object,
     edited: PlayingAction | None,
     pins: list[wire.generate.Pin],
-    T_still_parent: np.ndarray | None,
+    still: StillWorld | None,
     attempt: Callable[[list[wire.generate.Pin]], Work[Attempt]],
 ) -> Work[Attempt]:
     """The attempt that meets the bone pins and waypoints best. The actions of the others are deleted.
@@ -61,15 +61,15 @@ def best_attempt(
     best = first
     with ExitStack() as unfinished_actions:
         unfinished_actions.enter_context(unfinished(first.actions[0]))
-        errors = yield from _errors_of(armature, edited, first, aimable)
+        errors = yield from _errors_of(armature, edited, first, aimable, still)
         rejected = []
         for _ in range(_MOST_RETRIES):
             if _worst(errors, first.check) <= 1:
                 break
-            pins = [_aimed(pin, errors, best.clip, T_still_parent) for pin in pins]
+            pins = [_aimed(pin, errors, best.clip) for pin in pins]
             retry = yield from attempt(pins)
             unfinished_actions.enter_context(unfinished(retry.actions[0]))
-            retry_errors = yield from _errors_of(armature, edited, retry, aimable)
+            retry_errors = yield from _errors_of(armature, edited, retry, aimable, still)
             if _worst(retry_errors, first.check) >= _worst(errors, first.check):
                 rejected += retry.actions
                 break
@@ -102,7 +102,11 @@ def _aimable_names(pin: wire.generate.Pin) -> list[str]:
 
 
 def _errors_of(
-    armature: bpy.types.Object, edited: PlayingAction | None, attempt: Attempt, names: set[str]
+    armature: bpy.types.Object,
+    edited: PlayingAction | None,
+    attempt: Attempt,
+    names: set[str],
+    still: StillWorld | None,
 ) -> Stepwise[list[PinError]]:
     """These pins' errors while the attempt plays for a moment."""
     before = take_snapshot(armature, edited.strip_name if edited else strip_for_new_motion(armature))
@@ -111,22 +115,18 @@ def _errors_of(
             play_instead(edited, attempt.actions[0])
         else:
             play_new(armature, attempt.actions[0])
-        errors = yield from pin_errors(armature, attempt.clip, attempt.check)
+        errors = yield from pin_errors(armature, attempt.clip, attempt.check, still)
     finally:
         restore(armature, before)
     return [error for error in errors if error.pin in names]
 
 
-def _aimed(
-    pin: wire.generate.Pin, errors: Sequence[PinError], clip: ClipFrames, T_still_parent: np.ndarray | None
-) -> wire.generate.Pin:
+def _aimed(pin: wire.generate.Pin, errors: Sequence[PinError], clip: ClipFrames) -> wire.generate.Pin:
     """A copy of the pin, moved and turned by its errors."""
 
     def corrections(name: str, frames: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         own = [error for error in errors if error.pin == name]
-        return _corrections(
-            own, [clip.timing.scene_time(clip.origin + frame) for frame in frames], T_still_parent
-        )
+        return _corrections(own, [clip.timing.scene_time(clip.origin + frame) for frame in frames])
 
     if pin["kind"] == "bone":
         shifts, turns = corrections(pin["name"], range(pin["frame"], pin["until"] + 1))
@@ -148,20 +148,12 @@ def _aimed(
     return pin
 
 
-def _corrections(
-    errors: Sequence[PinError], scene_times: Sequence[float], T_still_parent: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """One pin's shifts and turns at these times, in the engine's world, from the frames that were measured."""
+def _corrections(errors: Sequence[PinError], scene_times: Sequence[float]) -> tuple[np.ndarray, np.ndarray]:
+    """One pin's shifts and turns at these times, from the frames that were measured."""
     if not errors:
         return np.zeros((len(scene_times), 3)), np.zeros((len(scene_times), 3))
     shifts = np.array([error.shift for error in errors])
     turns = np.array([error.turn for error in errors])
-    if T_still_parent is not None:
-        T_world_parent = np.array([error.T_world_parent for error in errors])
-        R_still_world = held_still(T_world_parent, T_still_parent)[:, :3, :3]
-        shifts = (R_still_world @ shifts[..., None])[..., 0]
-        turns = (R_still_world @ turns[..., None])[..., 0]
-
     measured_frames = [error.frame for error in errors]
 
     def at_the_times(vectors: np.ndarray) -> np.ndarray:

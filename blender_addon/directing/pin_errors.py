@@ -12,7 +12,7 @@ from mathutils import Matrix
 
 from ..actions.nla import playing_tracks
 from ..actions.overrides import evaluated, posable
-from ..actions.parent_motion import is_moved_from_outside, parent_matrix
+from ..actions.parent_motion import StillWorld, is_moved_from_outside
 from ..actions.scrubbing import scrub
 from ..actions.stepwise import Stepwise
 from ..engine.bundle import wire
@@ -43,11 +43,9 @@ class PinError:
     pin: str
     frame: int
     shift: np.ndarray
-    """In the world, in Blender's units."""
+    """In Blender's units."""
     turn: np.ndarray
-    """A rotation vector in the world, in radians."""
-    T_world_parent: np.ndarray
-    """The armature's `parent_matrix` on that frame."""
+    """A rotation vector, in radians."""
 
     @property
     def distance(self) -> float:
@@ -59,9 +57,15 @@ class PinError:
 
 
 def pin_errors(
-    armature: bpy.types.Object, clip: ClipFrames, check: wire.generate.PinCheck
+    armature: bpy.types.Object,
+    clip: ClipFrames,
+    check: wire.generate.PinCheck,
+    still: StillWorld | None = None,
 ) -> Stepwise[list[PinError]]:
-    """The errors of the clip's pins as the armature plays now, in the order of their frames."""
+    """The errors of the clip's pins as the armature plays now, in the order of their frames.
+
+    They are along the axes of Blender's world, or of the `still` one if that is given.
+    """
     pins = [found for found in pin_frames(armature, clip) if found.frames]
     is_foreseen = check["is_foreseen"] and not (playing_tracks(armature) or is_moved_from_outside(armature))
     most_frames = _FEWEST_FRAMES_MEASURED if is_foreseen else _MOST_FRAMES_MEASURED
@@ -73,10 +77,10 @@ def pin_errors(
     errors = []
 
     def record(index: int) -> None:
-        T_world_parent = parent_matrix(armature)
+        axes = still.from_world(armature)[:3, :3] if still else np.eye(3)
         for name, measure in measures_at[frames[index]]:
             shift, turn = measure()
-            errors.append(PinError(name, frames[index], shift, turn, T_world_parent))
+            errors.append(PinError(name, frames[index], axes @ shift, axes @ turn))
 
     @contextmanager
     def all_evaluated() -> Iterator[None]:

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..actions.parent_motion import is_moved_from_outside, may_move
+from ..actions.parent_motion import StillWorld, may_move
 from ..actions.stepwise import Stepwise
 from ..actions.timing import Timing, scene_rate
 from ..engine.bundle import wire
@@ -32,9 +32,9 @@ class _PlacedPin:
 
 
 def pin_messages(
-    armature: bpy.types.Object, clip: ClipFrames, T_still_parent: np.ndarray | None
+    armature: bpy.types.Object, clip: ClipFrames, still: StillWorld | None
 ) -> Stepwise[list[wire.generate.Pin]]:
-    """The pins within the clip. With `T_still_parent`, their places are those that `pin_places` gives.
+    """The pins within the clip. Their places are in the `still` world, if one is given.
 
     A path that is not wholly inside is not followed, but the character may still be standing on its ramp.
     """
@@ -48,7 +48,7 @@ def pin_messages(
 
     times = {pin: [clip.timing.scene_time(frame) for frame in frames] for pin, frames in wanted.items()}
     times |= {floor: [clip.timing.scene_time(clip.first)] for floor in floors}
-    places = yield from pin_places(armature, times, T_still_parent)
+    places = yield from pin_places(armature, times, still)
 
     messages: list[wire.generate.Pin] = []
     waypoints = []
@@ -79,10 +79,11 @@ def pins_on_frame(armature: bpy.types.Object) -> Stepwise[list[wire.generate.Bon
     return [pin for pin in messages if pin["kind"] == "bone"]
 
 
-def has_open_moving_path(armature: bpy.types.Object, clip: ClipFrames) -> bool:
+def has_open_moving_path(armature: bpy.types.Object, clip: ClipFrames, still: StillWorld | None) -> bool:
     """Whether a path that lasts as long as the clip may move under the character meanwhile."""
     paths = [found.pin_object for found in pin_frames(armature, clip) if _is_open_path(found)]
-    return any(may_move(path) or is_moved_from_outside(armature) for path in paths)
+    is_carried = still is not None and still.may_move(armature)
+    return any(is_carried or may_move(path) for path in paths)
 
 
 def axis_letters(ticked: Sequence[bool]) -> str:

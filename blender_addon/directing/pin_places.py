@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ..actions.overrides import evaluated
-from ..actions.parent_motion import held_still, is_moved_from_outside, may_move, parent_matrix
+from ..actions.parent_motion import StillWorld, may_move
 from ..actions.scrubbing import scrub
 from ..actions.stepwise import Stepwise
 
@@ -20,18 +20,17 @@ _STILL = 1e-5
 
 
 def pin_places(
-    armature: bpy.types.Object, times: PinTimes, T_still_parent: np.ndarray | None
+    armature: bpy.types.Object, times: PinTimes, still: StillWorld | None
 ) -> Stepwise[dict[bpy.types.Object, np.ndarray]]:
     """Each pin's matrices: one if it keeps still, and otherwise one for each of its times.
 
-    With `T_still_parent` they are in the world in which the armature's parent stays there.
+    They are in the `still` world, if one is given.
     """
-    is_carried = T_still_parent is not None and is_moved_from_outside(armature)
+    is_carried = still is not None and still.may_move(armature)
 
     def place_now(pin_object: bpy.types.Object) -> np.ndarray:
-        if T_still_parent is None or not is_carried:
-            return np.array(pin_object.matrix_world)
-        return held_still(parent_matrix(armature), T_still_parent) @ np.array(pin_object.matrix_world)
+        T_world_pin = np.array(pin_object.matrix_world)
+        return still.from_world(armature) @ T_world_pin if still and is_carried else T_world_pin
 
     now = [bpy.context.scene.frame_current]
     moving = {pin: at for pin, at in times.items() if (is_carried or may_move(pin)) and list(at) != now}

@@ -102,9 +102,9 @@ class Regenerate(JobOperator):
             sampling=sampling,
             pins=[],
         )
-        pins = yield from pin_messages(armature, clip, animation.T_still_parent)
+        pins = yield from pin_messages(armature, clip, animation.still)
         attempt_with = partial(_attempt, playing, frames, clip, request)
-        attempt = yield from best_attempt(armature, playing, pins, animation.T_still_parent, attempt_with)
+        attempt = yield from best_attempt(armature, playing, pins, animation.still, attempt_with)
 
         (copy,) = attempt.actions
         (take,) = attempt.takes

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import bpy
-import numpy as np
 
 from ..actions.layers import beneath_layers
-from ..actions.parent_motion import described_parent_matrix
+from ..actions.parent_motion import StillWorld
 from ..actions.playing import PlayingAction, playing_action
 from ..actions.sample import current_pose
 from ..actions.timing import Timing, first_new_frame, scene_rate, scene_timing
@@ -35,8 +34,8 @@ class Shot:
     first_frame: int
     """The action's own."""
     timing: Timing
-    T_still_parent: np.ndarray | None
-    """Where the armature's parent is taken to stay."""
+    still: StillWorld | None
+    """The world that the engine works in, if it is not Blender's."""
     continued: PlayingAction | None = None
     """Without this, a shot holds no Blender data, and can be made again after an undo."""
 
@@ -67,8 +66,8 @@ def plan_shot(
         request = _request(describe_rig(armature, start=start), settings, blocks)
         if from_the_pose:
             request["pins"].append(_starting_pose(armature))
-    T_still_parent = described_parent_matrix(request["rig"])
-    return Shot(name, request, first_new_frame(scene), scene_timing(scene), T_still_parent)
+    still = StillWorld.of(armature, request["rig"])
+    return Shot(name, request, first_new_frame(scene), scene_timing(scene), still)
 
 
 def _request(
@@ -108,4 +107,4 @@ def _plan_continuation(
     request = _request(animation.rig, settings, blocks)
     request["after"] = animation.pose
     name = action_name(f"{playing.action.name}, {name}")
-    return Shot(name, request, lead_in.stop, playing.timing, animation.T_still_parent, playing)
+    return Shot(name, request, lead_in.stop, playing.timing, animation.still, playing)

@@ -48,7 +48,7 @@ def make_shot(armature: bpy.types.Object, shot: Shot) -> Work[Made]:
     if shot.is_in_place:
         attempt = yield from attempt_with(pins)
     else:
-        attempt = yield from best_attempt(armature, shot.continued, pins, shot.T_still_parent, attempt_with)
+        attempt = yield from best_attempt(armature, shot.continued, pins, shot.still, attempt_with)
     actions = attempt.actions
     takes = attempt.takes
     with ExitStack() as unfinished_actions:
@@ -73,7 +73,7 @@ def _pins(armature: bpy.types.Object, shot: Shot) -> Stepwise[list[wire.generate
     """The shot's own pins and those of the scene."""
     seconds = min(max(shot.request["seconds"] or 0, 0), _LONGEST_SECONDS)
     clip = shot.frames(round(seconds * shot.request["fps"]))
-    pins = shot.request["pins"] + (yield from pin_messages(armature, clip, shot.T_still_parent))
+    pins = shot.request["pins"] + (yield from pin_messages(armature, clip, shot.still))
     is_pinned = any(pin["kind"] != "floor" for pin in pins)
     if not (shot.request["prompt"] or is_pinned or shot.continued):
         raise UserError("Type what the character should do, or add pins within the clip's frames.")
@@ -82,7 +82,7 @@ def _pins(armature: bpy.types.Object, shot: Shot) -> Stepwise[list[wire.generate
 
 def _with_length_of_moving_path(armature: bpy.types.Object, shot: Shot) -> Work[Shot]:
     """Where a moving path lies depends on when each point is reached, so a first take settles the length."""
-    if shot.request["seconds"] or not has_open_moving_path(armature, shot.frames(None)):
+    if shot.request["seconds"] or not has_open_moving_path(armature, shot.frames(None), shot.still):
         return shot
     first_take = shot.request.copy()
     first_take["count"] = 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..actions.audition import scrub_action
 from ..actions.layers import beneath_layers
-from ..actions.parent_motion import described_parent_matrix, held_still, is_moved_from_outside, parent_matrix
+from ..actions.parent_motion import StillWorld, described_parent_matrix, is_moved_from_outside, parent_matrix
 from ..actions.playing import PlayingAction
 from ..actions.sample import PoseRecorder
 from ..engine.bundle import wire
@@ -30,8 +30,8 @@ class Animation:
     pose: wire.rig.SampledPose
     loop: bool
     """Whether the pose's last frame repeats its first."""
-    T_still_parent: np.ndarray | None
-    """Where the armature's parent was held while the pose was read, if its movement was taken out."""
+    still: StillWorld | None
+    """The world that the pose is in, if the movement of the armature's parent was taken out."""
 
 
 def read_animation(playing: PlayingAction, frames: range, to_key: bool = True) -> Work[Animation]:
@@ -55,17 +55,18 @@ def read_animation(playing: PlayingAction, frames: range, to_key: bool = True) -
     yield from scrub_action(playing, frames, record)
     pose = recorder.pose
     loop = playing.is_loop_over(frames)
+    still = StillWorld.of(armature, rig)
     if not is_moved_from_outside(armature):
-        return Animation(rig, pose, loop, None)
+        return Animation(rig, pose, loop, still)
 
-    T_still_parent = described_parent_matrix(rig)
+    T_still_world = described_parent_matrix(rig) @ np.linalg.pinv(T_world_parent)
     still_pose = pose.copy()
-    still_pose["world"] = held_still(T_world_parent, T_still_parent) @ pose["world"]
+    still_pose["world"] = T_still_world @ pose["world"]
     joints = np.searchsorted(bones, (yield from _bones_to_sample(rig, to_key=False)))
     if _foot_slide(pose, joints) < _foot_slide(still_pose, joints) / 2 and not loop:
         # The parent is no platform: it carries the travel of a walk on the spot, as in some imported files.
         return Animation(rig, pose, loop, None)
-    return Animation(rig, still_pose, loop, T_still_parent)
+    return Animation(rig, still_pose, loop, still)
 
 
 def _bones_to_sample(rig: wire.rig.RigDescription, to_key: bool) -> Work[np.ndarray]:

@@ -4,9 +4,9 @@ import pytest
 from blender_addon.actions import scrubbing
 from blender_addon.actions.audition import sample_frames, scrub_action
 from blender_addon.actions.playing import playing_action
-from blender_addon.actions.slots import assign, fcurves_of
+from blender_addon.actions.slots import assign, curves_in, fcurves_of
 from blender_addon.errors import UserError
-from builders.scene_states import add_layer, push_down, share_the_action, tweak
+from builders.scene_states import add_layer, new_empty, push_down, share_the_action, tweak
 from builders.watching import all_heads
 
 ops = bpy.ops.motionwright
@@ -109,3 +109,25 @@ def test_an_action_that_was_given_no_slot_is_still_read(mannequin):
     mannequin.animation_data.action_slot = None
     pose = sample_frames(playing_action(mannequin), [3, 7])
     assert pose["matrices"][:, mannequin.pose.bones.find("hips"), 0, 3] == pytest.approx([3, 7])
+
+
+@pytest.mark.one_blender
+def test_a_parent_that_carries_the_walks_own_travel_is_not_taken_for_a_platform(mannequin, scene):
+    scene.motionwright_keys.root_motion = "object"
+    ops.generate(prompt="walk", seconds=1.5)
+    scene.frame_set(1)
+    walk = mannequin.animation_data.action
+    remade = []
+    for travel_is_on_the_parent in (False, True):
+        assign(mannequin, walk)
+        if travel_is_on_the_parent:
+            mannequin.parent = new_empty("Root motion")
+            assign(mannequin.parent, walk.copy())
+            curves = curves_in(walk, mannequin).fcurves
+            for curve in [curve for curve in curves if not curve.data_path.startswith("pose.")]:
+                curves.remove(curve)
+            mannequin.matrix_basis.identity()
+        ops.regenerate(prompt="walk", seed=2, frame_start=10, frame_end=28)
+        remade.append(all_heads(mannequin, range(1, 37), ["foot.L", "foot.R"]))
+        scene.frame_set(1)
+    assert abs(remade[0] - remade[1]).max() < 2e-3

@@ -217,3 +217,32 @@ def test_a_miss_on_a_few_frames_of_a_held_pin_is_named(mannequin):
     ops.add_pin(bone="hand.R", frame=4, until=20, location=(-0.3, -0.3, 1.2))
     ops.generate(prompt="stand still", seconds=1)
     assert "at frame 7" in warnings()
+
+
+def test_pins_are_met_while_a_layer_places_the_object(mannequin):
+    ops.generate(prompt="wave", seconds=0.5)
+    push_down(mannequin)
+    mannequin.rotation_euler.z = np.pi
+    for frame, x in ((40, 6), (1, 5)):
+        mannequin.location.x = x
+        mannequin.keyframe_insert("location", frame=frame)
+        mannequin.keyframe_insert("rotation_euler", frame=frame)
+    place = (5.9, 1.2, 1.2)
+    ops.add_pin(bone="hand.R", frame=24, location=place)
+    ops.generate(prompt="walk", seconds=1.5, variations=2)
+    assert bone_head(mannequin, "hand.R", 24) == pytest.approx(place, abs=1e-3)
+    assert bone_head(mannequin, "hips", 1)[:2] == pytest.approx((5, 0), abs=0.05)
+    ops.regenerate(prompt="wave", frame_start=10, frame_end=34)
+    assert bone_head(mannequin, "hand.R", 24) == pytest.approx(place, abs=1e-3)
+
+
+def test_measuring_keeps_what_is_posed_and_not_keyed_yet_on_other_characters(mannequin):
+    head = mannequin.pose.bones["head"]
+    head.keyframe_insert("location")
+    mannequin.keyframe_insert("location")
+    ops.add_character()
+    head.location.x = 0.5
+    mannequin.location.x = 2
+    ops.add_pin(bone="head", frame=6)
+    ops.generate(prompt="stand still", seconds=0.5)
+    assert (head.location.x, mannequin.location.x) == (0.5, 2)
