@@ -4,6 +4,7 @@ Users have no corpus to replay. So each step also runs the frozen model's own sa
 the network to the frozen model's prediction at the states reached.
 """
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
@@ -49,9 +50,8 @@ class FinetuneTask(FlowTask):
         """Only those at which the model is asked: there are too few steps to spend any on others."""
         return self.schedule_times[self.intervals(batch)]
 
-    def _other_prompts(self, rng: Random) -> Batch:
+    def _other_prompts(self, count: int, rng: Random) -> Batch:
         """A batch of prompts that are not the user's, with source noise in place of clean motion."""
-        count = self.config.data.clips
         frames = round(rng.choice(_REHEARSED_SECONDS) * self.spec.fps)
         text, text_mask = self.source.encoder([_other_prompt(rng) for _ in range(count)])
         noise = RandomTensors(self.device, rng.getrandbits(32))
@@ -65,10 +65,9 @@ class FinetuneTask(FlowTask):
             rng=noise,
         )
 
-    def _rehearsal(self, step: int, network: Network) -> Losses:
+    def _rehearsal(self, count: int, rng: Random, network: Network) -> Losses:
         """The network's distance from the frozen model, somewhere along the frozen model's way to a clip."""
-        rng = Random(f"{self.seed} {step}")
-        batch = self._other_prompts(rng)
+        batch = self._other_prompts(count, rng)
         later_times = self.spec.schedule.times[1:-1]
         earlier_steps = min(rng.randint(0, _MOST_EARLIER_STEPS), len(later_times))
         times = [0.0, *sorted(rng.sample(later_times, earlier_steps))]
@@ -87,6 +86,12 @@ class FinetuneTask(FlowTask):
         return {"rehearsal": velocity_weighted(errors, t, batch)}
 
     def objectives(self, first_step: int) -> Iterator[list[Objective]]:
-        weight = self.config.finetune.rehearsal_weight
+        """A rehearsal of about the same size goes with each piece of the user's clips."""
         for step, learning in enumerate(super().objectives(first_step), first_step):
-            yield [*learning, Objective(partial(self._rehearsal, step), weight)]
+            count = math.ceil(self.config.data.clips / len(learning))
+            weight = self.config.finetune.rehearsal_weight / len(learning)
+            rehearsals = [
+                Objective(partial(self._rehearsal, count, Random(f"{self.seed} {step} {piece}")), weight)
+                for piece in range(len(learning))
+            ]
+            yield learning + rehearsals
