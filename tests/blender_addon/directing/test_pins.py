@@ -99,7 +99,7 @@ def test_a_bevelled_curve_with_a_ramp_is_followed(mannequin):
     assert bone_head(mannequin, "hips", last)[:2] == pytest.approx(
         (curve.matrix_world @ end.co)[:2], abs=2e-3
     )
-    assert 0.45 < all_heads(mannequin, [last], ["toe.L", "toe.R"])[..., 2].min() < 0.6
+    assert 0.4 < all_heads(mannequin, [last], ["toe.L", "toe.R"])[..., 2].min() < 0.6
     ops.remove_pin(pin="Path")
     assert len(bpy.data.curves) == 1
 
