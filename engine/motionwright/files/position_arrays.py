@@ -50,6 +50,9 @@ _SAMPLES = 200
 _LEAST_PIXELS = 20
 """Points that spread further than this in two columns, with a third between 0 and 1, are in a picture."""
 
+_HIGHEST_CONFIDENCE = 1.5
+"""Some detectors' scores go a little past 1."""
+
 
 @dataclass(frozen=True, eq=False)
 class JointPositions:
@@ -118,7 +121,7 @@ def _check_not_in_a_picture(points: Points, name: str) -> None:
         len(seen)
         and np.ptp(seen[:, :2]) > _LEAST_PIXELS
         and seen[:, 2].min() >= 0
-        and seen[:, 2].max() <= 1.5
+        and seen[:, 2].max() <= _HIGHEST_CONFIDENCE
     ):
         raise InputError(
             f"{name} holds points in a picture, and not in space. Give 2D keypoints to Repair as JSON, "

@@ -39,6 +39,7 @@ _UNPLANTING_SECONDS = 0.2
 """Over which planting fades out, around frames that are better without it."""
 
 _NAMED_FAULTS = 3
+"""More would not fit on a line of the panel."""
 
 _ROUNDING_FRAMES = 1e-3
 """Keeps a frame on its own side of a cut, whatever the rounding of its time."""
@@ -196,4 +197,4 @@ def retarget(motion: Motion, character: Body | None, plant: bool = True) -> Moti
             found = mismatches(source, result)
         result = _with_fingers_above_floor(result)
     unlike = [f"The {each.part} is unlike the source's on {frame_ranges(each.frames)}." for each in found]
-    return result.with_notes(*unlike, *misreading_notes(result))
+    return result.with_notes(*unlike, *misreading_notes(source))

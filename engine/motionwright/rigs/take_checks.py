@@ -65,6 +65,7 @@ _FASTEST_TRAVEL = 30.0
 """Metres a second: three times a sprinter's."""
 
 _LISTED_RANGES = 3
+"""More would not fit on a line of the panel."""
 
 
 @dataclass(frozen=True, eq=False)

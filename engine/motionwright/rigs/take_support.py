@@ -45,6 +45,7 @@ _LOW_PERCENTILE = 10
 """Of the heights of the body's lowest part: it passes over a few frames that sink."""
 
 _MOSTLY = 0.5
+"""As a share of frames."""
 
 
 def lowest_heights(motion: Motion) -> Heights:

@@ -127,7 +127,7 @@ class _Stance:
     def is_erect(self) -> bool:
         feet = self.points[:, TOES] - self.points[:, ANKLES]
         pointed = degrees_between(feet, -self.up) < _POINTED_TOES_DEGREES
-        return bool(np.median(self.leans) < _ERECT_DEGREES and pointed.mean() < 0.5)
+        return bool(np.median(self.leans) < _ERECT_DEGREES and pointed.mean() < _MOSTLY)
 
 
 def _rise(points: Points) -> Float[np.ndarray, "frames 3"]:
