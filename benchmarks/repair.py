@@ -129,9 +129,7 @@ def main(
     else:
         scored = [clip for clip in recorded if clip.split == "val"][1::2]
     engine = Engine("cpu")
-    tasks = repair_tasks.tasks(engine, scored, count, training) | {
-        "harm": lambda: _harm(engine, recorded[1::2])
-    }
+    tasks = repair_tasks.tasks(engine, scored, count, training) | {"harm": lambda: _harm(engine, recorded)}
     for name in names or tasks:
         for label, figure in means(tasks[name]()).items():
             print(f"{label}: {figure:.2f}", flush=True)

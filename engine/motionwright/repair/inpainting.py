@@ -12,24 +12,18 @@ _LIKELIEST_TEMPERATURE = 0.1
 """With no prompt the aim is the motion that was lost, and a source near zero comes closest to it."""
 
 
-def _likeliest(inpaint: Inpainter, motion: Motion, seed: int, progress: Progress) -> Motion:
-    stages = iter([part(progress, 0, 0.5), part(progress, 0.5, 1)])
+def inpainted(
+    inpaint: Inpainter, motion: Motion, prompt: str, seed: int, both_ways: bool, progress: Progress
+) -> Motion:
+    """The motion, which is over a floor at zero, with its NaNs filled. `both_ways` asks for its mirror image too."""
+    temperature = None if prompt else _LIKELIEST_TEMPERATURE
+    stages = iter([part(progress, 0, 0.5), part(progress, 0.5, 1)] if both_ways else [progress])
 
     def guess(view: Motion) -> Motion:
-        (take,) = inpaint(
-            view, view.lost_rotations, "", [seed], next(stages), temperature=_LIKELIEST_TEMPERATURE
-        )
+        (take,) = inpaint(view, view.lost_rotations, prompt, [seed], next(stages), temperature=temperature)
         return take
 
-    return asked_both_ways(guess, motion)
-
-
-def inpainted(inpaint: Inpainter, motion: Motion, prompt: str, seed: int, progress: Progress) -> Motion:
-    """The motion, which is over a floor at zero, with its NaNs filled."""
-    if prompt:
-        (take,) = inpaint(motion, motion.lost_rotations, prompt, [seed], progress, temperature=None)
-    else:
-        take = _likeliest(inpaint, motion, seed, progress)
+    take = asked_both_ways(guess, motion) if both_ways else guess(motion)
     take = replace(take, rotations=below_pelvis(take.rotations, within_limits(take.rotations[:, 1:])))
     filled = motion.patched(take, motion.lost_rotations, motion.lost_root)
     return replace(filled, contacts=take.contacts)

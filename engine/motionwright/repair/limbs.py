@@ -19,7 +19,7 @@ from .masks import Mask, below_pelvis, within_limits
 from .mirror import asked_both_ways
 from .windows import windowed
 
-_EASE_SECONDS = 0.15
+_EASE_SECONDS = 0.6
 """Over about this long, the network's miss of the last seen frame fades out of what it fills."""
 
 

@@ -1,7 +1,7 @@
 """Repairing any joints over any frames of a clip, and leaving every other value as it was.
 
-Each stretch goes to what measured best: a curve for a moment, the limb network for arms and legs, the text
-model for the trunk or a prompt, and the pose prior for a clip too short to say anything about time.
+Each stretch goes to what measured best: a curve for a moment, the text model for anything longer, with the limb
+network's guess averaged in for arms and legs, and the pose prior for a clip too short to say anything about time.
 """
 
 from dataclasses import replace
@@ -10,6 +10,7 @@ import numpy as np
 from jaxtyping import Bool
 from scipy import ndimage
 
+from ..body import quaternions
 from ..body.easing import runs
 from ..body.floor import grounded
 from ..body.motion import Motion
@@ -76,6 +77,15 @@ def _by_pose_prior(models: Models, motion: Motion, seed: int) -> Motion:
     return replace(filled, rotations=np.where(unseen[:, None], pose.rotations, filled.rotations))
 
 
+def _only_limbs(hidden: Mask, lost_root: Bool[np.ndarray, " frames"]) -> Mask:
+    """The hidden joints of each stretch in which the trunk and the root are seen."""
+    limbs = hidden.copy()
+    for stretch in runs(hidden.any(1) | lost_root):
+        if hidden[stretch, ~_LIMBS].any() or lost_root[stretch].any():
+            limbs[stretch] = False
+    return limbs
+
+
 def _by_limb_network(motion: Motion, hidden: Mask) -> Motion:
     from .limbs import with_limbs_filled
 
@@ -117,17 +127,17 @@ def _by_length(
     if not (hidden.any() or lost_root.any()):
         return filled
 
-    needs_text_model = hidden[:, ~_LIMBS].any(1) | lost_root | bool(prompt)
-    by_text_model = np.zeros((len(motion), 1), bool)
-    for stretch in runs(hidden.any(1) | lost_root):
-        by_text_model[stretch] = needs_text_model[stretch].any()
     _level, lift = grounded(filled.with_gaps(hidden, lost_root))
     filled = filled.moved(shift=-lift)
-    if (hidden & ~by_text_model).any():
-        filled = _by_limb_network(filled, hidden & ~by_text_model)
-    if (hidden & by_text_model).any() or lost_root.any():
-        with_gaps = filled.with_gaps(hidden & by_text_model, lost_root)
-        filled = inpainted(models.inpaint, with_gaps, prompt, seed, part(progress, 0, 0.9))
+    limbs = np.zeros_like(hidden) if prompt else _only_limbs(hidden, lost_root)
+    # Averaging with the limb network takes out nearly as much of the text model's error as asking it twice does.
+    both_ways = not prompt and (lost_root.any() or (hidden & ~limbs).any())
+    with_gaps = filled.with_gaps(hidden, lost_root)
+    filled = inpainted(models.inpaint, with_gaps, prompt, seed, both_ways, part(progress, 0, 0.9))
+    if limbs.any():
+        second_guess = _by_limb_network(filled, limbs)
+        halfway = quaternions.slerp(filled.rotations, second_guess.rotations, 0.5)
+        filled = replace(filled, rotations=halfway, contacts=None)
     if plant:
         filled = _finished(filled, hidden, lost_root, body)
     return filled.moved(shift=lift)

@@ -8,9 +8,10 @@ from builders.measures import accelerations
 from motionwright.body.motion import HAND_SHAPE
 from motionwright.body.proportions import with_proportions
 from motionwright.body.quaternions import IDENTITY
+from motionwright.body.resampling import resample
 from motionwright.errors import InputError
 from motionwright.repair.interpolation import interpolated
-from motionwright.repair.ranges import repair
+from motionwright.repair.limbs import with_limbs_filled
 
 
 def test_hidden_joints_may_differ_by_frame_and_nothing_else_changes(engine, walk):
@@ -105,6 +106,10 @@ def test_a_loop_repaired_across_its_seam_still_closes_and_keeps_its_hands(engine
     assert accelerations(repaired.cycled(twice)).max() < 2 * accelerations(cycle.cycled(twice)).max()
 
 
-def test_limbs_are_filled_with_no_text_model(walk):
-    hidden = mask_of(walk, ["legs", "left_arm"], slice(30, 60))
-    assert error(repair(models=None, motion=walk, hidden=hidden), walk, hidden) < 0.05
+@pytest.mark.parametrize("fps", [12, 30, 60])
+def test_the_limb_network_fills_legs_at_any_rate_and_reads_nothing_that_is_hidden(walk, fps):
+    truth = resample(walk, fps)
+    hidden = mask_of(truth, ["legs"])
+    filled = with_limbs_filled(overwritten(truth, hidden, IDENTITY), hidden)
+    assert error(filled, truth, hidden) < 0.05
+    assert error(filled, with_limbs_filled(truth, hidden)) < 1e-6

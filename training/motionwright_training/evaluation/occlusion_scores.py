@@ -13,6 +13,7 @@ from motionwright.progress import silent
 from motionwright.repair.completion import completed_poses
 from motionwright.repair.inpainting import inpainted
 from motionwright.repair.interpolation import interpolated
+from motionwright.repair.limbs import with_limbs_filled
 from motionwright.repair.prior import pelvis_state
 from motionwright.repair.schedules import COMPLETION, PAPER_COMPLETION, FlowSchedule
 
@@ -126,7 +127,9 @@ def rival_scores(engine: Engine, clips: Sequence[Motion]) -> Scores:
         sparse = truth[::_BY_FRAME_STRIDE]
         for name, part in OCCLUSIONS.items():
             hidden = joint_mask([part])
-            by_text_model = inpainted(engine.inpaint, truth.with_gaps(hidden), "", 0, silent)
+            by_text_model = inpainted(engine.inpaint, truth.with_gaps(hidden), "", 0, True, silent)
+            by_limb_network = with_limbs_filled(truth, np.broadcast_to(hidden, truth.rotations.shape[:2]))
+            yield f"Clip, {name}: limb network, mm", error_mm(by_limb_network, truth, hidden)
             yield f"Clip, {name}: direct, mm", error_mm(by_text_model, truth, hidden)
             yield (
                 f"Clip, {name}: D-Flow by frame, mm",
