@@ -47,11 +47,19 @@ def open_rig(path: Path) -> OpenRig:
 
 
 def _importable_fbx(path: Path, scratch: Path) -> hidden_blender.RigFile:
-    old = is_old(path)
-    if not old or HiddenBlender().ask(hidden_blender.ABILITIES, hidden_blender.Nothing())["reads_any_fbx"]:
-        return hidden_blender.RigFile(path=str(path.absolute()), is_old_fbx=old)
+    if not is_old(path):
+        return hidden_blender.RigFile(path=str(path.absolute()), is_old_fbx=False)
     with refusing_damage(path):
-        scratch.write_bytes(modern_fbx(Fbx.read(path), path.absolute().parent))
+        fbx = Fbx.read(path)
+        states_its_axes = "UpAxis" in fbx.settings
+    # Blender takes a file that states no axes for Z up, where FBX's default is Y.
+    if (
+        states_its_axes
+        and HiddenBlender().ask(hidden_blender.ABILITIES, hidden_blender.Nothing())["reads_any_fbx"]
+    ):
+        return hidden_blender.RigFile(path=str(path.absolute()), is_old_fbx=True)
+    with refusing_damage(path):
+        scratch.write_bytes(modern_fbx(fbx, path.absolute().parent))
     return hidden_blender.RigFile(path=str(scratch), is_old_fbx=False)
 
 

@@ -241,6 +241,14 @@ def test_an_old_fbx_is_a_rig(blender, takes, tmp_path, version, text, rewritten)
     assert limb_error(tmp_path / "out.glb") < 0.1 and b"JOINTS_0" in (tmp_path / "out.glb").read_bytes()
 
 
+def test_a_text_fbx_that_states_no_axes_stands_up(blender, tmp_path):
+    fbx = Fbx().add_skeleton(SKELETON)
+    fbx.settings = ("Documents", [], [])
+    description = open_rig(fbx.write(tmp_path / "bare.fbx", text=True)).description
+    heads = (description["world"] @ description["rest"])[:, :3, 3]
+    np.testing.assert_allclose(heads, SKELETON.rest_places @ TO_Z_UP.T / 100, atol=1e-4)
+
+
 def test_a_prop_stays_in_the_hand_of_a_gltf_rig_in_centimetres(blender, takes, tmp_path):
     gltf = Gltf.of(replace(SKELETON, rest_places=100 * SKELETON.rest_places)).with_skin()
     nodes = gltf.json["nodes"]

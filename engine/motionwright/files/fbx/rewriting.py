@@ -50,6 +50,9 @@ _WORDS = ("Name", "MappingInformationType", "ReferenceInformationType")
 _KINDS = ("Model", "Geometry", "Material", "Texture", "Video", "Deformer", "Pose")
 _SUBDEFORMERS = ("Cluster", "BlendShapeChannel")
 
+_DEFAULT_AXES: Properties = {"UpAxis": [1], "FrontAxis": [2], "CoordAxis": [0]}
+"""Y is up and Z the front, unless the file says otherwise."""
+
 _SCENE_ROOT = np.int64(0)
 
 
@@ -84,7 +87,7 @@ def modern_fbx(fbx: Fbx, folder: Path) -> bytes:
 
     return binary_bytes(
         [
-            Record("GlobalSettings", children=[_properties(fbx.settings)]),
+            Record("GlobalSettings", children=[_properties(_DEFAULT_AXES | fbx.settings)]),
             Record("Objects", children=objects),
             Record("Connections", children=connections),
         ]
