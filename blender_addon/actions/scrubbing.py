@@ -13,8 +13,8 @@ from .stepwise import Stepwise
 State = Callable[[], AbstractContextManager[None]]
 """Makes a context that sets the scene up for reading, and puts it back afterwards."""
 
-_SPELL_SECONDS = 0.01
-"""How long frames are read before the interface gets a turn."""
+_SPELL_SECONDS = 0.03
+"""How long frames are read before the interface gets a turn. A few pins are then measured with no flicker."""
 
 _SPELL_TO_SET_UP = 8
 """A spell also lasts this many times as long as its first frame, which pays for setting the scene up."""
@@ -47,4 +47,5 @@ def scrub(
                 while done < len(frames) and time.monotonic() < started + spell:
                     visit(done)
                     done += 1
-            yield done / len(frames)
+            if done < len(frames):
+                yield done / len(frames)
