@@ -16,7 +16,7 @@ from blender_addon.rigs.describe import describe_rig
 from examples.studio import addon
 from motionwright import Engine, Motion, Pin
 from motionwright.body import quaternions
-from motionwright.body.skeleton import BODY_PARTS
+from motionwright.body.skeleton import BODY_PARTS, joint_index
 from motionwright.body.splicing import chained
 from motionwright.finishing.fitting import fit_to_body
 from motionwright.rigs.character import Character
@@ -25,6 +25,9 @@ from motionwright.rigs.keyframes import key_motion
 from .contact_sheet import HEIGHT, WIDTH, set_stage, shoot
 
 _FRAMES = np.arange(44, 72, 4)
+_CAPTION_HEIGHT = 16
+_CAMERA_TURN = -1.1
+"""Radians: from the front and the side, where both legs and the right arm show."""
 _ANKLES = {"left_ankle": (0.14, 0.08, 0.0), "right_ankle": (-0.14, 0.08, 0.0)}
 _TARGETS = (
     _ANKLES | {"right_wrist": (-0.3, 1.8, 0.3)},
@@ -37,54 +40,68 @@ _TARGETS = (
 )
 
 
-def _sheets(engine: Engine) -> dict[str, dict[str, Motion]]:
-    walk, rng = engine.generate("a person walks forward", 4, fps=30), np.random.default_rng(0)
-    rotations, legs = walk.rotations.copy(), list(BODY_PARTS["legs"])
+Rows = dict[str, Motion]
+"""The poses of each row of a picture, by its caption."""
+
+
+def _faults(engine: Engine, walk: Motion) -> Rows:
+    rotations = walk.rotations.copy()
+    legs = list(BODY_PARTS["legs"])
     rotations[46:70, legs] = rotations[45, legs]
-    rotations[50:62, 17] = quaternions.turned(rotations[50:62, 17], np.array([0.0, 0.0, 3.0]))
+    flipped = slice(50, 62), joint_index("right_shoulder")
+    rotations[flipped] = quaternions.turned(rotations[flipped], np.array([0.0, 0.0, 3.0]))
     broken = replace(walk, rotations=rotations, contacts=None)
-    turns = rng.normal(0, 0.14, (len(walk), 22, 3))
-    shaky = Motion(rng.normal(walk.root, 0.02), quaternions.turned(walk.rotations, turns), walk.fps)
-    pose = engine.generate("a person walks forward", 3)[37:38]
-    lost = replace(pose, rotations=pose.rotations.copy())
-    lost.rotations[0, list(BODY_PARTS["arms"])] = quaternions.IDENTITY
-    reached = [engine.reach([Pin(joint, 0, place) for joint, place in pins.items()])[0] for pins in _TARGETS]
     return {
-        "faults": {
-            "Before: frozen legs and a flipped arm": broken[_FRAMES],
-            "After Repair": engine.repair(broken)[_FRAMES],
-            "The motion before it was broken": walk[_FRAMES],
-        },
-        "denoise": {
-            "Before: seven frames in a row": shaky[50:57],
-            "After Denoise": engine.denoise(shaky)[50:57],
-        },
-        "poses": {
-            "Arms lost, five completions at variety 2, and the true pose": chained(
-                [lost, *engine.complete(lost, "arms", variety=2), pose]
-            ),
-            "Natural IK from one to three pins": chained(reached),
-        },
+        "Before: frozen legs and a flipped arm": broken[_FRAMES],
+        "After Repair": engine.repair(broken)[_FRAMES],
+        "The motion before it was broken": walk[_FRAMES],
     }
 
 
+def _jitter(engine: Engine, walk: Motion) -> Rows:
+    rng = np.random.default_rng(0)
+    turns = rng.normal(0, 0.14, walk.positions.shape)
+    shaky = Motion(rng.normal(walk.root, 0.02), quaternions.turned(walk.rotations, turns), walk.fps)
+    return {"Before: seven frames in a row": shaky[50:57], "After Denoise": engine.denoise(shaky)[50:57]}
+
+
+def _poses(engine: Engine, walk: Motion) -> Rows:
+    pose = walk[55:56]
+    lost = replace(pose, rotations=pose.rotations.copy())
+    lost.rotations[0, list(BODY_PARTS["arms"])] = quaternions.IDENTITY
+    completions = engine.complete(lost, "arms", variety=2)
+    reached = [engine.reach([Pin(joint, 0, place) for joint, place in pins.items()])[0] for pins in _TARGETS]
+    return {
+        "Arms lost, five completions at variety 2, and the true pose": chained([lost, *completions, pose]),
+        "Natural IK from one to three pins": chained(reached),
+    }
+
+
+def _sheet(rows: Rows, armature: bpy.types.Object, character: Character, scratch: Path) -> Image.Image:
+    row_height = _CAPTION_HEIGHT + HEIGHT
+    sheet = Image.new("RGB", (WIDTH * len(_FRAMES), row_height * len(rows)), "white")
+    for row, (caption, motion) in enumerate(rows.items()):
+        top = row * row_height
+        ImageDraw.Draw(sheet).text((4, top + 2), caption, "black")
+        curves = key_motion(character, fit_to_body(motion, character.offsets)).to_message()
+        play_new(armature, at_once(building(armature, caption, curves, 0)))
+        for frame in range(len(motion)):
+            picture = shoot(armature, character, frame, _CAMERA_TURN, scratch / "shot.png")
+            sheet.paste(picture, (frame * WIDTH, top + _CAPTION_HEIGHT))
+    return sheet
+
+
 def main(folder: Path) -> None:
+    engine = Engine()
+    walk = engine.generate("a person walks forward", 4, fps=30)
     with tempfile.TemporaryDirectory() as scratch, addon():
         bpy.ops.wm.read_homefile(use_empty=True)
         bpy.ops.motionwright.add_character()
         armature = bpy.context.object
         character = Character.from_message(describe_rig(armature))
         set_stage(armature, character)
-        for name, rows in _sheets(Engine()).items():
-            sheet = Image.new("RGB", (WIDTH * len(_FRAMES), (HEIGHT + 16) * len(rows)), "white")
-            for row, (label, motion) in enumerate(rows.items()):
-                top = row * (HEIGHT + 16)
-                ImageDraw.Draw(sheet).text((4, top + 2), label, "black")
-                curves = key_motion(character, fit_to_body(motion, character.offsets)).to_message()
-                play_new(armature, at_once(building(armature, label, curves, 0)))
-                for frame in range(len(motion)):
-                    picture = shoot(armature, character, frame, -1.1, Path(scratch, "shot.png"))
-                    sheet.paste(picture, (frame * WIDTH, top + 16))
+        for name, rows_of in {"faults": _faults, "denoise": _jitter, "poses": _poses}.items():
+            sheet = _sheet(rows_of(engine, walk), armature, character, Path(scratch))
             sheet.save(folder / f"repair-{name}.jpg", quality=88)
 
 

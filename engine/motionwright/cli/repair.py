@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import InputError
+from . import retarget_options as overrides
 from . import shot_options as shared
 from .progress_bar import progress_bar
 
@@ -25,7 +26,7 @@ _RANGE = re.compile(r"(?P<name>\w+)(?::(?P<start>\d{1,9})(?:-(?P<end>\d{1,9}))?)
 
 
 def _fitting(help: str) -> typer.models.OptionInfo:
-    return typer.Option(help=help, rich_help_panel="Positions and keypoints")
+    return typer.Option(help=help, rich_help_panel="Keypoints")
 
 
 def _hidden(ranges: list[str], motion: "Motion") -> "np.ndarray":
@@ -58,9 +59,10 @@ def _open(engine: "Engine", source: Path, reading: "Reading", camera: "Camera") 
     with progress_bar("Reading") as progress:
         if not is_keypoints(source):
             return open_take(source, replace(reading, fit=partial(engine.fit, progress=progress)))
-        keypoints = read_keypoints(source, camera)
+        keypoints, notes = read_keypoints(source, camera)
         fps = VIDEO_FPS if reading.fps is None else reading.fps
-        return Take(source, engine.fit_keypoints(keypoints, camera, fps, progress=progress))
+        fitted = engine.fit_keypoints(keypoints, camera, fps, progress=progress)
+        return Take(source, fitted.with_notes(*notes))
 
 
 def _save(take: "Take", motion: "Motion", output: Path, smpl: bool, overwrite: bool) -> None:
@@ -104,13 +106,12 @@ def repair(
     strength: Annotated[float, typer.Option(help="How many times the measured jitter to take out.")] = 1.0,
     seed: shared.Seed = 0,
     smpl: Annotated[bool, typer.Option("--smpl", help="Write the .npz as SMPL parameters.")] = False,
-    body_model: Annotated[
-        Path | None, typer.Option(help="Your SMPL-family model file, for the shape.")
-    ] = None,
     pose_model: Annotated[Path | None, typer.Option(help="A pose prior that you trained.")] = None,
-    fps: Annotated[
-        float | None, _fitting("The rate at which they were recorded, if not the usual one.")
-    ] = None,
+    up: overrides.Up = "auto",
+    floor: overrides.Floor = "auto",
+    rest_pose: overrides.RestPose = "auto",
+    fps: overrides.SourceFps = None,
+    body_model: overrides.BodyModel = None,
     image_size: Annotated[tuple[int, int], _fitting("The picture's width and height.")] = (1920, 1080),
     focal: Annotated[
         float | None, _fitting("The focal length in pixels. The default is the diagonal.")
@@ -122,7 +123,6 @@ def repair(
     from ..engine import Engine
     from ..files.keypoints import is_keypoints
     from ..repair.camera import Camera
-    from ..rigs.reading import Reading
 
     shared.check_outputs([output] if output else [], overwrite)
     if not source.exists():
@@ -133,7 +133,8 @@ def repair(
         raise InputError("SMPL parameters are written to an .npz file. Name one with -o.")
 
     engine = Engine(device, pose_model)
-    take = _open(engine, source, Reading(fps=fps, body_model=body_model), Camera(*image_size, focal))
+    reading = overrides.reading_options(up, floor, "auto", rest_pose, True, fps, body_model)
+    take = _open(engine, source, reading, Camera(*image_size, focal))
     if not hide:
         faults = "\n".join(map(str, engine.detect(take.motion)))
         typer.echo(faults or "No faults found.", err=bool(output))

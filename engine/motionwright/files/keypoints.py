@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,11 +33,19 @@ _CONFIDENCES = ("visibility", "score", "confidence")
 
 _LARGEST_SHARE = 3.0
 """Coordinates that are all smaller are shares of the picture's width and height, as MediaPipe's are."""
+_NEGATIVE_SHARE = 0.25
+"""With more of them negative they are not, since most of a body is inside its picture."""
 _VIDEO_SHARE = 0.5
 """Frames are of a video if at least this share of them follow the one before at the same step."""
 
 Frames = dict[str, list[Person]]
 """The people in each frame, by the frame's name or number."""
+
+
+class Sightings(NamedTuple):
+    keypoints: Keypoints
+    """One person's, in pixels and in the file's own order, with zeros for each frame that lacks them."""
+    notes: list[str]
 
 
 def is_keypoints(path: Path) -> bool:
@@ -73,6 +81,8 @@ def _people(value: Any) -> Iterator[Person]:
     """Everyone in a frame, a list of people, or one person's record. An empty record is nobody."""
     if not value:
         return
+    if not isinstance(value, list | dict):
+        raise ValueError("it has bare numbers, with no names to say what they are")
     if isinstance(value, list) and _is_point(value[0]):
         yield _person(value)
     elif isinstance(value, list):
@@ -144,12 +154,30 @@ def _read_frames(path: Path) -> Frames:
     for file in path.glob("[!.]*"):
         if file.suffix.lower() == ".json":
             found = _read_file(file) or {"": []}
+            if not (re.search(r"\d", file.stem) or any(found.values())):
+                continue  # Settings or the like, beside the frames.
             frames |= {f"{file.stem} {name}" if len(found) > 1 else file.stem: found[name] for name in found}
     return frames
 
 
-def read_keypoints(path: Path, camera: Camera) -> Keypoints:
-    """One person's keypoints in pixels, in the file's own order, with zeros for each frame that lacks them."""
+def _in_pixels(keypoints: Keypoints, camera: Camera, name: str) -> Sightings:
+    seen = keypoints[keypoints[..., 2] > 0, :2]
+    if not len(seen) or abs(seen).max() >= _LARGEST_SHARE:
+        return Sightings(keypoints, [])
+    if (seen < 0).mean() > _NEGATIVE_SHARE:
+        raise InputError(
+            f"{name} holds positions in metres about the hips, and not places in a picture. "
+            "Save them as an .npy array of shape (frames, points, 3)."
+        )
+    note = (
+        f"The keypoints are shares of a picture, which was taken to be {camera.width:g} x {camera.height:g}. "
+        "Give its size if it has another shape."
+    )
+    return Sightings(keypoints * (camera.width, camera.height, 1), [note])
+
+
+def read_keypoints(path: Path, camera: Camera) -> Sightings:
+    """The keypoints of whoever is clearest in a file, or in a folder of files."""
     if not path.exists():
         raise InputError(f"There is no file {path}.")
     frames = _read_frames(path)
@@ -165,6 +193,9 @@ def read_keypoints(path: Path, camera: Camera) -> Keypoints:
     keypoints = np.zeros((numbers[-1] + 1, counts.pop(), 3))
     for number, person in follow_one_person(by_number).items():
         keypoints[number] = person
-    if abs(keypoints[..., :2]).max() < _LARGEST_SHARE:
-        keypoints[..., :2] *= camera.width, camera.height
-    return keypoints
+    sightings = _in_pixels(keypoints, camera, path.name)
+    if (most := max(map(len, frames.values()))) > 1:
+        sightings.notes.append(
+            f"Up to {most} people are in the picture. The nearest and clearest was followed."
+        )
+    return sightings

@@ -43,7 +43,7 @@ def _holds(still: Bool[np.ndarray, "steps joints+1"], fps: float) -> dict[tuple[
     return holds
 
 
-def _catches_up(following: Steps, blur: int) -> bool:
+def _is_leap(following: Steps, blur: int) -> bool:
     """Whether the first of these steps is a leap, out of line with the motion that carries on from it."""
     if len(following) < _MOVING_STEPS * blur:
         return False
@@ -86,13 +86,16 @@ def find_freezes(steps: Steps, fps: float) -> tuple[Marks, Marks]:
         after = slice(stop, stop + margin)
         if not telling or any(still[side, telling].all(1).sum() > margin // 2 for side in (before, after)):
             continue
-        catches_up = _catches_up(steps[after, telling], blur)
+        catches_up = _is_leap(steps[after, telling], blur)
         stopping_speed = _abrupt_stop(steps[before, telling], blur) * fps / blur
 
         is_one_limb = len(telling) >= _FEWEST_OF_A_LIMB and not still[start:stop, PELVIS].any()
         is_captured = held_steps - held[start:stop].sum() < _CAPTURED_HOLDS * held.size
         if catches_up and (stopping_speed > 0 or (is_one_limb and is_captured)):
-            frozen[start + 1 : stop + 1, joints] = True
+            # Some trackers fall back on a rest pose. Then the frame that is repeated is wrong itself.
+            leaps_into_it = _is_leap(steps[before, telling][::-1], blur)
+            first = start + 1 - blur if leaps_into_it else start + 1
+            frozen[first : stop + 1, joints] = True
         elif is_one_limb and is_captured and stopping_speed > _BRISK_SPEED:
             is_whole_limb = len(telling) > _FEWEST_OF_A_LIMB and stop < len(steps)
             (frozen if is_whole_limb else doubtful)[start + 1 : stop + 1, joints] = True

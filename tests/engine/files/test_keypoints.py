@@ -21,18 +21,19 @@ def places(keypoints):
 
 def read(tmp_path, content, encoding="utf-8"):
     (tmp_path / "a.json").write_text(json.dumps(content), encoding)
-    return read_keypoints(tmp_path / "a.json", CAMERA)
+    return read_keypoints(tmp_path / "a.json", CAMERA).keypoints
 
 
 def read_openpose(folder, frames):
     for number, people in frames.items():
         records = [{} if one is None else {"pose_keypoints_2d": one.ravel().tolist()} for one in people]
         (folder / f"take2_{number}_keypoints.json").write_text(json.dumps({"people": records}), "utf-8")
-    return read_keypoints(folder, CAMERA)
+    return read_keypoints(folder, CAMERA).keypoints
 
 
 def test_openpose_frames_come_in_counting_order_and_keep_their_time(tmp_path):
     (tmp_path / "._take2_8_keypoints.json").write_bytes(b"\0\5")
+    (tmp_path / "settings.json").write_text('{"model": "BODY_25"}', "utf-8")
     frames = {8: [person(0)], 9: [], 10: [None, person(20)], 12: [person(40)]}
     assert places(read_openpose(tmp_path, frames)) == [0, None, 20, None, 40]
 
@@ -105,6 +106,8 @@ def test_mmpose_and_mediapipe_pictures(tmp_path, content):
         ("{", "not a file of"),
         ("3", "not a file of"),
         ('{"people": []}', "no person"),
+        ("[[[0.5, 0.5, 1]]]", "bare numbers"),
+        (json.dumps([{"x": n / 33 - 0.5, "y": 0.5 - n / 33} for n in range(33)]), "in metres"),
         ('[{"keypoints": [1, 2, 3]}]', "1 keypoints"),
         (json.dumps([{"image_id": n, "keypoints": [1] * 51} for n in (0, 1, 2, 10**12)]), "more than"),
     ],
@@ -113,6 +116,13 @@ def test_other_files_are_named(tmp_path, text, words):
     (tmp_path / "a.json").write_text(text, "utf-8")
     with pytest.raises(InputError, match=words):
         read_keypoints(tmp_path / "a.json", CAMERA)
+
+
+def test_what_was_assumed_is_noted(tmp_path):
+    read(tmp_path, {"pose_landmarks": [landmarks(0), landmarks(300)]})
+    size, people = read_keypoints(tmp_path / "a.json", CAMERA).notes
+    assert "1280 x 720" in size
+    assert "2 people" in people
 
 
 def test_points_that_are_not_numbers_are_unseen(tmp_path):

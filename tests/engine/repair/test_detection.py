@@ -5,7 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builders.captures import keyed, keyed_between, mask_of, overwritten, stab, straight_stance, twisted
+from builders.captures import (
+    keyed,
+    keyed_between,
+    mask_of,
+    overwritten,
+    shaken,
+    stab,
+    straight_stance,
+    twisted,
+)
 from motionwright.body import quaternions
 from motionwright.body.easing import smoothstep
 from motionwright.body.resampling import resample
@@ -99,6 +108,15 @@ def test_a_whole_body_that_drops_out_and_catches_up_is_frozen(walk):
     frames = np.arange(len(walk))
     frames[50:62] = 49
     assert [(f.kind, f.start, f.end) for f in detect(walk[frames])] == [("frozen", 50, 61)]
+
+
+@pytest.mark.parametrize("frames", [3, 7, 20])
+@pytest.mark.parametrize("rotation", [quaternions.IDENTITY, (0, 1, 0, 0)])
+def test_a_joint_that_sticks_in_a_wrong_pose_is_marked_from_its_first_frame(walk, rotation, frames):
+    where = mask_of(walk, ["left_shoulder"], slice(40, 40 + frames))
+    faults = detect(overwritten(shaken(walk, 0.016), where, rotation))
+    assert np.array_equal(faults.mask, where)
+    assert all(fault.certain for fault in faults)
 
 
 def test_a_whole_limb_that_spikes_is_marked_whole(walk):

@@ -205,10 +205,10 @@ def fit(engine: Engine, request: wire.FitRequest, progress: Progress) -> wire.Fi
     reading = Reading(fps=file_fps, keep_place=False, fit=partial(engine.fit, progress=progress))
     if is_keypoints(path):
         camera = Camera(request["width"], request["height"], request["focal"])
-        keypoints = read_keypoints(path, camera)
+        keypoints, notes = read_keypoints(path, camera)
         fps = VIDEO_FPS if file_fps is None else file_fps
         fitted = engine.fit_keypoints(keypoints, camera, fps, progress=progress)
-        take = in_its_place(fitted, reading)
+        take = in_its_place(fitted.with_notes(*notes), reading)
     else:
         take = read_motion(path, reading)
     motion = retarget(at_rate(take, request["fps"]), character)
