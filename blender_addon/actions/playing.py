@@ -54,12 +54,16 @@ class PlayingAction:
         return pose
 
     def strip(self) -> bpy.types.NlaStrip | None:
-        """The strip that plays it, or None for the active action. Raises `UserError` if it no longer plays."""
-        strip = strip_named(self.armature, self.strip_name) if self.strip_name else None
-        user = strip if self.strip_name else self.armature.animation_data
+        """The strip that plays it, or None for the active action."""
+        self.check_still_plays()
+        return strip_named(self.armature, self.strip_name) if self.strip_name else None
+
+    def check_still_plays(self) -> None:
+        user = (
+            strip_named(self.armature, self.strip_name) if self.strip_name else self.armature.animation_data
+        )
         if user is None or user.action != self.action:
             raise UserError("The character's action was changed meanwhile. Try again.")
-        return strip
 
     def frames_played(self, first: int, last: int) -> range:
         """The action's frames that play from the scene's frame `first` to `last`."""

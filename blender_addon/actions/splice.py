@@ -38,7 +38,7 @@ def edited_copy(
     If the frames that were read for the edit are several cycles of a loop, they become the copy's one cycle.
     """
     check_animatable(playing.armature)
-    playing.strip()
+    playing.check_still_plays()
     with unfinished(playing.action.copy()) as copy:
         copy.name = name
         cycle = None
@@ -119,7 +119,7 @@ def _prepare(
         if not repeats:
             make_cycle(curve)
     elif repeats or not plays_its_keys:
-        bake(curve, keyed, unkeyed)
+        bake(curve, range(min(keyed.start, spliced.start), max(keyed.stop, spliced.stop)), unkeyed)
         if repeats:
             curve.modifiers.remove(repeats)
 

@@ -85,11 +85,11 @@ class Regenerate(JobOperator):
         assert playing is not None
         asked = playing.frames_played(first, last)
         margin = round(wire.generate.CONTEXT_SECONDS * scene_rate(context.scene))
-        frames = playing.frames_around(asked, margin)
-        remade = _without_closing_frame(playing, asked, frames)
-        clip = ClipFrames(playing.timing, remade[0], remade[-1], origin=frames[0])
+        frames_read = playing.frames_around(asked, margin)
+        remade = _without_closing_frame(playing, asked, frames_read)
+        clip = ClipFrames(playing.timing, remade[0], remade[-1], origin=frames_read[0])
 
-        animation = yield from read_animation(playing, frames)
+        animation = yield from read_animation(playing, frames_read)
         request = wire.generate.AgainRequest(
             rig=animation.rig,
             pose=animation.pose,
@@ -103,7 +103,7 @@ class Regenerate(JobOperator):
             pins=[],
         )
         pins = yield from pin_messages(armature, clip, animation.still)
-        attempt_with = partial(_attempt, playing, frames, clip, request)
+        attempt_with = partial(_attempt, playing, frames_read, clip, request)
         attempt = yield from best_attempt(armature, playing, pins, animation.still, attempt_with)
 
         (copy,) = attempt.actions
@@ -132,6 +132,7 @@ def _attempt(
     unpinned: wire.generate.AgainRequest,
     pins: list[wire.generate.Pin],
 ) -> Work[Attempt]:
+    """An edited copy of the action, made with these pins."""
     request = unpinned.copy()
     request["pins"] = pins
     reply = yield from ask(wire.generate.AGAIN, request)

@@ -56,7 +56,8 @@ def plan_shot(
     """The shot that these values of `ShotSettings` ask for, from the blocks or else from the prompt."""
     check_animatable(armature)
     scene = bpy.context.scene
-    name = action_name(*[block["prompt"] for block in blocks] if blocks else [settings["prompt"]])
+    prompts = [block["prompt"] for block in blocks] if blocks else [settings["prompt"]]
+    name = action_name(*prompts)
     if settings["start"] == "ACTION":
         return (yield from _plan_continuation(armature, name, settings, blocks))
 
