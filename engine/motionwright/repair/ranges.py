@@ -131,7 +131,7 @@ def _by_length(
     filled = filled.moved(shift=-lift)
     limbs = np.zeros_like(hidden) if prompt else _only_limbs(hidden, lost_root)
     # Averaging with the limb network takes out nearly as much of the text model's error as asking it twice does.
-    both_ways = not prompt and (lost_root.any() or (hidden & ~limbs).any())
+    both_ways = not prompt and bool(lost_root.any() or (hidden & ~limbs).any())
     with_gaps = filled.with_gaps(hidden, lost_root)
     filled = inpainted(models.inpaint, with_gaps, prompt, seed, both_ways, part(progress, 0, 0.9))
     if limbs.any():
