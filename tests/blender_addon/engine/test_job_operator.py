@@ -76,6 +76,9 @@ class Clicked:
 
         with monkeypatch.context() as patch:
             patch.setattr(job_operator, "was_clicked", was_clicked)
+            patch.setattr(
+                client, "poll", lambda: None
+            )  # Or a quick answer could end the job within the click.
             assert bpy.ops.motionwright.generate("INVOKE_DEFAULT", **settings) == {"RUNNING_MODAL"}
 
     def send(self, kind, value="NOTHING"):
