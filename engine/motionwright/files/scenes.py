@@ -12,13 +12,14 @@ import numpy as np
 from ..body import quaternions
 from ..body.arrays import unit
 from ..body.motion import Motion
-from ..body.skeleton import ANKLES, HEAD, HIPS, HUMAN, KNEES, PELVIS, SHOULDERS, WRISTS
+from ..body.skeleton import ANKLES, HEAD, HIPS, PELVIS, SHOULDERS, WRISTS
 from ..errors import InputError, MotionwrightError
 from ..rigs.armature import Armature
 from ..rigs.joints import joint_points
 from ..rigs.mapping import map_bones
 from ..rigs.matrices import Poses, Y, compose, degrees_between, rotation_of
 from ..rigs.reading import Reading
+from ..rigs.rest_pose import asymmetry
 from ..rigs.takes import read_skeleton
 from .fbx.tree import read_fbx_tree
 from .frame_times import frame_times
@@ -170,10 +171,3 @@ def _crookedness(points: np.ndarray) -> float:
     if not (is_straight and has_arms_out and asymmetry(points) < _MOST_ASYMMETRY):
         return math.inf
     return asymmetry(points) // _ASYMMETRY_STEP
-
-
-def asymmetry(points: np.ndarray) -> float:
-    left = unit(points[HIPS[0]] - points[HIPS[1]])
-    mirror_image = points - 2 * ((points - points[HIPS].mean(0)) @ left)[:, None] * left
-    thigh = np.linalg.norm(points[KNEES[0]] - points[HIPS[0]])
-    return float(np.linalg.norm(mirror_image[list(HUMAN.mirror)] - points, axis=1).max() / thigh)

@@ -87,13 +87,18 @@ def is_a_pose(points: JointPoints) -> bool:
     )
 
 
-def is_symmetric(points: JointPoints) -> bool:
-    """Whether left mirrors right. A rest pose that does not is one frame of the take, saved without a skin."""
+def asymmetry(points: JointPoints) -> float:
+    """The furthest that a joint lies from the mirror image of its twin, in thighs."""
     left, _ = left_axes(points)
     centred = points - points[HIPS].mean(0)
     mirrored = 2 * perpendicular(centred, left) - centred
     thigh = distance(points[KNEES[0]], points[HIPS[0]])
-    return bool(distance(mirrored[list(MIRROR)], centred).max() < _MOST_ASYMMETRY * thigh)
+    return float(distance(mirrored[list(MIRROR)], centred).max() / max(thigh, np.finfo(float).tiny))
+
+
+def is_symmetric(points: JointPoints) -> bool:
+    """Whether left mirrors right. A rest pose that does not is one frame of the take, saved without a skin."""
+    return asymmetry(points) < _MOST_ASYMMETRY
 
 
 def average_pose(armature: Armature, poses: Poses, hips: int) -> Pose:
