@@ -20,7 +20,7 @@ _OVERFLOW_COLLECTION = "More Pins"
 
 _MOST_SHOWN_BY_SCRIPT = 100
 """Blender goes through every enabled object again after each operator that adds one. So that a script can add
-thousands of pins, those past this many go into a collection that is disabled in viewports."""
+thousands of pins, those past this many go into a collection that is excluded from the view layer."""
 
 
 class PinSettings(Versioned, bpy.types.PropertyGroup):
@@ -133,7 +133,7 @@ def _add_to_scene(scene: bpy.types.Scene, pin_object: bpy.types.Object, by_scrip
     collection = _child_collection(scene.collection, _COLLECTION)
     is_shown = not by_script or len(collection.objects) < _MOST_SHOWN_BY_SCRIPT
     if not is_shown:
-        collection = _child_collection(collection, _OVERFLOW_COLLECTION, hidden=True)
+        collection = _overflow_collection(collection)
     collection.objects.link(pin_object)
     pin_object.hide_render = True
     pin_object.show_in_front = True
@@ -141,12 +141,20 @@ def _add_to_scene(scene: bpy.types.Scene, pin_object: bpy.types.Object, by_scrip
     return is_shown
 
 
-def _child_collection(parent: bpy.types.Collection, name: str, hidden: bool = False) -> bpy.types.Collection:
+def _overflow_collection(pins: bpy.types.Collection) -> bpy.types.Collection:
+    """It is excluded when it is made. If the user includes it later, it stays so."""
+    overflow = _child_collection(pins, _OVERFLOW_COLLECTION)
+    if not overflow.objects:
+        view_layer = bpy.context.view_layer
+        view_layer.layer_collection.children[pins.name].children[overflow.name].exclude = True
+    return overflow
+
+
+def _child_collection(parent: bpy.types.Collection, name: str) -> bpy.types.Collection:
     """The child of this name, which is made if it is missing. Blender numbers the name in a second scene."""
     for collection in parent.children:
         if collection.name.startswith(name):
             return collection
     collection = bpy.data.collections.new(name)
-    collection.hide_viewport = hidden
     parent.children.link(collection)
     return collection
