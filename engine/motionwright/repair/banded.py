@@ -69,7 +69,7 @@ def least_squares_step(
     for jacobian, terms in groups:
         jacobian = np.broadcast_to(jacobian, (frames, *jacobian.shape[-2:]))
         channel_gradient, channel_hessian = _in_channels(terms, frames, jacobian.shape[1])
-        gradient += np.einsum("fcu,fc->fu", jacobian, channel_gradient)
+        gradient += (channel_gradient[:, None] @ jacobian)[:, 0]
         highest_order = max((term.order for term in terms), default=0)
         for lag in range(min(frames, highest_order + 1)):
             earlier = slice(frames - lag)

@@ -10,8 +10,7 @@ from torch import Tensor
 from ..body import quaternions
 from ..body.kinematics import joint_positions, world_rotations
 from ..body.motion import Motion
-from ..body.proportions import leg_length
-from ..body.skeleton import OFFSETS, PELVIS, UP
+from ..body.skeleton import PELVIS, UP
 from .dflow import on_sphere
 from .prior import PelvisStates, pelvis_state
 
@@ -39,14 +38,8 @@ class FreeRoots:
     def rotations(self) -> Float[Tensor, "b 4"]:
         return self._pelvises[:, 0]
 
-    def over_floor(self) -> PelvisStates:
-        """What the prior is told of pelvises over a floor at zero."""
-        size = leg_length(self.start.offsets) / leg_length(OFFSETS)
-        standing = self.start.rest_positions[PELVIS, 1]
-        return pelvis_state(OFFSETS[PELVIS, 1] + (self.positions[:, 1] - standing) / size, self.rotations)
-
-    def with_no_floor(self) -> PelvisStates:
-        """What the prior is told of pelvises whose height is unknown."""
+    def pelvis_states(self) -> PelvisStates:
+        """What the prior is told: the tilts alone. Told a height that is still being solved for, it fits worse."""
         return pelvis_state(torch.full((len(self.start),), torch.nan), self.rotations)
 
     def tilts(self) -> Float[Tensor, " b"]:

@@ -150,7 +150,7 @@ def _first_sources(
             seen_keypoints(free, seen, camera, _FIRST_TOLERANCE_METRES, in_sequence=False),
             draw_source(len(seen), seed=0, deviation=0),
             schedule,
-            pelvis=free.with_no_floor,
+            pelvis=free.pelvis_states,
             others=free.unknowns,
             progress=part(progress, first / len(key_frames), (first + len(batch)) / len(key_frames)),
         )
@@ -185,7 +185,7 @@ def _refined(
             seen_keypoints(free, keypoints[frames], camera, _LAST_TOLERANCE_METRES, in_sequence=True),
             draw_source(len(free.start), seed=0, deviation=0),
             gentle,
-            pelvis=free.with_no_floor,
+            pelvis=free.pelvis_states,
             others=free.unknowns,
             start=as_tensor(free.start.rotations[:, 1:]),
             progress=part(progress, frames.start / len(start), min(frames.stop / len(start), 1)),

@@ -166,7 +166,7 @@ def reach(
     cost = met_pins(roots, goals, typical, may_stand)
     drawn = draw_source(tries, seed, schedule.deviation)
     found = optimise_source(
-        prior, cost, drawn, schedule, pelvis=roots.over_floor, others=roots.unknowns, progress=progress
+        prior, cost, drawn, schedule, pelvis=roots.pelvis_states, others=roots.unknowns, progress=progress
     )
 
     candidates = roots.motion(within_limits(found.poses))

@@ -47,7 +47,7 @@ def _by_flow(
         drawn = draw_source(1, seed, schedule.deviation).repeat(len(roots.start), 1, 1)
         cost = seen_positions(roots, points[frames], smoothness)
         found = optimise_source(
-            prior, cost, drawn, schedule, pelvis=roots.with_no_floor, others=roots.unknowns
+            prior, cost, drawn, schedule, pelvis=roots.pelvis_states, others=roots.unknowns
         )
         return roots.motion(found.poses)
 

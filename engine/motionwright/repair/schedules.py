@@ -39,7 +39,7 @@ class FlowSchedule:
 COMPLETION = FlowSchedule(
     steps=8, iterations=22, rate=0.24, deviation=0.5, trajectory=1e-4, anchor=7e-4, momentum=0.8, settle=True
 )
-REACHING = replace(COMPLETION, steps=4, iterations=40, rate=0.3, deviation=0.4)
+REACHING = replace(COMPLETION, steps=4, iterations=40, rate=0.3, deviation=0.3, anchor=4e-4)
 KEYPOINTS = replace(REACHING, iterations=50, deviation=0.0, anchor=1.5e-4)
 DENOISING = replace(REACHING, iterations=100, deviation=0.0, trajectory=1e-5, anchor=0.0)
 
