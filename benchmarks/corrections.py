@@ -24,6 +24,8 @@ from motionwright_training.evaluation.measures import jerk, skate
 
 FPS = 30
 SEEDS = 4
+PUNCH_SEEDS = 12
+"""Punches vary so much that one seed each moves their median by ten points."""
 CALM = ("stand still", "sit on a chair", "talk", "wave")
 GAITS = ("walk", "walk backwards", "jog", "sneak", "limp", "walk sideways")
 PAIRS = (("walk", "sit down"), ("run", "stand still"), ("wave", "walk"), ("jump", "bow"), ("walk", "kick"))
@@ -52,9 +54,13 @@ class Judge:
     def buzz(self) -> Figures:
         calm = [clip.positions for prompt in CALM for clip in self.clips(prompt, 4)]
         shares = []
-        for seed, (prompt, real) in enumerate(recorded_punches()):
-            made = self.engine.generate(prompt, len(real) / real.fps, seed, fps=real.fps, model=self.model)
-            shares.append(peak_wrist_speed(made) / peak_wrist_speed(real))
+        for number, (prompt, real) in enumerate(recorded_punches()):
+            seconds = len(real) / real.fps
+            first_seed = number * PUNCH_SEEDS
+            made = self.engine.variations(
+                prompt, PUNCH_SEEDS, seconds, first_seed, fps=real.fps, model=self.model
+            )
+            shares += [peak_wrist_speed(clip) / peak_wrist_speed(real) for clip in made]
         return {
             "Jerk of calm actions, m/s³": jerk(np.stack(calm), FPS),
             "Peak speed of a punch, % of the capture's": 100 * float(np.median(shares)),
