@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from scipy import ndimage
 
 from . import quaternions
@@ -34,19 +34,28 @@ def gaussian_smoothed(
     return _convolved(values, _bell(deviation_frames))
 
 
-def _small_part(change: Float[np.ndarray, "frames ... n"], scale: float) -> np.ndarray:
-    """The change where it is well under `scale` on this frame and its neighbours, and next to none where it is over."""
-    size = ndimage.maximum_filter1d(np.linalg.norm(change, axis=-1, keepdims=True), 3, 0)
-    return change / (1 + (size / scale) ** 2)
+def _buzz_in(values: Float[np.ndarray, "frames ... n"], largest: Float[np.ndarray, " frames"]) -> np.ndarray:
+    """The values' fastest wobble where it stays well under `largest`, and next to none of it where it goes over."""
+    wobble = values - _convolved(values, _LOW_PASS)
+    size = ndimage.maximum_filter1d(np.linalg.norm(wobble, axis=-1, keepdims=True), 3, 0)
+    return wobble / (1 + (size / largest.reshape(-1, *[1] * (values.ndim - 1))) ** 2)
 
 
-def without_buzz(motion: Motion, metres: float, radians: float) -> Motion:
-    """The motion less its fastest wobble, wherever that is smaller than these. The snap of a punch is larger."""
+def without_buzz(
+    motion: Motion, metres: float, radians: float, of_any_size: Bool[np.ndarray, " frames"]
+) -> Motion:
+    """The motion less its fastest wobble, wherever that is smaller than these. The snap of a punch is larger.
+
+    On the frames marked `of_any_size` all of it goes.
+    """
+    scale = np.where(of_any_size, np.inf, 1)
     rotations = quaternions.continuous(motion.rotations)
-    root_buzz = _small_part(motion.root - _convolved(motion.root, _LOW_PASS), metres)
-    # A quaternion moves by half of the angle that it turns.
-    rotation_buzz = _small_part(rotations - _convolved(rotations, _LOW_PASS), radians / 2)
-    return replace(motion, root=motion.root - root_buzz, rotations=rotations - rotation_buzz)
+    return replace(
+        motion,
+        root=motion.root - _buzz_in(motion.root, metres * scale),
+        rotations=rotations
+        - _buzz_in(rotations, radians / 2 * scale),  # A quaternion moves by half its turn.
+    )
 
 
 def blurred_around(

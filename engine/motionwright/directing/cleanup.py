@@ -3,19 +3,23 @@
 from dataclasses import replace
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
+from scipy import ndimage
 
 from ..body.contacts import detect_contacts
 from ..body.motion import Motion
 from ..body.skeleton import HORIZONTAL
 from ..body.smoothing import blurred_around, without_buzz
 from ..finishing.finish import GENERATED, Policy
+from ..pins.goals import Goals
 from ..sampling.corrections import Correction
 from ..sampling.model import TextModel
 
 _BUZZ_METRES = 0.0025
 """A wobble from frame to frame that is smaller than this, or than the next, is the network's and not the body's."""
 _BUZZ_RADIANS = 0.01
+_TWITCH_FRAMES = 5
+"""The length of the filter, so that it takes a twitch out whole."""
 _TOE_CLEARANCE_METRES = 0.033
 """Takes a toe, whose joint rests at 2 cm, just over the 5 cm below which it is seen to drag."""
 _JOIN_BLUR_SECONDS = 0.055
@@ -28,10 +32,17 @@ _STEADY_WITHIN = 0.3
 """The share of the mean by which each second's travel may differ from it."""
 
 
-def cleaned_window(clip: Motion, model: TextModel) -> Motion:
+def _where_pins_start_or_end(goals: Goals, frames: int) -> Bool[np.ndarray, " frames"]:
+    """The frames around each change in what is pinned, on which the network twitches."""
+    counts = np.bincount(goals.frame, minlength=frames)
+    changes = np.diff(counts, prepend=counts[0]) != 0
+    return ndimage.maximum_filter1d(changes, _TWITCH_FRAMES)
+
+
+def cleaned_window(clip: Motion, goals: Goals, model: TextModel) -> Motion:
     """A window as sampled, planted wherever the model says so or the foot is seen to be still."""
     if model.needs(Correction.BUZZ):
-        clip = without_buzz(clip, _BUZZ_METRES, _BUZZ_RADIANS)
+        clip = without_buzz(clip, _BUZZ_METRES, _BUZZ_RADIANS, _where_pins_start_or_end(goals, len(clip)))
     contacts = detect_contacts(clip)
     return replace(clip, contacts=contacts if clip.contacts is None else contacts | clip.contacts)
 

@@ -58,8 +58,8 @@ class WindowSampler:
         sampled_frames = max(frames, self.model.frames(_SHORTEST_SECONDS))
         clips = self._sample_at_origin([prompt] * len(seeds), sampled_frames, seeds, at_origin, progress)
         return [
-            cleaned_window(clip, self.model)[:frames].moved(turn, place)
-            for clip, place, turn in zip(clips, places, headings, strict=True)
+            cleaned_window(clip, table, self.model)[:frames].moved(turn, place)
+            for clip, table, place, turn in zip(clips, goals, places, headings, strict=True)
         ]
 
     def _sample_at_origin(

@@ -43,10 +43,20 @@ def test_buzz_goes_and_the_snap_of_a_punch_stays(listing, raw_stand):
         np.interp(range(len(still)), [19, 20, 21, 23], [2, 1.8, 0.2, 2])
     )
     punch = replace(buzzing, rotations=rotations)
-    assert np.array_equal(cleaned_window(buzzing, listing()).root, buzzing.root)
+    assert np.array_equal(cleaned_window(buzzing, Goals.none(), listing()).root, buzzing.root)
     model = listing(Correction.BUZZ)
-    assert accelerations(cleaned_window(buzzing, model)).mean() < 0.6 * accelerations(buzzing).mean()
-    assert peak_speed(cleaned_window(punch, model)) > 0.99 * peak_speed(punch) > 5
+    assert (
+        accelerations(cleaned_window(buzzing, Goals.none(), model)).mean()
+        < 0.6 * accelerations(buzzing).mean()
+    )
+    assert peak_speed(cleaned_window(punch, Goals.none(), model)) > 0.99 * peak_speed(punch) > 5
+
+
+def test_a_twitch_at_every_other_frames_pin_goes_whatever_its_size(listing, raw_stand):
+    still = resample(raw_stand[[0] * 60], 20)
+    twitching = still.moved(shift=np.outer(np.arange(len(still)) % 2, (0, 0.03, 0)))
+    goals = Goals.of([Pin("head", frame, (0, 1.6, 0)) for frame in range(1, len(still), 2)])
+    assert accelerations(cleaned_window(twitching, goals, listing(Correction.BUZZ)))[3:-3].max() < 0.01
 
 
 def test_swinging_toes_are_lifted(listing, raw_walk):
