@@ -1,5 +1,6 @@
-"""What torch's libraries read from the environment as they load, so it is set before torch is imported."""
+"""Settings of the process that must be in place before torch is imported."""
 
+import gc
 import os
 
 _DEFAULTS = {
@@ -12,9 +13,19 @@ _DEFAULTS = {
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
     "LRU_CACHE_CAPACITY": "64",
 }
+"""What torch's libraries read from the environment as they load."""
+
+_FULL_COLLECTION_INTERVAL = 200
+"""In collections of the middle generation; Python's own is 10."""
 
 
 def apply() -> None:
     """Set each of them that the user has not."""
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)
+
+
+def collect_old_garbage_seldom() -> None:
+    """For processes of our own. Importing torch makes so many lasting objects that it sets off full collections."""
+    young, middle, _old = gc.get_threshold()
+    gc.set_threshold(young, middle, _FULL_COLLECTION_INTERVAL)

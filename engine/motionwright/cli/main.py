@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ..errors import MotionwrightError
+from ..torch_settings import collect_old_garbage_seldom
 from .batch import batch
 from .doctor import doctor
 from .generate import generate
@@ -43,6 +44,7 @@ def _options(
 
 
 def main() -> None:
+    collect_old_garbage_seldom()
     # On Windows, output to a pipe or a file has the local code page, which lacks most scripts that names use.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
