@@ -83,9 +83,14 @@ def _strongest_bones(piece: _Piece, rows: np.ndarray, deforming: dict[str, int])
     return bones
 
 
+def _heights(piece: _Piece, up: np.ndarray) -> np.ndarray:
+    # `@` would wake BLAS's threads, which then spin for a tenth of a second on the cores that the engine needs.
+    return np.einsum("pi,i->p", piece.points, up)
+
+
 def _sole_level(pieces: list[_Piece], up: np.ndarray) -> float:
     """The height under which points are the soles'."""
-    heights = np.concatenate([piece.points @ up for piece in pieces])
+    heights = np.concatenate([_heights(piece, up) for piece in pieces])
     return heights.min() + _SOLE_SHARE * np.ptp(heights)
 
 
@@ -114,7 +119,7 @@ def read_skin(armature: bpy.types.Object, indices: dict[str, int], deforms: np.n
     bones = []
     for piece in pieces:
         every_row = np.arange(len(piece.points))
-        sole_rows = every_row[piece.points @ up <= sole_level]
+        sole_rows = every_row[_heights(piece, up) <= sole_level]
         rows = np.union1d(
             _spread(every_row, share * len(every_row)), _spread(sole_rows, _SAMPLED_SOLE_POINTS)
         )
