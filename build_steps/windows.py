@@ -3,17 +3,23 @@
 Wine has no limit on the length of paths, no NTFS permissions, no virus scanner and no CUDA. The rest is real.
 """
 
+import io
 import os
 import shutil
 import subprocess
 import sys
+import threading
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
+from typing import IO
 
 from .environments import MAIN_BLENDER, TESTING, create_from_conda_forge
 from .extension import pip_wheel
 from .folders import CACHE, ROOT, make_once
+
+_LAST_OUTPUT_SECONDS = 1
+"""How long the pipe is still read once its program has ended."""
 
 _FOLDER = CACHE / "windows"
 
@@ -46,21 +52,29 @@ def _windows_path(path: Path) -> str:
     return "Z:" + str(path).replace("/", "\\")
 
 
+def _relay(pipe: IO[bytes]) -> None:
+    while output := os.read(pipe.fileno(), io.DEFAULT_BUFFER_SIZE):
+        sys.stdout.buffer.write(output)
+        sys.stdout.flush()
+
+
 def _wine(*command: str | Path, variables: Mapping[str, str] | None = None) -> int:
     """The program's exit code. Its output goes through a pipe, because Python under Wine cannot write to a file."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
-    with subprocess.Popen(
+    process = subprocess.Popen(
         ["wine", *command],
         cwd=ROOT,
         env={**inherited, **_VARIABLES, **(variables or {})},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-    ) as process:
-        assert process.stdout
-        while output := os.read(process.stdout.fileno(), 4096):
-            sys.stdout.buffer.write(output)
-            sys.stdout.flush()
+    )
+    assert process.stdout
+    # The console of a child that was killed lives on and keeps the pipe open, so its end cannot be waited for.
+    relay = threading.Thread(target=_relay, args=(process.stdout,), daemon=True)
+    relay.start()
+    process.wait()
+    relay.join(_LAST_OUTPUT_SECONDS)
     return process.returncode
 
 
@@ -131,4 +145,7 @@ def test(pytest_arguments: list[str]) -> int:
     if shared := os.environ.get("MOTIONWRIGHT_SHARED"):
         variables["MOTIONWRIGHT_SHARED"] = _windows_path(Path(shared).resolve())
     pytest = ["-m", "pytest", "-o", "testpaths=tests/blender_addon", *pytest_arguments]
-    return _wine(_BLENDER / "python.exe", *pytest, variables=variables)
+    try:
+        return _wine(_BLENDER / "python.exe", *pytest, variables=variables)
+    finally:  # Ends whatever is left running in our own prefix.
+        subprocess.run(["wineserver", "--kill"], env={**os.environ, **_VARIABLES}, check=False)
