@@ -7,7 +7,6 @@ import numpy as np
 from jaxtyping import Float
 
 from motionwright.body.motion import Motion
-from motionwright.body.skeleton import XZ
 
 from ...geometry import Flags, Geometry, Y, onsets
 
@@ -34,13 +33,6 @@ def wrists_to_head(body: Geometry) -> Float[np.ndarray, "frames 2"]:
 def foot_lifted(body: Geometry, side: int, height: float) -> Flags:
     """The frames in which this ankle is above the height, and the other clearly below it."""
     return (body.ankles[:, side, Y] > height) & (body.ankles[:, 1 - side, Y] < height - 0.05)
-
-
-def strikes(body: Geometry, side: int) -> bool:
-    """Whether this arm shoots out, at about shoulder height."""
-    hand = body.hands[:, side]
-    extended = (np.linalg.norm(hand[:, XZ], axis=-1) > 0.42) & (hand[:, Y] > -0.25)
-    return bool(extended.any() and body.hand_speed[:, side].max() > 1.8)
 
 
 def ends_fallen(body: Geometry) -> bool:
