@@ -21,7 +21,9 @@ def chained(clips: Sequence[Motion]) -> Motion:
     has_hands = any(clip.hands is not None for clip in clips)
     offsets = first.offsets
     if offsets.ndim == 3:
-        offsets = np.concatenate([np.broadcast_to(clip.offsets, clip.positions.shape) for clip in clips])
+        offsets = np.concatenate(
+            [np.broadcast_to(clip.offsets, (len(clip), *offsets.shape[1:])) for clip in clips]
+        )
     starts = np.cumsum([0, *map(len, clips[:-1])]).tolist()
     return Motion(
         root=np.concatenate([clip.root for clip in clips]),

@@ -12,6 +12,7 @@ from ..body.floor import lasting
 from ..body.motion import Motion, check_fps
 from ..body.resampling import resample, resample_loop, sample_at
 from ..body.skeleton import COLLARS, CONTACT_JOINTS, FORWARD, LEFT, OFFSETS, SHOULDERS
+from ..body.splicing import chained
 from ..errors import InputError
 from ..finishing.finish import CAPTURED, finish
 from ..finishing.fitting import Body, Proportions
@@ -46,20 +47,8 @@ _ROUNDING_FRAMES = 1e-3
 
 
 def _joined(stretches: list[Motion]) -> Motion:
-    """Stretches of one body, each where it is, one after another."""
-    first = stretches[0]
-    if len(stretches) == 1:
-        return first
-    per_frame = ["root", "rotations", "contacts", "hands"]
-    if first.offsets.ndim == 3:
-        per_frame.append("offsets")
-    arrays = {
-        name: np.concatenate([getattr(stretch, name) for stretch in stretches])
-        for name in per_frame
-        if getattr(first, name) is not None
-    }
-    notes = [note for stretch in stretches for note in stretch.notes]
-    return replace(first, **arrays).with_notes(*notes)
+    """Stretches of one body, one after another. A lone one stays as it is, so a loop stays a loop."""
+    return stretches[0] if len(stretches) == 1 else chained(stretches)
 
 
 def _resampled_between_cuts(motion: Motion, fps: float) -> Motion:
