@@ -1,5 +1,6 @@
 """`finish`: a motion fitted to its body, on its pins and on the ground. Every path ends with it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..errors import InputError
 from ..pins.goals import Goals
 from ..solve.actor import Actor, Planting
 from ..solve.conditions.above_ground import LIMB_CLEARANCE
+from ..solve.extras import MakeConditions
 from ..solve.scene import LEVEL_GROUND, Scene
 from ..solve.solver import solve_scene
 from .fitting import Body, as_it_is, fit_to_body
@@ -83,11 +85,13 @@ def finish(
     scene: Scene = LEVEL_GROUND,
     frozen: Bool[np.ndarray, "frames joints"] | None = None,
     plant: bool = True,
+    conditions: Sequence[MakeConditions] = (),
 ) -> Motion:
     """The motion as it is handed over, with the goals that it could not meet in its `misses`.
 
     Without a `body` it keeps its proportions. `frozen` marks local rotations to leave exactly as they are, and
     with the pelvis's the root's position. Without `plant` the ground is ignored. A loop stays closed.
+    `conditions` make further tasks and limits for the solve.
     """
     body = body or as_it_is(motion)
     goals = goals or Goals.none()
@@ -99,7 +103,7 @@ def finish(
     planting = None
     if plant:
         planting = Planting(_limb_clearance(motion, policy, scene), policy.toe_clearance, body.toe_length)
-    actor = Actor(fit_to_body(motion, body.offsets), goals, frozen, planting)
+    actor = Actor(fit_to_body(motion, body.offsets), goals, frozen, planting, conditions=conditions)
     solved = _solve_within_limits(actor, body, scene)
     if plant and not policy.believes_heights:
         solved, _is_clamped = _clamped(with_hands_on_ground(solved, scene, goals, frozen), body, frozen)

@@ -1,5 +1,6 @@
 """`Actor`: one character as the solve is given it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -9,6 +10,7 @@ from jaxtyping import Bool, Float
 from ..body.motion import Motion
 from ..body.placement import Placement
 from ..pins.goals import Goals
+from .extras import MakeConditions
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,7 @@ class Actor:
     planting: Planting | None
     """Without it the ground is ignored."""
     placement: Placement = field(default_factory=Placement)
+    conditions: Sequence[MakeConditions] = ()
 
     def cycled(self, start: int, stop: int) -> Self:
         """These frames of an actor whose motion is a loop."""

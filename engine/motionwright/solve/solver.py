@@ -12,6 +12,7 @@ from ..threads import one_blas_thread
 from .actor import Actor
 from .conditions.condition import Limit, Task
 from .conditions.touching import Link, Touching
+from .extras import Outset
 from .iteration import satisfy
 from .scene import LEVEL_GROUND, Scene
 from .stages import PlantedStages, Stages
@@ -35,7 +36,7 @@ def solve_scene(
             "Motions that are solved together need one length and rate, and must all loop or none."
         )
     if motions[0].stride is None:
-        return _solve_once(actors, scene, links, may_travel=True)
+        return _solve_frames(actors, scene, links, 0, len(motions[0]))
     return _solve_loops(actors, scene, links)
 
 
@@ -44,36 +45,46 @@ def _solve_loops(actors: Sequence[Actor], scene: Scene, links: Sequence[Link]) -
     frames = len(actors[0].motion)
     fps = actors[0].motion.fps
     margin = round(np.clip(_LOOP_MARGIN_CYCLES * frames / fps, *_LOOP_MARGIN_SECONDS) * fps)
-    within = np.arange(-margin, frames + margin) % frames
-    solved = _solve_once(
-        [actor.cycled(-margin, frames + margin) for actor in actors],
-        scene,
-        [replace(link, during=link.during[within]) for link in links],
-        may_travel=False,
-    )
+    solved = _solve_frames(actors, scene, links, -margin, frames + margin)
     return [
         replace(cycles[margin:-margin], stride=actor.motion.stride, misses=actor.motion.misses)
         for cycles, actor in zip(solved, actors, strict=True)
     ]
 
 
-def _stages_of(actor: Actor, scene: Scene, may_travel: bool) -> Stages:
+def _stages_of(actor: Actor, scene: Scene, start: int, stop: int) -> Stages:
+    is_loop = actor.motion.stride is not None
+    if is_loop:
+        actor = actor.cycled(start, stop)
     if actor.planting is None:
-        return Stages(actor, may_travel)
-    return PlantedStages(actor, may_travel, actor.planting, scene.seen_from(actor.placement))
+        return Stages(actor, may_travel=not is_loop)
+    return PlantedStages(actor, not is_loop, actor.planting, scene)
 
 
-def _solve_once(
-    actors: Sequence[Actor], scene: Scene, links: Sequence[Link], may_travel: bool
+def _solve_frames(
+    actors: Sequence[Actor], scene: Scene, links: Sequence[Link], start: int, stop: int
 ) -> list[Motion]:
-    all_stages = [_stages_of(actor, scene, may_travel) for actor in actors]
+    """These frames solved in one run. Those of loops may lie in other cycles."""
+    cycles, clip_frames = np.divmod(np.arange(start, stop), len(actors[0].motion))
     placements = [actor.placement for actor in actors]
-    tasks: list[Task] = [Touching(link, placements) for link in links]
-    limits: list[Limit] = []
-    for index, stages in enumerate(all_stages):
-        tasks += stages.tasks(index)
-        limits += stages.limits(index)
+    conditions: list[Task | Limit] = [
+        Touching(replace(link, during=link.during[clip_frames]), placements) for link in links
+    ]
+    all_stages = []
+    for index, actor in enumerate(actors):
+        own_scene = scene.seen_from(actor.placement)
+        stages = _stages_of(actor, own_scene, start, stop)
+        all_stages.append(stages)
+        conditions += [*stages.tasks(index), *stages.limits(index)]
+        stride = np.zeros(3) if actor.motion.stride is None else actor.motion.stride
+        outset = Outset(
+            index, stages.motion, stages.goals, stages.fixed, own_scene, clip_frames, cycles[:, None] * stride
+        )
+        for make_conditions in actor.conditions:
+            conditions += make_conditions(outset)
 
+    tasks = [condition for condition in conditions if isinstance(condition, Task)]
+    limits = [condition for condition in conditions if isinstance(condition, Limit)]
     starts = [stages.motion for stages in all_stages]
     bent = satisfy(starts, [stages.compliance for stages in all_stages], tasks, limits)
 

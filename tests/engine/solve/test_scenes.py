@@ -13,6 +13,7 @@ from motionwright.body.skeleton import HEAD, HUMAN, TOES, WRISTS, Skeleton
 from motionwright.finishing.finish import CAPTURED, finish
 from motionwright.pins.goals import Goals
 from motionwright.solve.actor import Actor, Planting
+from motionwright.solve.conditions.pins import Pins
 from motionwright.solve.conditions.touching import BodyPoint, Link
 from motionwright.solve.scene import Scene
 from motionwright.solve.solver import solve_scene
@@ -100,3 +101,20 @@ def test_another_skeleton_is_solved_like_the_human_one(raw_walk):
 def test_a_skeleton_out_of_order_is_refused():
     with pytest.raises(MotionwrightError, match="after its parent"):
         replace(HUMAN, parents=(-1, 4, *HUMAN.parents[2:]))
+
+
+@pytest.mark.parametrize("is_loop", [False, True])
+def test_a_callers_own_condition_is_met_beside_the_pins(raw_stand, is_loop):
+    motion = replace(raw_stand, stride=np.zeros(3)) if is_loop else raw_stand
+    place = (0.3, 1.2, 0.35)
+
+    def left_hand_on_frame_2(outset):
+        frames = np.flatnonzero(outset.clip_frames == 2).tolist()
+        return [Pins(Goals.of([Pin("left_wrist", frame, place) for frame in frames]), outset.actor)]
+
+    goals = Goals.of([Pin("right_wrist", 45, (-0.3, 1.1, 0.4))])
+    solved = finish(motion, CAPTURED, goals=goals, conditions=[left_hand_on_frame_2])
+    assert solved.positions[2, LEFT_WRIST] == pytest.approx(place, abs=1e-3)
+    assert not solved.misses
+    is_reaching_at_the_end = solved.positions[-1, LEFT_WRIST, 1] > 1.1
+    assert is_reaching_at_the_end == is_loop
