@@ -2,39 +2,31 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from numbers import Real
+from dataclasses import KW_ONLY, dataclass, replace
 
 from ..errors import InputError
 from ..seeds import check_seed
+from ..words.steps import Step, check_seconds
 from .prompts import split_prompt, usual_seconds
 
-MAX_SECONDS = 3600
-MAX_PROMPT_CHARACTERS = 100_000
 _ROUNDING_SECONDS = 1e-6
 
 
-def check_seconds(seconds: object) -> None:
-    if not isinstance(seconds, Real) or not 0 < float(seconds) <= MAX_SECONDS:
-        raise InputError(f"The length must be more than 0 and at most {MAX_SECONDS} seconds, not {seconds}.")
-
-
 @dataclass(frozen=True)
-class Block:
-    prompt: str
-    seconds: float | None = None
-    """Left out, it is a share of the shot's length, or else what the action usually takes."""
+class Block(Step):
+    """A step of a plan, with the settings that no words give."""
+
     seed: int | None = None
     """Left out, it follows from the shot's."""
+    _: KW_ONLY
+    abrupt: bool = False
+    """Whether the action begins at full speed on its first frame, as a reaction to a hit does."""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.prompt, str) or len(self.prompt) > MAX_PROMPT_CHARACTERS:
-            raise InputError(f"A prompt must be text of at most {MAX_PROMPT_CHARACTERS} characters.")
+        super().__post_init__()
         has_letters = re.search(r"[^\W\d_]", self.prompt)
         if has_letters and not re.search("[a-zA-Z]", self.prompt):
             raise InputError(f"The model reads only English, so it cannot follow {self.prompt[:40]!r}.")
-        if self.seconds is not None:
-            check_seconds(self.seconds)
         if self.seed is not None:
             check_seed(self.seed)
 
@@ -73,7 +65,11 @@ def plan_blocks(prompt: Prompt, seconds: float | None) -> list[Block]:
         check_seconds(seconds)
     blocks = []
     for block in as_blocks(prompt):
-        actions = [Block(text, None, block.seed) for text in split_prompt(block.prompt)]
+        texts = [block.prompt] if block.is_read else split_prompt(block.prompt)
+        actions = [
+            replace(block, prompt=text, seconds=None, abrupt=block.abrupt and not number)
+            for number, text in enumerate(texts)
+        ]
         blocks += _with_lengths(actions, block.seconds) if block.seconds else actions
     blocks = _with_lengths(blocks, seconds)
     check_seconds(total_seconds(blocks))

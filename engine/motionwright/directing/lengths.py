@@ -8,7 +8,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..sampling.model import TextModel
-from .blocks import MAX_SECONDS, Block, Prompt, as_blocks, plan_blocks, total_seconds
+from ..words.steps import MAX_SECONDS
+from .blocks import Block, Prompt, as_blocks, plan_blocks, total_seconds
 from .directions import Direction
 from .gait import gait_of
 from .paths import Route

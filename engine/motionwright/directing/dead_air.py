@@ -1,0 +1,41 @@
+"""Dead air: the frames before and after a one-off action in which nothing happens."""
+
+import numpy as np
+from jaxtyping import Float
+from scipy import ndimage
+
+from ..body.motion import Motion
+
+_SPEED_BLUR_SECONDS = 0.08
+"""Takes a single frame's twitch out of the speeds."""
+_ACTIVE_SHARE = 0.15
+"""Of the action's top speed. What is slower than this is only settling."""
+_ALWAYS_ACTIVE_SPEED = 0.35
+"""Metres a second. A joint as fast as this is seen to move, however fast the action's peak is."""
+_STILL_SPEED = 0.03
+"""Metres a second. A clip with nothing faster is a held pose, which has no action to trim to."""
+_BEFORE_SECONDS = 0.15
+"""Keeps the slow start of the first movement."""
+_AFTER_SECONDS = 0.3
+"""Keeps the settling after the last movement."""
+
+
+def joint_speeds(motion: Motion) -> Float[np.ndarray, " frames"]:
+    """The speed of the fastest joint on each frame, in metres a second."""
+    if len(motion) < 2:
+        return np.zeros(len(motion))
+    velocities = np.gradient(motion.positions, axis=0) * motion.fps
+    fastest = np.linalg.norm(velocities, axis=-1).max(1)
+    return ndimage.gaussian_filter1d(fastest, _SPEED_BLUR_SECONDS * motion.fps, mode="nearest")
+
+
+def active_frames(motion: Motion) -> slice:
+    """The frames from just before the first movement to just after the last. All of them, for a held pose."""
+    speeds = joint_speeds(motion)
+    if speeds.max() < _STILL_SPEED:
+        return slice(0, len(motion))
+    slowest_active = min(_ACTIVE_SHARE * speeds.max(), _ALWAYS_ACTIVE_SPEED)
+    active = np.flatnonzero(speeds >= slowest_active)
+    start = active[0] - round(_BEFORE_SECONDS * motion.fps)
+    stop = active[-1] + 1 + round(_AFTER_SECONDS * motion.fps)
+    return slice(int(max(start, 0)), int(min(stop, len(motion))))

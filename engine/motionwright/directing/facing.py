@@ -1,0 +1,32 @@
+"""Turning an action so that it is aimed ahead.
+
+A thrower or a boxer stands side on. The model starts every clip with the hips to the front, so it aims to one side.
+"""
+
+import numpy as np
+
+from ..body import quaternions
+from ..body.motion import Motion
+from ..body.skeleton import FORWARD, HEAD
+from .dead_air import active_frames
+
+_STEADY_GAZE = 0.75
+"""The least length of the mean line of sight along the floor. A head that spins or looks down shows no aim."""
+_AHEAD_RADIANS = np.radians(12)
+"""A head wanders by this much in an action that is square to the front."""
+
+
+def aim_of(motion: Motion) -> float | None:
+    """Where the head looks during the action, in radians to the left of +Z, if it keeps to one way."""
+    head = motion.world_rotations[active_frames(motion), HEAD]
+    x, _, z = quaternions.rotate(head, FORWARD).mean(0)
+    return float(np.arctan2(x, z)) if np.hypot(x, z) >= _STEADY_GAZE else None
+
+
+def facing_its_aim(motion: Motion, heading: float = 0.0) -> Motion:
+    """The motion turned about the origin, so that it looks along this heading during the action."""
+    aim = aim_of(motion)
+    if aim is None:
+        return motion
+    turn = (heading - aim + np.pi) % (2 * np.pi) - np.pi
+    return motion.moved(turn) if abs(turn) > _AHEAD_RADIANS else motion
