@@ -1,0 +1,52 @@
+"""Exchanging a take's left and right: in a mirror, or along the path that it already takes."""
+
+from dataclasses import replace
+
+import numpy as np
+from jaxtyping import Float
+
+from ..body import quaternions
+from ..body.contacts import contacts_of
+from ..body.mirroring import POINT_SIGNS, mirrored
+from ..body.motion import Motion
+from ..body.proportions import Offsets
+from ..body.smoothing import gaussian_smoothed
+from ..body.travel import steady_path
+
+_HEADING_SECONDS = 0.5
+"""Smoothing over this long leaves the way that the body faces, without the swing of its hips."""
+
+
+def mirror_image(motion: Motion, at_rest: Offsets) -> Motion:
+    """The mirrored motion on its own body, which rests with these offsets and may not be symmetric."""
+    image = mirrored(motion)
+    mirrored_at_rest = at_rest[..., list(motion.skeleton.mirror), :] * POINT_SIGNS
+    hands = image.hands
+    if hands is not None and motion.hands is not None:
+        hands = np.where(np.isnan(hands), motion.hands, hands)  # A finger that has no twin keeps its pose.
+    return replace(image, offsets=image.offsets + (at_rest - mirrored_at_rest), hands=hands)
+
+
+def with_sides_exchanged(motion: Motion, at_rest: Offsets, shares: Float[np.ndarray, "frames 1"]) -> Motion:
+    """The motion, blended by these shares into one that takes the same path with the other hand and foot."""
+    motion = replace(motion, contacts=contacts_of(motion))
+    headings = gaussian_smoothed(np.unwrap(motion.headings)[:, None], _HEADING_SECONDS * motion.fps)[:, 0]
+    path = steady_path(motion)
+    turns = 2 * headings  # The mirror has turned each heading into its negative.
+    image = mirror_image(motion, at_rest).turned_about_root(turns)
+    image_root = path + quaternions.rotate(quaternions.yaw(turns), (motion.root - path) * POINT_SIGNS)
+
+    hands = motion.hands
+    if hands is not None:
+        hands = quaternions.slerp(hands, image.hands, shares.reshape(-1, 1, 1, 1, 1))
+    offsets = motion.offsets
+    if offsets.ndim == 3:
+        offsets = offsets + shares[..., None] * (image.offsets - offsets)
+    return replace(
+        motion,
+        root=motion.root + shares * (image_root - motion.root),
+        rotations=quaternions.slerp(motion.rotations, image.rotations, shares[..., None]),
+        contacts=np.where(shares < 0.5, contacts_of(motion), contacts_of(image)),
+        offsets=offsets,
+        hands=hands,
+    )
