@@ -189,24 +189,29 @@ class Goals:
         return self.joined(repeats).during(start, stop)
 
     def retimed(self, ratio: float, frames: int) -> Self:
-        """The goals at `ratio` times the frame rate, within a clip of `frames`.
+        """The goals at `ratio` times the frame rate, within a clip of `frames`."""
+        return self if ratio == 1 else self.at(np.arange(frames) / ratio)
+
+    def at(self, old_frames: Float[np.ndarray, " frames"]) -> Self:
+        """The goals of a clip whose frames show these rising, fractional frames of the present one.
 
         Rows of one kind on consecutive frames form a track, which is interpolated.
         """
-        if ratio == 1 or not len(self):
+        if not len(self):
             return self
         rows, track_starts = self._in_tracks()
         first = rows.frame[track_starts]
         last = rows.frame[np.append(track_starts[1:], len(rows)) - 1]
-        new_first = np.rint(first * ratio).astype(int).clip(0, frames - 1)
-        new_last = np.rint(last * ratio).astype(int).clip(0, frames - 1)
+        new_first, new_last = np.rint(np.interp([first, last], old_frames, range(len(old_frames)))).astype(
+            int
+        )
 
         # One new row for each new frame of each track, and the fractional old row that it falls on.
         counts = new_last - new_first + 1
         track = np.repeat(np.arange(len(counts)), counts)
         place_in_track = np.arange(len(track)) - (counts.cumsum() - counts)[track]
         frame = new_first[track] + place_in_track
-        old_row = track_starts[track] + (frame / ratio).clip(first[track], last[track]) - first[track]
+        old_row = track_starts[track] + old_frames[frame].clip(first[track], last[track]) - first[track]
 
         before = rows[np.floor(old_row).astype(int)]
         after = rows[np.ceil(old_row).astype(int)]
