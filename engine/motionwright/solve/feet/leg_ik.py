@@ -9,7 +9,7 @@ from ...body import quaternions
 from ...body.arrays import length
 from ...body.easing import upper_envelope
 from ...body.motion import Motion
-from ...body.skeleton import FORWARD, UP, XZ
+from ...body.skeleton import FORWARD, UP
 from ..limits import joint_limits
 from ..scene import LEVEL_GROUND, Scene
 from .leg_geometry import Legs
@@ -22,8 +22,6 @@ Rotations = Float[np.ndarray, "frames 2 4"]
 _LARGEST_DROP_METRES = 0.12
 """Lowering the hips by more would turn a walk into a crouch."""
 _DROP_SECONDS = 0.2
-_STANDING_SHARE = 0.6
-"""A leg bears the body only if the hip is this share of its reach above the ankle."""
 _TOE_LENGTH_METRES = 0.08
 """From the ball of the foot to the tip of the shoe, for a body whose skin is not known."""
 _LARGEST_HEEL_RISE = 0.7
@@ -37,11 +35,7 @@ _SLIPPED_METRES = 0.002
 
 def lower_hips(motion: Motion, plan: FootPlan, freedom: Float[np.ndarray, " frames"]) -> Motion:
     """The motion with its hips lowered, smoothly and no more than needed, until the held feet are in reach."""
-    from_ankles = motion.positions[:, motion.skeleton.hips] - plan.ankles
-    heights = from_ankles[..., 1]
-    highest = np.sqrt((plan.reach**2 - (from_ankles[..., XZ] ** 2).sum(-1)).clip(0))
-    is_standing = plan.held & (heights > _STANDING_SHARE * plan.reach)
-    needed = np.where(is_standing, heights - highest, 0).max(1).clip(0, _LARGEST_DROP_METRES)
+    needed = plan.needed_drops(motion).max(1).clip(0, _LARGEST_DROP_METRES)
     drop = upper_envelope(needed, _DROP_SECONDS * motion.fps) * freedom
     return replace(motion, root=motion.root - drop[:, None] * UP)
 
