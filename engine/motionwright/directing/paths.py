@@ -64,6 +64,10 @@ class Route:
     """What to call each waypoint if it is missed."""
     followed: bool = True
     """If not, it only gives the floor its heights."""
+    ease_in: float = 0.0
+    """Seconds over which a curve's pace rises from rest."""
+    ease_out: float = 0.0
+    """Seconds over which it falls to rest."""
 
     def __post_init__(self) -> None:
         points = checked_numbers(self.points, (2, 3), f"The points of {self.name}")
@@ -77,6 +81,8 @@ class Route:
             check_frame(frame, f"A frame of {self.name}")
         if self.end is not None and self.end <= self.start:
             raise InputError(f"{self.name} must end after frame {self.start}, where it starts.")
+        if not (self.ease_in >= 0 and self.ease_out >= 0):
+            raise InputError(f"{self.name} must ease in and out over 0 seconds or more.")
         if self.metres > MAX_METRES or (self.frames is None and self.metres < _SPACING_METRES):
             raise InputError(f"{self.name} must be between 2 cm and {MAX_METRES // 1000} km long.")
 
@@ -157,10 +163,21 @@ class Route:
         fills_a_loop = loop and (self.start, end) == (0, frames - 1)
         duration = frames if fills_a_loop else end - self.start
         curve = self._curve
-        metres = (pinned_frames - self.start) / duration * curve.along_curve[-1]
+        shares = self._shares_covered(duration, fps)[pinned_frames.astype(int) - self.start]
+        metres = shares * curve.along_curve[-1]
         places = _interpolated(metres, curve.along_curve, curve.points)
         headings = self._headings_at(np.interp(metres, curve.along_curve, curve.along_lines))
         return list(map(_pelvis_pin, pinned_frames, places, headings, [self.name] * len(places)))
+
+    def _shares_covered(self, steps: int, fps: float) -> Float[np.ndarray, " steps+1"]:
+        """How much of a curve lies behind the character on each frame, if it takes this many steps of a frame."""
+        seconds = (np.arange(steps) + 0.5) / fps
+        paces = np.ones(steps)
+        if self.ease_in:
+            paces = np.minimum(paces, seconds / self.ease_in)
+        if self.ease_out:
+            paces = np.minimum(paces, seconds[::-1] / self.ease_out)
+        return np.r_[0, paces.cumsum()] / paces.sum()
 
     def _headings_at(self, metres: Float[np.ndarray, " n"]) -> list[float | None]:
         """The headings between those that are given, this far along the lines between the points."""
