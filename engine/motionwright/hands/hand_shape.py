@@ -5,9 +5,14 @@ from dataclasses import dataclass
 from ..body.skeleton import SIDES
 from ..errors import InputError
 from ..pins.pin import check_frame
+from ..wire import hands as wire
 
-SHAPES = ("relaxed", "open", "flat", "fist", "grip", "hold", "pinch", "point", "trigger", "claw", "thumb")
+SHAPES = tuple(wire.SHAPES)
 """The order of every axis of shapes."""
+
+RELAXED, OPEN, FLAT, FIST, GRIP, HOLD, PINCH, POINT, TRIGGER, CLAW, THUMB_UP = range(len(SHAPES))
+
+NO_FINGERS = wire.NO_FINGERS
 
 BOTH = "both"
 
@@ -29,7 +34,7 @@ class HandShape:
     def __post_init__(self) -> None:
         if self.hand not in (*SIDES, BOTH):
             raise InputError(f"A hand must be 'left', 'right' or 'both', not {self.hand!r}.")
-        if self.shape not in SHAPES:
+        if self.shape not in (*SHAPES, NO_FINGERS):
             raise InputError(f"There is no hand shape called {self.shape!r}. There are: {', '.join(SHAPES)}.")
         check_frame(self.frame, "The frame of a hand shape")
         check_frame(self.until or 0, "The last frame of a hand shape")

@@ -1,24 +1,69 @@
-"""Finger poses between a rig's bones and `Motion.hands`, and the pose of a relaxed hand."""
+"""Finger poses between a rig's bones and `Motion.hands`, and the pose of a relaxed hand.
+
+A rig's fingers rest curled, spread or straight, and its thumbs point anywhere. So each phalanx is first laid along
+the standard hand's, as limbs are laid along the T-pose's, and one pose then looks alike on every rig.
+"""
+
+from functools import lru_cache
 
 import numpy as np
+from jaxtyping import Float
 
 from ..body import quaternions
 from ..body.motion import HAND_SHAPE, HandPoses
 from ..body.skeleton import WRISTS
+from ..hands.anatomy import DIRECTIONS, POINT_MIRRORS, on_phalanges, poses_of
+from ..hands.hand_shape import RELAXED
+from ..hands.library import SHAPE_BENDS
+from .armature import RIGS_KEPT
 from .calibration import Calibration
-from .matrices import Matrix, origin_of, pivoted, transform_point, transposed
+from .matrices import Matrix, Vector, degrees_between, origin_of, pivoted, swing, transform_point, transposed
 from .samples import Samples
 
-_RELAXED_CURL_DEGREES = [(0, 8, 10), (12, 22, 12), (16, 28, 14), (20, 32, 16), (24, 34, 18)]
-"""Of each joint, from the thumb to the little finger."""
-_LEFT_CURL_AXES = np.array([(0.5, 0.7, -0.5), (0, 0, -1), (0, 0, -1), (0, 0, -1), (0, 0, -1)])
-"""The thumb curls across the palm, and the fingers down."""
-_MIRRORED_AXIS = (1, -1, -1)
-"""Turns a left hand's axis of rotation into a right hand's."""
+_TRUSTED_TAIL_DEGREES = 40
+"""A fingertip that points further from the line of the bone before it is one that an importer made up."""
 
 
 def finger_bones(calibration: Calibration) -> list[int]:
     return calibration.fingers[calibration.fingers >= 0].tolist()
+
+
+def _phalanx_directions(calibration: Calibration, wrist: int, chain: list[int]) -> list[Vector]:
+    """The way that each bone of one finger points in the neutral pose."""
+    heads = origin_of(calibration.neutral[chain])
+    tip = calibration.armature.tails_in(calibration.neutral)[chain[-1]]
+    steps = list(np.diff([calibration.points[wrist], *heads, tip], axis=0))
+    if degrees_between(steps[-1], steps[-2]) > _TRUSTED_TAIL_DEGREES:
+        steps[-1] = steps[-2]
+    return steps[1:]
+
+
+@lru_cache(RIGS_KEPT)
+def _R_standard_neutral(calibration: Calibration) -> Float[np.ndarray, "2 5 3 3 3"]:
+    """The turns that lay each phalanx, from the neutral pose, along the standard hand's."""
+    turns = np.empty((*calibration.fingers.shape, 3, 3))
+    for side, finger in np.ndindex(calibration.fingers.shape[:2]):
+        turn = calibration.t_pose.R_tpose_neutral[WRISTS[side]]
+        turns[side, finger] = turn
+        chain = [bone for bone in calibration.fingers[side, finger] if bone >= 0]
+        if not chain:
+            continue
+        straight = DIRECTIONS[finger] * POINT_MIRRORS[side]
+        for phalanx, direction in enumerate(_phalanx_directions(calibration, WRISTS[side], chain)):
+            turn = swing(turn @ direction, straight) @ turn
+            turns[side, finger, phalanx] = turn
+    return turns
+
+
+def _hands_of(calibration: Calibration, in_hand: Float[np.ndarray, "frames bones 3 3"]) -> HandPoses:
+    """The poses of fingers whose bones have turned so far from neutral, in a hand that has not."""
+    present = calibration.fingers >= 0
+    sides = np.nonzero(present)[0]
+    R_tpose_neutral = calibration.t_pose.R_tpose_neutral[WRISTS][sides]
+    hands = np.full((len(in_hand), *HAND_SHAPE), np.nan)
+    turns = R_tpose_neutral @ in_hand @ transposed(_R_standard_neutral(calibration)[present])
+    hands[:, present] = quaternions.from_matrix(turns)
+    return hands
 
 
 def read_hands(calibration: Calibration, samples: Samples) -> HandPoses | None:
@@ -26,26 +71,25 @@ def read_hands(calibration: Calibration, samples: Samples) -> HandPoses | None:
     bones = finger_bones(calibration)
     if not bones or not samples.has(bones):
         return None
-    present = calibration.fingers >= 0
-    sides = np.nonzero(present)[0]
-    t_pose = calibration.t_pose
-
+    sides = np.nonzero(calibration.fingers >= 0)[0]
     hand_bones = [calibration.joint_bones[wrist] for wrist in WRISTS]
     hand_turns = calibration.turns_from_neutral(samples.matrix(hand_bones), hand_bones)
     finger_turns = calibration.turns_from_neutral(samples.matrix(bones), bones)
-    R_hand_armature = t_pose.R_tpose_neutral[WRISTS] @ transposed(hand_turns)
-    in_hand = R_hand_armature[:, sides] @ finger_turns @ transposed(t_pose.fingers_R_tpose_neutral[present])
+    return _hands_of(calibration, transposed(hand_turns)[:, sides] @ finger_turns)
 
-    hands = np.full((len(in_hand), *HAND_SHAPE), np.nan)
-    hands[:, present] = quaternions.from_matrix(in_hand)
-    return hands
+
+@lru_cache(RIGS_KEPT)
+def resting_hands(calibration: Calibration) -> HandPoses | None:
+    """One frame of the fingers as the rig's neutral pose has them. None if it has no fingers."""
+    bones = finger_bones(calibration)
+    return _hands_of(calibration, np.tile(np.eye(3), (1, len(bones), 1, 1))) if bones else None
 
 
 def phalanx_displacements(calibration: Calibration, wrists: list[Matrix], hands: HandPoses) -> list[Matrix]:
     """The displacement of each phalanx, in the order of `calibration.fingers.flat`, given those of the `wrists`."""
-    t_pose = calibration.t_pose
-    R_neutral_hand = transposed(t_pose.R_tpose_neutral[WRISTS])[:, None, None]
-    turns = R_neutral_hand @ quaternions.to_matrix(hands) @ t_pose.fingers_R_tpose_neutral
+    R_neutral_hand = transposed(calibration.t_pose.R_tpose_neutral[WRISTS])[:, None, None]
+    on_bones = on_phalanges(hands, (calibration.fingers >= 0).sum(-1))
+    turns = R_neutral_hand @ quaternions.to_matrix(on_bones) @ _R_standard_neutral(calibration)
     heads = origin_of(calibration.neutral[calibration.fingers])
 
     # With the hand at neutral, each phalanx turns about its head, which the one before has moved.
@@ -63,7 +107,5 @@ def phalanx_displacements(calibration: Calibration, wrists: list[Matrix], hands:
 
 def relaxed(hands: HandPoses | None) -> HandPoses:
     """The hands, with a slight curl wherever they have no pose. For None it is a single frame."""
-    axes = np.stack([_LEFT_CURL_AXES, _LEFT_CURL_AXES * _MIRRORED_AXIS])
-    from_flat = np.radians(_RELAXED_CURL_DEGREES).cumsum(1)
-    curled = quaternions.exp(axes[:, :, None] * from_flat[..., None])[None]
+    curled = poses_of(SHAPE_BENDS[None, [RELAXED, RELAXED]])
     return curled if hands is None else np.where(np.isnan(hands), curled, hands)

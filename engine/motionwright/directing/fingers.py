@@ -1,0 +1,107 @@
+"""Fingers for a finished shot, for the part of a motion that was made again, and for any other motion."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from jaxtyping import Bool
+
+from ..body.motion import HandPoses, Motion
+from ..body.skeleton import SIDES
+from ..errors import InputError
+from ..finishing.fitting import Body
+from ..hands.choosing import Activity
+from ..hands.fingers import HandPlan, with_fingers, with_fingers_after, with_fingers_again
+from ..hands.hand_shape import HandShape
+from ..hands.ownership import posed_by_others
+from ..solve.scene import Scene
+from .blocks import Block, Prompt, plan_blocks
+from .directions import Direction
+from .terrain import ground_under
+
+_HELD_SECONDS = 0.5
+"""Fingers that kept still for this long at the end of a motion are held in a pose."""
+
+
+def _activities(blocks: Sequence[Block], start: int, stop: int) -> list[Activity]:
+    """The blocks, sharing these frames by their lengths."""
+    ends = np.cumsum([0, *(block.seconds or 0 for block in blocks)])
+    edges = np.rint(start + (stop - start) * ends / ends[-1]).astype(int).tolist()
+    return [
+        Activity(block.prompt, slice(first, past))
+        for block, first, past in zip(blocks, edges, edges[1:], strict=False)
+        if first < past
+    ]
+
+
+def _hand_shapes(directions: Sequence[Direction]) -> list[HandShape]:
+    return [direction for direction in directions if isinstance(direction, HandShape)]
+
+
+def body_directions(directions: Sequence[Direction]) -> list[Direction]:
+    """Those that bear on the body, and not only on its fingers."""
+    return [direction for direction in directions if not isinstance(direction, HandShape)]
+
+
+def _resting(body: Body | None) -> HandPoses | None:
+    return body.resting_hands if body else None
+
+
+def shot_with_fingers(
+    motion: Motion,
+    blocks: Sequence[Block],
+    directions: Sequence[Direction],
+    scene: Scene,
+    seed: int,
+    after: Motion | None,
+    body: Body,
+) -> Motion:
+    """A new clip with its fingers, which go on from those of the motion that it comes `after`."""
+    plan = HandPlan(_activities(blocks, 0, len(motion)), _hand_shapes(directions), scene, seed)
+    if after is None or after.hands is None:
+        return with_fingers(motion, plan)
+    before = after.hands[-max(1, round(_HELD_SECONDS * after.fps)) :]
+    return with_fingers_after(motion, plan, before, _resting(body))
+
+
+def regenerated_with_fingers(
+    motion: Motion,
+    hidden: Bool[np.ndarray, "frames joints"],
+    blocks: Sequence[Block],
+    directions: Sequence[Direction],
+    scene: Scene,
+    seed: int,
+    body: Body | None,
+) -> Motion:
+    """The motion with new fingers wherever a wrist was made again.
+
+    One that had no fingers gets them only if all its frames are new, or if a shape is asked for.
+    """
+    is_new = hidden[:, motion.skeleton.wrists]
+    if not is_new.any():
+        return motion
+    first, last = np.flatnonzero(is_new.any(1))[[0, -1]]
+    plan = HandPlan(_activities(blocks, first, last + 1), _hand_shapes(directions), scene, seed)
+    if motion.hands is not None:
+        return with_fingers_again(motion, plan, is_new, _resting(body))
+    return with_fingers(motion, plan) if plan.shapes or is_new.any(1).all() else motion
+
+
+def add_hands(
+    motion: Motion, prompt: Prompt, shapes: Sequence[HandShape], seed: int, body: Body | None, overwrite: bool
+) -> Motion:
+    """The motion with fingers for the actions of the prompt, or for what the body does if there is none."""
+    if len(_hand_shapes(shapes)) < len(shapes):
+        raise InputError("Only a HandShape can direct the fingers of a motion that is already made.")
+    motion.check_no_gaps()
+    activities = _activities(plan_blocks(prompt, None), 0, len(motion))
+    plan = HandPlan(activities, shapes, ground_under(motion), seed)
+    if motion.hands is None or overwrite:
+        return with_fingers(motion, plan)
+    kept = [
+        side
+        for side, is_posed in zip(SIDES, posed_by_others(motion.hands, _resting(body)), strict=True)
+        if is_posed
+    ]
+    notes = [f"The {side} hand has fingers of its own, which were kept." for side in kept]
+    everywhere = np.ones((len(motion), len(SIDES)), bool)
+    return with_fingers_again(motion, plan, everywhere, _resting(body)).with_notes(*notes)

@@ -1,0 +1,62 @@
+"""Telling fingers that were made here from those that somebody posed or captured.
+
+Ours are always a mixture of the library's shapes. That needs no mark on an action, so it still holds once the
+keys have been copied, thinned, mirrored or exported, and for the pose that an action leaves behind.
+"""
+
+import numpy as np
+from jaxtyping import Bool, Float
+from scipy.optimize import nnls
+
+from ..body import quaternions
+from ..body.motion import HandPoses
+from .anatomy import bends_of, on_phalanges, poses_of
+from .library import CLEARING_BENDS, SHAPE_BENDS
+
+_STRAY_RADIANS = np.radians(5)
+"""How far a joint of ours may be from a mixture. Fewer Keys leaves about this much at its usual tolerance."""
+
+_RESTING_RADIANS = np.radians(0.5)
+"""A finger that is this near to the rig's rest pose has not been posed."""
+
+_SUM_WEIGHT = 100.0
+"""Holds the sum of a mixture's shares at one."""
+
+
+def _corners(present: Bool[np.ndarray, "2 5 3"]) -> Float[np.ndarray, "corners 2 5 3 3"]:
+    """The poses of which ours are mixtures, as they read on a rig that has only these phalanges."""
+    corners = np.concatenate([SHAPE_BENDS, SHAPE_BENDS + CLEARING_BENDS])
+    both_hands = np.stack([corners, corners], axis=1)
+    return bends_of(on_phalanges(poses_of(both_hands), present.sum(-1)))
+
+
+def _is_mixture(bends: Float[np.ndarray, "joints 3"], corners: Float[np.ndarray, "corners joints 3"]) -> bool:
+    columns = corners.reshape(len(corners), -1).T
+    sum_row = np.full(len(corners), _SUM_WEIGHT)
+    shares, _ = nnls(np.vstack([columns, sum_row]), np.append(bends, _SUM_WEIGHT))
+    strays = (columns @ shares).reshape(bends.shape) - bends
+    return bool(np.linalg.norm(strays, axis=-1).max() < _STRAY_RADIANS)
+
+
+def at_rest(hands: HandPoses, resting: HandPoses | None) -> Bool[np.ndarray, "frames 2"]:
+    """Where a hand has no pose, or only the one that its rig rests in."""
+    is_unposed = np.isnan(hands).any(-1)
+    if resting is not None:
+        is_unposed |= np.linalg.norm(quaternions.difference(resting, hands), axis=-1) < _RESTING_RADIANS
+    return is_unposed.all((2, 3))
+
+
+def posed_by_others(hands: HandPoses, resting: HandPoses | None = None) -> Bool[np.ndarray, " 2"]:
+    """For each hand, whether on some frame it is neither at rest nor in a pose of ours."""
+    bends = bends_of(hands)
+    present = np.isfinite(bends).all((0, -1))
+    is_posed = ~at_rest(hands, resting) & present.any((1, 2))
+    if not is_posed.any():
+        return np.zeros(2, bool)
+    corners = _corners(present)
+
+    def is_ours(side: int) -> bool:
+        poses = bends[is_posed[:, side], side][:, present[side]]
+        return all(_is_mixture(pose, corners[:, side, present[side]]) for pose in poses)
+
+    return np.array([not is_ours(side) for side in range(len(present))])

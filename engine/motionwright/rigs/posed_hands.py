@@ -1,0 +1,59 @@
+"""Keeping generated fingers off a hand that the user has posed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..body.motion import Motion
+from ..body.skeleton import ELBOWS, SIDES, WRISTS
+from ..hands.ownership import posed_by_others
+from .character import Character
+
+
+@dataclass(frozen=True)
+class SparedHands:
+    motion: Motion
+    """Without the fingers of the hands that are spared."""
+    bones: frozenset[int] = frozenset()
+    """All those that pose these fingers."""
+    notes: tuple[str, ...] = ()
+
+
+def _finger_controls(character: Character, side: int) -> set[int]:
+    """The bones that bear on this hand's fingers, and not on its wrist."""
+    calibration = character.calibration
+    phalanges = [bone for bone in calibration.fingers[side].flat if bone >= 0]
+    upstream = character.armature.upstream
+    return set(upstream(phalanges)) - set(upstream([calibration.joint_bones[WRISTS[side]]]))
+
+
+def _goes_with_the_action(character: Character, side: int) -> bool:
+    """Whether these fingers are posed by an action of the whole arm, which a new take replaces."""
+    animated = character.state.animated_bones
+    arm = character.armature.upstream([character.calibration.joint_bones[ELBOWS[side]]])
+    return not animated.isdisjoint(arm) and not animated.isdisjoint(_finger_controls(character, side))
+
+
+def spare_posed_hands(character: Character, motion: Motion) -> SparedHands:
+    """The motion less its generated fingers on each hand that is now in a pose of the user's."""
+    if motion.hands is None or character.resting_hands is None:
+        return SparedHands(motion)
+    is_spared = np.array([not _goes_with_the_action(character, side) for side in range(len(SIDES))])
+    if is_spared.any():
+        posed = character.standing.hands
+        assert posed is not None
+        is_spared &= posed_by_others(posed, character.resting_hands)
+    if is_spared.any():
+        # A capture's own fingers are part of what the user asked for.
+        is_spared &= ~posed_by_others(motion.hands[:1], character.resting_hands)
+    if not is_spared.any():
+        return SparedHands(motion)
+
+    sides = np.flatnonzero(is_spared).tolist()
+    hands = np.where(is_spared[:, None, None, None], np.nan, motion.hands)
+    bones = frozenset(bone for side in sides for bone in _finger_controls(character, side))
+    notes = tuple(
+        f"The {SIDES[side]} hand's fingers were left as you posed them. Clear their pose to have them animated."
+        for side in sides
+    )
+    return SparedHands(replace(motion, hands=hands), bones, notes)
