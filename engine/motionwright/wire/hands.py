@@ -47,8 +47,6 @@ class AddRequest(TypedDict):
     shapes: list[HandShape]
     overwrite: bool
     """Whether fingers that were posed, keyed or captured are replaced too."""
-    tolerance: float | None
-    """As in `Keying`."""
 
 
 class AddReply(TypedDict):

@@ -1,0 +1,36 @@
+"""Adding fingers to an action in Blender."""
+
+from ...engine import Engine
+from ...errors import InputError
+from ...progress import Progress
+from ...rigs.character import Character
+from ...rigs.keyframes import key_changes
+from ...rigs.samples import Samples
+from ...wire import hands as wire
+from ..hand_shapes import hand_shapes
+from ..loops import as_loop, with_closing_frame
+from . import served
+
+
+def add(engine: Engine, request: wire.AddRequest, progress: Progress) -> wire.AddReply:
+    """Curves for the fingers alone, over all the sampled frames."""
+    character = Character.from_message(request["rig"])
+    if character.resting_hands is None:
+        raise InputError(
+            f"{character.armature.name} has no finger bones, so there are no fingers to animate."
+        )
+    samples = Samples.from_message(request["pose"])
+    before = character.read(samples)
+    motion = engine.add_hands(
+        as_loop(before) if request["loop"] else before,
+        request["prompt"],
+        pins=hand_shapes(character, request["shapes"]),
+        overwrite=request["overwrite"],
+        body=character,
+    )
+    after = with_closing_frame(motion) if request["loop"] else motion
+    keyframes = key_changes(character, after, samples, joints=[])
+    return {"curves": keyframes.to_message(), "notes": list(motion.notes)}
+
+
+JOBS = served(wire.ADD, add)
