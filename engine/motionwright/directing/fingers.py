@@ -87,14 +87,14 @@ def regenerated_with_fingers(
 
 
 def add_hands(
-    motion: Motion, prompt: Prompt, shapes: Sequence[HandShape], seed: int, body: Body | None, overwrite: bool
+    motion: Motion, prompt: Prompt, pins: Sequence[Direction], seed: int, body: Body | None, overwrite: bool
 ) -> Motion:
     """The motion with fingers for the actions of the prompt, or for what the body does if there is none."""
-    if len(_hand_shapes(shapes)) < len(shapes):
+    if body_directions(pins):
         raise InputError("Only a HandShape can direct the fingers of a motion that is already made.")
     motion.check_no_gaps()
     activities = _activities(plan_blocks(prompt, None), 0, len(motion))
-    plan = HandPlan(activities, shapes, ground_under(motion), seed)
+    plan = HandPlan(activities, _hand_shapes(pins), ground_under(motion), seed)
     if motion.hands is None or overwrite:
         return with_fingers(motion, plan)
     kept = [
