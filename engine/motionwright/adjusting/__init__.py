@@ -4,5 +4,6 @@ adjustment                    what is asked for
 sides, size, posture, feet    the changes to the poses
 timing                        the changes to the timing
 adjust                        all of them in order, and the finish
-similar                       other takes like this one, from the text model
+source                        the goals and the ground that a changed take stays on
+departures, similar           other takes like this one, from the text model
 """

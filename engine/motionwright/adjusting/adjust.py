@@ -7,20 +7,14 @@ import numpy as np
 from jaxtyping import Float
 
 from ..body.arm_spacing import with_arm_spacing
-from ..body.contacts import contacts_of
 from ..body.easing import freedom
-from ..body.floor import grounded
 from ..body.motion import Motion
 from ..body.proportions import Offsets
 from ..body.skeleton import HORIZONTAL
-from ..body.travel import step_lengths
-from ..directing.directions import Direction, check_directions, goals_and_scene
+from ..directing.directions import Direction
 from ..directing.shot import MAX_FRAMES
-from ..directing.terrain import ground_under
 from ..errors import InputError
-from ..finishing.finish import CAPTURED, finish
-from ..finishing.fitting import Body, as_body, as_it_is
-from ..pins.goals import Goals
+from ..finishing.fitting import Body, as_body
 from ..repair.cycles import Unrolled
 from ..solve.scene import Scene
 from .adjustment import Adjustment
@@ -29,6 +23,7 @@ from .pace import at_travel_speed
 from .posture import with_head_lifted, with_stance
 from .sides import mirror_image, with_sides_exchanged
 from .size import hip_shifts, with_turns_scaled
+from .source import Source
 from .timing import SourceFrames, played_at, source_frames
 
 Shares = Float[np.ndarray, " frames"]
@@ -95,11 +90,6 @@ def _reposed(
     return changed if motion.stride is None else _rolled_up(changed, motion, unrolled.middle)
 
 
-def _finished(motion: Motion, body: Body | None, goals: Goals, scene: Scene, shares: Shares) -> Motion:
-    frozen = np.tile(shares[:, None] == 0, len(motion.skeleton))
-    return finish(motion, CAPTURED, as_it_is(motion, body), goals, scene, frozen)
-
-
 def adjust(
     motion: Motion, adjustment: Adjustment, directions: Sequence[Direction] = (), body: Body | None = None
 ) -> Adjusted:
@@ -107,37 +97,27 @@ def adjust(
 
     `body` is the rig's `Character` that the motion was read from, if there is one.
     """
-    check_directions(directions)
-    motion.check_no_gaps()
-    at_rest = as_body(body or motion.offsets).offsets
-    goals, scene = goals_and_scene(directions, len(motion), motion.fps, at_rest, motion.stride is not None)
     kept = adjustment.kept_frames(len(motion))
     shares = _shares(motion, adjustment.changed_frames(len(motion)))[kept]
-    goals = goals.during(kept.start, kept.stop)
-    motion = motion[kept]
-    if len(motion) / adjustment.speed > MAX_FRAMES:
+    if len(shares) / adjustment.speed > MAX_FRAMES:
         raise InputError(f"At that speed the motion would have more than {MAX_FRAMES:,} frames.")
+    motion.check_no_gaps()
 
-    keeps_path = bool(len(goals)) or shares.min() < 1
-    exchanges_sides = adjustment.mirror and keeps_path
-    if adjustment.mirror and not keeps_path:
+    at_rest = as_body(body or motion.offsets).offsets
+    exchanges_sides = adjustment.mirror and bool(directions or shares.min() < 1)
+    if adjustment.mirror and not exchanges_sides:
         motion = mirror_image(motion, at_rest)
     if adjustment.travel_speed:
-        adjustment = at_travel_speed(adjustment, step_lengths(motion), shares, motion)
-    frames = source_frames(motion, adjustment, shares)
-    changes_poses = adjustment.changes_poses or exchanges_sides
-    if not (changes_poses or len(goals)):
-        return Adjusted(played_at(motion, frames), kept.start + frames)
+        adjustment = at_travel_speed(adjustment, motion[kept], shares)
+    frames = source_frames(motion[kept], adjustment, shares)
+    if not (adjustment.changes_poses or adjustment.changes_timing or exchanges_sides):
+        return Adjusted(played_at(motion[kept], frames), kept.start + frames)
 
-    lift = np.zeros(3)
-    if scene.is_level:
-        motion, lift = grounded(motion)
-        scene = ground_under(motion)
-    motion = replace(motion, contacts=contacts_of(motion))
-    if changes_poses:
-        motion = _reposed(motion, adjustment, shares, scene, at_rest if exchanges_sides else None)
-    motion = played_at(motion, frames)
-    goals = goals.moved(shift=-lift).at(frames)
-    if changes_poses or goals.misses(motion):
-        motion = _finished(motion, body, goals, scene, np.interp(frames, np.arange(len(shares)), shares))
-    return Adjusted(motion.moved(shift=lift), kept.start + frames)
+    source = Source.of(motion, directions, body)
+    reposed = _reposed(
+        source.motion[kept], adjustment, shares, source.scene, at_rest if exchanges_sides else None
+    )
+    goals = source.goals.during(kept.start, kept.stop).at(frames)
+    is_unchanged = np.interp(frames, np.arange(len(shares)), shares) == 0
+    frozen = np.tile(is_unchanged[:, None], len(motion.skeleton))
+    return Adjusted(source.finished(played_at(reposed, frames), goals, frozen), kept.start + frames)

@@ -6,24 +6,23 @@ import numpy as np
 from jaxtyping import Float
 
 from ..body.motion import Motion
+from ..body.travel import step_lengths
 from ..errors import InputError
 from ..wire.adjust import AMOUNTS
 from .adjustment import Adjustment
 from .timing import source_frames
 
-_SLOWEST_TRAVEL = 0.1
+_SLOWEST_TRAVEL = 0.15
 """Metres a second. A motion that is slower has no steps to lengthen."""
-_LONGEST_STRIDE = 1.3
+_LONGEST_STRIDE = 1.15
 """Longer steps than this sink the hips, so beyond it only the cadence rises."""
 
 
 def at_travel_speed(
-    adjustment: Adjustment,
-    steps: Float[np.ndarray, " steps"],
-    shares: Float[np.ndarray, " frames"],
-    motion: Motion,
+    adjustment: Adjustment, motion: Motion, shares: Float[np.ndarray, " frames"]
 ) -> Adjustment:
-    """The adjustment with the speed and the stride that give its travel speed. `steps` are the motion's, in metres."""
+    """The adjustment with the speed and the stride that give its travel speed, on the frames that have a share."""
+    steps = step_lengths(motion)
     step_shares = shares[: len(steps)]
     own_speed = (steps @ step_shares) / max(step_shares.sum(), 1) * motion.fps
     if own_speed < _SLOWEST_TRAVEL:

@@ -6,6 +6,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ..body import quaternions
+from ..body.arrays import length
 from ..body.contacts import contacts_of
 from ..body.mirroring import POINT_SIGNS, mirrored
 from ..body.motion import Motion
@@ -15,6 +16,8 @@ from ..body.travel import steady_path
 
 _HEADING_SECONDS = 0.5
 """Smoothing over this long leaves the way that the body faces, without the swing of its hips."""
+_SAME_PLACE_METRES = 0.15
+"""A foot that would stand this near on either side stays where it is."""
 
 
 def mirror_image(motion: Motion, at_rest: Offsets) -> Motion:
@@ -36,6 +39,13 @@ def with_sides_exchanged(motion: Motion, at_rest: Offsets, shares: Float[np.ndar
     image = mirror_image(motion, at_rest).turned_about_root(turns)
     image_root = path + quaternions.rotate(quaternions.yaw(turns), (motion.root - path) * POINT_SIGNS)
 
+    # While one side's steps turn into the other's, a foot is planted only where it would be in both.
+    feet = motion.skeleton.contact_joints
+    image = replace(image, root=image_root)
+    is_same_place = length(image.positions[:, feet] - motion.positions[:, feet])[..., 0] < _SAME_PLACE_METRES
+    is_down = (contacts_of(motion) | (shares == 1)) & (contacts_of(image) | (shares == 0))
+    contacts = is_down & (is_same_place | (shares == 0) | (shares == 1))
+
     hands = motion.hands
     if hands is not None:
         hands = quaternions.slerp(hands, image.hands, shares.reshape(-1, 1, 1, 1, 1))
@@ -44,9 +54,9 @@ def with_sides_exchanged(motion: Motion, at_rest: Offsets, shares: Float[np.ndar
         offsets = offsets + shares[..., None] * (image.offsets - offsets)
     return replace(
         motion,
-        root=motion.root + shares * (image_root - motion.root),
+        root=motion.root + shares * (image.root - motion.root),
         rotations=quaternions.slerp(motion.rotations, image.rotations, shares[..., None]),
-        contacts=np.where(shares < 0.5, contacts_of(motion), contacts_of(image)),
+        contacts=contacts,
         offsets=offsets,
         hands=hands,
     )

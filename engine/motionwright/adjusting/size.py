@@ -38,7 +38,7 @@ def held_values(values: Float[np.ndarray, "frames ..."], fps: float) -> Float[np
     return ndimage.gaussian_filter1d(on_every_frame, _SETTLING_SECONDS * fps, axis=0, mode="nearest")
 
 
-def _within_limits(rotations: np.ndarray, motion: Motion) -> np.ndarray:
+def within_limits(rotations: np.ndarray, motion: Motion) -> np.ndarray:
     """The rotations, no further past a joint's range than the motion's own are."""
     lower, upper = joint_limits(motion.skeleton)
     own = quaternions.log(motion.rotations)
@@ -61,7 +61,7 @@ def with_turns_scaled(motion: Motion, size: Column, upright: Column) -> Motion:
     growth[:, [PELVIS]] = (size - 1) * is_swing * upright
 
     scaled = unit(rotations + growth[..., None] * (rotations - held))
-    return replace(motion, rotations=_within_limits(scaled, motion))
+    return replace(motion, rotations=within_limits(scaled, motion))
 
 
 def hip_shifts(motion: Motion, size: Column, footing: Float[np.ndarray, "frames 3"]) -> np.ndarray:

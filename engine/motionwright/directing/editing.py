@@ -8,6 +8,7 @@ import numpy as np
 from ..body.contacts import contacts_of
 from ..body.motion import Motion
 from ..body.skeleton import PELVIS, XZ
+from ..errors import InputError
 from ..finishing.finish import finish
 from ..finishing.fitting import Body, as_it_is
 from ..pins.goals import Goals
@@ -22,6 +23,14 @@ from .window_sampler import WindowSampler
 
 _SAMPLING_SHARE = 0.9
 """Of the progress bar; the finish takes the rest."""
+
+
+def checked_mask(keep: Mask | None, motion: Motion) -> Mask:
+    """Which local rotations of the motion are to be kept. None keeps none."""
+    shape = motion.rotations.shape[:2]
+    if keep is not None and np.shape(keep) != shape:
+        raise InputError(f"What is kept must be a mask of shape {shape}, not {np.shape(keep)}.")
+    return np.zeros(shape, bool) if keep is None else np.asarray(keep, bool)
 
 
 def _start_as_it_is(motion: Motion) -> Goals:

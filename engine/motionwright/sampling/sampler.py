@@ -10,6 +10,7 @@ from torch import Tensor
 from ..body.motion import Motion
 from ..progress import Progress, silent
 from ..spaces.space import State
+from .conversion import to_clips
 from .model import TextModel
 from .schedule import Schedule
 
@@ -42,8 +43,9 @@ def integrate(
     schedule: Schedule | None = None,
     steering: Steering | None = None,
     progress: Progress = silent,
+    like: Motion | None = None,
 ) -> State:
-    """The end of the flow for each prompt and seed, on the CPU."""
+    """The end of the flow for each prompt and seed, on the CPU. `like` is the motion that a late start is from."""
     space = model.space
     schedule = schedule or model.schedule
 
@@ -53,6 +55,9 @@ def integrate(
         return steering.project(x_1, t) if steering else x_1
 
     x_t = space.nearest(schedule.temperature * draw_source(model, frames, seeds))
+    if like is not None:
+        given = space.encode(to_clips([like] * len(seeds))).to(model.device)
+        x_t = space.path(x_t, given, torch.full((len(seeds),), schedule.start, device=model.device))
     for step, (t, later) in enumerate(pairwise(schedule.times)):
         progress(step / schedule.steps)
         x_1 = predict(x_t, t)
@@ -73,6 +78,7 @@ def sample(
     schedule: Schedule | None = None,
     steering: Steering | None = None,
     progress: Progress = silent,
+    like: Motion | None = None,
 ) -> list[Motion]:
     """The model's raw motion for each prompt and seed."""
-    return model.motions(integrate(model, prompts, frames, seeds, schedule, steering, progress))
+    return model.motions(integrate(model, prompts, frames, seeds, schedule, steering, progress, like))

@@ -23,6 +23,8 @@ class Schedule:
     """Step k starts at (k / steps) ** bias: above 1, steps crowd towards the source."""
     temperature: float = 1.0
     """Scales the source along flat axes. Near 0 the result is the likeliest motion, whatever the seed."""
+    start: float = 0.0
+    """The flow time at which sampling begins. Past 0 it begins from a given motion, with noise added."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.steps, int) or not 1 <= self.steps <= MAX_STEPS:
@@ -38,7 +40,9 @@ class Schedule:
 
     @property
     def times(self) -> list[float]:
-        return [(step / self.steps) ** self.bias for step in range(self.steps + 1)]
+        """From `start` on they are those of a whole flow, on which a distilled model was trained."""
+        whole_flow = [(step / self.steps) ** self.bias for step in range(self.steps + 1)]
+        return [self.start, *(t for t in whole_flow if t > self.start)]
 
     def guidance_at(self, t: float) -> float:
         return self.guidance if t < self.guided_until else 1.0
