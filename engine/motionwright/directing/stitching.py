@@ -10,6 +10,7 @@ from ..pins.pin import Pin
 from ..progress import Progress, part, silent
 from .cleanup import blurred_joins, steady_step
 from .root_plan import RootPlan
+from .sudden_joins import starting_in
 from .window_sampler import WindowSampler
 from .windows import LEAD_IN_SECONDS, Window
 
@@ -28,6 +29,10 @@ class _Take:
         goals = planned.delayed(lead - window.start)
         if not window.continues_block:
             self._steady_step = None
+        if window.is_abrupt:
+            self._lead_in = self._pop_last_frames(1)
+            last_pose = self._sampler.goals_repeating(self._lead_in)
+            return Goals.joined([last_pose[last_pose.on_pelvis].limited_to("xz", "y"), goals])
         if not lead:
             return goals
         self._lead_in = self._pop_last_frames(lead)
@@ -40,6 +45,8 @@ class _Take:
 
     def add(self, window: Window, lead: int, clip: Motion) -> None:
         if self._lead_in is not None:
+            if window.is_abrupt:
+                clip = starting_in(clip, self._lead_in)
             self._pieces.append(crossfaded(self._lead_in, clip[:lead]))
         self._pieces.append(clip[lead : lead + window.stop - window.start])
         if window.look_ahead and self._steady_step is None:
@@ -68,7 +75,7 @@ def sample_takes(plan: RootPlan, sampler: WindowSampler, progress: Progress = si
     total = windows[-1].stop
     for planned in plan.windows:
         window = planned.window
-        lead = min(model.frames(LEAD_IN_SECONDS), window.start)
+        lead = 1 if window.is_abrupt else min(model.frames(LEAD_IN_SECONDS), window.start)
         planned_goals = plan.goals_of(planned)
         goals = [take.begin(window, lead, planned_goals) for take in takes]
         frames = lead + window.stop - window.start + window.look_ahead
@@ -76,5 +83,5 @@ def sample_takes(plan: RootPlan, sampler: WindowSampler, progress: Progress = si
         clips = sampler.sample(window.prompt, frames, window.seeds, goals, plan.heading, stage)
         for take, clip in zip(takes, clips, strict=True):
             take.add(window, lead, clip)
-    joins = [window.start for window in windows[1:]]
+    joins = [window.start for window in windows[1:] if not window.is_abrupt]
     return [blurred_joins(take.whole(), joins, model) for take in takes]

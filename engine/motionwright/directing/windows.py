@@ -30,9 +30,11 @@ class Window:
     look_ahead: int = 0
     """Frames made past `stop` and thrown away."""
     continues_block: bool = False
+    is_abrupt: bool = False
+    """Whether it is made with no lead-in. A model that is shown one tends to carry on as before."""
 
 
-def _derived_seed(seed: int, *place: int) -> int:
+def derived_seed(seed: int, *place: int) -> int:
     """The seed itself for the first window, and an unrelated one for any other."""
     if not any(place):
         return seed
@@ -42,8 +44,8 @@ def _derived_seed(seed: int, *place: int) -> int:
 def _window_seeds(block: Block, block_number: int, piece: int, seeds: Sequence[int]) -> tuple[int, ...]:
     """A block's own seed moves with the variation, like the shot's, and not with the block's place."""
     if block.seed is None:
-        return tuple(_derived_seed(seed, block_number, piece) for seed in seeds)
-    return tuple(_derived_seed(block.seed + variation, piece) for variation in range(len(seeds)))
+        return tuple(derived_seed(seed, block_number, piece) for seed in seeds)
+    return tuple(derived_seed(block.seed + variation, piece) for variation in range(len(seeds)))
 
 
 def cut_into_windows(
@@ -62,7 +64,10 @@ def cut_into_windows(
         for piece, (piece_start, piece_stop) in enumerate(pairwise(cuts)):
             look_ahead = min(round(_LOOK_AHEAD_SHARE * longest), stop - piece_stop)
             its_seeds = _window_seeds(block, number, piece, seeds)
-            windows.append(Window(block.prompt, piece_start, piece_stop, its_seeds, look_ahead, piece > 0))
+            is_abrupt = block.abrupt and piece == 0 and start > 0
+            windows.append(
+                Window(block.prompt, piece_start, piece_stop, its_seeds, look_ahead, piece > 0, is_abrupt)
+            )
     return windows
 
 

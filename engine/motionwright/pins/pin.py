@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..body.motion import Motion
 from ..body.skeleton import joint_index
 from ..errors import InputError
+from .cue import Cue
 
 
 def checked_numbers(values: ArrayLike, widths: tuple[int, ...], what: str) -> np.ndarray:
@@ -27,6 +28,14 @@ def checked_numbers(values: ArrayLike, widths: tuple[int, ...], what: str) -> np
 def check_frame(frame: object, what: str) -> None:
     if not isinstance(frame, Integral):
         raise InputError(f"{what} must be a whole number, not {frame!r}.")
+
+
+def check_range(label: str, frame: int, last: int, counts: set[int]) -> None:
+    """`counts` are how many rows each of a direction's values has."""
+    if last < frame:
+        raise InputError(f"{label} ends at frame {last}, before it starts.")
+    if not counts <= {1, last - frame + 1}:
+        raise InputError(f"{label} needs one value, or one for each frame from {frame} to {last}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +59,8 @@ class Pin:
     """Turns the x and z of both sets of axes about the vertical, in radians."""
     offset: ArrayLike = (0.0, 0.0, 0.0)
     """The pinned point from the joint, in the T-pose."""
+    impact: bool = False
+    """Whether the joint strikes the position at its action's full speed, and does not come to rest on it."""
 
     def __post_init__(self) -> None:
         joint_index(self.joint)
@@ -61,7 +72,9 @@ class Pin:
             if not axes or not set(axes) <= set("xyz"):
                 raise InputError(f"The axes of {self.label} must be some of 'xyz', not {axes!r}.")
         self._check_values()
-        self._check_range()
+        check_range(self.label, self.frame, self.last, self._counts)
+        if self.impact and (self.position is None or self.last > self.frame):
+            raise InputError(f"{self.label} is an impact, so it needs a position and a single frame.")
 
     def _check_values(self) -> None:
         checked_numbers(self.offset, (3,), f"The offset of {self.label}")
@@ -71,14 +84,6 @@ class Pin:
                 object.__setattr__(self, field, rows if len(rows) > 1 else rows[0])
         if self.rotation is not None and not np.linalg.norm(np.asarray(self.rotation), axis=-1).all():
             raise InputError(f"The rotation of {self.label} is all zeros; no rotation is (1, 0, 0, 0).")
-
-    def _check_range(self) -> None:
-        if self.last < self.frame:
-            raise InputError(f"{self.label} ends at frame {self.last}, before it starts.")
-        if not self._counts <= {1, self.last - self.frame + 1}:
-            raise InputError(
-                f"{self.label} needs one value, or one for each frame from {self.frame} to {self.last}."
-            )
 
     @property
     def _counts(self) -> set[int]:
@@ -122,7 +127,7 @@ class KeyPose:
         return self.name or f"The key pose at frame {self.frame}"
 
 
-def check_within(pins: Sequence[Pin | KeyPose], frames: int) -> None:
+def check_within(pins: Sequence[Pin | KeyPose | Cue], frames: int) -> None:
     for pin in pins:
         if pin.frame < 0 or pin.last >= frames:
             raise InputError(

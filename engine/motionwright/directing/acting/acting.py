@@ -1,0 +1,74 @@
+"""A sampled take made to act out its script, with the goals that keep it so through the finish."""
+
+from dataclasses import replace
+
+import numpy as np
+from jaxtyping import Bool
+
+from ...body import quaternions
+from ...body.easing import freedom
+from ...body.motion import Motion
+from ...body.skeleton import HEAD, PELVIS
+from ...finishing.fitting import Body
+from ...pins.goals import Goals
+from ...pins.look_at import LookAt
+from ...pins.pin import check_within
+from ...solve.key_poses import set_key_poses
+from .abrupt import with_abrupt_starts
+from .level_eyes import with_level_eyes
+from .looking import with_looks
+from .script import HINT, Script
+
+Mask = Bool[np.ndarray, "frames joints"]
+
+_FREEING_SECONDS = 0.4
+"""The time over which a change fades in beside a frame that must stay as it is."""
+
+
+def _except_where_fixed(changed: Motion, original: Motion, fixed: Mask) -> Motion:
+    """The changed motion, eased onto the original wherever that is fixed."""
+    if changed is original or not fixed.any():
+        return changed
+    share = freedom(fixed, _FREEING_SECONDS * original.fps)[..., None]
+    eased = replace(
+        changed,
+        root=original.root + share[:, PELVIS] * (changed.root - original.root),
+        rotations=quaternions.slerp(original.rotations, changed.rotations, share),
+    )
+    return eased.patched(original, fixed, fixed[:, PELVIS])
+
+
+def _turned_by_pins(goals: Goals, shape: tuple[int, ...]) -> Mask:
+    is_turned = np.zeros(shape, bool)
+    turns = goals[goals.rotation_axes.any(1)]
+    is_turned[turns.frame, turns.joint] = True
+    return is_turned
+
+
+def _held_gaze(motion: Motion, look: LookAt, fixed: Mask) -> Goals:
+    """Goals that keep the face as it is during a look, however the solve bends the spine."""
+    is_held = np.zeros_like(fixed)
+    is_held[look.frame : look.last + 1, HEAD] = True
+    return Goals.of_motion(motion, is_held & ~fixed, np.zeros((len(motion), 3), bool), look.label)
+
+
+def acted(
+    motion: Motion, goals: Goals, script: Script, body: Body, frozen: Mask | None = None
+) -> tuple[Motion, Goals]:
+    """The take and the goals to finish. The take is on the `body`, on the ground and at the output rate."""
+    check_within(script.cues, len(motion))
+    frozen = np.zeros(motion.rotations.shape[:2], bool) if frozen is None else frozen
+    timed = with_abrupt_starts(motion, script, goals)
+    is_hint = goals.label == HINT
+    if is_hint.any():
+        timed = set_key_poses(timed, goals[is_hint]).motion
+        goals = goals[~is_hint]
+    motion = _except_where_fixed(timed, motion, frozen)
+
+    fixed = frozen | _turned_by_pins(goals, frozen.shape)
+    fixed[:, list(motion.skeleton.parts["neck_and_head"])] |= fixed[:, [HEAD]]
+    looks = script.of_kind(LookAt)
+    motion = _except_where_fixed(with_looks(with_level_eyes(motion, script), looks), motion, fixed)
+    if looks:
+        goals = Goals.joined([goals, *(_held_gaze(motion, look, fixed) for look in looks)])
+    return motion, goals

@@ -1,0 +1,133 @@
+"""Planning an impact. A model that is shown a pin comes to rest on it, so it is shown a whole strike instead.
+
+The strike is taken from trials of the block's prompt with no pins. It is moved in time and place until its
+fastest frame is on the pin, and handed back as a hint. The model then makes the approach, the wind-up and the
+recovery around it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from jaxtyping import Float
+
+from ...body import quaternions
+from ...body.arrays import dot, unit
+from ...body.mirroring import mirrored
+from ...body.motion import Motion
+from ...body.resampling import resample
+from ...body.skeleton import HORIZONTAL, NECK, PELVIS, joint_index
+from ...finishing.finish import GENERATED, finish
+from ...finishing.fitting import fit_to_body
+from ...pins.goals import Goals
+from ...pins.pin import KeyPose, Pin
+from ..window_sampler import WindowSampler
+from ..windows import derived_seed
+from .script import HINT
+from .whereabouts import Point, Whereabouts
+
+_SWING_SECONDS = 0.3
+"""How much of the strike before the impact is kept as it was rehearsed."""
+_FOLLOW_THROUGH_SECONDS = 0.15
+_STRAIGHT_SECONDS = 0.07
+"""On each side of the impact, how long the solve holds the joint to its rehearsed path, and so to its speed."""
+_LEAN_METRES = 0.1
+"""What the body makes up by leaning or reaching, before it moves its feet."""
+_TRIALS = 3
+"""A single take may hold no good strike."""
+_TRIAL_SECONDS = 2.5
+_HANDICAP = 0.85
+"""A later trial, or the other limb's strike in a mirror, is used only if it is clearly the better one."""
+_HEIGHT_METRES = 0.6
+"""A strike that passes this far above or below the pin counts for half."""
+
+
+def _track(motion: Motion, pin: Pin) -> Float[np.ndarray, "frames 3"]:
+    """Where the pinned point is on every frame."""
+    joint = joint_index(pin.joint)
+    offsets = quaternions.rotate(motion.world_rotations[:, joint], np.asarray(pin.offset, float))
+    return motion.positions[:, joint] + offsets
+
+
+def _strike_scores(motion: Motion, pin: Pin) -> Float[np.ndarray, " frames"]:
+    """Above zero on each frame that the point reaches at a peak of its speed. Fast, outward and far out is best."""
+    track = _track(motion, pin)
+    steps = np.diff(track, axis=0, prepend=track[:1])
+    speeds = np.linalg.norm(steps, axis=1) * motion.fps
+    is_peak = (speeds >= np.r_[0, speeds[:-1]]) & (speeds >= np.r_[speeds[1:], 0])
+    is_arm = motion.skeleton.mask(["arms"])[joint_index(pin.joint)]
+    from_body = track - motion.positions[:, NECK if is_arm else PELVIS]
+    outwardness = (1 + dot(unit(steps), unit(from_body))[:, 0]) / 2
+    extension = np.linalg.norm(from_body * HORIZONTAL, axis=1) + _LEAN_METRES
+    height_misses = (track[:, 1] - np.asarray(pin.position)[1]) * ("y" in pin.axes)
+    return is_peak * speeds * outwardness * extension / (1 + (height_misses / _HEIGHT_METRES) ** 2)
+
+
+@dataclass(frozen=True)
+class Strike:
+    take: Motion
+    peak: int
+    """The frame that is to land on the pin."""
+    score: float
+
+
+def trial_takes(prompt: str, seed: int, sampler: WindowSampler, fps: float) -> list[Motion]:
+    """A few takes of the prompt with no pins, on the character's body."""
+    seeds = [derived_seed(seed, trial) for trial in range(_TRIALS)]
+    clips = sampler.sample(prompt, sampler.model.frames(_TRIAL_SECONDS), seeds, [Goals.none()] * len(seeds))
+    return [fit_to_body(resample(clip, fps), sampler.body) for clip in clips]
+
+
+def best_strike(trials: Sequence[Motion], pin: Pin) -> Strike:
+    """The best strike that the pinned joint makes in the trials or in their mirror images."""
+    strikes = []
+    for number, trial in enumerate(trials):
+        mirror_image = replace(mirrored(trial), offsets=trial.offsets)
+        for take, handicap in ((trial, 1), (mirror_image, _HANDICAP)):
+            scores = _strike_scores(take, pin) * handicap * (_HANDICAP if number else 1)
+            strikes.append(Strike(take, int(scores.argmax()), float(scores.max())))
+    return max(strikes, key=lambda strike: strike.score)
+
+
+def _heading_of(direction: Point) -> float:
+    return float(np.arctan2(direction[0], direction[2]))
+
+
+def _aimed(strike: Motion, hit: int, pin: Pin, standing: Point) -> Motion:
+    """The strike turned towards the pin, from as near to where the body is `standing` as reaches it."""
+    strike = strike.centred()
+    reach = _track(strike, pin)[hit] * HORIZONTAL
+    rehearsed_target = standing + reach
+    is_pinned = np.array([axis in pin.axes for axis in "xyz"])
+    way = (np.where(is_pinned, np.asarray(pin.position), rehearsed_target) - standing) * HORIZONTAL
+    if np.linalg.norm(reach) < _LEAN_METRES:
+        return strike.moved(shift=standing + way - reach)
+    too_far = np.linalg.norm(way) - np.linalg.norm(reach)
+    step = too_far - np.clip(too_far, -_LEAN_METRES, _LEAN_METRES)
+    return strike.moved(_heading_of(way) - _heading_of(reach), standing + step * unit(way))
+
+
+def planned_impact(pin: Pin, strike: Strike, free: range, whereabouts: Whereabouts) -> list[Pin | KeyPose]:
+    """The pins that make the strike land on this one. They keep within the `free` frames."""
+    take = strike.take
+    peak = strike.peak
+    fps = take.fps
+    before = min(round(_SWING_SECONDS * fps), peak, pin.frame - free.start)
+    after = min(round(_FOLLOW_THROUGH_SECONDS * fps), len(take) - 1 - peak, free[-1] - pin.frame)
+    swing = _aimed(take[peak - before : peak + after + 1], before, pin, whereabouts.before(pin.frame))
+    whereabouts.stand(pin.frame, swing.root[0])
+
+    straight = max(1, round(_STRAIGHT_SECONDS * fps))
+    first = max(before - straight, 0)
+    track = _track(swing, pin)
+    through_pin = track[first : before + straight + 1] + np.asarray(pin.position) - track[before]
+    path = replace(
+        pin, frame=first, until=None, position=through_pin, rotation=None, impact=False, name=pin.label
+    )
+    on_target = finish(swing, GENERATED, goals=Goals.of([path]))
+
+    start = pin.frame - before
+    pins: list[Pin | KeyPose] = [KeyPose(start, on_target, name=HINT), replace(path, frame=start + first)]
+    if pin.rotation is not None:
+        pins.append(replace(pin, position=None, impact=False))
+    return pins
