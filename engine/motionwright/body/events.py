@@ -59,7 +59,9 @@ def _speeds(points: Float[np.ndarray, "frames ... 3"], fps: float) -> Float[np.n
 
 def _footfalls(motion: Motion) -> list[Event]:
     events = []
-    for letter, ankle, is_down in zip(_SIDE_LETTERS, motion.skeleton.ankles, feet_down(motion).T, strict=True):
+    for letter, ankle, is_down in zip(
+        _SIDE_LETTERS, motion.skeleton.ankles, feet_down(motion).T, strict=True
+    ):
         path = motion.positions[:, ankle]
         for swing in runs(~is_down):
             if swing.stop == len(motion):

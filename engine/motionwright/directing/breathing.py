@@ -85,7 +85,9 @@ def with_breath(motion: Motion, prompts: list[str], seed: int) -> Motion:
             turns[:, motion.skeleton.index(name)] += np.radians(degrees) * curve[:, None] * axis
     rotations = quaternions.turned(motion.rotations, turns)
     # The pelvis has no parent whose axes face the body's way, so it turns about its own.
-    rotations[:, PELVIS] = quaternions.multiply(motion.rotations[:, PELVIS], quaternions.exp(turns[:, PELVIS]))
+    rotations[:, PELVIS] = quaternions.multiply(
+        motion.rotations[:, PELVIS], quaternions.exp(turns[:, PELVIS])
+    )
     to_left = quaternions.rotate(quaternions.yaw(motion.headings), LEFT)
     sway = _SHIFT_METRES * shift[:, None] * to_left - _SETTLE_METRES * shift[:, None] ** 2 * UP
     return _with_feet_as_in(replace(motion, root=motion.root + sway, rotations=rotations), motion)

@@ -9,6 +9,7 @@ from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import HORIZONTAL, UP
 from ..body.splicing import chained, crossfaded
+from ..body.twisting import chest_headings, mean_heading, twisted
 from ..pins.goals import Goals
 from .pose_distance import pose_distances
 from .window_sampler import WindowSampler
@@ -25,8 +26,10 @@ _UNSEEN_TURNING_SPEED = 0.24
 _BRIDGE_SECONDS = 1.5
 _STANDING_METRES = 0.3
 """A cycle that travels less is meant to stay where it is."""
-_STRAIGHT_WITHIN = np.radians(20)
-"""A cycle that travels this near to an axis is meant to follow it."""
+_STRAIGHT_WITHIN = np.radians(36)
+"""A cycle that travels this near to an axis is meant to follow it. A model's sidestep strays by up to 30 degrees."""
+_LARGEST_TWIST = np.radians(30)
+"""By which the chest of a body that goes sideways is turned back to the front."""
 _QUARTER_TURN = np.pi / 2
 
 
@@ -109,9 +112,19 @@ def close_loop(take: Motion, frames: int) -> Motion:
 
 
 def along_an_axis(loop: Motion) -> Motion:
-    """The loop from the origin, and exactly along an axis if it nearly follows one."""
+    """The loop from the origin, and exactly along an axis if it nearly follows one.
+
+    Going sideways, the hips may turn towards the travel, but the chest faces the front.
+    """
     assert loop.stride is not None
     x, _, z = loop.stride
     course = np.arctan2(x, z)
-    off_axis = course - np.round(course / _QUARTER_TURN) * _QUARTER_TURN
-    return loop.centred().moved(-off_axis if abs(off_axis) < _STRAIGHT_WITHIN else 0.0)
+    quarter_turns = round(course / _QUARTER_TURN)
+    off_axis = course - quarter_turns * _QUARTER_TURN
+    if abs(off_axis) > _STRAIGHT_WITHIN:
+        return loop.centred()
+    loop = loop.centred().moved(-off_axis)
+    is_sideways = abs(quarter_turns) == 1
+    if not is_sideways:
+        return loop
+    return twisted(loop, -np.clip(mean_heading(chest_headings(loop)), -_LARGEST_TWIST, _LARGEST_TWIST))

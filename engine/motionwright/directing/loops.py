@@ -10,7 +10,11 @@ from ..body.motion import Motion
 from ..body.skeleton import HORIZONTAL
 from ..pins.goals import Goals
 from ..progress import Progress
+from ..sampling.model import TextModel
+from . import circles
 from .blocks import Block
+from .climbing import climb_in, climbing_loop
+from .gait import gait_of
 from .loop_cut import best_cycle, frames_to_search
 from .loop_seam import OVERLAP_SECONDS, along_an_axis, bridge_to_start, close_loop, without_net_turn
 from .root_plan import plan_root, starting_place
@@ -24,6 +28,26 @@ _PACE_SECONDS = 0.5
 """The least time over which the pace at that pin is measured."""
 _RUN_UP_SECONDS = 1.0
 """How much of the cycles on each side is sampled too, so that the body neither sets off nor stops at the seam."""
+_STUDY_SECONDS = 4.0
+"""How long a take is sampled for a climb's posture, or for one stride of a circle."""
+
+
+def usual_loop_seconds(model: TextModel, prompt: str) -> float | None:
+    """One cycle of a climb, one stride of a gait, or once round a circle. None for any other action."""
+    if climb := climb_in(prompt):
+        return climb.cycle_seconds
+    if stride_seconds := _circling_stride_seconds(model, prompt):
+        return stride_seconds * round(circles.USUAL_SECONDS / stride_seconds)
+    gait = gait_of(model, prompt)
+    return gait.period_seconds if gait.speed else None
+
+
+def _circling_stride_seconds(model: TextModel, prompt: str) -> float | None:
+    """The time of one stride, if the prompt is a gait that goes round."""
+    if not circles.is_circling(prompt):
+        return None
+    gait = gait_of(model, prompt)
+    return gait.period_seconds if gait.pace else None
 
 
 def pinned_stride(goals: Goals, frames: int, fps: float) -> Float[np.ndarray, " 3"] | None:
@@ -41,20 +65,43 @@ def pinned_stride(goals: Goals, frames: int, fps: float) -> Float[np.ndarray, " 
     return (last_place + (frames - last_frame) * step - start) * HORIZONTAL
 
 
-def _free_takes(
-    blocks: list[Block],
+def _free_loops(
+    block: Block,
     frames: int,
     heading: float,
     sampler: WindowSampler,
     seeds: Sequence[int],
     progress: Progress,
 ) -> list[Motion]:
-    """Takes of one action with no pins, which may be cut anywhere."""
+    """Loops of one action with no pins, which may be cut from anywhere in a longer take."""
     model = sampler.model
     overlap = model.frames(OVERLAP_SECONDS)
-    windows = cut_into_windows(blocks, frames_to_search(frames, overlap, model.fps), seeds, model)
-    takes = sample_takes(plan_root(windows, Goals.none(), heading, model), sampler, progress)
-    return [best_cycle(take, frames, overlap) for take in takes]
+
+    def takes_of(length: int) -> list[Motion]:
+        windows = cut_into_windows([block], length, seeds, model)
+        return sample_takes(plan_root(windows, Goals.none(), heading, model), sampler, progress)
+
+    def straight_loop(take: Motion, seed: int, length: int) -> Motion:
+        cycle = best_cycle(take, length, overlap)
+        cycle = bridge_to_start(cycle, length, sampler, block.prompt, seed, Goals.none())
+        return along_an_axis(close_loop(without_net_turn(cycle, length), length))
+
+    if climb := climb_in(block.prompt):
+        return [climbing_loop(take, climb, frames) for take in takes_of(model.frames(_STUDY_SECONDS))]
+    if stride_seconds := _circling_stride_seconds(model, block.prompt):
+        stride_frames = model.frames(stride_seconds)
+        strides = max(circles.FEWEST_STRIDES, round(frames / stride_frames))
+        takes = takes_of(
+            max(model.frames(_STUDY_SECONDS), frames_to_search(stride_frames, overlap, model.fps))
+        )
+        return [
+            circles.round_a_circle(
+                straight_loop(take, seed, stride_frames), strides, circles.way_round(block.prompt, take)
+            )
+            for take, seed in zip(takes, seeds, strict=True)
+        ]
+    takes = takes_of(frames_to_search(frames, overlap, model.fps))
+    return [straight_loop(take, seed, frames) for take, seed in zip(takes, seeds, strict=True)]
 
 
 def _goals_with_overlap(goals: Goals, frames: int, overlap: int) -> Goals:
@@ -89,23 +136,23 @@ def sample_loops(
     progress: Progress,
 ) -> list[Motion]:
     """One loop for each seed. With pins or several blocks the timing is the user's, and is kept."""
-    model = sampler.model
-    overlap = model.frames(OVERLAP_SECONDS)
     is_pinned = len(goals) > 0
     if len(blocks) == 1 and not is_pinned:
-        takes = _free_takes(blocks, frames, heading, sampler, seeds, progress)
+        return _free_loops(blocks[0], frames, heading, sampler, seeds, progress)
+
+    model = sampler.model
+    overlap = model.frames(OVERLAP_SECONDS)
+    if stride is None:
+        before = 0
+        after = overlap
+        goals = _goals_with_overlap(goals, frames, overlap)
     else:
-        if stride is None:
-            before = 0
-            after = overlap
-            goals = _goals_with_overlap(goals, frames, overlap)
-        else:
-            before = after = model.frames(_RUN_UP_SECONDS)
-            goals = _goals_with_run_up(goals, frames, stride, before)
-        windows = with_margins(cut_into_windows(blocks, frames, seeds, model), before, after)
-        takes = sample_takes(plan_root(windows, goals, heading, model), sampler, progress)
-        takes = [take[before : before + frames + overlap] for take in takes]
-        goals = goals.during(before, before + frames + overlap)
+        before = after = model.frames(_RUN_UP_SECONDS)
+        goals = _goals_with_run_up(goals, frames, stride, before)
+    windows = with_margins(cut_into_windows(blocks, frames, seeds, model), before, after)
+    takes = sample_takes(plan_root(windows, goals, heading, model), sampler, progress)
+    takes = [take[before : before + frames + overlap] for take in takes]
+    goals = goals.during(before, before + frames + overlap)
 
     loops = []
     for take, seed in zip(takes, seeds, strict=True):

@@ -6,55 +6,43 @@ import numpy as np
 from jaxtyping import Bool, Float
 from scipy import ndimage
 
-from ..body import quaternions
-from ..body.contacts import contacts_of
 from ..body.easing import FIRM, freedom, smoothest
+from ..body.events import feet_down
 from ..body.motion import Motion
-from ..body.skeleton import ANKLES, HORIZONTAL, LEFT, PELVIS
-from ..body.smoothing import gaussian_smoothed
-from .matrices import compose
+from ..body.skeleton import ANKLES, HORIZONTAL
 
 _SMOOTHING_SECONDS = 0.24
 """Long enough to take the sway of single steps out of a path."""
-_HEADING_SECONDS = 0.3
-"""The same for the swing of the hips."""
 _STANDING_SECONDS = 0.35
 """Between two steps both feet are down for less than this."""
 _LEAST_PACE = 1e-9
 """Spreads the stride evenly over a loop that stands throughout."""
 
 
-def _standing(motion: Motion) -> Bool[np.ndarray, " frames"]:
+def standing_frames(motion: Motion) -> Bool[np.ndarray, " frames"]:
     """The frames on which both feet are down, and stay so for longer than between two steps."""
-    by_foot = contacts_of(motion).reshape(len(motion), len(ANKLES), -1)
-    both_down = by_foot.any(-1).all(-1)
+    both_down = feet_down(motion).all(-1)
     shortest = max(2, round(_STANDING_SECONDS * motion.fps))
     return ndimage.grey_opening(both_down, shortest, mode="constant")
 
 
-def _steady_path(motion: Motion, standing: Bool[np.ndarray, " frames"]) -> Float[np.ndarray, "frames 3"]:
+def steady_path(
+    motion: Motion, standing: Bool[np.ndarray, " frames"], smoothing_seconds: float = _SMOOTHING_SECONDS
+) -> Float[np.ndarray, "frames 3"]:
     """The root's path without the sway of single steps. While the body stands it keeps still, between the feet."""
     between_feet = motion.positions[:, ANKLES].mean(1)
     places = np.where(standing[:, None], between_feet, motion.root)
-    weights = np.where(standing, 1, (_SMOOTHING_SECONDS * motion.fps) ** -4)
+    weights = np.where(standing, 1, (smoothing_seconds * motion.fps) ** -4)
     stays = standing[1:] & standing[:-1]
     return smoothest(np.inf, places, weights, np.zeros_like(places[1:]), FIRM * stays)
 
 
 def in_place(motion: Motion) -> Motion:
     """The motion on a treadmill, which stops while the body stands so that its feet stay put. It still turns."""
-    standing = _standing(motion)
+    standing = standing_frames(motion)
     if motion.stride is None:
-        path = _steady_path(motion, standing)
+        path = steady_path(motion, standing)
         return replace(motion, root=motion.root - (path - path[0]) * HORIZONTAL)
     pace = freedom(standing[:, None], _SMOOTHING_SECONDS * motion.fps) + _LEAST_PACE
     share_travelled = (pace.cumsum(0) - pace) / pace.sum()
     return replace(motion, root=motion.root - share_travelled * motion.stride, stride=np.zeros(3))
-
-
-def ground_track(motion: Motion) -> Float[np.ndarray, "frames 4 4"]:
-    """A frame on the floor under the pelvis that turns with it, but not with each swing of the hips."""
-    left = quaternions.rotate(motion.rotations[:, PELVIS], LEFT)
-    x, _, z = gaussian_smoothed(left, _HEADING_SECONDS * motion.fps).T
-    heading = quaternions.yaw(np.arctan2(-z, x))
-    return compose(quaternions.to_matrix(heading), motion.root * HORIZONTAL)

@@ -45,7 +45,9 @@ def test_takes_chain_from_where_the_character_stands_without_drift(mannequin, sc
     scene.frame_set(13)
     retarget(TAKE, tmp_path, plant=False)
     following = evaluated(mannequin, ["hips"], [13])[0, 0]
-    assert following[:2] == pytest.approx(end[:2], abs=1e-4) and following[2, 3] == pytest.approx(start[2, 3])
+    assert following[:3, 3] == pytest.approx((*end[:2, 3], start[2, 3]), abs=1e-4)
+    # A root does not follow so slight a turn, and the next take faces as the root does.
+    assert following[:2, :3] == pytest.approx((end if mode == "hips" else start)[:2, :3], abs=1e-4)
 
 
 def test_neither_selection_nor_a_leftover_pose_shows_in_the_result(mannequin, tmp_path):

@@ -86,8 +86,9 @@ def test_root_motion_goes_where_it_is_asked_and_the_hips_keep_their_bounce(manne
         assert np.ptp(actual[:, 0, :2], axis=0).max() < 0.03
     else:
         assert actual == pytest.approx(expected, abs=1e-4)
+        straight_under_the_hips = np.linspace(actual[0, 0, :2], actual[-1, 0, :2], 12)
         assert root[:, :2] == pytest.approx(
-            np.tile((2, 1), (12, 1)) if mode == "hips" else actual[:, 0, :2], abs=1e-3
+            np.tile((2, 1), (12, 1)) if mode == "hips" else straight_under_the_hips, abs=1e-3
         )
 
 

@@ -25,7 +25,7 @@ from ..matrices import (
     transform_point,
 )
 from ..rig_state import ObjectState
-from ..root_motion import ground_track
+from ..root_track import ground_track
 
 _MOST_SHEAR = 1e-4
 """What rounding leaves in a scale that is meant to be even."""
@@ -74,16 +74,22 @@ def _can_turn(space: EngineSpace, own: ObjectState) -> bool:
     return bool(abs(turn @ turn.T - np.eye(3)).max() < _MOST_SHEAR)
 
 
-def travel_of(motion: Motion, calibration: Calibration, space: EngineSpace, turns: bool) -> Matrix:
-    """The displacement that keeps the floor under the neutral pose's hips under the motion's."""
+def travel_of(
+    motion: Motion, calibration: Calibration, space: EngineSpace, turns: bool, is_loop: bool = False
+) -> Matrix:
+    """The displacement that takes the floor under the neutral pose's hips along the motion's track.
+
+    A loop comes with its closing frame.
+    """
+    T_engine_track = ground_track(motion, is_loop)
     T_engine_neutral = inverted(space.T_armature_engine) @ space.root_displacement
     home = transform_point(T_engine_neutral, calibration.points[PELVIS]) * HORIZONTAL
     if turns:
         home_left = linear_of(T_engine_neutral) @ calibration.t_pose.left
         T_engine_home = compose(rotation_about(Y, angle_about(Y, X, home_left)), home)
-        in_engine = ground_track(motion) @ inverted(T_engine_home)
+        in_engine = T_engine_track @ inverted(T_engine_home)
     else:
-        in_engine = compose(np.eye(3), motion.root * HORIZONTAL - home)
+        in_engine = compose(np.eye(3), origin_of(T_engine_track) - home)
     return space.T_armature_engine @ in_engine @ inverted(space.T_armature_engine)
 
 

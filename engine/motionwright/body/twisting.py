@@ -1,0 +1,37 @@
+"""Turning the chest and the head against the hips."""
+
+from dataclasses import replace
+
+import numpy as np
+from jaxtyping import Float
+
+from . import quaternions
+from .kinematics import local_rotations
+from .motion import Motion
+
+Radians = Float[np.ndarray, "*frames"] | float
+
+_SHARES_OF_TWIST = (("spine1", 0.3), ("spine2", 0.35), ("spine3", 0.35))
+_SHARES_OF_HEAD_TURN = (("neck", 0.5), ("head", 0.5))
+
+
+def chest_headings(motion: Motion) -> Float[np.ndarray, " frames"]:
+    """The turn to the left of +Z of the line between the shoulders, in radians."""
+    left, right = motion.skeleton.pair("shoulder")
+    x, _, z = (motion.positions[:, left] - motion.positions[:, right]).T
+    return np.arctan2(-z, x)
+
+
+def mean_heading(headings: Float[np.ndarray, " frames"]) -> float:
+    return float(np.arctan2(np.sin(headings).mean(), np.cos(headings).mean()))
+
+
+def twisted(motion: Motion, chest: Radians, head: Radians = 0.0) -> Motion:
+    """The motion with its chest turned left about the vertical, and its head turned further still."""
+    skeleton = motion.skeleton
+    turns = np.zeros(motion.rotations.shape[:2])
+    for radians, shares in ((chest, _SHARES_OF_TWIST), (head, _SHARES_OF_HEAD_TURN)):
+        for name, share in shares:
+            turns[:, skeleton.below(skeleton.index(name))] += share * np.reshape(radians, (-1, 1))
+    world = quaternions.multiply(quaternions.yaw(turns), motion.world_rotations)
+    return replace(motion, rotations=local_rotations(world, skeleton))
