@@ -11,7 +11,7 @@ from ..errors import UserError
 FORMAT = 1
 """Of the stored map and of presets."""
 
-_PROPERTY_OPTIONS = {"override": {"LIBRARY_OVERRIDABLE"}, "options": set()}
+PROPERTY_OPTIONS = {"override": {"LIBRARY_OVERRIDABLE"}, "options": set()}
 """Editable on an override of a linked rig, and not animatable."""
 
 TRUNK = {
@@ -47,12 +47,12 @@ def property_of(slot: str) -> str:
 
 def _bone_property(label: str) -> object:
     return bpy.props.StringProperty(
-        name=label, description=f"The bone that is the {label.lower()}", **_PROPERTY_OPTIONS
+        name=label, description=f"The bone that is the {label.lower()}", **PROPERTY_OPTIONS
     )
 
 
 STORED = [
-    (bpy.types.Object, property_of("format"), bpy.props.IntProperty(default=FORMAT, **_PROPERTY_OPTIONS)),
+    (bpy.types.Object, property_of("format"), bpy.props.IntProperty(default=FORMAT, **PROPERTY_OPTIONS)),
     *((bpy.types.Object, property_of(slot), _bone_property(label)) for slot, label in SLOTS.items()),
 ]
 

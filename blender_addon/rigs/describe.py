@@ -90,6 +90,8 @@ def describe_rig(
         "object": _describe_object(armature, animated_paths),
         "bone_map": _chosen_bones(armature) if with_map else {},
         "start": start,
+        "keeps_clear": armature.motionwright_keeps_clear,
+        "arm_spacing": armature.motionwright_arm_spacing,
     }
     if driven := _driven_bones(armature):
         rig["flags"]["driven"] = np.array([name in driven for name in names])
@@ -97,4 +99,5 @@ def describe_rig(
         rig["flags"]["skinned"] = np.array([name in skin.bones_used for name in names])
         rig["skin"] = skin.sample
         rig["soles"] = skin.soles
+        rig["surface"] = skin.surface
     return rig

@@ -72,7 +72,7 @@ def _solve_within_limits(actor: Actor, body: Body, scene: Scene) -> Motion:
         limited, is_clamped = _clamped(solved, body, actor.frozen)
         if not is_clamped.any():
             break
-        actor = replace(actor, motion=limited, frozen=actor.frozen | is_clamped)
+        actor = replace(actor, motion=limited, frozen=actor.frozen | is_clamped, arm_spacing=0.0)
         (solved,) = solve_scene([actor], scene)
     return solved
 
@@ -103,7 +103,15 @@ def finish(
     planting = None
     if plant:
         planting = Planting(_limb_clearance(motion, policy, scene), policy.toe_clearance, body.toe_length)
-    actor = Actor(fit_to_body(motion, body.offsets), goals, frozen, planting, conditions=conditions)
+    actor = Actor(
+        fit_to_body(motion, body.offsets),
+        goals,
+        frozen,
+        planting,
+        conditions=conditions,
+        volumes=body.volumes,
+        arm_spacing=body.arm_spacing,
+    )
     solved = _solve_within_limits(actor, body, scene)
     if plant and not policy.believes_heights:
         solved, _is_clamped = _clamped(with_hands_on_ground(solved, scene, goals, frozen), body, frozen)

@@ -12,6 +12,7 @@ from ..body.easing import smoothstep
 from ..body.motion import Motion
 from ..body.proportions import Offsets, with_proportions
 from ..body.skeleton import JOINT_COUNT, OFFSETS, PELVIS, UP
+from ..body.volumes import Volumes
 from ..errors import InputError
 
 _TIPPED = 0.5
@@ -33,6 +34,14 @@ class Body(Protocol):
     def toe_length(self) -> float | None:
         """From the toe joint to the tip of the shoe, where a skin tells."""
 
+    @property
+    def volumes(self) -> Volumes | None:
+        """What its limbs are kept out of, where a skin tells."""
+
+    @property
+    def arm_spacing(self) -> float:
+        """Radians by which its hanging arms are swung out besides."""
+
     def within_limits(self, motion: Motion) -> Motion:
         """The motion as the rig's own constraints would clamp it; the same object if they would not."""
 
@@ -43,14 +52,21 @@ class Proportions:
     toe_length: float | None = None
     limits_of: Body | None = None
     """The rig whose constraints apply, if any."""
+    volumes: Volumes | None = None
+    arm_spacing: float = 0.0
 
     def within_limits(self, motion: Motion) -> Motion:
         return self.limits_of.within_limits(motion) if self.limits_of else motion
 
 
-def as_it_is(motion: Motion, body: Body | None = None) -> Body:
-    """The body of a motion that was read from `body`. Its proportions may vary by frame, and must stay so."""
-    return Proportions(motion.offsets, body.toe_length if body else None, body)
+def as_it_is(motion: Motion, body: Body | None = None, keeps_clear: bool = False) -> Body:
+    """The body of a motion that was read from `body`. Its proportions may vary by frame, and must stay so.
+
+    Limbs that are inside that body stay there, as someone's own work, unless it `keeps_clear`.
+    """
+    if body is None:
+        return Proportions(motion.offsets)
+    return Proportions(motion.offsets, body.toe_length, body, body.volumes if keeps_clear else None)
 
 
 def as_body(body: Body | np.ndarray | None) -> Body:

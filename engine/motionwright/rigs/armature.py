@@ -46,6 +46,16 @@ NO_SKIN = Skin(np.empty((0, 3)), np.empty(0, int))
 
 
 @dataclass(frozen=True, eq=False)
+class Surface:
+    """Points spread evenly over all that the character shows, undeformed."""
+
+    points: Float[np.ndarray, "points 3"]
+    bones: Int[np.ndarray, " points"]
+    is_rigid: Bool[np.ndarray, " points"]
+    """Whether each is on an object that hangs from its bone, as a helmet or a sword does."""
+
+
+@dataclass(frozen=True, eq=False)
 class Armature:
     name: str
     names: list[str]
@@ -60,6 +70,7 @@ class Armature:
     rotation_modes: Mapping[int, str] = field(default_factory=dict)
     """Blender's names for them. A bone that is absent turns by a quaternion."""
     skin: Skin = NO_SKIN
+    surface: Surface | None = None
 
     @classmethod
     def from_message(cls, rig: RigDescription) -> "Armature":
@@ -91,6 +102,7 @@ class Armature:
             limits=tuple(map(Limit.from_message, rig.get("limits", []))),
             rotation_modes=dict(enumerate(rig["modes"])),
             skin=skin,
+            surface=Surface(**rig["surface"]) if "surface" in rig else None,
         )
 
     def __len__(self) -> int:
@@ -192,7 +204,7 @@ class Armature:
 
     def resting_in(self, pose: Pose) -> Self:
         """The armature as if this were its rest pose."""
-        return replace(self, rest=pose, tails=self.tails_in(pose), skin=NO_SKIN)
+        return replace(self, rest=pose, tails=self.tails_in(pose), skin=NO_SKIN, surface=None)
 
     def reduced_to(self, parents: Mapping[int, int]) -> Self:
         """Only these bones, with these parents. The others keep their numbers, as nameless, loose helpers."""
@@ -220,6 +232,8 @@ def _fingerprint(rig: RigDescription) -> tuple[object, ...]:
         extent = abs(origin_of(rig["rest"])).max() or 1
         rounded = np.round(rig["skin"]["points"] / extent, _SKIN_DIGITS) + 0.0  # The sum turns -0 into 0.
         arrays += [rig["skin"]["bones"], rounded]
+    if "surface" in rig:
+        arrays += [rig["surface"]["points"], rig["surface"]["bones"]]
     return (rig["name"], repr(lists), *(np.asarray(array).tobytes() for array in arrays))
 
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from ..body.motion import DEFAULT_FPS, Motion
 from ..body.placement import Placement
 from ..body.skeleton import JOINT_COUNT
+from ..body.volumes import Volumes
 from ..errors import InputError
 from ..wire.rig import RigDescription, Start
 from ..wire.takes import RestPose
@@ -28,6 +29,7 @@ from .matrices import Matrix, Poses, Vector, transform_point
 from .rest_pose import up_in
 from .rig_state import RigState
 from .samples import Samples
+from .skin_volumes import volumes_of
 from .soles import find_stance
 
 
@@ -84,6 +86,16 @@ class Character:
     def toe_length(self) -> float | None:
         """From the toe joint to the tip of the shoe, at human scale, if the rig has a skin that tells."""
         return self._stance.toe_length
+
+    @property
+    def volumes(self) -> Volumes | None:
+        """What its limbs are kept out of, if the rig has a skin and that is not switched off."""
+        return volumes_of(self.calibration) if self.state.keeps_clear else None
+
+    @property
+    def arm_spacing(self) -> float:
+        """Radians by which its hanging arms are swung out besides."""
+        return self.state.arm_spacing
 
     @property
     def scale(self) -> float:

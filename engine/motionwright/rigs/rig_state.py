@@ -45,6 +45,8 @@ class RigState:
     animated_bones: frozenset[int] = frozenset()
     soles: Float[np.ndarray, "points 3"] = field(default_factory=lambda: np.empty((0, 3)))
     """The lowest points of the undeformed skin."""
+    keeps_clear: bool = True
+    arm_spacing: float = 0.0
 
     @classmethod
     def from_message(cls, rig: RigDescription) -> Self:
@@ -52,4 +54,6 @@ class RigState:
             object=ObjectState.from_message(rig["object"]) if "object" in rig else None,
             animated_bones=frozenset(rig["animated"]),
             soles=rig.get("soles", np.empty((0, 3))),
+            keeps_clear=rig.get("keeps_clear", True),
+            arm_spacing=rig.get("arm_spacing", 0.0),
         )

@@ -9,6 +9,7 @@ from jaxtyping import Bool, Float
 
 from ..body.motion import Motion
 from ..body.placement import Placement
+from ..body.volumes import Volumes
 from ..pins.goals import Goals
 from .extras import MakeConditions
 
@@ -37,6 +38,10 @@ class Actor:
     """Without it the ground is ignored."""
     placement: Placement = field(default_factory=Placement)
     conditions: Sequence[MakeConditions] = ()
+    volumes: Volumes | None = None
+    """With them the arms are kept out of the body."""
+    arm_spacing: float = 0.0
+    """Radians by which hanging arms are swung out besides."""
 
     def cycled(self, start: int, stop: int) -> Self:
         """These frames of an actor whose motion is a loop."""

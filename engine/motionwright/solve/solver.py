@@ -15,6 +15,7 @@ from .conditions.touching import Link, Touching
 from .extras import Outset
 from .iteration import satisfy
 from .scene import LEVEL_GROUND, Scene
+from .spans import Spans, spans_of
 from .stages import PlantedStages, Stages
 
 _LOOP_MARGIN_CYCLES = 2
@@ -52,13 +53,13 @@ def _solve_loops(actors: Sequence[Actor], scene: Scene, links: Sequence[Link]) -
     ]
 
 
-def _stages_of(actor: Actor, scene: Scene, start: int, stop: int) -> Stages:
+def _stages_of(actor: Actor, scene: Scene, start: int, stop: int, spans: Spans) -> Stages:
     is_loop = actor.motion.stride is not None
     if is_loop:
         actor = actor.cycled(start, stop)
     if actor.planting is None:
-        return Stages(actor, may_travel=not is_loop)
-    return PlantedStages(actor, not is_loop, actor.planting, scene)
+        return Stages(actor, not is_loop, spans)
+    return PlantedStages(actor, not is_loop, spans, actor.planting, scene)
 
 
 def _solve_frames(
@@ -66,6 +67,7 @@ def _solve_frames(
 ) -> list[Motion]:
     """These frames solved in one run. Those of loops may lie in other cycles."""
     cycles, clip_frames = np.divmod(np.arange(start, stop), len(actors[0].motion))
+    spans = spans_of(clip_frames, actors[0].motion.fps)
     placements = [actor.placement for actor in actors]
     conditions: list[Task | Limit] = [
         Touching(replace(link, during=link.during[clip_frames]), placements) for link in links
@@ -73,7 +75,7 @@ def _solve_frames(
     all_stages = []
     for index, actor in enumerate(actors):
         own_scene = scene.seen_from(actor.placement)
-        stages = _stages_of(actor, own_scene, start, stop)
+        stages = _stages_of(actor, own_scene, start, stop, spans)
         all_stages.append(stages)
         conditions += [*stages.tasks(index), *stages.limits(index)]
         stride = np.zeros(3) if actor.motion.stride is None else actor.motion.stride

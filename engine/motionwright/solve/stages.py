@@ -11,6 +11,7 @@ from jaxtyping import Bool
 from scipy import ndimage
 
 from ..body import quaternions
+from ..body.arm_spacing import with_arm_spacing
 from ..body.contacts import contacts_of
 from ..body.easing import EXACT, eased_onto, freedom, smoothest
 from ..body.jacobian import ROOT_SHIFT, parent_rotations
@@ -24,12 +25,16 @@ from .conditions.condition import Limit, Task
 from .conditions.joint_limits import JointLimits
 from .conditions.leg_reach import LegReach
 from .conditions.pins import Pins
+from .conditions.self_clearance import SelfClearance
 from .feet.leg_ik import bend_legs, lower_hips
 from .feet.plan import plan_feet
 from .iteration import satisfy
 from .key_poses import EASE_SECONDS, set_key_poses
+from .opening import with_buried_arms_opened
+from .own_body import OwnBody
 from .root_path import stretch_strides
 from .scene import Scene
+from .spans import Spans
 
 _FREEING_SECONDS = 0.3
 """The time over which a joint regains its compliance beside a frame on which it is fixed."""
@@ -42,7 +47,7 @@ _KNEELING_MARGIN_SECONDS = 0.3
 class Stages:
     """The stages of an actor that ignores the ground."""
 
-    def __init__(self, actor: Actor, may_travel: bool) -> None:
+    def __init__(self, actor: Actor, may_travel: bool, spans: Spans) -> None:
         motion = actor.motion
         frozen_root = actor.frozen[:, PELVIS]
         if may_travel:
@@ -55,11 +60,21 @@ class Stages:
         self.freedom = freedom(self.fixed, _FREEING_SECONDS * motion.fps)
         self.compliance = full_compliance(motion.skeleton) * self.freedom[..., None]
 
+        self.spans = spans
+        self.own_body = actor.volumes and OwnBody(actor.volumes, self.motion, self.goals, self.freedom)
+        arm_freedom = self.freedom[:, motion.skeleton.pair("shoulder")]
+        if self.own_body:
+            self.motion = with_buried_arms_opened(self.motion, self.own_body, spans, arm_freedom)
+        self.motion = with_arm_spacing(self.motion, actor.arm_spacing * arm_freedom)
+
     def tasks(self, index: int) -> list[Task]:
         return [Pins(self.goals, index)]
 
     def limits(self, index: int) -> list[Limit]:
-        return [JointLimits(self.motion, self.compliance, index)]
+        limits: list[Limit] = [JointLimits(self.motion, self.compliance, index)]
+        if self.own_body:
+            limits.append(SelfClearance(self.own_body, self.spans, index))
+        return limits
 
     def completed(self, motion: Motion) -> Motion:
         """The final motion, from the one that the Newton steps gave."""
@@ -69,8 +84,10 @@ class Stages:
 class PlantedStages(Stages):
     """The stages of an actor that stands on the ground of a scene, which is in its own space."""
 
-    def __init__(self, actor: Actor, may_travel: bool, planting: Planting, scene: Scene) -> None:
-        super().__init__(actor, may_travel)
+    def __init__(
+        self, actor: Actor, may_travel: bool, spans: Spans, planting: Planting, scene: Scene
+    ) -> None:
+        super().__init__(actor, may_travel, spans)
         skeleton = actor.motion.skeleton
         self._scene = scene
         self._planting = planting

@@ -64,6 +64,13 @@ class SkinDescription(TypedDict):
     """The bone that moves each point most."""
 
 
+class SurfaceDescription(SkinDescription):
+    """Points spread evenly over all that the character shows, which its volumes are fitted to."""
+
+    is_rigid: np.ndarray
+    """Whether each is on an object that hangs from its bone, as a helmet or a sword does."""
+
+
 class ObjectDescription(TypedDict):
     """The armature object's own channels."""
 
@@ -112,6 +119,11 @@ class RigDescription(TypedDict):
     skin: NotRequired[SkinDescription]
     soles: NotRequired[np.ndarray]
     """(points, 3), in the armature's space: the lowest points of the undeformed skin."""
+    surface: NotRequired[SurfaceDescription]
+    keeps_clear: NotRequired[bool]
+    """Whether the limbs are kept out of that surface. They are, unless this says otherwise."""
+    arm_spacing: NotRequired[float]
+    """Radians by which hanging arms are swung out besides."""
     object: NotRequired[ObjectDescription]
     start: NotRequired[Start]
 

@@ -1,0 +1,83 @@
+"""`OwnBody`: which of a body's balls must stay out of which of its hulls, on which frames."""
+
+from functools import lru_cache
+
+import numpy as np
+from jaxtyping import Bool, Float
+from scipy import ndimage
+
+from ..body import quaternions
+from ..body.motion import Motion
+from ..body.skeleton import Skeleton
+from ..body.volumes import TRUNK, Nearness, Volumes
+from ..pins.goals import Goals
+
+_PIN_MARGIN_SECONDS = 0.3
+"""A hand is left alone this near to its own pins, which may be as deep in the body as the user likes."""
+_FREE_ENOUGH = 0.5
+"""The share of its compliance below which an arm is beside a fixed frame, where a push would jolt."""
+_ARM_ON_ARM_SHARE = 0.7
+"""Of a ball's radius may be in the other arm. Hands are flatter than their balls, and folded arms press in."""
+_ELBOW_SHARE = 0.3
+"""Of the elbow's ball may be in the trunk, since an upper arm presses on the ribs."""
+_BODIES_KEPT = 16
+
+
+@lru_cache(_BODIES_KEPT)
+def _allowed_depths(volumes: Volumes, skeleton: Skeleton, offsets: bytes) -> Float[np.ndarray, "hulls balls"]:
+    """How deep each ball may be in each hull; infinity for the hulls of its own arm."""
+    balls = volumes.balls
+    rotations = np.tile(quaternions.IDENTITY, (1, len(skeleton), 1))
+    t_pose = Motion(
+        np.zeros((1, 3)), rotations, offsets=np.frombuffer(offsets).reshape(-1, 3), skeleton=skeleton
+    )
+    # What overlaps even in the T-pose, as a bulky character's elbows do, cannot be helped.
+    allowed = volumes.nearness(t_pose, balls.centres(t_pose), balls.radii).depths[0].clip(0)
+    allowed += _ELBOW_SHARE * balls.radii * balls.is_elbow * volumes.hull_mask(*TRUNK)[:, None]
+    for side, arm in enumerate(volumes.arm_masks):
+        allowed[arm] = np.where(balls.sides == side, np.inf, _ARM_ON_ARM_SHARE * balls.radii)
+    return allowed
+
+
+def near_pins(motion: Motion, goals: Goals) -> Bool[np.ndarray, "frames joints"]:
+    """Where each joint is near in time to a goal on its position."""
+    is_pinned = np.zeros(motion.rotations.shape[:2], bool)
+    is_placed = goals.position_axes.any(1)
+    is_pinned[goals.frame[is_placed], goals.joint[is_placed]] = True
+    margin = round(_PIN_MARGIN_SECONDS * motion.fps)
+    return ndimage.maximum_filter1d(is_pinned, 2 * margin + 1, 0)
+
+
+class OwnBody:
+    def __init__(
+        self, volumes: Volumes, motion: Motion, goals: Goals, freedom: Float[np.ndarray, "frames joints+1"]
+    ) -> None:
+        skeleton = motion.skeleton
+        balls = volumes.balls
+        self.volumes = volumes
+        offsets = motion.offsets if motion.offsets.ndim == 2 else motion.offsets[0]
+        self._allowed = _allowed_depths(volumes, skeleton, offsets.tobytes())
+
+        near_pin = near_pins(motion, goals)
+        elbows = np.take(skeleton.elbows, balls.sides)
+        wrists = np.take(skeleton.wrists, balls.sides)
+        shoulders = np.take(skeleton.pair("shoulder"), balls.sides)
+        is_held = near_pin[:, elbows] | (near_pin[:, wrists] & ~balls.is_elbow)
+        self.applies = ~is_held & (freedom[:, shoulders] > _FREE_ENOUGH)
+        """For each frame and ball, whether it is to be kept clear."""
+        self._last: tuple[Motion, float, Nearness] | None = None
+
+    def overlaps(
+        self, motion: Motion, within: float = 0.0, frames: np.ndarray | slice = slice(None)
+    ) -> Nearness:
+        """How much deeper than it may be each ball is in each hull. `motion` shows these of the clip's frames."""
+        if self._last and self._last[0] is motion and self._last[1] == within:
+            return self._last[2]
+        balls = self.volumes.balls
+        pairs = np.isfinite(self._allowed)
+        near = self.volumes.nearness(motion, balls.centres(motion), balls.radii, within, pairs)
+        near = near._replace(
+            depths=np.where(self.applies[frames, None], near.depths - self._allowed, -np.inf)
+        )
+        self._last = motion, within, near
+        return near
