@@ -173,10 +173,19 @@ class PlaybackCheck(TypedDict):
     """How far each may be from there."""
 
 
+class Event(TypedDict):
+    """A footfall or an impact, counted from the clip's first frame."""
+
+    name: str
+    frame: int
+
+
 class Curves(TypedDict):
     channels: list[CurveChannel]
     frames: int
     cyclic: bool
     notes: list[str]
+    events: NotRequired[list[Event]]
+    """Present if the curves are of the whole body."""
     check: NotRequired[PlaybackCheck]
     """Present if the rig has constraints or drivers whose effect only Blender knows."""
