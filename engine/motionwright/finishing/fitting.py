@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ..body import quaternions
 from ..body.easing import smoothstep
-from ..body.motion import Motion
+from ..body.motion import HandPoses, Motion
 from ..body.proportions import Offsets, with_proportions
 from ..body.skeleton import JOINT_COUNT, OFFSETS, PELVIS, UP
 from ..body.volumes import Volumes
@@ -42,6 +42,10 @@ class Body(Protocol):
     def arm_spacing(self) -> float:
         """Radians by which its hanging arms are swung out besides."""
 
+    @property
+    def resting_hands(self) -> HandPoses | None:
+        """One frame of the fingers as the rig rests, if it has any."""
+
     def within_limits(self, motion: Motion) -> Motion:
         """The motion as the rig's own constraints would clamp it; the same object if they would not."""
 
@@ -54,6 +58,10 @@ class Proportions:
     """The rig whose constraints apply, if any."""
     volumes: Volumes | None = None
     arm_spacing: float = 0.0
+
+    @property
+    def resting_hands(self) -> HandPoses | None:
+        return self.limits_of.resting_hands if self.limits_of else None
 
     def within_limits(self, motion: Motion) -> Motion:
         return self.limits_of.within_limits(motion) if self.limits_of else motion

@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Float
 from numpy.typing import ArrayLike
 
-from ..body.motion import DEFAULT_FPS, Motion
+from ..body.motion import DEFAULT_FPS, HandPoses, Motion
 from ..body.placement import Placement
 from ..body.skeleton import JOINT_COUNT
 from ..body.volumes import Volumes
@@ -20,6 +20,7 @@ from .armature import Armature
 from .bone_motion import motion_of_bones
 from .calibration import calibrate
 from .engine_space import find_engine_space, ground_level_in
+from .hands import finger_bones, resting_hands
 from .joints import BoneMap
 from .keying.binding import find_controls
 from .keying.controls import Controls
@@ -98,6 +99,11 @@ class Character:
         return self.state.arm_spacing
 
     @property
+    def resting_hands(self) -> HandPoses | None:
+        """One frame of the fingers as the rig rests, if it has any."""
+        return resting_hands(self.calibration)
+
+    @property
     def scale(self) -> float:
         """Blender units to one of the engine's metres."""
         return self.space.scale
@@ -157,5 +163,5 @@ class Character:
         """The bones that `read` needs and, if the sample is `to_key` over, all that the controls depend on."""
         bones = set(self.calibration.joint_bones.values())
         if to_key:
-            bones |= self.armature.upstream(self.controls.keyed_parts)
+            bones |= self.armature.upstream([*self.controls.keyed_parts, *finger_bones(self.calibration)])
         return sorted(bones)
