@@ -16,6 +16,7 @@ from ..body.skeleton import FORWARD, HORIZONTAL, XZ
 from ..pins.goals import Goals
 from ..pins.pin import Pin
 from ..sampling.model import TextModel
+from .cadence import AS_SAMPLED, Cadence, natural_gait
 from .gait import gait_of
 from .windows import Window
 
@@ -54,6 +55,8 @@ class RootPlan:
     """The user's."""
     heading: float
     """At the first frame, unless a goal says otherwise."""
+    cadence: Cadence = AS_SAMPLED
+    """The windows and the goals are on its clock. `cadence.played` puts a take back on the shot's."""
 
     def goals_of(self, planned: PlannedWindow) -> Goals:
         """All that a window must meet after its lead-in."""
@@ -157,6 +160,17 @@ class _Planner:
         return pins
 
 
-def plan_root(windows: Sequence[Window], goals: Goals, heading: float, model: TextModel) -> RootPlan:
+def _planned(windows: Sequence[Window], goals: Goals, model: TextModel) -> list[PlannedWindow]:
     planner = _Planner(windows, goals, model)
-    return RootPlan([PlannedWindow(window, planner.arrival(window)) for window in windows], goals, heading)
+    return [PlannedWindow(window, planner.arrival(window)) for window in windows]
+
+
+def plan_root(windows: Sequence[Window], goals: Goals, heading: float, model: TextModel) -> RootPlan:
+    """The plan in which each window is asked only for a pace that its gait has."""
+    planned = _planned(windows, goals, model)
+    on_the_way = Goals.joined([goals, *(window.arrival for window in planned)])
+    natural_windows, cadence = natural_gait(windows, on_the_way, model)
+    if cadence is AS_SAMPLED:
+        return RootPlan(planned, goals, heading)
+    goals = cadence.goals_for_sampling(on_the_way)
+    return RootPlan(_planned(natural_windows, goals, model), goals, heading, cadence)

@@ -84,4 +84,4 @@ def sample_takes(plan: RootPlan, sampler: WindowSampler, progress: Progress = si
         for take, clip in zip(takes, clips, strict=True):
             take.add(window, lead, clip)
     joins = [window.start for window in windows[1:] if not window.is_abrupt]
-    return [blurred_joins(take.whole(), joins, model) for take in takes]
+    return [plan.cadence.played(blurred_joins(take.whole(), joins, model)) for take in takes]
