@@ -14,6 +14,7 @@ from ..actions.selection import select_only
 from ..actions.slots import fcurves_of
 from ..buttons import Button, character_of
 from ..errors import UserError
+from .hand_choices import AUTOMATIC, shape_property
 from .key_poses import stick_figure
 from .pin_button import PinButton, frame_property, location_property, until_property
 from .pins import enabled_pins, make_pin, release, rig_size, show_in_list
@@ -42,6 +43,7 @@ class AddPin(PinButton):
         options={"SKIP_SAVE", "HIDDEN"},
     )
     until: until_property()
+    hand_shape: shape_property("Hand")
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if context.mode == "POSE" and context.active_pose_bone:
@@ -70,6 +72,7 @@ class AddPin(PinButton):
         pins_position = self.was_given("location") or not has_rotation
         pin = self.pin(context, empty, "BONE")
         pin.bone = bone.name
+        pin.hand_shape = self.given("hand_shape", AUTOMATIC)
         pin.position_axes = (pins_position, pins_position, pins_position)
         pin.rotation_axes = (has_rotation, has_rotation, has_rotation)
 

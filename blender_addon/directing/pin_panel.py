@@ -129,6 +129,7 @@ def _draw_settings(layout: bpy.types.UILayout, pin: PinSettings) -> None:
     if pin.kind == "BONE":
         _draw_axes(column, pin, "position_axes")
         _draw_axes(column, pin, "rotation_axes")
+        column.prop(pin, "hand_shape")
     elif pin.kind == "POSE":
         column.prop(pin, "placed")
     elif pin.kind == "WAYPOINT":

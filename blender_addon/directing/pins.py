@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from ..stored_settings import Versioned
+from .hand_choices import shape_property
 
 KINDS = (
     ("BONE", "Bone", "Where one bone must be", "BONE_DATA", 0),
@@ -56,6 +57,7 @@ class PinSettings(Versioned, bpy.types.PropertyGroup):
     use_heading: bpy.props.BoolProperty(
         name="Face the Arrow", description="The hips face along the arrow here"
     )
+    hand_shape: shape_property("Hand")
     miss: bpy.props.StringProperty(description="By how much the last result missed this pin")
 
 
