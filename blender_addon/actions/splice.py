@@ -10,6 +10,7 @@ from ..engine.bundle import wire
 from .contents import is_muted, key_span, keyed_frames
 from .cycles import Cycle, cycles_modifier, make_cycle, stop_cycling
 from .keys import bake, channel_fcurves, hold_at, is_modified, replace_keys, values_played
+from .markers import write_markers
 from .playing import PlayingAction
 from .slots import curves_in, fcurves_of
 from .stepwise import Stepwise
@@ -53,6 +54,7 @@ def edited_copy(
             for share in _write_splice(playing, copy, splice, cycle):
                 yield (done + share) / len(splices)
             _include_in_range(copy, splice.frames)
+            write_markers(copy, splice.curves, splice.first_frame)
     return copy
 
 

@@ -10,6 +10,7 @@ from ..engine.bundle import wire
 from ..errors import UserError
 from .cycles import make_cycle
 from .keys import HANDLE_TYPES, channel_fcurves, key_points
+from .markers import write_markers
 from .slots import CurveHolder, curves_in
 from .stepwise import Stepwise
 
@@ -44,6 +45,7 @@ def building(
         for channel in curves["channels"]:
             _write_channel(holder, channel, first_frame, curves["cyclic"])
             yield share
+    write_markers(action, curves, first_frame)
     if curves["cyclic"]:
         action.use_frame_range = True
         action.use_cyclic = True

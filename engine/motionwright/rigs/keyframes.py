@@ -7,6 +7,7 @@ from typing import Self, get_args
 import numpy as np
 
 from ..body import quaternions
+from ..body.events import Event, events_of
 from ..body.motion import HandPoses, Motion
 from ..body.skeleton import JOINT_COUNT
 from ..errors import InputError
@@ -68,6 +69,8 @@ class Keyframes:
     """What the user should know about how the clip plays on this rig."""
     expected: ExpectedHeads | None = None
     """For Blender to check, on a rig whose constraints or drivers may do what the engine does not foresee."""
+    events: list[Event] | None = None
+    """Footfalls and impacts, if the keys are of the whole body."""
 
     def to_message(self) -> Curves:
         channels = [
@@ -81,6 +84,8 @@ class Keyframes:
             for channel in self.channels
         ]
         curves = Curves(channels=channels, frames=self.frames, cyclic=self.cyclic, notes=list(self.notes))
+        if self.events is not None:
+            curves["events"] = [{"name": name, "frame": frame} for name, frame in self.events]
         if self.expected:
             names = [self.armature.names[bone] for bone in self.expected.bones]
             curves["check"] = PlaybackCheck(
@@ -92,6 +97,7 @@ class Keyframes:
 def key_motion(character: Character, motion: Motion, options: KeyingOptions = DEFAULT_KEYING) -> Keyframes:
     """Keys for every bone that bears on the body, so that the pose before does not show through."""
     cyclic = motion.stride is not None
+    events = events_of(motion)
     motion = _as_played(motion, options)
     calibration = character.calibration
     space = character.space
@@ -103,9 +109,11 @@ def key_motion(character: Character, motion: Motion, options: KeyingOptions = DE
     in_armature = dict(displacements)
     object_travel = None
     if plan.root_motion == "root":
-        in_armature[ROOT] = travel_of(motion, calibration, space, plan.turns) @ space.root_displacement
+        in_armature[ROOT] = (
+            travel_of(motion, calibration, space, plan.turns, cyclic) @ space.root_displacement
+        )
     elif plan.root_motion == "object":
-        object_travel = travel_of(motion, calibration, space, plan.turns)
+        object_travel = travel_of(motion, calibration, space, plan.turns, cyclic)
         back = inverted(object_travel)
         in_armature |= {part: back @ displaced for part, displaced in displacements.items() if part != ROOT}
 
@@ -123,7 +131,7 @@ def key_motion(character: Character, motion: Motion, options: KeyingOptions = DE
     notes += skin_under_floor(controls, space, motion, displacements)
     if plan.note:
         notes.append(plan.note)
-    return Keyframes(character.armature, channels, len(motion), cyclic, tuple(notes), expected)
+    return Keyframes(character.armature, channels, len(motion), cyclic, tuple(notes), expected, events)
 
 
 def key_changes(
@@ -148,8 +156,10 @@ def key_changes(
         return {part: T_sampled_armature @ displaced for part, displaced in displacements.items()}
 
     bases = changed_bases(controls, displacements_of(motion), displacements_of(before), parts, over)
+    channels = bone_channels(controls, bases, with_constant_scale=False)
+    is_whole_body = parts.issuperset(range(JOINT_COUNT))
     return Keyframes(
-        character.armature, bone_channels(controls, bases, with_constant_scale=False), len(motion)
+        character.armature, channels, len(motion), events=events_of(motion) if is_whole_body else None
     )
 
 
