@@ -1,6 +1,8 @@
 """A sampled take made to act out its script, with the goals that keep it so through the finish."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool
@@ -13,6 +15,7 @@ from ...finishing.fitting import Body
 from ...pins.goals import Goals
 from ...pins.look_at import LookAt
 from ...pins.pin import check_within
+from ...solve.extras import MakeConditions
 from ...solve.key_poses import set_key_poses
 from .abrupt import with_abrupt_starts
 from .level_eyes import with_level_eyes
@@ -52,10 +55,16 @@ def _held_gaze(motion: Motion, look: LookAt, fixed: Mask) -> Goals:
     return Goals.of_motion(motion, is_held & ~fixed, np.zeros((len(motion), 3), bool), look.label)
 
 
-def acted(
-    motion: Motion, goals: Goals, script: Script, body: Body, frozen: Mask | None = None
-) -> tuple[Motion, Goals]:
-    """The take and the goals to finish. The take is on the `body`, on the ground and at the output rate."""
+class Acted(NamedTuple):
+    """What to hand to `finish`."""
+
+    motion: Motion
+    goals: Goals
+    conditions: Sequence[MakeConditions]
+
+
+def acted(motion: Motion, goals: Goals, script: Script, body: Body, frozen: Mask | None = None) -> Acted:
+    """The take, ready to finish. It must be on the `body`, on the ground and at the output rate."""
     check_within(script.cues, len(motion))
     frozen = np.zeros(motion.rotations.shape[:2], bool) if frozen is None else frozen
     timed = with_abrupt_starts(motion, script, goals)
@@ -71,4 +80,4 @@ def acted(
     motion = _except_where_fixed(with_looks(with_level_eyes(motion, script), looks), motion, fixed)
     if looks:
         goals = Goals.joined([goals, *(_held_gaze(motion, look, fixed) for look in looks)])
-    return motion, goals
+    return Acted(motion, goals, ())
