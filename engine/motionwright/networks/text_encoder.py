@@ -1,9 +1,11 @@
 """Frozen text encoders: the bundled MiniLM, or any Hugging Face encoder by name or folder."""
 
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 import torch
 from jaxtyping import Bool, Float, Int
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from ..errors import InputError
@@ -17,6 +19,9 @@ _PADDING = -1
 
 _QUOTED_CHARACTERS = 40
 """How much of a prompt an error repeats."""
+
+_PROMPTS_KEPT = 256
+"""How many prompts keep their features, which planning, every window and the hands all need."""
 
 TextFeatures = tuple[Float[Tensor, "b words width"], Bool[Tensor, "b words"]]
 """The features, which are zero on padding, and a mask that is false there."""
@@ -36,6 +41,25 @@ def download_encoder(config: TextConfig) -> None:
         load_hub_encoder(config.encoder, may_download=True)
 
 
+def _ready(network: nn.Module, tokenizer: Tokenizer, device: torch.device) -> tuple[nn.Module, Tokenizer]:
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return network.to(device).eval().requires_grad_(False), tokenizer
+
+
+@cache
+def bundled_encoder(device: torch.device) -> tuple[nn.Module, Tokenizer]:
+    """The one copy on this device, which all models and the catalogue of actions share."""
+    return _ready(*load_bundled_encoder(), device)
+
+
+@lru_cache(_PROMPTS_KEPT)
+def token_features(network: nn.Module, ids: tuple[int, ...]) -> Float[Tensor, "words width"]:
+    """The features of one prompt's tokens. They are kept, so do not change them."""
+    row = torch.tensor([ids], device=next(network.parameters()).device)
+    return network(row, torch.ones_like(row, dtype=torch.bool))[0]
+
+
 class TextEncoder:
     """Prompts to token features. The empty string is the unconditional prompt."""
 
@@ -43,12 +67,9 @@ class TextEncoder:
         self.config = config
         self.device = device
         if config.encoder == BUNDLED:
-            network, self.tokenizer = load_bundled_encoder()
+            self.network, self.tokenizer = bundled_encoder(device)
         else:
-            network, self.tokenizer = load_hub_encoder(config.encoder)
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
-        self.network = network.to(device).eval().requires_grad_(False)
+            self.network, self.tokenizer = _ready(*load_hub_encoder(config.encoder), device)
 
     def tokens(self, prompt: str) -> list[int]:
         """The prompt's token ids. Raises rather than cut a prompt that is too long."""
@@ -64,16 +85,27 @@ class TextEncoder:
         rows = [torch.tensor(self.tokens(prompt)) for prompt in prompts]
         return self.features(nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=_PADDING))
 
+    def one_by_one(self, prompts: list[str]) -> TextFeatures:
+        """The same as a call gives, for a few prompts that come up again: each is encoded only once."""
+        rows = [token_features(self.network, tuple(self.tokens(prompt))) for prompt in prompts]
+        masks = [torch.ones(len(row), dtype=torch.bool, device=self.device) for row in rows]
+        pad = nn.utils.rnn.pad_sequence
+        return self._pooled(pad(rows, batch_first=True), pad(masks, batch_first=True))
+
     def features(self, ids: Int[Tensor, "b words"]) -> TextFeatures:
         """The features of token ids that are padded with -1."""
         ids = ids.to(self.device)
         mask = ids != _PADDING
-        features = self.network(ids.clamp(min=0), mask) * mask[..., None]
+        return self._pooled(self.network(ids.clamp(min=0), mask) * mask[..., None], mask)
+
+    def _pooled(
+        self, features: Float[Tensor, "b words width"], mask: Bool[Tensor, "b words"]
+    ) -> TextFeatures:
         if self.config.pooling == "none":
             return features, mask
         token_counts = mask.sum(1)
         if self.config.pooling == "last":
-            pooled = features[torch.arange(len(ids)), token_counts - 1]
+            pooled = features[torch.arange(len(mask)), token_counts - 1]
         else:
             pooled = features.sum(1) / token_counts[:, None]
         return pooled[:, None], mask[:, :1]
