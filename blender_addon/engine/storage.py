@@ -11,7 +11,6 @@ with a Windows profile, and have paths too long for PyTorch's files. In it each 
 
 import json
 import operator
-import os
 import platform
 import re
 import sys
@@ -36,13 +35,7 @@ Version = tuple[int, ...]
 
 def root() -> Path:
     """The folder of all the homes."""
-    if chosen := os.environ.get("MOTIONWRIGHT_HOME"):
-        return Path(chosen).absolute()
-    if sys.platform == "win32":
-        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local", "Motionwright")
-    if sys.platform == "darwin":
-        return Path.home() / "Library/Application Support/Motionwright"
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "motionwright")
+    return bundle.wire.files.data_folder()
 
 
 def architecture() -> str:

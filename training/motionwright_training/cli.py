@@ -152,6 +152,27 @@ def finetune(
 
 
 @app.command()
+def index(
+    corpus: Annotated[Path, Argument(help="The corpus that the weights learned.")],
+    output: Annotated[Path, Option("--output", "-o", exists=True, help="The engine's folder of weights.")],
+) -> None:
+    """Write the index of known actions, and print how well it tells them from unknown ones."""
+    from .catalogue.building import build_index, captions_of, sentence_vectors
+    from .catalogue.calibration import calibrate
+    from .corpus.storage import read_corpus
+
+    clips = read_corpus(corpus, "train")
+    with progress_bar("Reading captions") as progress:
+        vectors = sentence_vectors(captions_of(clips), progress)
+    weights, flagged = calibrate(clips, vectors)
+    built = replace(build_index(clips, vectors), familiarity=weights)
+    built.write(output)
+    print(f"Wrote {len(built.listing['names'])} actions to {output}")
+    for kind, share in flagged.items():
+        print(f"Flagged, of {kind} prompts: {share:.1%}")
+
+
+@app.command()
 def evaluate(
     models: Annotated[list[str], Argument(help="direct, manifold or model files.")],
     corpus: Corpus,

@@ -5,6 +5,7 @@ The add-on loads this very package, so it imports only the standard library and 
 
 from . import (
     batch,
+    catalogue,
     engine,
     export_formats,
     files,
@@ -20,6 +21,7 @@ from . import (
 
 __all__ = [
     "batch",
+    "catalogue",
     "engine",
     "export_formats",
     "files",

@@ -1,8 +1,10 @@
 """Naming and writing files in a way that every system accepts. The engine and the add-on both save with it."""
 
+import os
 import re
 import secrets
 import shutil
+import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +21,17 @@ _FORBIDDEN = re.compile(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]')
 
 _DEVICE = re.compile(r"(?i)^(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(?:COM|LPT)[0-9¹²³])(?= *(?:\.|$))")
 """Windows takes these for devices, whatever suffix follows."""
+
+
+def data_folder() -> Path:
+    """Where all that the user has asked to download is kept."""
+    if chosen := os.environ.get("MOTIONWRIGHT_HOME"):
+        return Path(chosen).absolute()
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local", "Motionwright")
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Application Support/Motionwright"
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "motionwright")
 
 
 def safe_stem(name: str) -> str:

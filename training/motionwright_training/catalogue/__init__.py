@@ -1,0 +1,1 @@
+"""Building the index of known actions that ships with the weights."""
