@@ -7,6 +7,7 @@ import bpy
 from ..engine.bundle import wire
 from ..errors import UserError
 from ..stored_settings import MAX_SEED, Settings, Versioned
+from .hand_choices import shape_property
 
 MODELS = (
     ("direct", "Direct", "The default: the fastest, and the best at following pins"),
@@ -66,6 +67,8 @@ class ShotSettings(Versioned, bpy.types.PropertyGroup):
     sampler: bpy.props.EnumProperty(
         name="Pin Method", description="How pins act on the model", items=SAMPLERS
     )
+    left_hand: shape_property("Left Hand", of_a_whole_shot=True)
+    right_hand: shape_property("Right Hand", of_a_whole_shot=True)
     warnings: bpy.props.StringProperty(description="What the last result should be read with, a line each")
     block_index: bpy.props.IntProperty(name="Block", description="The block whose settings are shown")
     pin_index: bpy.props.IntProperty(name="Pin", description="The pin whose settings are shown", default=-1)

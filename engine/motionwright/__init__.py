@@ -14,15 +14,17 @@ if TYPE_CHECKING:
     from .directing.paths import Route
     from .engine import Engine
     from .errors import MotionwrightError
+    from .hands.hand_shape import HandShape
     from .pins.pin import KeyPose, Pin
 
 torch_settings.apply()
 
-__all__ = ["Block", "Engine", "KeyPose", "Motion", "MotionwrightError", "Pin", "Route"]
+__all__ = ["Block", "Engine", "HandShape", "KeyPose", "Motion", "MotionwrightError", "Pin", "Route"]
 
 _MODULES = {
     "Block": ".directing.blocks",
     "Engine": ".engine",
+    "HandShape": ".hands.hand_shape",
     "KeyPose": ".pins.pin",
     "Motion": ".body.motion",
     "MotionwrightError": ".errors",

@@ -182,6 +182,25 @@ class Engine:
         (result,) = self._models.run(job, options, as_body(motion.offsets).offsets)
         return result
 
+    def add_hands(
+        self,
+        motion: Motion,
+        prompt: Prompt = "",
+        *,
+        pins: Sequence[Direction] = (),
+        seed: int = 0,
+        overwrite: bool = False,
+        body: Body | None = None,
+    ) -> Motion:
+        """`motion` with fingers that suit the prompt, or with none what the body does. The body is unchanged.
+
+        A hand whose fingers were posed or captured keeps them, unless told to `overwrite`.
+        """
+        from .directing.fingers import add_hands
+
+        check_seed(seed)
+        return add_hands(motion, prompt, pins, int(seed), body, overwrite)
+
     def inpaint(
         self,
         motion: Motion,

@@ -9,6 +9,7 @@ import typer
 
 from ..errors import MotionwrightError
 from ..torch_settings import collect_old_garbage_seldom
+from .add_hands import add_hands
 from .batch import batch
 from .doctor import doctor
 from .generate import generate
@@ -23,7 +24,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (generate, regenerate, repair, retarget, batch, serve, doctor):
+for command in (generate, regenerate, add_hands, repair, retarget, batch, serve, doctor):
     app.command()(command)
 
 

@@ -20,6 +20,7 @@ from ..sampling.model import TextModel
 from .blocks import Block, Prompt, total_seconds
 from .cleanup import blurred_joins, finishing_policy
 from .directions import Direction, check_directions, goals_and_scene
+from .fingers import body_directions, shot_with_fingers
 from .gait import gait_of
 from .lengths import settle_lengths
 from .loop_seam import with_stride
@@ -116,7 +117,7 @@ class _Director:
         self._model = sampler.model
         self._seeds = seeds
         self._blocks, directions = settle_lengths(
-            shot.prompt, shot.seconds, shot.pins, shot.fps, shot.loop, self._model
+            shot.prompt, shot.seconds, body_directions(shot.pins), shot.fps, shot.loop, self._model
         )
         self._frames = _frame_count(self._blocks, shot.fps, len(seeds))
         self._asked, self._scene = goals_and_scene(
@@ -160,7 +161,7 @@ class _Director:
             return [blurred_joins(take, [model_lead], model) for take in takes]
         return takes if len(goals) else [take.at_origin(heading) for take in takes]
 
-    def finish(self, take: Motion) -> Motion:
+    def finish(self, take: Motion, seed: int) -> Motion:
         shot = self._shot
         if shot.loop:
             motion = resample_loop(take, self._frames, shot.fps)
@@ -174,6 +175,7 @@ class _Director:
         motion = finish(motion, policy, shot.body, self._goals, self._scene, plant=shot.plant)
         if self._lead:
             motion = motion[self._lead :]
+        motion = shot_with_fingers(motion, self._blocks, shot.pins, self._scene, seed, shot.after, shot.body)
         return replace(motion, misses=self._asked.misses(motion))
 
 
@@ -185,5 +187,5 @@ def make_shot(shot: Shot, sampler: WindowSampler, seeds: Sequence[int], progress
     motions = []
     for number, take in enumerate(takes):
         finishing(number / len(takes))
-        motions.append(director.finish(take))
+        motions.append(director.finish(take, seeds[number]))
     return motions

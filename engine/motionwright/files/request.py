@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from ..directing.blocks import Block
 from ..directing.paths import Route
 from ..errors import InputError
+from ..hands.hand_shape import HandShape
 from ..pins.pin import KeyPose, Pin
 from .formats import read_motion
 
@@ -37,6 +38,7 @@ def _entry_for(python_type: type, **json_types: Any) -> Any:
 
 _Block: Any = _entry_for(Block)
 _Pin: Any = _entry_for(Pin, position=_Numbers | None, rotation=_Numbers | None, offset=list[float])
+_HandShape: Any = _entry_for(HandShape)
 _Route: Any = _entry_for(Route, points=list[list[float]])
 
 
@@ -59,12 +61,13 @@ class _File(_Versioned, _Entry):
     pins: list[_Pin] = []
     key_poses: list[_KeyPose] = []
     routes: list[_Route] = []
+    hands: list[_HandShape] = []
 
 
 @dataclass(frozen=True)
 class RequestFile:
     blocks: list[Block]
-    pins: list[Pin | KeyPose | Route]
+    pins: list[Pin | KeyPose | Route | HandShape]
 
 
 def _parse(path: Path) -> _File:
@@ -110,4 +113,5 @@ def read_request(path: Path | None) -> RequestFile:
         for number, route in enumerate(content.routes, 1)
     ]
     blocks = [Block(**dict(block)) for block in content.blocks]
-    return RequestFile(blocks, [*pins, *_key_poses(content.key_poses, path.parent), *routes])
+    hands = [HandShape(**dict(shape)) for shape in content.hands]
+    return RequestFile(blocks, [*pins, *_key_poses(content.key_poses, path.parent), *routes, *hands])

@@ -29,7 +29,6 @@ from ..body.skeleton import (
     PELVIS,
     SHOULDERS,
     TOES,
-    WRISTS,
 )
 from .joints import ARMS, CHEST, LEGS, NEXT_JOINT, SPINE, BoneMap, JointPoints, joint_points
 from .mapping.fingers import FingerBones
@@ -81,7 +80,6 @@ _TRUSTED_AXIS_DEGREES = 35
 @dataclass(frozen=True, eq=False)
 class TPose:
     R_tpose_neutral: Float[np.ndarray, "joints 3 3"]
-    fingers_R_tpose_neutral: Float[np.ndarray, "2 5 3 3 3"]
     offsets: Float[np.ndarray, "joints 3"]
     """Each joint from its parent in the T-pose, in the armature's units. The pelvis's is zero."""
     left: Vector
@@ -232,21 +230,6 @@ def _leg_turns(pelvis: Rotation, neutral: NeutralPose, points: JointPoints, side
     return [thigh, shin, foot]
 
 
-def _finger_turns(
-    heads: Float[np.ndarray, "bones 3"], fingers: FingerBones, hands: Float[np.ndarray, "2 3 3"]
-) -> Float[np.ndarray, "2 5 3 3 3"]:
-    """The turns that lay the fingers flat, keeping their spread. Thumbs stay as they rest."""
-    turns = np.broadcast_to(hands[:, None, None], (*fingers.shape, 3, 3)).copy()
-    for phalanx in range(fingers.shape[-1] - 1):
-        bones = fingers[:, 1:, phalanx]
-        following = fingers[:, 1:, phalanx + 1]
-        along = apply(turns[:, 1:, phalanx], heads[following] - heads[bones])
-        flat = np.where((following >= 0)[..., None], along * HORIZONTAL, along)
-        flattened = swing(along, flat) @ turns[:, 1:, phalanx]
-        turns[:, 1:, phalanx:] = flattened[:, :, None]
-    return turns
-
-
 def find_t_pose(neutral: NeutralPose, bones: BoneMap, fingers: FingerBones, world_up: Vector) -> TPose:
     points = joint_points(neutral.heads, bones)
     left, up = _body_axes(points, world_up)
@@ -262,4 +245,4 @@ def find_t_pose(neutral: NeutralPose, bones: BoneMap, fingers: FingerBones, worl
 
     parents = HUMAN.parent_or_self
     offsets = apply(turns[parents], points - points[parents])
-    return TPose(turns, _finger_turns(neutral.heads, fingers, turns[WRISTS]), offsets, left, up)
+    return TPose(turns, offsets, left, up)

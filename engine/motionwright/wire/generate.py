@@ -4,6 +4,7 @@ from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 
+from .hands import HandShape
 from .job import Job
 from .rig import Curves, Keying, RigDescription, SampledPose
 
@@ -103,6 +104,7 @@ class ShotRequest(TypedDict):
     sampling: Sampling
     keying: Keying
     pins: list[Pin]
+    hands: NotRequired[list[HandShape]]
     after: NotRequired[SampledPose]
     """The end of an action to continue. The curves are then made to be spliced onto it."""
 
@@ -158,6 +160,7 @@ class AgainRequest(TypedDict):
     """With no body parts and no bones, the whole body is made again."""
     sampling: Sampling
     pins: list[Pin]
+    hands: NotRequired[list[HandShape]]
 
 
 class Splice(TypedDict):

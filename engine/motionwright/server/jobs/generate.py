@@ -15,6 +15,7 @@ from ...rigs.samples import Samples
 from ...wire import generate as wire
 from ...wire.rig import Curves
 from ..directions import directions
+from ..hand_shapes import hand_shapes
 from ..loops import as_loop, with_closing_frame
 from . import served
 
@@ -38,7 +39,8 @@ def shot(engine: Engine, request: wire.ShotRequest, progress: Progress) -> wire.
         request["seconds"],
         sampling["seed"],
         fps=request["fps"],
-        pins=directions(character, request["pins"], before[-1:] if before else None),
+        pins=directions(character, request["pins"], before[-1:] if before else None)
+        + hand_shapes(character, request.get("hands", [])),
         loop=request["loop"],
         after=before,
         body=character,
@@ -80,7 +82,8 @@ def again(engine: Engine, request: wire.AgainRequest, progress: Progress) -> wir
         start=request["start"],
         end=request["end"],
         joints=joints,
-        pins=directions(character, request["pins"], before),
+        pins=directions(character, request["pins"], before)
+        + hand_shapes(character, request.get("hands", [])),
         seed=sampling["seed"],
         body=character,
         progress=progress,
