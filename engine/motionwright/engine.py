@@ -147,6 +147,7 @@ class Engine:
         start: int = 0,
         end: int | None = None,
         joints: Sequence[str] | None = None,
+        keep: np.ndarray | None = None,
         pins: Sequence[Direction] | None = None,
         seed: int = 0,
         body: Body | None = None,
@@ -160,9 +161,10 @@ class Engine:
     ) -> Motion:
         """`motion` with frames `start` to `end`, inclusive, of these joints or body parts made again.
 
+        `keep` is a mask of shape (frames, joints) of local rotations that stay all the same, such as hand edits.
         `body` is the rig's `Character` that the motion was read from, if there is one.
         """
-        from .directing.editing import regenerate
+        from .directing.editing import checked_mask, regenerate
         from .finishing.fitting import as_body
 
         check_seed(seed)
@@ -173,6 +175,7 @@ class Engine:
             )
         hidden = np.zeros(motion.rotations.shape[:2], bool)
         hidden[start : end + 1] = motion.skeleton.mask(joints)
+        hidden &= ~checked_mask(keep, motion)
         directions = list(pins or ())
 
         def job(window_sampler: WindowSampler) -> list[Motion]:
@@ -200,6 +203,79 @@ class Engine:
 
         check_seed(seed)
         return add_hands(motion, prompt, pins, int(seed), body, overwrite)
+
+    def adjust(
+        self,
+        motion: Motion,
+        *,
+        speed: float = 1.0,
+        size: float = 1.0,
+        energy: float = 1.0,
+        lean: float = 0.0,
+        crouch: float = 0.0,
+        stride: float = 1.0,
+        arm_spacing: float = 0.0,
+        head_height: float = 0.0,
+        travel_speed: float = 0.0,
+        mirror: bool = False,
+        trim: tuple[int, int] | None = None,
+        start: int = 0,
+        end: int | None = None,
+        pins: Sequence[Direction] | None = None,
+        body: Body | None = None,
+    ) -> Motion:
+        """`motion` changed as `adjusting.adjustment.Adjustment` describes, with its feet planted. No model is used.
+
+        `pins` are on the frames of `motion`, and stay met at the same moments of the action.
+        """
+        from .adjusting.adjust import adjust
+        from .adjusting.adjustment import Adjustment
+
+        adjustment = Adjustment(
+            speed=speed,
+            size=size,
+            energy=energy,
+            lean=lean,
+            crouch=crouch,
+            stride=stride,
+            arm_spacing=arm_spacing,
+            head_height=head_height,
+            travel_speed=travel_speed,
+            mirror=mirror,
+            trim=trim,
+            start=start,
+            end=end,
+        )
+        return adjust(motion, adjustment, list(pins or ()), body).motion
+
+    def more_like(
+        self,
+        motion: Motion,
+        prompt: str = "",
+        count: int = 1,
+        seed: int = 0,
+        *,
+        strength: float = 0.5,
+        pins: Sequence[Direction] | None = None,
+        keep: np.ndarray | None = None,
+        body: Body | None = None,
+        model: str | Path = "direct",
+        progress: Progress = silent,
+    ) -> list[Motion]:
+        """Takes with the timing and footwork of `motion`: barely others at a `strength` of 0.1, and freely at 1.
+
+        A `prompt` such as "tired" restyles them. `keep` and `body` are as for `regenerate`.
+        """
+        from .adjusting.similar import Likeness, similar_takes
+        from .finishing.fitting import as_body
+
+        seeds = seed_range(seed, count)
+        likeness = Likeness(motion, prompt, strength, list(pins or ()), keep, body)
+
+        def job(window_sampler: WindowSampler) -> list[Motion]:
+            return similar_takes(likeness, window_sampler, seeds, progress)
+
+        return self._models.run(job, SamplingOptions(model), as_body(motion.offsets).offsets)
 
     def inpaint(
         self,

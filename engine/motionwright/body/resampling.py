@@ -42,6 +42,7 @@ def sample_at(motion: Motion, frames: Float[np.ndarray, " count"], fps: float) -
         nearest,
         root=_spline_at(motion.root, frames),
         rotations=_spline_at(quaternions.continuous(motion.rotations), frames),
+        offsets=_spline_at(motion.offsets, frames) if motion.offsets.ndim == 3 else motion.offsets,
         hands=None if motion.hands is None else _hands_at(motion.hands, frames),
     )
 

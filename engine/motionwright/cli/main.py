@@ -10,6 +10,7 @@ import typer
 from ..errors import MotionwrightError
 from ..torch_settings import collect_old_garbage_seldom
 from .add_hands import add_hands
+from .adjust import adjust
 from .batch import batch
 from .doctor import doctor
 from .generate import generate
@@ -24,7 +25,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (generate, regenerate, add_hands, repair, retarget, batch, serve, doctor):
+for command in (generate, regenerate, adjust, add_hands, repair, retarget, batch, serve, doctor):
     app.command()(command)
 
 

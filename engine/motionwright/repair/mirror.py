@@ -8,13 +8,12 @@ from jaxtyping import Float
 
 from ..body import quaternions
 from ..body.arrays import Array, like
+from ..body.mirroring import POINT_SIGNS, mirrored
 from ..body.motion import Motion
-from ..body.skeleton import CONTACT_JOINTS, MIRROR, MIRROR_SIGNS
+from ..body.skeleton import MIRROR, MIRROR_SIGNS
 
 POSE_MIRROR = np.array(MIRROR[1:]) - 1
 """`MIRROR` for a pose, which leaves out the pelvis."""
-_CONTACT_MIRROR = [CONTACT_JOINTS.index(MIRROR[joint]) for joint in CONTACT_JOINTS]
-_POINT_SIGNS = np.array([-1, 1, 1])
 
 
 def mirrored_pose(poses: Float[Array, "*b 21 4"]) -> Float[Array, "*b 21 4"]:
@@ -23,20 +22,7 @@ def mirrored_pose(poses: Float[Array, "*b 21 4"]) -> Float[Array, "*b 21 4"]:
 
 def mirrored_pelvis(states: Float[Array, "*b 4"]) -> Float[Array, "*b 4"]:
     """The mirror images of heights and tilts, as `pelvis_state` gives them."""
-    return states * like([1, *_POINT_SIGNS], states)
-
-
-def mirrored(motion: Motion) -> Motion:
-    """The motion with left and right exchanged, and without its hands."""
-    return replace(
-        motion,
-        root=motion.root * _POINT_SIGNS,
-        rotations=motion.rotations[:, MIRROR] * MIRROR_SIGNS,
-        contacts=None if motion.contacts is None else motion.contacts[:, _CONTACT_MIRROR],
-        offsets=motion.offsets[..., MIRROR, :] * _POINT_SIGNS,
-        stride=None if motion.stride is None else motion.stride * _POINT_SIGNS,
-        hands=None,
-    )
+    return states * like([1, *POINT_SIGNS], states)
 
 
 def asked_both_ways(guess: Callable[[Motion], Motion], motion: Motion) -> Motion:

@@ -4,6 +4,7 @@ The add-on loads this very package, so it imports only the standard library and 
 """
 
 from . import (
+    adjust,
     batch,
     catalogue,
     engine,
@@ -21,6 +22,7 @@ from . import (
 )
 
 __all__ = [
+    "adjust",
     "batch",
     "catalogue",
     "engine",
