@@ -15,17 +15,19 @@ if TYPE_CHECKING:
     from .engine import Engine
     from .errors import MotionwrightError
     from .hands.hand_shape import HandShape
+    from .pins.look_at import LookAt
     from .pins.pin import KeyPose, Pin
 
 torch_settings.apply()
 
-__all__ = ["Block", "Engine", "HandShape", "KeyPose", "Motion", "MotionwrightError", "Pin", "Route"]
+__all__ = ["Block", "Engine", "HandShape", "KeyPose", "LookAt", "Motion", "MotionwrightError", "Pin", "Route"]
 
 _MODULES = {
     "Block": ".directing.blocks",
     "Engine": ".engine",
     "HandShape": ".hands.hand_shape",
     "KeyPose": ".pins.pin",
+    "LookAt": ".pins.look_at",
     "Motion": ".body.motion",
     "MotionwrightError": ".errors",
     "Pin": ".pins.pin",

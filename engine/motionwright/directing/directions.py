@@ -9,20 +9,23 @@ from ..body.proportions import Offsets, with_proportions
 from ..body.skeleton import ANKLES, HIPS, KNEES, PELVIS
 from ..errors import InputError
 from ..hands.hand_shape import HandShape
+from ..pins.cue import Cue
 from ..pins.goals import Goals
 from ..pins.pin import KeyPose, Pin, check_within
 from ..solve.scene import Scene
 from .paths import Route, ground_of
 
-Direction = Pin | KeyPose | Route | HandShape
+Direction = Pin | KeyPose | Route | Cue | HandShape
 
 _SAME_BODY_METRES = 0.01
 """A pose whose legs are this near to the character's was read from the character itself."""
 
 
 def check_directions(directions: Sequence[Direction]) -> None:
-    if not all(isinstance(direction, Direction) for direction in directions):
-        raise InputError("Every pin must be a Pin, a KeyPose, a Route or a HandShape.")
+    for direction in directions:
+        if not isinstance(direction, Direction):
+            kind = type(direction).__name__
+            raise InputError(f"Every pin must be a Pin, a KeyPose, a Route or the like, not a {kind}.")
 
 
 def _on_body(key: KeyPose, offsets: Offsets) -> KeyPose:
@@ -40,7 +43,7 @@ def goals_and_scene(
     pins = [
         _on_body(direction, offsets) if isinstance(direction, KeyPose) else direction
         for direction in directions
-        if not isinstance(direction, Route | HandShape)
+        if isinstance(direction, Pin | KeyPose)
     ]
     for route in routes:
         pins += route.pins(frames, fps, loop)

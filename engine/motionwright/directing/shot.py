@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,10 +14,14 @@ from ..body.skeleton import LINEAGE, UP, joint_index
 from ..errors import InputError
 from ..finishing.finish import finish
 from ..finishing.fitting import Body, fit_to_body
+from ..hands.hand_shape import HandShape
 from ..pins.goals import Goals
 from ..pins.pin import KeyPose, Pin
 from ..progress import Progress, part
 from ..sampling.model import TextModel
+from .acting.acting import acted
+from .acting.planning import staged
+from .acting.script import Script
 from .blocks import Block, Prompt, total_seconds
 from .cleanup import blurred_joins, finishing_policy
 from .directions import Direction, check_directions, goals_and_scene
@@ -111,17 +116,16 @@ def _lead_in(shot: Shot) -> Motion | None:
 class _Director:
     """One shot's way from request to result. Goals and frames are at the output rate, unless named the model's."""
 
-    def __init__(self, shot: Shot, sampler: WindowSampler, seeds: Sequence[int]) -> None:
+    def __init__(self, shot: Shot, script: Script, sampler: WindowSampler, seeds: Sequence[int]) -> None:
         self._shot = shot
         self._sampler = sampler
         self._model = sampler.model
         self._seeds = seeds
-        self._blocks, directions = settle_lengths(
-            shot.prompt, shot.seconds, body_directions(shot.pins), shot.fps, shot.loop, self._model
-        )
-        self._frames = _frame_count(self._blocks, shot.fps, len(seeds))
+        self._script = script
+        self._blocks = list(script.blocks)
+        self._frames = len(script.frames)
         self._asked, self._scene = goals_and_scene(
-            directions, self._frames, shot.fps, sampler.body, shot.loop
+            script.directions, self._frames, shot.fps, sampler.body, shot.loop
         )
         if shot.after and self._scene.is_level:
             self._scene = ground_under(fit_to_body(_last_seconds(shot.after, _GROUND_SECONDS), sampler.body))
@@ -172,16 +176,24 @@ class _Director:
             motion = with_stride(motion, self._stride)
         motion = raise_onto_ground(motion, self._scene)
         policy = finishing_policy(self._model)
-        motion = finish(motion, policy, shot.body, self._goals, self._scene, plant=shot.plant)
+        motion, goals, conditions = acted(
+            motion, self._goals, self._script.after_lead_in(self._lead), shot.body
+        )
+        motion = finish(
+            motion, policy, shot.body, goals, self._scene, plant=shot.plant, conditions=conditions
+        )
         if self._lead:
             motion = motion[self._lead :]
-        motion = shot_with_fingers(motion, self._blocks, shot.pins, self._scene, seed, shot.after, shot.body)
+        motion = shot_with_fingers(
+            motion, self._blocks, self._script.directions, self._scene, seed, shot.after, shot.body
+        )
         return replace(motion, misses=self._asked.misses(motion))
 
 
-def make_shot(shot: Shot, sampler: WindowSampler, seeds: Sequence[int], progress: Progress) -> list[Motion]:
-    """One motion for each seed."""
-    director = _Director(shot, sampler, seeds)
+def _make_takes(
+    shot: Shot, sampler: WindowSampler, script: Script, seeds: Sequence[int], progress: Progress
+) -> list[Motion]:
+    director = _Director(shot, script, sampler, seeds)
     takes = director.sample(part(progress, 0, _SAMPLING_SHARE))
     finishing = part(progress, _SAMPLING_SHARE, 1)
     motions = []
@@ -189,3 +201,13 @@ def make_shot(shot: Shot, sampler: WindowSampler, seeds: Sequence[int], progress
         finishing(number / len(takes))
         motions.append(director.finish(take, seeds[number]))
     return motions
+
+
+def make_shot(shot: Shot, sampler: WindowSampler, seeds: Sequence[int], progress: Progress) -> list[Motion]:
+    """One motion for each seed."""
+    blocks, directions = settle_lengths(
+        shot.prompt, shot.seconds, body_directions(shot.pins), shot.fps, shot.loop, sampler.model
+    )
+    directions += [pin for pin in shot.pins if isinstance(pin, HandShape)]
+    script = Script(blocks, directions, range(_frame_count(blocks, shot.fps, len(seeds))))
+    return staged(partial(_make_takes, shot, sampler), script, sampler, seeds, progress)
