@@ -48,6 +48,12 @@ class Engine:
         """A bundled text model by name, or a checkpoint by its path."""
         return self._models.text_model(name, self.device)
 
+    def actions(self, text: str = "", count: int = 10, *, category: str | None = None) -> list[str]:
+        """The names of actions that the bundled weights learned, the nearest to `text` first. Each is a prompt."""
+        from .catalogue.search import nearest
+
+        return nearest(text, count, category)
+
     def generate(
         self,
         prompt: Prompt = "",
