@@ -23,7 +23,9 @@ from .acting.acting import acted
 from .acting.planning import staged
 from .acting.script import Script
 from .blocks import Block, Prompt, total_seconds
+from .breathing import with_breath
 from .cleanup import blurred_joins, finishing_policy
+from .climbing import is_climbing, with_holds
 from .directions import Direction, check_directions, goals_and_scene
 from .fingers import body_directions, shot_with_fingers
 from .gait import gait_of
@@ -165,28 +167,36 @@ class _Director:
             return [blurred_joins(take, [model_lead], model) for take in takes]
         return takes if len(goals) else [take.at_origin(heading) for take in takes]
 
-    def finish(self, take: Motion, seed: int) -> Motion:
+    def _on_the_character(self, take: Motion) -> Motion:
+        """The take at the output rate and on the character's proportions."""
         shot = self._shot
         if shot.loop:
             motion = resample_loop(take, self._frames, shot.fps)
         else:
             motion = resample(take, shot.fps, self._lead + self._frames)
         motion = fit_to_body(motion, shot.body.offsets)
-        if self._stride is not None:
-            motion = with_stride(motion, self._stride)
-        motion = raise_onto_ground(motion, self._scene)
+        return motion if self._stride is None else with_stride(motion, self._stride)
+
+    def _solved(self, motion: Motion, seed: int) -> Motion:
+        """The motion on its goals and on the ground, or on the rungs if it is a loop that climbs."""
+        shot = self._shot
         policy = finishing_policy(self._model)
-        motion, goals, conditions = acted(
-            motion, self._goals, self._script.after_lead_in(self._lead), shot.body
-        )
-        motion = finish(
-            motion, policy, shot.body, goals, self._scene, plant=shot.plant, conditions=conditions
-        )
+        if is_climbing(motion):
+            motion, holds = with_holds(motion, self._blocks[0].prompt)
+            return finish(motion, policy, shot.body, holds, plant=False)
+        motion = with_breath(motion, [block.prompt for block in self._blocks], seed)
+        motion = raise_onto_ground(motion, self._scene)
+        script = self._script.after_lead_in(self._lead)
+        motion, goals, conditions = acted(motion, self._goals, script, shot.body)
+        return finish(motion, policy, shot.body, goals, self._scene, plant=shot.plant, conditions=conditions)
+
+    def finish(self, take: Motion, seed: int) -> Motion:
+        shot = self._shot
+        motion = self._solved(self._on_the_character(take), seed)
         if self._lead:
             motion = motion[self._lead :]
-        motion = shot_with_fingers(
-            motion, self._blocks, self._script.directions, self._scene, seed, shot.after, shot.body
-        )
+        directions = self._script.directions
+        motion = shot_with_fingers(motion, self._blocks, directions, self._scene, seed, shot.after, shot.body)
         return replace(motion, misses=self._asked.misses(motion))
 
 
