@@ -16,6 +16,7 @@ from ..progress import Progress, part
 from .blocks import Prompt, plan_blocks
 from .cleanup import finishing_policy
 from .directions import Direction, check_directions, goals_and_scene
+from .fingers import regenerated_with_fingers
 from .inpainting import Inpainter, Mask
 from .speed_limit import within_top_speed
 from .terrain import ground_under
@@ -60,11 +61,18 @@ def regenerate(
     has_new_root = hidden[:, PELVIS]
     has_no_past = has_new_root.all() if is_loop else has_new_root[0]
     pins = Goals.joined([_start_as_it_is(motion), goals]) if has_no_past else goals
-    inpainter = Inpainter(sampler, plan_blocks(prompt, None), scene, pins, hidden_values_are_sound=True)
+    blocks = plan_blocks(prompt, None)
+    inpainter = Inpainter(sampler, blocks, scene, pins, hidden_values_are_sound=True)
     with_gaps = replace(motion.with_gaps(root=has_new_root), contacts=contacts_of(motion))
     (take,) = inpainter.fill(with_gaps, hidden, [seed], part(progress, 0, _SAMPLING_SHARE))
 
     result = finish(
-        take, finishing_policy(sampler.model), as_it_is(motion, body), goals, scene, frozen=~hidden
+        take,
+        finishing_policy(sampler.model),
+        as_it_is(motion, body, keeps_clear=True),
+        goals,
+        scene,
+        frozen=~hidden,
     )
+    result = regenerated_with_fingers(result, hidden, blocks, directions, scene, seed, body)
     return replace(result, misses=asked.misses(result))

@@ -24,6 +24,7 @@ from .keying.keyer import bone_channels, changed_bases, control_bases, idle_base
 from .keying.reduction import with_fewer_keys
 from .keying.travel import object_channels, plan_travel, travel_of
 from .matrices import inverted
+from .posed_hands import spare_posed_hands
 from .root_motion import in_place
 from .samples import Samples
 
@@ -98,7 +99,8 @@ def key_motion(character: Character, motion: Motion, options: KeyingOptions = DE
     """Keys for every bone that bears on the body, so that the pose before does not show through."""
     cyclic = motion.stride is not None
     events = events_of(motion)
-    motion = _as_played(motion, options)
+    spared = spare_posed_hands(character, _as_played(motion, options))
+    motion = spared.motion
     calibration = character.calibration
     space = character.space
     own = character.state.object
@@ -119,7 +121,7 @@ def key_motion(character: Character, motion: Motion, options: KeyingOptions = DE
 
     bases = control_bases(controls, in_armature)
     channels = _spanning(bone_channels(controls, bases, with_constant_scale=True), len(motion))
-    idle = idle_bases(controls, bases, character.state.animated_bones)
+    idle = idle_bases(controls, bases, character.state.animated_bones - spared.bones)
     channels += bone_channels(controls, idle, with_constant_scale=True)
     channels += object_channels(own, object_travel)
     if options.tolerance:
@@ -129,6 +131,7 @@ def key_motion(character: Character, motion: Motion, options: KeyingOptions = DE
     # What is known to stray has been named already.
     expected = None if notes else expected_heads(controls, in_armature)
     notes += skin_under_floor(controls, space, motion, displacements)
+    notes += spared.notes
     if plan.note:
         notes.append(plan.note)
     return Keyframes(character.armature, channels, len(motion), cyclic, tuple(notes), expected, events)
@@ -182,11 +185,12 @@ def _posed_phalanges(hands: HandPoses | None) -> tuple[int, ...]:
 
 
 def _changed_phalanges(hands: HandPoses | None, before: HandPoses | None) -> tuple[int, ...]:
-    """All the posed phalanges if any of them differs from what the rig played `before`, and otherwise none."""
+    """The posed phalanges of each hand that differs from what the rig played `before`."""
     if hands is None or before is None:
         return _posed_phalanges(hands)
     change = np.linalg.norm(quaternions.difference(before, hands), axis=-1)
-    return _posed_phalanges(hands) if (change > _LEAST_FINGER_CHANGE_RADIANS).any() else ()
+    is_changed = (change > _LEAST_FINGER_CHANGE_RADIANS).any((0, 2, 3))
+    return _posed_phalanges(np.where(is_changed[:, None, None, None], hands, np.nan))
 
 
 def _spanning(channels: list[Channel], frames: int) -> list[Channel]:
