@@ -48,6 +48,14 @@ def pin_shapes(armature: bpy.types.Object, clip: ClipFrames) -> list[wire.hands.
     return shapes
 
 
+def shapes_of_new_shot(
+    armature: bpy.types.Object, clip: ClipFrames, request: wire.generate.ShotRequest
+) -> list[wire.hands.HandShape]:
+    """The request's own, those of the blocks if it is made from them, and those of the pins."""
+    of_blocks = [] if isinstance(request["prompt"], str) else block_shapes(armature, clip)
+    return request.get("hands", []) + of_blocks + pin_shapes(armature, clip)
+
+
 def shapes_over_action(
     armature: bpy.types.Object, clip: ClipFrames, settings: Settings
 ) -> list[wire.hands.HandShape]:
