@@ -12,6 +12,7 @@ from ..words.steps import MAX_SECONDS
 from .blocks import Block, Prompt, as_blocks, plan_blocks, total_seconds
 from .directions import Direction
 from .gait import gait_of
+from .loops import usual_loop_seconds
 from .paths import Route
 
 _AFTER_LAST_PIN_SECONDS = 1.0
@@ -91,9 +92,9 @@ def settle_lengths(
     blocks = plan_blocks(prompt, seconds)
     is_open_length = seconds is None and not all(block.seconds for block in as_blocks(prompt))
     if is_open_length and loop and len(blocks) == 1 and not directions:
-        gait = gait_of(model, blocks[0].prompt)
-        if gait.speed and gait.period_seconds:
-            return [replace(blocks[0], seconds=gait.period_seconds)], []
+        loop_seconds = usual_loop_seconds(model, blocks[0].prompt)
+        if loop_seconds:
+            return [replace(blocks[0], seconds=loop_seconds)], []
 
     settled: list[Direction] = []
     for direction in directions:
