@@ -58,7 +58,8 @@ class Cadence:
     def goals_for_sampling(self, goals: Goals) -> Goals:
         if self.clock is None:
             return goals
-        return goals.on_clock(self.clock, round(self.clock[-1]) + 1)
+        sampled_frames = np.arange(round(self.clock[-1]) + 1)
+        return goals.at(np.interp(sampled_frames, self.clock, np.arange(len(self.clock))))
 
     def played(self, take: Motion) -> Motion:
         """The sampled take on the shot's frames."""

@@ -14,7 +14,8 @@ _A_CLIMB = re.compile(
         (?: (?:an?|the|some|\d+|a\sfew|several) \s+ )?
         (?: (?:flights?|sets?) \s of \s+ )?
         (?: stairs? | stair(?:case|way)s? )
-      | (?:up\sand\sdown|up|down) \s+ (?: (?:an?|the|some|\d+|a\sfew|several) \s+ )? (?: steps? | ramps? | slopes? | hills? )
+      | (?:up\sand\sdown|up|down) \s+ (?: (?:an?|the|some|\d+|a\sfew|several) \s+ )?
+        (?: steps? | ramps? | slopes? | hills? )
       | the \s+ steps
       | (?:up|down) (?:stairs|hill)
     ) \b
