@@ -65,6 +65,7 @@ def _retarget(path: Path, **options: object) -> None:
 
 def _measure(name: str, expected: dict[str, str], takes: dict[Path, np.ndarray]) -> list[str]:
     armature = open_rig(name)
+    armature.motionwright_keeps_clear = False  # Arms that go round the body would count as errors.
     character = Character.from_message(describe_rig(armature))
     bones, limbs = character.bones, [expected[column] for column in LIMBS]
     mapped = [bones[joint] for joint in ("pelvis", "head", *_JOINTS)] == [

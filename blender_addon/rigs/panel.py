@@ -26,6 +26,10 @@ class RigPanel(ClosedPanel, bpy.types.Panel):
         column.prop(settings, "reduce_keys")
         if settings.reduce_keys:
             column.prop(settings, "tolerance")
+        if armature := character_of(context):
+            column.separator()
+            column.prop(armature, "motionwright_keeps_clear")
+            column.prop(armature, "motionwright_arm_spacing", slider=True)
 
 
 class BoneMapPanel(ClosedPanel, bpy.types.Panel):

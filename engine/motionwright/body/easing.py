@@ -81,6 +81,12 @@ def smoothstep(share: np.ndarray) -> np.ndarray:
     return share * share * (3 - 2 * share)
 
 
+def share_between(values: np.ndarray, ends: tuple[float, float]) -> np.ndarray:
+    """0 at the first end and 1 at the second, smoothly."""
+    start, end = ends
+    return smoothstep((values - start) / (end - start))
+
+
 def sides(
     hidden: Bool[np.ndarray, "frames n"],
 ) -> tuple[Int[np.ndarray, "frames n"], Int[np.ndarray, "frames n"]]:

@@ -21,8 +21,8 @@ _STRAY_SHARE = 0.005
 """Of a part's points may be left outside each face, such as a buckle's or a plume's."""
 _APPENDAGE_DEVIATIONS = 3.0
 """A point that is this many median deviations out, about twice a round part's radius, is a tail's or a wing's."""
-_LOPSIDED = 1.1
-"""One side of a trunk may be this many times as wide as the other."""
+_CLOAK_MARGIN = 1.05
+"""A trunk may be this many times as wide as the narrower side of its front."""
 _THINNEST_METRES = 0.005
 """Half the least size of a hull or a ball, so that even a flat cut-out has an inside."""
 _TRUNK_BANDS = {"hips": (0.0, 0.5), "belly": (0.25, 0.75), "chest": (0.5, 1.0)}
@@ -114,6 +114,15 @@ def _without_appendages(points: Points) -> Points:
     return points[(deviations < _APPENDAGE_DEVIATIONS * usual).all(1)]
 
 
+def _without_cloaks(trunk: Points, pelvis: Float[np.ndarray, " 3"]) -> Points:
+    """The trunk less what flares out behind it or on one side alone, which an arm may well brush or be under."""
+    sideways = trunk[:, 0] - pelvis[0]
+    is_in_front = trunk[:, 2] >= np.median(trunk[:, 2])
+    half_width = min(sideways[is_in_front].max(), -sideways[is_in_front].min())
+    is_kept = abs(sideways) <= _CLOAK_MARGIN * half_width
+    return trunk[is_kept] if is_kept.sum() >= _FEWEST_POINTS else trunk
+
+
 def _hull(joint: int, points: Points) -> Hull:
     """The hull round points in a joint's frame. Its faces are spread as an ellipsoid of their size has them."""
     half_size = np.maximum(np.ptp(points, axis=0) / 2, _THINNEST_METRES)
@@ -151,10 +160,7 @@ class _Fitter:
     def trunk(self) -> dict[str, Hull]:
         spine = [PELVIS, *HUMAN.parts["spine"]]
         points = _without_appendages(self._points_on(*spine, *HUMAN.pair("collar")))
-        # What sticks out on one side alone is a cloak or a scabbard, which an arm may well be under.
-        sideways = points[:, 0] - self._rest[PELVIS, 0]
-        half_width = min(sideways.max(), -sideways.min())
-        points = points[abs(sideways) <= max(_LOPSIDED * half_width, abs(sideways).mean())]
+        points = _without_cloaks(points, self._rest[PELVIS])
         bottom = points[:, 1].min()
         height = np.ptp(points[:, 1])
         hulls = {}

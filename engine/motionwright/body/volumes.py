@@ -103,6 +103,17 @@ class Volumes:
     def hull_joints(self) -> Int[np.ndarray, " hulls"]:
         return np.array([hull.joint for hull in self.hulls.values()])
 
+    @property
+    def half_width(self) -> float:
+        """From the centre line to the outside of a hanging arm, or of the head if that is wider."""
+        trunk = max(self.hulls[name].half_size[0] for name in TRUNK)
+        return float(max(trunk + 2 * self.balls.radii.max(), self.hulls["head"].half_size[0]))
+
+    def height(self, rest_positions: Float[np.ndarray, "joints 3"]) -> float:
+        """From the floor to the top of the head, or of what is on it."""
+        head = self.hulls["head"]
+        return float(rest_positions[head.joint, 1] + head.box[1, 1])
+
     def hull_mask(self, *names: str) -> Bool[np.ndarray, " hulls"]:
         return np.isin(list(self.hulls), names)
 

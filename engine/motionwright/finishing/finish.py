@@ -1,26 +1,32 @@
 """`finish`: a motion fitted to its body, on its pins and on the ground. Every path ends with it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from jaxtyping import Bool, Float
 
 from ..body import quaternions
 from ..body.motion import Motion
+from ..body.placement import Placement
 from ..errors import InputError
 from ..pins.goals import Goals
 from ..solve.actor import Actor, Planting
 from ..solve.conditions.above_ground import LIMB_CLEARANCE
+from ..solve.conditions.self_touch import SelfTouch
+from ..solve.conditions.touching import Link
 from ..solve.extras import MakeConditions
 from ..solve.scene import LEVEL_GROUND, Scene
 from ..solve.solver import solve_scene
 from .fitting import Body, as_it_is, fit_to_body
 from .hands_on_ground import with_hands_on_ground
+from .touches import find_touches
 
 _MOST_LIMIT_ROUNDS = 3
 """Holding one joint at its limit can take the next past its own."""
 _CLAMPED_RADIANS = 1e-6
+_THICKEST_SHARE = 0.6
+"""Of a joint's standing height. A stubby leg must still be able to bend."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +43,45 @@ GENERATED = Policy(believes_heights=False)
 CAPTURED = Policy(believes_heights=True)
 
 
-def _limb_clearance(source: Motion, policy: Policy, scene: Scene) -> Float[np.ndarray, "frames joints"]:
-    if not policy.believes_heights:
-        return np.full(source.rotations.shape[:2], LIMB_CLEARANCE)
-    heights = source.positions[..., 1] - scene.height(source.positions)
-    return np.minimum(heights, LIMB_CLEARANCE)
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """One character's motion before the finish, with all that is asked of it. The fields are those of `finish`."""
+
+    motion: Motion
+    policy: Policy
+    body: Body
+    goals: Goals = field(default_factory=Goals.none)
+    frozen: Bool[np.ndarray, "frames joints"] | None = None
+    plant: bool = True
+    conditions: Sequence[MakeConditions] = ()
+    placement: Placement = field(default_factory=Placement)
+
+
+def _limb_clearance(draft: Draft, scene: Scene) -> Float[np.ndarray, "frames joints"]:
+    """A limb that is thicker than usual is kept higher by the difference, but never higher than it stands."""
+    source = draft.motion
+    clearance = np.full(source.rotations.shape[:2], LIMB_CLEARANCE)
+    if draft.policy.believes_heights:
+        clearance = np.minimum(source.positions[..., 1] - scene.height(source.positions), clearance)
+    if draft.body.volumes is None:
+        return clearance
+    standing = (source.skeleton.lineage @ draft.body.offsets.reshape(-1, len(source.skeleton), 3)[0])[:, 1]
+    thickness = np.minimum(draft.body.volumes.thickness, _THICKEST_SHARE * standing)
+    return clearance + (thickness - LIMB_CLEARANCE).clip(0)
+
+
+def _touch_conditions(draft: Draft) -> list[MakeConditions]:
+    """What keeps a hand on its hip, its face or the other hand, on a body of another build than the source's."""
+    source = draft.motion
+    volumes = draft.body.volumes
+    if volumes is None:
+        return []
+    if not draft.policy.believes_heights:
+        source = replace(source, offsets=source.skeleton.offsets)
+    elif np.array_equal(source.offsets, draft.body.offsets):
+        return []
+    touches = find_touches(source, volumes)
+    return [lambda outset: [SelfTouch(touches, volumes.balls, outset)]] if touches else []
 
 
 def _check_within(goals: Goals, frames: int) -> None:
@@ -64,17 +104,52 @@ def _clamped(
     return motion.patched(limited, is_clamped, np.zeros(len(motion), bool)), is_clamped
 
 
-def _solve_within_limits(actor: Actor, body: Body, scene: Scene) -> Motion:
+def _actor_of(draft: Draft, scene: Scene) -> Actor:
+    body = draft.body
+    _check_within(draft.goals, len(draft.motion))
+    draft.motion.check_no_gaps()
+    frozen = np.zeros(draft.motion.rotations.shape[:2], bool) if draft.frozen is None else draft.frozen
+    planting = None
+    if draft.plant:
+        clearance = _limb_clearance(draft, scene.seen_from(draft.placement))
+        planting = Planting(clearance, draft.policy.toe_clearance, body.toe_length, body.heel_length)
+    start, _is_clamped = _clamped(fit_to_body(draft.motion, body.offsets), body, frozen)
+    conditions = [*draft.conditions, *_touch_conditions(draft)]
+    return Actor(
+        start, draft.goals, frozen, planting, draft.placement, conditions, body.volumes, body.arm_spacing
+    )
+
+
+def _solve_within_limits(
+    actors: Sequence[Actor], bodies: Sequence[Body], scene: Scene, links: Sequence[Link]
+) -> list[Motion]:
     """A rig clamps its limited joints whatever the keys say, so those are held and the others meet the goals."""
-    start, _is_clamped = _clamped(actor.motion, body, actor.frozen)
-    (solved,) = solve_scene([replace(actor, motion=start)], scene)
+    solved = solve_scene(actors, scene, links)
     for _ in range(_MOST_LIMIT_ROUNDS):
-        limited, is_clamped = _clamped(solved, body, actor.frozen)
-        if not is_clamped.any():
+        clamped = [_clamped(*each, actor.frozen) for *each, actor in zip(solved, bodies, actors, strict=True)]
+        if not any(is_clamped.any() for _limited, is_clamped in clamped):
             break
-        actor = replace(actor, motion=limited, frozen=actor.frozen | is_clamped, arm_spacing=0.0)
-        (solved,) = solve_scene([actor], scene)
+        actors = [
+            replace(actor, motion=limited, frozen=actor.frozen | is_clamped, arm_spacing=0.0)
+            for actor, (limited, is_clamped) in zip(actors, clamped, strict=True)
+        ]
+        solved = solve_scene(actors, scene, links)
     return solved
+
+
+def finish_together(
+    drafts: Sequence[Draft], scene: Scene = LEVEL_GROUND, links: Sequence[Link] = ()
+) -> list[Motion]:
+    """The motions of several characters, finished in one solve. Each stays in its own space."""
+    actors = [_actor_of(draft, scene) for draft in drafts]
+    solved = _solve_within_limits(actors, [draft.body for draft in drafts], scene, links)
+    finished = []
+    for draft, actor, motion in zip(drafts, actors, solved, strict=True):
+        if draft.plant and not draft.policy.believes_heights:
+            laid = with_hands_on_ground(motion, scene.seen_from(draft.placement), draft.goals, actor.frozen)
+            motion, _is_clamped = _clamped(laid, draft.body, actor.frozen)
+        finished.append(replace(motion, misses=draft.goals.misses(motion)))
+    return finished
 
 
 def finish(
@@ -93,26 +168,6 @@ def finish(
     with the pelvis's the root's position. Without `plant` the ground is ignored. A loop stays closed.
     `conditions` make further tasks and limits for the solve.
     """
-    body = body or as_it_is(motion)
-    goals = goals or Goals.none()
-    _check_within(goals, len(motion))
-    motion.check_no_gaps()
-    if frozen is None:
-        frozen = np.zeros(motion.rotations.shape[:2], bool)
-
-    planting = None
-    if plant:
-        planting = Planting(_limb_clearance(motion, policy, scene), policy.toe_clearance, body.toe_length)
-    actor = Actor(
-        fit_to_body(motion, body.offsets),
-        goals,
-        frozen,
-        planting,
-        conditions=conditions,
-        volumes=body.volumes,
-        arm_spacing=body.arm_spacing,
-    )
-    solved = _solve_within_limits(actor, body, scene)
-    if plant and not policy.believes_heights:
-        solved, _is_clamped = _clamped(with_hands_on_ground(solved, scene, goals, frozen), body, frozen)
-    return replace(solved, misses=goals.misses(solved))
+    draft = Draft(motion, policy, body or as_it_is(motion), goals or Goals.none(), frozen, plant, conditions)
+    (finished,) = finish_together([draft], scene)
+    return finished

@@ -8,7 +8,7 @@ from jaxtyping import Float
 from scipy.ndimage import gaussian_filter1d
 
 from ..body import quaternions
-from ..body.easing import smoothstep
+from ..body.easing import share_between
 from ..body.motion import HandPoses, Motion
 from ..body.proportions import Offsets, with_proportions
 from ..body.skeleton import JOINT_COUNT, OFFSETS, PELVIS, UP
@@ -35,6 +35,10 @@ class Body(Protocol):
         """From the toe joint to the tip of the shoe, where a skin tells."""
 
     @property
+    def heel_length(self) -> float | None:
+        """From under the ankle to the back of the shoe, where a skin tells."""
+
+    @property
     def volumes(self) -> Volumes | None:
         """What its limbs are kept out of, where a skin tells."""
 
@@ -58,6 +62,7 @@ class Proportions:
     """The rig whose constraints apply, if any."""
     volumes: Volumes | None = None
     arm_spacing: float = 0.0
+    heel_length: float | None = None
 
     @property
     def resting_hands(self) -> HandPoses | None:
@@ -74,7 +79,8 @@ def as_it_is(motion: Motion, body: Body | None = None, keeps_clear: bool = False
     """
     if body is None:
         return Proportions(motion.offsets)
-    return Proportions(motion.offsets, body.toe_length, body, body.volumes if keeps_clear else None)
+    volumes = body.volumes if keeps_clear else None
+    return Proportions(motion.offsets, body.toe_length, body, volumes, heel_length=body.heel_length)
 
 
 def as_body(body: Body | np.ndarray | None) -> Body:
@@ -86,12 +92,6 @@ def as_body(body: Body | np.ndarray | None) -> Body:
     if body.shape[-2:] != OFFSETS.shape or not np.isfinite(body).all():
         raise InputError(f"A body's offsets must be finite numbers of shape {OFFSETS.shape}.")
     return Proportions(body.reshape(-1, JOINT_COUNT, 3)[0])
-
-
-def _share_between(values: np.ndarray, ends: tuple[float, float]) -> np.ndarray:
-    """0 at the first end and 1 at the second, smoothly."""
-    start, end = ends
-    return smoothstep((values - start) / (end - start))
 
 
 def _lowest_support(motion: Motion) -> Float[np.ndarray, " frames"]:
@@ -109,7 +109,7 @@ def fit_to_body(motion: Motion, offsets: Offsets) -> Motion:
         return result
     support = _lowest_support(motion)
     lower_foot = motion.positions[:, motion.skeleton.contact_joints, 1].min(1)
-    on_arms = _share_between(support, _SUPPORT_HEIGHTS) * _share_between(lower_foot, _LIFTED_FOOT_HEIGHTS)
+    on_arms = share_between(support, _SUPPORT_HEIGHTS) * share_between(lower_foot, _LIFTED_FOOT_HEIGHTS)
     lift = np.nan_to_num((support - _lowest_support(result)) * on_arms)
     ends = "nearest" if motion.stride is None else "wrap"
     return result.moved(shift=UP * gaussian_filter1d(lift, _EASE_SECONDS * motion.fps, mode=ends)[:, None])

@@ -89,6 +89,11 @@ class Character:
         return self._stance.toe_length
 
     @property
+    def heel_length(self) -> float | None:
+        """From under the ankle to the back of the shoe, likewise."""
+        return self._stance.heel_length
+
+    @property
     def volumes(self) -> Volumes | None:
         """What its limbs are kept out of, if the rig has a skin and that is not switched off."""
         return volumes_of(self.calibration) if self.state.keeps_clear else None

@@ -172,18 +172,26 @@ def _with_fingers_above_floor(motion: Motion) -> Motion:
     return with_hands_on_ground(motion, LEVEL_GROUND, Goals.none(), frozen=submerged)
 
 
+def _mismatches(source: Motion, result: Motion, character: Body | None) -> list[Mismatch]:
+    """What is unlike the source, but for arms that are meant to be, on a body of another build."""
+    if character is not None and (character.volumes or character.arm_spacing):
+        arms = np.tile(source.skeleton.mask(["arms"]), (len(source), 1))
+        result = result.patched(source, arms, np.zeros(len(source), bool))
+    return mismatches(source, result)
+
+
 def retarget(motion: Motion, character: Body | None, plant: bool = True) -> Motion:
     """The motion on the character, or on the default body. Its notes name whatever is unlike the source."""
     source = _with_level_shoulders(_without_gaps(motion))
     result = _finished(source, character, plant)
-    found = mismatches(source, result)
+    found = _mismatches(source, result, character)
     if plant:
         frames, notes = _better_unplanted(source, found)
         if frames.any():
             result = _unplanted_on(frames, result, _finished(source, character, plant=False)).with_notes(
                 *notes
             )
-            found = mismatches(source, result)
+            found = _mismatches(source, result, character)
         result = _with_fingers_above_floor(result)
     unlike = [f"The {each.part} is unlike the source's on {frame_ranges(each.frames)}." for each in found]
     return result.with_notes(*unlike, *misreading_notes(source))

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Float
 
-from ..body.skeleton import ANKLES, HIPS, KNEES, OFFSETS, PELVIS, TOES
+from ..body.skeleton import ANKLES, FORWARD, HIPS, KNEES, OFFSETS, PELVIS, TOES
 from .calibration import Calibration
-from .matrices import Y, degrees_between
+from .matrices import Vector, Y, degrees_between
 from .t_pose import UPRIGHT_LEG_DEGREES
 
 SolePoints = Float[np.ndarray, "points 3"]
@@ -49,17 +49,19 @@ class Stance:
     """Along the body's up in the neutral pose, in the armature's units."""
     toe_length: float | None
     """From the toe joint to the tip of the shoe, if the rig has toes and a skin that tells."""
+    heel_length: float | None
+    """From under the ankle to the back of the shoe, if it has such a skin."""
 
 
 def _reach_of_shoe(
-    calibration: Calibration, soles: SolePoints, joint: int, around: tuple[float, ...]
+    calibration: Calibration, soles: SolePoints, joint: int, around: tuple[float, ...], way: Vector = FORWARD
 ) -> float | None:
-    """How far forward of this joint the sole under it ends."""
+    """How far from this joint the sole under it ends, this way."""
     from_joint = (
         (soles - calibration.points[joint]) @ calibration.t_pose.R_tpose_neutral[joint].T / calibration.size
     )
     under = (abs(from_joint) < around).all(1)
-    return float(from_joint[under, 2].max()) if under.any() else None
+    return float((from_joint[under] @ way).max()) if under.any() else None
 
 
 def _ankle_height(toe_drop: float | None, heights_over_floors: list[float]) -> tuple[float, float]:
@@ -101,4 +103,5 @@ def find_stance(calibration: Calibration, ground_level: float, soles: SolePoints
 
     toe_reach = None if TOES[0] in missing_toes else _reach_of_shoe(calibration, soles, TOES[0], _AROUND_FOOT)
     toe_length = None if toe_reach is None else max(toe_reach, _SHORTEST_TOE)
-    return Stance(offsets, ankle_level - resting_height * size, toe_length)
+    heel_length = _reach_of_shoe(calibration, soles, ANKLES[0], _AROUND_TOELESS_FOOT, -FORWARD)
+    return Stance(offsets, ankle_level - resting_height * size, toe_length, heel_length)

@@ -24,6 +24,8 @@ class Planting:
     """How far above its rest height a swinging toe is kept."""
     toe_length: float | None = None
     """From the toe joint to the tip of the shoe, where it is known."""
+    heel_length: float | None = None
+    """From under the ankle to the back of the shoe, likewise."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """`OwnBody`: which of a body's balls must stay out of which of its hulls, on which frames."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -39,13 +39,18 @@ def _allowed_depths(volumes: Volumes, skeleton: Skeleton, offsets: bytes) -> Flo
     return allowed
 
 
-def near_pins(motion: Motion, goals: Goals) -> Bool[np.ndarray, "frames joints"]:
-    """Where each joint is near in time to a goal on its position."""
+def near_goals(motion: Motion, goals: Goals) -> Bool[np.ndarray, "frames joints"]:
+    """Where each joint is near in time to one of its goals."""
     is_pinned = np.zeros(motion.rotations.shape[:2], bool)
-    is_placed = goals.position_axes.any(1)
-    is_pinned[goals.frame[is_placed], goals.joint[is_placed]] = True
+    is_pinned[goals.frame, goals.joint] = True
     margin = round(_PIN_MARGIN_SECONDS * motion.fps)
     return ndimage.maximum_filter1d(is_pinned, 2 * margin + 1, 0)
+
+
+@cache
+def arm_chains(skeleton: Skeleton) -> Bool[np.ndarray, "joints joints"]:
+    """For each joint, the shoulder and the elbow that carry it. Only these give way to the body."""
+    return skeleton.lineage & np.isin(range(len(skeleton)), skeleton.pair("shoulder") + skeleton.elbows)
 
 
 class OwnBody:
@@ -58,7 +63,7 @@ class OwnBody:
         offsets = motion.offsets if motion.offsets.ndim == 2 else motion.offsets[0]
         self._allowed = _allowed_depths(volumes, skeleton, offsets.tobytes())
 
-        near_pin = near_pins(motion, goals)
+        near_pin = near_goals(motion, goals[goals.position_axes.any(1)])
         elbows = np.take(skeleton.elbows, balls.sides)
         wrists = np.take(skeleton.wrists, balls.sides)
         shoulders = np.take(skeleton.pair("shoulder"), balls.sides)

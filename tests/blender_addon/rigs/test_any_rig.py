@@ -155,6 +155,7 @@ def test_the_shared_rigs_are_mapped_as_listed_and_follow_the_take(shared, tmp_pa
         bpy.ops.motionwright.detect_bones()
         found = [stored_map(armature)[joint] for joint in ("pelvis", "head", *LIMB_JOINTS)]
         assert found == [expected[column] for column in ("hips", "head", *LIMBS)]
+        armature.motionwright_keeps_clear = False
         retarget(TAKE, tmp_path, plant=False)
         assert limb_error(armature, found[2:], TAKE) < 0.5, name
 

@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ...body.motion import Motion
-from ..own_body import OwnBody
+from ..own_body import OwnBody, arm_chains
 from ..rows import NO_ROWS, Rows, Term
 from ..spans import Spans
 from .condition import Limit, Status
@@ -63,10 +63,7 @@ class SelfClearance(Clearance):
             return NO_ROWS, status
 
         outward = volumes.outward(motion, frame, hull, near.local[frame, hull, ball])
-        skeleton = motion.skeleton
-        yielding = skeleton.lineage & np.isin(
-            range(len(skeleton)), skeleton.pair("shoulder") + skeleton.elbows
-        )
+        yielding = arm_chains(motion.skeleton)
         points = near.centres[frame, ball]
         terms = (
             Term(self.actor, yielding[volumes.balls.joints[ball]], points, along=outward),
