@@ -33,17 +33,19 @@ class Hull:
     box: Float[np.ndarray, "2 3"]
     """The lowest and the highest corner of a box round it."""
 
-    @property
+    @cached_property
     def centre(self) -> Float[np.ndarray, " 3"]:
         return self.box.mean(0)
 
-    @property
+    @cached_property
     def half_size(self) -> Float[np.ndarray, " 3"]:
         return (self.box[1] - self.box[0]) / 2
 
-    def distances(self, points: Float[np.ndarray, "*b 3"]) -> Float[np.ndarray, "*b"]:
+    def distances(self, points: Float[np.ndarray, "n 3"]) -> Float[np.ndarray, " n"]:
         """How far outside it each point is; negative inside."""
-        return (points @ self.normals.T - self.levels).max(-1)
+        heights = self.normals @ points.T
+        heights -= self.levels[:, None]
+        return heights.max(0)
 
     def outward(self, points: Float[np.ndarray, "*b 3"]) -> Float[np.ndarray, "*b 3"]:
         """The direction in which each point's distance grows."""
@@ -103,6 +105,11 @@ class Volumes:
     def hull_joints(self) -> Int[np.ndarray, " hulls"]:
         return np.array([hull.joint for hull in self.hulls.values()])
 
+    @cached_property
+    def _boxes(self) -> Float[np.ndarray, "2 hulls 3"]:
+        """The hulls' centres, and their half sizes."""
+        return np.array([(hull.centre, hull.half_size) for hull in self.hulls.values()]).swapaxes(0, 1)
+
     @property
     def half_width(self) -> float:
         """From the centre line to the outside of a hanging arm, or of the head if that is wider."""
@@ -115,7 +122,7 @@ class Volumes:
         return float(rest_positions[head.joint, 1] + head.box[1, 1])
 
     def hull_mask(self, *names: str) -> Bool[np.ndarray, " hulls"]:
-        return np.isin(list(self.hulls), names)
+        return np.array([name in names for name in self.hulls])
 
     @cached_property
     def arm_masks(self) -> Bool[np.ndarray, "2 hulls"]:
@@ -133,17 +140,21 @@ class Volumes:
     ) -> Nearness:
         """Balls against this body as `motion` poses it. Only `pairs` that may be `within` this gap are measured."""
         joints = self.hull_joints
-        R_world_joint = quaternions.to_matrix(motion.world_rotations[:, joints])
-        local = (centres[:, None] - motion.positions[:, joints, None]) @ R_world_joint
-        depths = np.full(local.shape[:-1], -np.inf)
-        is_wanted = np.broadcast_to(pairs, depths.shape[1:])
-        for index, hull in enumerate(self.hulls.values()):
-            x, y, z = (abs(local[:, index] - hull.centre) - hull.half_size).transpose(2, 0, 1)
-            outside_box = np.maximum(np.maximum(x, y), z)
-            frame, ball = np.nonzero((outside_box < radii + within) & is_wanted[index])
-            if len(frame):
-                depths[frame, index, ball] = radii[ball] - hull.distances(local[frame, index, ball])
-        return Nearness(depths, centres, local)
+        R_joint_world = quaternions.to_matrix(quaternions.inverse(motion.world_rotations[:, joints]))
+        origins = np.einsum("fhij,fhj->fhi", R_joint_world, motion.positions[:, joints])
+        # One product for each frame, with the balls on the last axis, is several times faster than one for each hull.
+        turned = R_joint_world.reshape(len(motion), -1, 3) @ centres.swapaxes(1, 2)
+        local = turned.reshape(*origins.shape, -1) - origins[..., None]
+
+        box_centres, half_sizes = self._boxes
+        outside_box = (abs(local - box_centres[..., None]) - half_sizes[..., None]).max(2)
+        is_near = (outside_box < radii + within) & pairs
+        depths = np.full(is_near.shape, -np.inf)
+        hulls = list(self.hulls.values())
+        for hull in np.flatnonzero(is_near.any((0, 2))):
+            frame, ball = np.nonzero(is_near[:, hull])
+            depths[frame, hull, ball] = radii[ball] - hulls[hull].distances(local[frame, hull, :, ball])
+        return Nearness(depths, centres, local.swapaxes(2, 3))
 
     def outward(
         self,

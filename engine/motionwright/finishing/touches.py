@@ -8,7 +8,7 @@ from ..body import quaternions
 from ..body.easing import runs, share_between
 from ..body.motion import Motion
 from ..body.volume_fitting import usual_volumes
-from ..body.volumes import TRUNK, Hull, Volumes
+from ..body.volumes import TRUNK, Balls, Hull, Volumes
 from ..solve.conditions.self_touch import Touch
 
 _GAPS = (0.05, 0.02)
@@ -19,6 +19,7 @@ _ELBOW_BENDS = (np.radians(30), np.radians(45))
 """Likewise. A straighter arm only hangs beside its thigh."""
 _STEADYING_SECONDS = 0.3
 """A hand must rest for about this long."""
+_SMOOTHING_SECONDS = 0.2
 _RESTED_ON = (*TRUNK, "head", "left_thigh", "right_thigh")
 
 
@@ -29,13 +30,15 @@ def _resting(local: Float[np.ndarray, "frames 3"], fps: float) -> Float[np.ndarr
     return share_between(fastest, _SPEEDS)
 
 
-def _same_place(
-    points: Float[np.ndarray, "n 3"], source: Hull, target: Hull, heights: Float[np.ndarray, " n"]
+def _same_places(
+    points: Float[np.ndarray, "n 3"], source: Hull, target: Hull, heights: Float[np.ndarray, " n"], fps: float
 ) -> Float[np.ndarray, "n 3"]:
-    """Points at these heights over the target, on the part of it that they are over on the source."""
+    """A point's track at these heights over the target, on the part of it that it is over on the source."""
     directions = (points - source.centre) / source.half_size * target.half_size
     on_surface = target.surface_towards(directions)
-    return on_surface + heights[:, None] * target.outward(on_surface)
+    places = on_surface + heights[:, None] * target.outward(on_surface)
+    # Only the change is smoothed: the track keeps its own timing, and takes none of the hull's edges.
+    return points + ndimage.gaussian_filter1d(places - points, _SMOOTHING_SECONDS * fps, 0, mode="nearest")
 
 
 def find_touches(source: Motion, volumes: Volumes) -> list[Touch]:
@@ -47,10 +50,10 @@ def find_touches(source: Motion, volumes: Volumes) -> list[Touch]:
         return []
 
     usual = usual_volumes(source.offsets if source.offsets.ndim == 2 else source.offsets[0])
-    balls = usual.balls
-    is_hand = np.isin(balls.joints, skeleton.wrists)
+    of_hands = np.flatnonzero(np.isin(usual.balls.joints, skeleton.wrists))
+    balls = Balls(usual.balls.joints[of_hands], usual.balls.offsets[of_hands], usual.balls.radii[of_hands])
     is_right_hand = usual.hull_mask("right_hand")
-    pairs = (usual.hull_mask(*_RESTED_ON)[:, None] | (is_right_hand[:, None] & (balls.sides == 0))) & is_hand
+    pairs = usual.hull_mask(*_RESTED_ON)[:, None] | (is_right_hand[:, None] & (balls.sides == 0))
     near = usual.nearness(source, balls.centres(source), balls.radii, _GAPS[0], pairs)
 
     touches = []
@@ -66,7 +69,9 @@ def find_touches(source: Motion, volumes: Volumes) -> list[Touch]:
                 certainty *= _resting(local, source.fps)[frames]
             if certainty.any():
                 name = names[hull]
-                heights = volumes.balls.radii[ball] + gap.clip(0) * (1 - certainty)
-                places = _same_place(local[frames], usual.hulls[name], volumes.hulls[name], heights)
-                touches.append(Touch(int(ball), volumes.hulls[name].joint, frames, places, certainty))
+                heights = volumes.balls.radii[of_hands[ball]] + gap.clip(0) * (1 - certainty)
+                places = _same_places(
+                    local[frames], usual.hulls[name], volumes.hulls[name], heights, source.fps
+                )
+                touches.append(Touch(of_hands[ball], volumes.hulls[name].joint, frames, places, certainty))
     return touches

@@ -15,7 +15,7 @@ from ..body.motion import Motion
 from .own_body import OwnBody
 from .spans import Spans
 
-_TRIED_SHARES = np.linspace(0, 1, 8) ** 1.5
+_TRIED_SHARES = np.linspace(0, 1, 6) ** 1.5
 """Of the way to the T-pose. Most arms need little, so those lie closest together."""
 _LEFT_TO_STEPS_METRES = 0.005
 """An arm is opened until it is only this deep."""
@@ -36,13 +36,21 @@ def _least_shares(motion: Motion, body: OwnBody, frames: Int[np.ndarray, " n"]) 
     """How far each arm must open on these frames to leave the trunk, the head and the legs."""
     tried_frames = frames.repeat(len(_TRIED_SHARES))
     tried = opened(motion[tried_frames], np.tile(_TRIED_SHARES[:, None], (len(frames), 2)))
-    depths = body.overlaps(tried, frames=tried_frames).depths[:, ~body.volumes.arm_masks.any(0)].max(1)
-    excess = depths.reshape(len(frames), len(_TRIED_SHARES), 2, -1).max(-1).clip(0) - _LEFT_TO_STEPS_METRES
+    watched = body.volumes.balls.radii.max()
+    depths = body.overlaps(tried, watched, tried_frames).depths[:, ~body.volumes.arm_masks.any(0)].max(1)
+    by_arm = depths.reshape(len(frames), len(_TRIED_SHARES), 2, -1).max(-1)
+    excess = by_arm.clip(-watched) - _LEFT_TO_STEPS_METRES
     # Each step between two tried shares counts for as much of it as is still too deep, up to the first clear one.
     before, after = excess[:, :-1], excess[:, 1:]
     still_deep = np.logical_and.accumulate(before > 0, axis=1)
     deep_part = np.where(after > 0, 1, before / np.maximum(before - after, np.finfo(float).eps))
     return (still_deep * deep_part * np.diff(_TRIED_SHARES)[:, None]).sum(1)
+
+
+def _in_pairs(spans: Spans) -> Spans:
+    """Spans that are twice as long. An arm opens more slowly than it is pushed."""
+    even_count = np.vstack([spans, spans[-1:]]) if len(spans) % 2 else spans
+    return even_count.reshape(-1, 2 * spans.shape[1])
 
 
 def with_buried_arms_opened(
@@ -52,6 +60,7 @@ def with_buried_arms_opened(
     volumes = body.volumes
     depths = body.overlaps(motion).depths[:, ~volumes.arm_masks.any(0)].max(1)
     burial = (depths / volumes.balls.radii).reshape(len(motion), 2, -1).max(-1)
+    spans = _in_pairs(spans)
     is_buried = burial[spans].max(1) > 1
     if not is_buried.any():
         return motion

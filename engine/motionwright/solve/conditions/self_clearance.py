@@ -11,13 +11,13 @@ from ..rows import NO_ROWS, Rows, Term
 from ..spans import Spans
 from .condition import Limit, Status
 
-_SLACK_METRES = 0.004
+_SLACK_METRES = 0.006
 """Skin gives by this much, and allowing it saves steps."""
-_AIMED_GAP_METRES = 0.004
+_AIMED_GAP_METRES = 0.009
 """A row aims this far clear, so that the frames between two rows are clear too."""
 _WATCHED_METRES = 0.08
 """An active row whose ball has gone further clear than this leaves at once."""
-_LEAST_DAMPING = 2e-3
+_LEAST_DAMPING = 2e-2
 """Soft enough that an arm comes to the body and leaves it without a jolt."""
 _DEPTH_DAMPING = 0.3
 """Times the squared depth. Deep inside a hull, the nearest way out is less surely the right one."""

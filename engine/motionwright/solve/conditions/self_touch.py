@@ -15,8 +15,8 @@ from ..rows import NO_ROWS, Rows, Term
 from ..spans import spans_of
 from .condition import Limit, Status
 
-_CLOSE_ENOUGH_METRES = 0.012
-_LEAST_DAMPING = 5e-3
+_CLOSE_ENOUGH_METRES = 0.02
+_LEAST_DAMPING = 7e-2
 """Softer than the clearance, so that a touch cannot pull an arm into the body."""
 _MISS_DAMPING = 3.0
 """Times the squared miss. An arm that is too short to reach only leans that way."""
