@@ -9,6 +9,7 @@ from ..buttons import character_of
 from ..engine.bundle import wire
 from ..errors import UserError
 from ..stored_settings import MAX_SEED, Versioned
+from .hand_choices import shape_property
 
 _OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 
@@ -28,6 +29,8 @@ class Block(Versioned, bpy.types.PropertyGroup):
         max=MAX_SEED,
         override=_OVERRIDABLE,
     )
+    left_hand: shape_property("Left Hand")
+    right_hand: shape_property("Right Hand")
 
 
 def append_block(armature: bpy.types.Object, prompt: str, seconds: float) -> None:
