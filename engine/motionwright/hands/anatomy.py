@@ -21,6 +21,7 @@ Bends = Float[np.ndarray, "*b 5 3 3"]
 FINGERS = ("thumb", "index", "middle", "ring", "little")
 THUMB = 0
 INDEX = 1
+MIDDLE = 2
 
 KNUCKLES = np.array(
     [
@@ -56,14 +57,14 @@ DIRECTIONS = np.array([THUMB_DIRECTION, *[(1.0, 0.0, 0.0)] * 4])
 POINT_MIRRORS = np.array([(1, 1, 1), (-1, 1, 1)])
 """For each hand, what turns a left hand's point or direction into its own."""
 
-_AXIS_MIRRORS = np.array([(1, 1, 1), (1, -1, -1)])[:, None, None]
+AXIS_MIRRORS = np.array([(1, 1, 1), (1, -1, -1)])
 """The same for an axis of rotation."""
 
 _FOLLOWING_SHARE = 0.5
 """How much of the next phalanx's bend a finger's last bone takes over, if that phalanx has no bone."""
 
 
-def joined(own_turns: Float[np.ndarray, "*b 5 3 4"]) -> Float[np.ndarray, "*b 5 3 4"]:
+def joined(own_turns: Float[np.ndarray, "*b 3 4"]) -> Float[np.ndarray, "*b 3 4"]:
     """Each phalanx's rotation in its hand's frame, from each joint's own."""
     in_hand = own_turns.copy()
     for phalanx in range(1, own_turns.shape[-2]):
@@ -73,7 +74,7 @@ def joined(own_turns: Float[np.ndarray, "*b 5 3 4"]) -> Float[np.ndarray, "*b 5 
     return in_hand
 
 
-def separated(in_hand: Float[np.ndarray, "*b 5 3 4"]) -> Float[np.ndarray, "*b 5 3 4"]:
+def separated(in_hand: Float[np.ndarray, "*b 3 4"]) -> Float[np.ndarray, "*b 3 4"]:
     """Each joint's own rotation: undoes `joined`."""
     own_turns = in_hand.copy()
     own_turns[..., 1:, :] = quaternions.multiply(
@@ -83,18 +84,20 @@ def separated(in_hand: Float[np.ndarray, "*b 5 3 4"]) -> Float[np.ndarray, "*b 5
 
 
 def poses_of(bends: Float[np.ndarray, "frames 2 5 3 3"]) -> HandPoses:
-    return joined(quaternions.exp(bends * _AXIS_MIRRORS))
+    return joined(quaternions.exp(bends * AXIS_MIRRORS[:, None, None]))
 
 
 def bends_of(hands: HandPoses) -> Float[np.ndarray, "frames 2 5 3 3"]:
-    return quaternions.log(separated(hands)) * _AXIS_MIRRORS
+    return quaternions.log(separated(hands)) * AXIS_MIRRORS[:, None, None]
 
 
-def joint_places(bends: Bends) -> Float[np.ndarray, "*b 5 4 3"]:
-    """The three joints and the tip of each finger of the standard hand, bent like this."""
-    phalanges = quaternions.rotate(joined(quaternions.exp(bends)), DIRECTIONS[:, None] * LENGTHS[..., None])
-    knuckles = np.broadcast_to(KNUCKLES[:, None], (*bends.shape[:-2], 1, 3))
-    return np.concatenate([knuckles, phalanges], -2).cumsum(-2)
+def joint_places(
+    bends: Bends, knuckles: Float[np.ndarray, "5 3"] = KNUCKLES, lengths: Float[np.ndarray, "5 3"] = LENGTHS
+) -> Float[np.ndarray, "*b 5 4 3"]:
+    """The three joints and the tip of each finger of a left hand that is bent like this."""
+    phalanges = quaternions.rotate(joined(quaternions.exp(bends)), DIRECTIONS[:, None] * lengths[..., None])
+    starts = np.broadcast_to(knuckles[:, None], (*bends.shape[:-2], 1, 3))
+    return np.concatenate([starts, phalanges], -2).cumsum(-2)
 
 
 def on_phalanges(hands: HandPoses, counts: Int[np.ndarray, "2 5"]) -> HandPoses:

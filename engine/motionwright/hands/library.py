@@ -7,7 +7,7 @@ from jaxtyping import Float
 
 from ..body import quaternions
 from .anatomy import INDEX, THUMB, THUMB_DIRECTION, THUMB_HINGE, Bends
-from .hand_shape import SHAPES
+from .hand_shape import FIST, SHAPES
 
 Shares = Float[np.ndarray, "*b shapes"]
 """How much of each of `SHAPES` a hand has. They add up to one."""
@@ -32,7 +32,7 @@ class Finger(NamedTuple):
     tip: float
 
 
-_CLENCHED = ((-3, 84, 98, 52), (0, 86, 98, 52), (2, 88, 98, 52), (4, 88, 96, 52))
+_CLENCHED = ((-3, 84, 96, 50), (0, 86, 96, 50), (2, 86, 92, 46), (4, 84, 80, 40))
 _GRIPPING = ((-2, 48, 76, 38), (0, 55, 76, 38), (1, 58, 74, 38), (2, 58, 64, 38))
 
 # A `Thumb`, and then a `Finger` for each from the index to the little finger.
@@ -40,18 +40,18 @@ _ANGLES = {
     "relaxed": ((28, 28, 0, 12, 14), (3, 14, 22, 10), (0, 19, 29, 13), (-2, 23, 34, 15), (-5, 25, 37, 17)),
     "open": ((52, 14, 0, -2, -4), (10, 2, 6, 3), (1, 3, 7, 3), (-8, 4, 8, 4), (-19, 3, 8, 4)),
     "flat": ((36, 4, 0, 14, 2), (2, 0, 1, 0), (0, 0, 1, 0), (-2, 0, 1, 0), (-5, 0, 1, 0)),
-    "fist": ((20, 42, 10, 36, 48), *_CLENCHED),
-    "grip": ((20, 50, 10, 22, 40), *_GRIPPING),
+    "fist": ((27, 41, 10, 38, 52), *_CLENCHED),
+    "grip": ((26, 48, 12, 20, 44), *_GRIPPING),
     "hold": ((22, 54, 10, 8, 18), (4, 16, 38, 20), (0, 20, 42, 22), (-4, 22, 40, 22), (-9, 20, 32, 20)),
-    "pinch": ((16, 38, 10, 12, 18), (0, 44, 46, 24), (-1, 34, 46, 20), (-3, 30, 44, 20), (-8, 22, 38, 18)),
-    "point": ((14, 42, 10, 36, 40), (1, 4, 4, 2), *_CLENCHED[1:]),
-    "trigger": ((22, 48, 10, 20, 30), (4, 10, 48, 30), *_GRIPPING[1:]),
+    "pinch": ((14, 38, 8, 8, 13), (0, 42, 44, 24), (-1, 34, 46, 20), (-3, 30, 44, 20), (-8, 22, 38, 18)),
+    "point": ((25, 41, 10, 38, 50), (1, 4, 4, 2), *_CLENCHED[1:]),
+    "trigger": ((30, 44, 11, 24, 44), (4, 10, 48, 30), *_GRIPPING[1:]),
     "claw": ((50, 30, 0, 22, 44), (12, -8, 58, 42), (1, -6, 62, 44), (-9, -5, 62, 44), (-20, -6, 56, 42)),
     "thumb": ((66, 12, 0, -12, -20), *_CLENCHED),
 }
 
-_CLEARING = np.array([0.0, -0.5, 0.0])
-"""The turn of the thumb's base, in radians, that takes it out of the fingers' way."""
+_STANDING_ASIDE = Thumb(out=50, down=38, roll=10, middle=28, tip=36)
+"""Where the thumb of a fist goes to be out of the fingers' way."""
 
 _FULL_SWEEP_RADIANS = np.radians(120)
 """An index finger that curls or straightens by this much needs the thumb wholly out of its way."""
@@ -81,7 +81,7 @@ SHAPE_BENDS = np.array([_shape_bends(shape) for shape in SHAPES])
 
 def _clearing_bends() -> Bends:
     bends = np.zeros_like(SHAPE_BENDS[0])
-    bends[THUMB, 0] = _CLEARING
+    bends[THUMB] = _thumb_bends(_STANDING_ASIDE) - SHAPE_BENDS[FIST, THUMB]
     return bends
 
 

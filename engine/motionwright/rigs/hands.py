@@ -4,6 +4,7 @@ A rig's fingers rest curled, spread or straight, and its thumbs point anywhere. 
 the standard hand's, as limbs are laid along the T-pose's, and one pose then looks alike on every rig.
 """
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -12,47 +13,65 @@ from jaxtyping import Float
 from ..body import quaternions
 from ..body.motion import HAND_SHAPE, HandPoses
 from ..body.skeleton import WRISTS
-from ..hands.anatomy import DIRECTIONS, POINT_MIRRORS, on_phalanges, poses_of
+from ..hands.anatomy import DIRECTIONS, LENGTHS, MIDDLE, POINT_MIRRORS, on_phalanges, poses_of
 from ..hands.hand_shape import RELAXED
 from ..hands.library import SHAPE_BENDS
 from .armature import RIGS_KEPT
 from .calibration import Calibration
 from .matrices import Matrix, Vector, degrees_between, origin_of, pivoted, swing, transform_point, transposed
 from .samples import Samples
+from .thumb_fit import ThumbFit
 
 _TRUSTED_TAIL_DEGREES = 40
 """A fingertip that points further from the line of the bone before it is one that an importer made up."""
+
+_TIP_SHARE = 0.85
+"""Such a fingertip is taken to be this long, against the bone before it."""
 
 
 def finger_bones(calibration: Calibration) -> list[int]:
     return calibration.fingers[calibration.fingers >= 0].tolist()
 
 
-def _phalanx_directions(calibration: Calibration, wrist: int, chain: list[int]) -> list[Vector]:
-    """The way that each bone of one finger points in the neutral pose."""
+def _phalanges(calibration: Calibration, wrist: int, chain: list[int], tails: Vector) -> list[Vector]:
+    """The step along each bone of one finger in the neutral pose."""
     heads = origin_of(calibration.neutral[chain])
-    tip = calibration.armature.tails_in(calibration.neutral)[chain[-1]]
-    steps = list(np.diff([calibration.points[wrist], *heads, tip], axis=0))
+    steps = list(np.diff([calibration.points[wrist], *heads, tails[chain[-1]]], axis=0))
     if degrees_between(steps[-1], steps[-2]) > _TRUSTED_TAIL_DEGREES:
-        steps[-1] = steps[-2]
+        steps[-1] = steps[-2] * _TIP_SHARE
     return steps[1:]
 
 
-@lru_cache(RIGS_KEPT)
-def _R_standard_neutral(calibration: Calibration) -> Float[np.ndarray, "2 5 3 3 3"]:
+@dataclass(frozen=True, eq=False)
+class _HandFit:
+    R_standard_neutral: Float[np.ndarray, "2 5 3 3 3"]
     """The turns that lay each phalanx, from the neutral pose, along the standard hand's."""
+    thumbs: ThumbFit
+
+
+@lru_cache(RIGS_KEPT)
+def _fit_of(calibration: Calibration) -> _HandFit:
+    tails = calibration.armature.tails_in(calibration.neutral)
     turns = np.empty((*calibration.fingers.shape, 3, 3))
+    knuckles = np.full(calibration.fingers.shape, np.nan)
+    lengths = np.full(calibration.fingers.shape, np.nan)
     for side, finger in np.ndindex(calibration.fingers.shape[:2]):
-        turn = calibration.t_pose.R_tpose_neutral[WRISTS[side]]
+        wrist = WRISTS[side]
+        turn = calibration.t_pose.R_tpose_neutral[wrist]
         turns[side, finger] = turn
         chain = [bone for bone in calibration.fingers[side, finger] if bone >= 0]
         if not chain:
             continue
-        straight = DIRECTIONS[finger] * POINT_MIRRORS[side]
-        for phalanx, direction in enumerate(_phalanx_directions(calibration, WRISTS[side], chain)):
-            turn = swing(turn @ direction, straight) @ turn
+        from_wrist = origin_of(calibration.neutral[chain[0]]) - calibration.points[wrist]
+        knuckles[side, finger] = turn @ from_wrist * POINT_MIRRORS[side]
+        for phalanx, step in enumerate(_phalanges(calibration, wrist, chain, tails)):
+            turn = swing(turn @ step, DIRECTIONS[finger] * POINT_MIRRORS[side]) @ turn
             turns[side, finger, phalanx] = turn
-    return turns
+            lengths[side, finger, phalanx] = np.linalg.norm(step)
+
+    # Hands are compared at one size, so that a thumb of a large hand keeps as far off as its flesh needs.
+    scale = LENGTHS[MIDDLE].sum() / lengths[:, [MIDDLE]].sum(-1, keepdims=True)
+    return _HandFit(turns, ThumbFit.of(knuckles * scale, lengths * scale))
 
 
 def _hands_of(calibration: Calibration, in_hand: Float[np.ndarray, "frames bones 3 3"]) -> HandPoses:
@@ -61,9 +80,10 @@ def _hands_of(calibration: Calibration, in_hand: Float[np.ndarray, "frames bones
     sides = np.nonzero(present)[0]
     R_tpose_neutral = calibration.t_pose.R_tpose_neutral[WRISTS][sides]
     hands = np.full((len(in_hand), *HAND_SHAPE), np.nan)
-    turns = R_tpose_neutral @ in_hand @ transposed(_R_standard_neutral(calibration)[present])
+    fit = _fit_of(calibration)
+    turns = R_tpose_neutral @ in_hand @ transposed(fit.R_standard_neutral[present])
     hands[:, present] = quaternions.from_matrix(turns)
-    return hands
+    return fit.thumbs.from_rig(hands)
 
 
 def read_hands(calibration: Calibration, samples: Samples) -> HandPoses | None:
@@ -88,8 +108,9 @@ def resting_hands(calibration: Calibration) -> HandPoses | None:
 def phalanx_displacements(calibration: Calibration, wrists: list[Matrix], hands: HandPoses) -> list[Matrix]:
     """The displacement of each phalanx, in the order of `calibration.fingers.flat`, given those of the `wrists`."""
     R_neutral_hand = transposed(calibration.t_pose.R_tpose_neutral[WRISTS])[:, None, None]
-    on_bones = on_phalanges(hands, (calibration.fingers >= 0).sum(-1))
-    turns = R_neutral_hand @ quaternions.to_matrix(on_bones) @ _R_standard_neutral(calibration)
+    fit = _fit_of(calibration)
+    on_bones = on_phalanges(fit.thumbs.onto_rig(hands), (calibration.fingers >= 0).sum(-1))
+    turns = R_neutral_hand @ quaternions.to_matrix(on_bones) @ fit.R_standard_neutral
     heads = origin_of(calibration.neutral[calibration.fingers])
 
     # With the hand at neutral, each phalanx turns about its head, which the one before has moved.
