@@ -7,6 +7,7 @@ from ..captions.verbs import ORDER, THIRD_PERSON, VERB_FORMS
 from ..captions.wording import mirrored, with_first_synonyms
 from .prompt_checks.held_out import HELD_OUT
 from .prompt_checks.tuning import TUNING
+from .prompt_checks.wanted import WANTED
 
 _ARTICLES = ("a", "an", "the")
 _IGNORED = frozenset((*_ARTICLES, "his", "her", "their", "your", "my", "be", "and", "then"))
@@ -43,10 +44,11 @@ def wordings_of(prompt: str) -> set[str]:
 
 @cache
 def _prompts_by_wording() -> dict[str, str]:
-    return {wording: check.prompt for check in (*TUNING, *HELD_OUT) for wording in wordings_of(check.prompt)}
+    checks = (*TUNING, *HELD_OUT, *WANTED)
+    return {wording: check.prompt for check in checks for wording in wordings_of(check.prompt)}
 
 
 def leaked_prompt(caption: str) -> str | None:
-    """The tuning or held-out prompt that the caption holds, in any tense, with any subject, mirrored or not."""
+    """The tuning, held-out or wanted prompt that the caption holds, in any tense, with any subject, mirrored or not."""
     words = _essential_words(caption)
     return next((prompt for wording, prompt in _prompts_by_wording().items() if wording in words), None)
