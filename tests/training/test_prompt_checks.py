@@ -14,6 +14,7 @@ from motionwright_training.evaluation.prompt_checks.tuning import TUNING
 from motionwright_training.synthesis.chosen_takes import hold_patterns
 from motionwright_training.synthesis.enrich import enriched
 from motionwright_training.synthesis.gestures import gestures
+from motionwright_training.synthesis.repertoire.entries import entries
 
 
 @pytest.mark.parametrize("fps", [20, 30])
@@ -38,10 +39,11 @@ def test_a_prompt_is_recognised_however_training_rewords_it():
     assert leaked_prompt("duck to avoid a branch") is None
 
 
-def test_no_phrase_gesture_or_hold_has_the_wording_of_a_check():
+def test_no_phrase_gesture_hold_or_staged_action_has_the_wording_of_a_check():
     rng = Random(0)
     phrases = [f"${name}" for name in phrase_names()]
     patterns = [*phrases, *(gesture.say for gesture in gestures()), *hold_patterns().values()]
+    patterns += [f"{entry.name}|{entry.gesture.say}" for entry in entries()]
     captions = {expand(pattern, rng) for pattern in patterns for _ in range(150)}
     assert len(captions) > 2000
     assert not {caption for caption in captions if leaked_prompt(caption)}

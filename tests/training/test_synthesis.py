@@ -6,6 +6,7 @@ import pytest
 
 from builders.corpora import clip, posed, walking
 from motionwright.body import quaternions
+from motionwright.body.layering import with_upper_body
 from motionwright.body.skeleton import BODY_PARTS
 from motionwright_training.geometry import Geometry, onsets
 from motionwright_training.synthesis.action import Action, Library
@@ -14,7 +15,6 @@ from motionwright_training.synthesis.enrich import enriched
 from motionwright_training.synthesis.gestures import gestures, time_gesture
 from motionwright_training.synthesis.joining import best_seam, joined
 from motionwright_training.synthesis.keyframing import perform
-from motionwright_training.synthesis.layers import with_upper_body
 from motionwright_training.synthesis.strides import find_stride, steered
 
 

@@ -89,6 +89,25 @@ def test_a_model_made_from_another_carries_its_schedule(task, steps, piece_token
     assert read_checkpoint(model).sections["checksum"] != read_checkpoint(trained).sections["checksum"]
 
 
+def test_a_student_can_begin_with_the_changes_of_an_earlier_distillation(trained, tmp_path):
+    def run(name, task, start, *changes):
+        return train(replace(tiny(task, *changes), start=str(start)), two_actions(), tmp_path / name, "cpu")
+
+    def flat(model):
+        return torch.cat([weight.flatten() for weight in read_model(model)[1].parameters()])
+
+    student = run("student", "distil", trained, "train={steps=2,learning_rate=0.02}")
+    later = run("later", "direct", trained, "train={steps=2,learning_rate=0.02}")
+    earlier = (f"distil.earlier_teacher='{trained}'", f"distil.earlier_student='{student}'")
+    begun = run("begun", "distil", later, "train={steps=1,learning_rate=0.0}", *earlier)
+    assert (flat(student) - flat(trained)).abs().max() > 0.01
+    assert torch.allclose(flat(begun) - flat(later), flat(student) - flat(trained), atol=3e-3)
+    with pytest.raises(InputError, match="both"):
+        run("half", "distil", later, earlier[0])
+    with pytest.raises(InputError, match="same network"):
+        run("other", "distil", later, earlier[0], "distil.earlier_student='direct'")
+
+
 def test_a_run_that_diverges_stops_and_saves_nothing(tmp_path):
     with pytest.raises(MotionwrightError, match="learning_rate"):
         train(tiny("direct", "train={learning_rate=1e30,save_every=6}"), two_actions(), tmp_path, "cpu")

@@ -96,6 +96,10 @@ class Distillation:
     """Of the loss for missed pins."""
     foot_weight: Amount = 5.0
     """Of the loss for feet that slide or sink."""
+    earlier_teacher: str = ""
+    """A teacher that the start was trained on from, and that was distilled before."""
+    earlier_student: str = ""
+    """What that was distilled to. With both, the student begins with the changes that its distillation made."""
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,12 @@ from ..geometry import LEFT, RIGHT, Y
 
 _TWO_HANDED = re.compile(
     r"rifle|gun|pistol|arrow|archer|sword|shield|spear|axe|golf|\bbat\b|guitar|violin|shovel|broom"
-    r"|boxer|boxing|jab|fishing"
+    r"|boxer|boxing|jab|fishing|rocket launcher|chainsaw|fencing|musket|flute"
 )
 """Actions in which both arms are busy but differ. They are right-handed unless a caption says otherwise."""
 _NAMES_A_SIDE = re.compile("left|right|both")
+_NAMES_A_HAND = re.compile(r"(left|right)[ -](hand|arm)")
+"""Someone who strafes left with a rifle is still right-handed."""
 _NAMING_TEXTS = 2
 """A span's first texts name its action; later ones may only set a scene."""
 _CHEST = joint_index("spine3")
@@ -46,7 +48,7 @@ _WORDS = {
 
 def _leading_limb(span: Span, motion: Motion) -> LeadingLimb:
     action = " ".join(span.texts[:_NAMING_TEXTS]).lower()
-    if _TWO_HANDED.search(action) and "left" not in " ".join(span.texts).lower():
+    if _TWO_HANDED.search(action) and not re.search("left[ -](hand|arm)", " ".join(span.texts).lower()):
         return "right stance"
 
     frames = slice(span.start, span.end)
@@ -72,9 +74,11 @@ def with_leading_limbs(clip: Clip, motion: Motion) -> Clip:
 
 def with_side_named(text: str, leading_limb: LeadingLimb, mirrored: bool, rng: Random) -> str:
     """The caption of a clip that may have been mirrored, with the side added mostly where it is the left."""
-    if not leading_limb or _NAMES_A_SIDE.search(text):
+    if not leading_limb:
         return text
     side, limb = leading_limb.split()
+    if (_NAMES_A_HAND if limb == "stance" else _NAMES_A_SIDE).search(text):
+        return text
     if mirrored:
         side = "left" if side == "right" else "right"
     if rng.random() >= _ODDS_OF_NAMING[side]:

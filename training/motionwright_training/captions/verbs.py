@@ -6,8 +6,8 @@ ORDER, THIRD_PERSON, GERUND = range(3)
 """The places of "walk", "walks" and "walking" among a verb's forms."""
 
 _DOUBLING = """
-beg chop clap dig drag drop fan flag flap flip get grab hit hop hug jab jog lob mop nod pat pop put rub run scan set
-shrug sidestep sip sit skip slip sob spin squat stab step stop swim tap trip trot
+beg chop clap cut dig drag drop fan flag flap flip get grab grip hit hop hug jab jog lob mop nod pat pop put rub run
+scan scrub set shrug sidestep sip sit skip slam slap slip sob spin squat stab step stop strum swim tap tip trip trot
 """
 """These double their last letter before -ing."""
 _REGULAR = """
@@ -23,6 +23,8 @@ search shake shield shoot shove show shuffle signal sink skulk slash sleep slide
 sprint stagger stamp stand start stay stomp strafe stretch stride strike stroke stroll stumble surrender sway sweep
 swing take talk think throw thrust tilt tiptoe topple toss touch turn twirl twist use veer wait wake walk wander
 wash wave weep wipe yawn
+bandage bite chain convulse curl descend double fight gallop haul headbutt kiss mount paddle pour propose
+reload ride rock serve shimmy shiver shush slump smoke sneeze struggle tackle text vault vomit wade whisper write
 """
 _IRREGULAR = {"have": ("have", "has", "having"), "be": ("be", "is", "being")}
 

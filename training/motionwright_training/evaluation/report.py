@@ -25,6 +25,7 @@ from .prompt_checks.basic import BASIC
 from .prompt_checks.check import Check
 from .prompt_checks.held_out import HELD_OUT
 from .prompt_checks.tuning import TUNING
+from .prompt_checks.wanted import WANTED
 from .repair_tasks import repair_scores
 from .retrieval import load_retrieval
 from .text_scores import Example, generated, held_out_examples, text_scores
@@ -92,13 +93,14 @@ class Candidate:
 
 
 def prompt_scores(candidate: Candidate, limit: int | None) -> Scores:
-    """A row for each set of checks. Held-out prompts that fail are not named, so that nothing is tuned to them."""
+    """A row for each set of checks. Prompts of the frozen sets are never named, so that nothing is tuned to them."""
     scores = {}
-    for set_name, checks in (("basic", BASIC), ("tuning", TUNING), ("held-out", HELD_OUT)):
+    sets = {"basic": BASIC, "tuning": TUNING, "held-out": HELD_OUT, "wanted": WANTED}
+    for set_name, checks in sets.items():
         shares = []
         for check in checks[:limit]:
             share = candidate.share_passed(check)
-            if share < 1 and checks is not HELD_OUT:
+            if share < 1 and checks in (BASIC, TUNING):
                 log.info("%s passes %r with %.0f%% of seeds.", candidate.name, check.prompt, 100 * share)
             shares.append(share)
         scores[f"Prompt checks, {len(shares)} {set_name}, %"] = 100 * float(np.mean(shares))

@@ -9,6 +9,8 @@ from typing import TypeVar
 
 from motionwright.body.motion import Motion
 
+from ..corpus.clip import Clip
+
 _KIND_SIZE_POWER = 0.25
 """A kind's odds grow with this power of its size: rare kinds are seen, but one take is not learnt by heart."""
 
@@ -27,6 +29,8 @@ class Action:
     motion: Motion
     steady: bool = False
     """It goes on as it is, so any crop fits the pattern."""
+    name: str = ""
+    """A short caption to put before the pattern's, where it has one."""
 
 
 def weighted_choice(options: Sequence[Option], odds: Iterable[float], rng: Random) -> Option:
@@ -39,10 +43,11 @@ def draw_key(odds: Mapping[str, float], rng: Random) -> str:
 
 
 class Library:
-    """The actions of a corpus whose frame rate is `fps`."""
+    """The actions of a corpus whose frame rate is `fps`, and its training clips by name."""
 
-    def __init__(self, actions: Iterable[Action], fps: float) -> None:
+    def __init__(self, actions: Iterable[Action], fps: float, takes: Iterable[Clip] = ()) -> None:
         self.fps = fps
+        self.takes = {clip.name: clip for clip in takes}
         self.kinds: dict[str, list[Action]] = defaultdict(list)
         for action in actions:
             self.kinds[action.kind].append(action)

@@ -20,6 +20,8 @@ from .chains import chained, continued, counted_steps, repeated
 from .chosen_takes import add_chosen_takes
 from .layers import holding, layered, staying_seated
 from .mining import actions_in
+from .repertoire.entries import entries
+from .repertoire.staging import staged
 from .singles import aimed_jump, found, keyed, looped, routine
 
 
@@ -31,6 +33,8 @@ class Recipe(NamedTuple):
     make: Callable[[Library, Random], Action]
 
 
+_CLIPS_AN_ENTRY = 24
+"""Enough performances of an action of the repertoire to cover its lengths, takes and wordings."""
 _LOW_POSTURES = "on_back|on_front|on_side|on_floor|seated|kneeling|crouched|all_fours"
 RECIPES = (
     Recipe("described", 550, partial(found, r"\w+ (forward|backward|left|right) .*")),
@@ -53,6 +57,10 @@ RECIPES = (
     Recipe(CONTINUATION, 800, continued),
     Recipe(CONTINUATION, 200, staying_seated),
     Recipe("layered", 1400, holding),
+    *(
+        Recipe("staged", round(_CLIPS_AN_ENTRY * entry.gesture.weight), partial(staged, entry))
+        for entry in entries()
+    ),
 )
 _CAPTIONS_A_CLIP = 10
 """Training rewords each, so ten are enough to cover a pattern."""
@@ -64,10 +72,10 @@ _MINING_SHARE = 0.2
 log = logging.getLogger(__name__)
 
 
-def _captions(pattern: str, rng: Random) -> tuple[str, ...]:
-    """Some of the pattern's captions. Phrases can combine into a prompt check's wording, and those are left out."""
-    drawn = [expand(pattern, rng) for _ in range(_CAPTIONS_A_CLIP)]
-    texts = tuple(text for text in drawn if not leaked_prompt(text))
+def _captions(action: Action, rng: Random) -> tuple[str, ...]:
+    """Its name and some of its captions. Phrases can combine into a prompt check's wording, and those are left out."""
+    drawn = [expand(action.pattern, rng) for _ in range(_CAPTIONS_A_CLIP)]
+    texts = tuple(text for text in (action.name, *drawn) if text and not leaked_prompt(text))
     if not texts:
         raise Unsuitable
     return texts
@@ -77,7 +85,7 @@ def _made(name: str, recipe: Recipe, library: Library, rng: Random) -> Clip | No
     for _ in range(_TRIES):
         with suppress(Unsuitable):
             action = recipe.make(library, rng)
-            texts = _captions(action.pattern, rng)
+            texts = _captions(action, rng)
             motion = action.motion.centred()
             clip = Clip.of(name, motion, Span(0, len(motion), texts, recipe.origin))
             return with_leading_limbs(clip, motion)
@@ -98,8 +106,9 @@ def _mined(clips: Sequence[Clip], rng: Random, progress: Progress) -> tuple[list
             clip = with_leading_limbs(clip, motion)
             actions += actions_in(clip, motion, rng)
         kept.append(clip)
-    library = Library(actions, fps_of(clips))
-    add_chosen_takes(library, [clip for clip in kept if clip.split == "train"], rng)
+    training = [clip for clip in kept if clip.split == "train"]
+    library = Library(actions, fps_of(clips), training)
+    add_chosen_takes(library, training, rng)
     return kept, library
 
 

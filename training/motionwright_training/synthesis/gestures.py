@@ -15,6 +15,9 @@ from .action import weighted_choice
 Key = dict[str, Any]
 """A pose, as `gestures.toml` explains. `t` is the seconds that it takes to get there."""
 
+_PLACED = ("hips", "left_foot", "right_foot", "left_pin", "right_pin")
+"""The parts of a key that begin with a place."""
+
 _USUAL_TEMPOS = (0.85, 1.2)
 """The range of factors on the keys' times that needs no word in the caption."""
 _SLOW_TEMPO = 1.7
@@ -59,6 +62,13 @@ def moves_legs(keys: list[Key]) -> bool:
     return any("hips" in key for key in keys)
 
 
+def foot_of(key: Key, name: str, outwards: int) -> list[float]:
+    """A foot's six numbers, from its own entry or the one for both feet. Those that a key leaves out are zero."""
+    given = key.get(name, key.get("feet", ()))
+    numbers = np.pad(np.array(given, float), (0, 6 - len(given)))
+    return (numbers if name in key else numbers * (outwards, 1, 1, 1, outwards, outwards)).tolist()
+
+
 @dataclass(frozen=True)
 class Gesture:
     """An entry of `gestures.toml`, which explains the fields."""
@@ -71,6 +81,7 @@ class Gesture:
     final: bool = False
     begins: bool = False
     weight: float = 1.0
+    advance: tuple[float, float, float] = (0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -122,6 +133,11 @@ def _cycles(gesture: Gesture, period: float, spare_seconds: float, rng: Random) 
     return max(1 + int(spare_seconds / period), fewest), ""
 
 
+def _advanced(key: Key, metres: np.ndarray) -> Key:
+    """The key with all its places moved, as each cycle of a climb is from the one before."""
+    return key | {part: [*(key[part][:3] + metres), *key[part][3:]] for part in _PLACED if key.get(part)}
+
+
 def _duration(keys: list[Key]) -> float:
     return sum(key["t"] for key in keys)
 
@@ -149,7 +165,9 @@ def time_gesture(gesture: Gesture, rng: Random, seconds: float, returns: bool = 
     if gesture.cycle is not None:
         cycle = keys[gesture.cycle :]
         count, count_words = _cycles(gesture, tempo * _duration(cycle), spare_seconds, rng)
-        keys += cycle * (count - 1)
+        keys += [
+            _advanced(key, np.multiply(gesture.advance, done)) for done in range(1, count) for key in cycle
+        ]
         pattern += count_words
         stays = stays and not count_words
     elif gesture.hold or gesture.final:

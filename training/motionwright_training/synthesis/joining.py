@@ -80,7 +80,7 @@ def _stepping_across(blend: Motion, leaving: Motion, arriving: Motion) -> Motion
     return with_feet(blend, ankles, feet)
 
 
-def _cross_faded(leaving: Motion, arriving: Motion) -> Motion:
+def cross_faded(leaving: Motion, arriving: Motion) -> Motion:
     """Along the floor the root's steps are blended and not its places, so that the pace changes evenly."""
     share = smoothstep(_share_done(len(leaving)))
     steps = (1 - share) * np.gradient(leaving.root, axis=0) + share * np.gradient(arriving.root, axis=0)
@@ -102,7 +102,7 @@ def joined(earlier: Motion, later: Motion, seam: Seam) -> Motion:
     overlap = overlap_frames(earlier.fps)
     leaving = earlier[seam.leaving : seam.leaving + overlap]
     later = _aligned(later[seam.arriving :], leaving, overlap // 2)
-    blend = _cross_faded(leaving, later[:overlap])
+    blend = cross_faded(leaving, later[:overlap])
     later = later.moved(shift=(blend.root[-1] - later.root[overlap - 1]) * HORIZONTAL)
     if blend.root[:, Y].min() > UPRIGHT_PELVIS:
         blend = _stepping_across(blend, leaving, later[:overlap])

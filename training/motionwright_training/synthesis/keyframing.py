@@ -12,11 +12,24 @@ from scipy.ndimage import gaussian_filter1d
 from motionwright.body import quaternions
 from motionwright.body.contacts import detect_contacts
 from motionwright.body.motion import Motion
-from motionwright.body.skeleton import ANKLES, BODY_PARTS, LEFT, MIRROR_SIGNS, PELVIS, UP, joint_index
+from motionwright.body.skeleton import (
+    ANKLES,
+    BODY_PARTS,
+    FORWARD,
+    HIPS,
+    HORIZONTAL,
+    LEFT,
+    MIRROR_SIGNS,
+    SIDES,
+    UP,
+    WRISTS,
+    XZ,
+    joint_index,
+)
 
 from ..geometry import X, Y
-from .gestures import Timeline, moves_legs
-from .limbs import arm_pose, with_feet
+from .gestures import Timeline, foot_of, moves_legs
+from .limbs import arm_pose, with_feet, with_wrist
 
 _SHARES = {
     "pelvis": {"pelvis": 1.0},
@@ -37,6 +50,12 @@ _SIDEWAYS_NOISE = 0.4
 _LOWEST_JOINT = 0.015
 """A body whose joints go lower is lifted."""
 _LIFT_BLUR_SECONDS = 0.05
+_STEP_HEIGHT = 0.08
+"""The most that a foot is lifted to get to its next place."""
+_STEPPING_SPEED = 1.0
+"""In m/s. A slower foot is lifted less."""
+_LARGEST_SWAY = 0.4
+"""Pins stay put under a body that moves fewer metres than this, and go along with one that travels."""
 
 
 def _curve(timeline: Timeline, part: str, values: list[Any], fps: float) -> np.ndarray:
@@ -50,9 +69,9 @@ def _channel(timeline: Timeline, part: str, fps: float) -> Float[np.ndarray, "fr
     return _curve(timeline, part, [key.get(part, (0, 0, 0)) for key in timeline.keys], fps)
 
 
-def _foot(timeline: Timeline, name: str, outwards: int, fps: float) -> Float[np.ndarray, "frames 4"]:
-    """The foot's move in metres and its tilt in degrees, from its own keys or those for both feet."""
-    values = [key.get(name, np.multiply(key.get("feet", 0), (outwards, 1, 1, 1))) for key in timeline.keys]
+def _foot(timeline: Timeline, name: str, outwards: int, fps: float) -> Float[np.ndarray, "frames 6"]:
+    """The foot's move in metres, and its tilt, turn and roll in degrees, from its own keys or those for both feet."""
+    values = [foot_of(key, name, outwards) for key in timeline.keys]
     return _curve(timeline, "feet", values, fps)
 
 
@@ -66,7 +85,8 @@ def _with_trunk(motion: Motion, timeline: Timeline, rng: Random) -> Motion:
         for name, share in shares.items():
             joint = joint_index(name)
             rotations[:, joint] = quaternions.multiply(rotations[:, joint], quaternions.exp(turn * share))
-    return replace(motion, rotations=rotations)
+    turns = _curve(timeline, "turn", [key.get("turn", 0) for key in timeline.keys], motion.fps)
+    return replace(motion, rotations=rotations).turned_about_root(np.radians(turns))
 
 
 def _with_arms(motion: Motion, timeline: Timeline, rng: Random) -> Motion:
@@ -86,22 +106,61 @@ def _with_arms(motion: Motion, timeline: Timeline, rng: Random) -> Motion:
     return replace(motion, rotations=rotations)
 
 
+def _facing(base: Motion) -> Float[np.ndarray, " 4"]:
+    """The turn to the way that it faces on average, since the hips swing in a gait."""
+    return quaternions.yaw(np.unwrap(base.headings).mean())
+
+
+def _with_knees_out(motion: Motion, timeline: Timeline) -> Motion:
+    """The thighs turned outwards, which sets the planes in which the knees then bend."""
+    degrees = _curve(timeline, "knees", [key.get("knees", 0) for key in timeline.keys], motion.fps)
+    outwards = quaternions.yaw(np.radians(degrees)[:, None] * [1, -1])
+    rotations = motion.rotations.copy()
+    rotations[:, HIPS] = quaternions.multiply(outwards, rotations[:, HIPS])
+    return replace(motion, rotations=rotations)
+
+
+def _step_heights(moves: Float[np.ndarray, "frames 2 3"], fps: float) -> Float[np.ndarray, "frames 2"]:
+    """How high each foot must be so as to step, and not slide, while it moves along the floor."""
+    speeds = np.linalg.norm(np.gradient(moves[..., XZ], axis=0), axis=-1) * fps
+    return _STEP_HEIGHT * np.tanh(speeds / _STEPPING_SPEED)
+
+
 def _with_legs(base: Motion, posed: Motion, timeline: Timeline) -> Motion:
     """`posed`, with its hips and feet moved from where `base` has them."""
-    facing = quaternions.yaw(quaternions.heading(base.rotations[0, PELVIS]))
+    facing = _facing(base)
     hips = base.root + quaternions.rotate(facing, _channel(timeline, "hips", base.fps))
     left = _foot(timeline, "left_foot", 1, base.fps)
     right = _foot(timeline, "right_foot", -1, base.fps)
-    moves, tilts = np.split(np.stack([left, right], 1), [3], axis=-1)
+    moves, tilts, turns, rolls = np.split(np.stack([left, right], 1), [3, 4, 5], axis=-1)
+    moves[..., Y] = np.maximum(moves[..., Y], _step_heights(moves, base.fps))
     ankles = base.positions[:, ANKLES] + quaternions.rotate(facing, moves)
     toes_down = quaternions.exp(np.radians(tilts) * LEFT)
     feet = quaternions.multiply(base.world_rotations[:, ANKLES], toes_down)
-    motion = with_feet(replace(posed, root=hips), ankles, feet)
+    feet = quaternions.turned(feet, np.radians(rolls) * quaternions.rotate(facing, FORWARD))
+    feet = quaternions.turned(feet, np.radians(turns) * UP)
+    motion = with_feet(_with_knees_out(replace(posed, root=hips), timeline), ankles, feet)
 
     depth = (_LOWEST_JOINT - motion.positions[..., Y].min(1)).clip(0)
     lift = gaussian_filter1d(depth, _LIFT_BLUR_SECONDS * base.fps, mode="nearest")
     motion = replace(motion, root=motion.root + lift[:, None] * UP)
     return replace(motion, contacts=detect_contacts(motion))
+
+
+def _with_pinned_wrist(base: Motion, motion: Motion, timeline: Timeline, side: int) -> Motion:
+    """The wrist at its keyed places, which are measured from the floor under `base`, wherever the keys give any."""
+    pins = [key.get(f"{SIDES[side]}_pin") for key in timeline.keys]
+    pinned = np.flatnonzero([bool(pin) for pin in pins])
+    if not pinned.size:
+        return motion
+    nearest_pins = [pins[pinned[abs(pinned - number).argmin()]] for number in range(len(pins))]
+    floor = base.root * HORIZONTAL
+    travels = np.linalg.norm(floor[-1] - floor[0]) > _LARGEST_SWAY
+    origin = floor if travels else floor.mean(0)
+    places = origin + quaternions.rotate(_facing(base), _curve(timeline, "pin", nearest_pins, base.fps))
+    share = _curve(timeline, "pin", [bool(pin) for pin in pins], base.fps)[:, None]
+    free = motion.positions[:, WRISTS[side]]
+    return with_wrist(motion, side, free + share * (places - free))
 
 
 def perform(timeline: Timeline, base: Motion, rng: Random) -> Motion:
@@ -110,4 +169,6 @@ def perform(timeline: Timeline, base: Motion, rng: Random) -> Motion:
     motion = _with_arms(motion, timeline, rng)
     if moves_legs(timeline.keys):
         motion = _with_legs(base, motion, timeline)
+    for side in range(len(SIDES)):
+        motion = _with_pinned_wrist(base, motion, timeline, side)
     return motion[int(timeline.start * base.fps) :]

@@ -4,12 +4,8 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-from scipy.ndimage import gaussian_filter1d
-
-from motionwright.body import quaternions
-from motionwright.body.motion import Motion
-from motionwright.body.skeleton import BODY_PARTS, HEAD, PARENTS, PELVIS, joint_index
+from motionwright.body.layering import with_upper_body
+from motionwright.body.skeleton import BODY_PARTS
 
 from .action import Action, Library, draw_key, weighted_choice
 from .gestures import draw_gesture, time_gesture
@@ -51,13 +47,6 @@ _KEYED_ODDS = 0.42
 _ANY_LOW_POSTURE_ODDS = 0.4
 """How often someone who stays down may be on the floor, and not only on a chair."""
 
-_CHEST = joint_index("spine3")
-_ABOVE_THE_CHEST = [*BODY_PARTS["neck_and_head"], *BODY_PARTS["arms"]]
-_SPINE_SHARES = dict(zip(BODY_PARTS["spine"], (0.3, 0.45, 0.75), strict=True))
-"""How much of the chest's remaining turn each joint makes, from the lowest. A tenth is left as the gait's sway."""
-_COURSE_BLUR_SECONDS = 0.35
-"""Takes the swing of the hips out of the heading."""
-
 
 def _with_keyed_gesture(base: Action, library: Library, rng: Random) -> Action:
     gesture = draw_gesture(rng, upper_body=True)
@@ -98,25 +87,6 @@ def staying_seated(library: Library, rng: Random) -> Action:
     """A gesture whose words leave the posture out, as a block that follows "sit down" does."""
     kinds = "seated|on_floor|kneeling" if rng.random() < _ANY_LOW_POSTURE_ODDS else "seated"
     return _with_busy_arms(library.draw(kinds, rng), library, rng)
-
-
-def with_upper_body(motion: Motion, upper: Motion) -> Motion:
-    """The motion with the other's chest, arms and head, whose line of sight turns with the motion's course."""
-    heading = np.unwrap(quaternions.heading(motion.rotations[:, PELVIS]))
-    course = gaussian_filter1d(heading, _COURSE_BLUR_SECONDS * motion.fps, mode="nearest")
-    line_of_sight = np.median(np.unwrap(quaternions.heading(upper.world_rotations[:, HEAD])))
-    wanted_chest = quaternions.multiply(
-        quaternions.yaw(course - line_of_sight), upper.world_rotations[:, _CHEST]
-    )
-
-    rotations = motion.rotations.copy()
-    rotations[:, _ABOVE_THE_CHEST] = upper.rotations[:, _ABOVE_THE_CHEST]
-    for joint, share in _SPINE_SHARES.items():
-        world = replace(motion, rotations=rotations).world_rotations
-        remaining = quaternions.difference(world[:, _CHEST], wanted_chest)
-        turned = quaternions.turned(world[:, joint], share * remaining)
-        rotations[:, joint] = quaternions.multiply(quaternions.inverse(world[:, PARENTS[joint]]), turned)
-    return replace(motion, rotations=rotations)
 
 
 def holding(library: Library, rng: Random) -> Action:

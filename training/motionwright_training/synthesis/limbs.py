@@ -1,6 +1,7 @@
-"""Placing hands and feet: named arm poses, and the engine's leg IK. Arms are worked out for the left side."""
+"""Placing hands and feet: named arm poses, pinned wrists, and the engine's leg IK. Arms are solved as left ones."""
 
 import tomllib
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -10,14 +11,14 @@ from jaxtyping import Float
 from motionwright.body import quaternions
 from motionwright.body.arrays import cross, dot, length, unit
 from motionwright.body.motion import Motion
-from motionwright.body.skeleton import ELBOWS, KNEES, OFFSETS, SHOULDERS, WRISTS
+from motionwright.body.skeleton import COLLARS, ELBOWS, KNEES, MIRROR_SIGNS, OFFSETS, SHOULDERS, WRISTS
 from motionwright.solve.feet.leg_ik import bend_legs
 from motionwright.solve.feet.plan import FootPlan
 
 from ..geometry import LEFT, X, Y, Z
 
-Vector = Float[np.ndarray, " 3"]
-Rotation = Float[np.ndarray, " 4"]
+Vector = Float[np.ndarray, "*frames 3"]
+Rotation = Float[np.ndarray, "*frames 4"]
 
 _COLLAR_BONE = OFFSETS[SHOULDERS[LEFT]]
 _UPPER_ARM = OFFSETS[ELBOWS[LEFT], X]
@@ -36,6 +37,8 @@ _COLLAR_LIFT = 0.36
 """Likewise, for each metre up."""
 _LEVEL_COLLAR_LIFT = 0.05
 """Its lift when the wrist is level with the shoulder."""
+_ELBOW_SIDE = np.array([0.5, 0.0, -1.0])
+"""The way that a left elbow points, in the upper arm's axes. It holds for a straight arm and a folded one."""
 
 
 @cache
@@ -53,7 +56,7 @@ def _two_bone_ik(wrist: Vector, pole: Vector) -> tuple[Rotation, Rotation]:
     x_axis = to_wrist * np.cos(at_shoulder) + to_elbow_side * np.sin(at_shoulder)
     z_axis = to_wrist * np.sin(at_shoulder) - to_elbow_side * np.cos(at_shoulder)
     upper_arm = quaternions.from_matrix(np.stack([x_axis, cross(z_axis, x_axis), z_axis], -1))
-    return upper_arm, quaternions.yaw(-bend[0])
+    return upper_arm, quaternions.yaw(-bend[..., 0])
 
 
 def _twist_towards(palm: Vector, forearm: Rotation) -> Rotation:
@@ -75,6 +78,21 @@ def arm_pose(name: str, noise: Float[np.ndarray, "3 3"]) -> Float[np.ndarray, "4
     twist = _twist_towards(palm, quaternions.multiply(upper_arm, elbow))
     rotations = np.stack([collar, shoulder, elbow, twist])
     return rotations * np.sign(rotations[:, :1])
+
+
+def with_wrist(motion: Motion, side: int, places: Float[np.ndarray, "frames 3"]) -> Motion:
+    """The arm bent so that its wrist is at these places, or as near as it reaches. The elbow keeps its side."""
+    as_left = np.array([1 if side == LEFT else -1, 1, 1])
+    signs = 1 if side == LEFT else np.array(MIRROR_SIGNS)
+    shoulder = SHOULDERS[side]
+    R_collar_world = quaternions.inverse(motion.world_rotations[:, COLLARS[side]])
+    wrist = as_left * quaternions.rotate(R_collar_world, places - motion.positions[:, shoulder])
+    pole = quaternions.rotate(motion.rotations[:, shoulder] * signs, _ELBOW_SIDE)
+    upper_arm, elbow = _two_bone_ik(wrist, pole)
+    rotations = motion.rotations.copy()
+    rotations[:, shoulder] = upper_arm * signs
+    rotations[:, ELBOWS[side]] = elbow * signs
+    return replace(motion, rotations=rotations)
 
 
 def with_feet(

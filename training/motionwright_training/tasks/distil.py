@@ -5,17 +5,20 @@ whose single Euler step lands in the same place, from the interval's start and f
 So the student is still a flow, and any other number of steps remains a way to integrate it.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import torch
 from jaxtyping import Bool, Int
-from torch import Tensor
+from torch import Tensor, nn
 
 from motionwright.errors import InputError
+from motionwright.sampling.spec import model_file, read_model
 from motionwright.spaces import direct_features as layout
 from motionwright.spaces.space import State, Time
 
 from ..batches.batch import Batch
+from ..config import Distillation
 from ..losses.direct import DirectLoss
 from .flow import FloorPath, FlowTask, noisy_path, velocity_weighted
 from .task import Losses, Network, Setting
@@ -38,6 +41,10 @@ def _either(first: Chosen, a: Tensor, b: Tensor) -> Tensor:
     return torch.where(first[:, None, None], a, b)
 
 
+def _shapes(weights: Mapping[str, Tensor]) -> dict[str, torch.Size]:
+    return {name: weight.shape for name, weight in weights.items()}
+
+
 class _SamplerState(NamedTuple):
     """What a sampler carries from one step to the next."""
 
@@ -53,6 +60,18 @@ class _SamplerState(NamedTuple):
         return _SamplerState(_either(chosen, other.x_t, self.x_t), _either(chosen, other.path, self.path))
 
 
+def _add_earlier_distillation(student: nn.Module, settings: Distillation) -> None:
+    """Moves the weights as far as an earlier distillation moved its teacher's, which spares most of its steps."""
+    names = (settings.earlier_teacher, settings.earlier_student)
+    if not all(names):
+        raise InputError("Give both distil.earlier_teacher and distil.earlier_student, or neither.")
+    before, after = (read_model(model_file(name))[1].state_dict() for name in names)
+    own = student.state_dict()
+    if not _shapes(own) == _shapes(before) == _shapes(after):
+        raise InputError(f"{names[0]} and {names[1]} must have the same network as the start.")
+    student.load_state_dict({name: own[name] + (after[name] - before[name]).to(own[name]) for name in own})
+
+
 class DistilTask(FlowTask):
     space_loss: DirectLoss
 
@@ -64,6 +83,8 @@ class DistilTask(FlowTask):
             raise InputError(f"Only direct models can be distilled, not {self.space.name} ones.")
         self.settings = setting.config.distil
         self.teacher = self.frozen_copy()
+        if self.settings.earlier_teacher or self.settings.earlier_student:
+            _add_earlier_distillation(self.network, self.settings)
         self.no_text, self.no_text_mask = self.source.encoder([""])
 
     def _choices(self, batch: Batch) -> tuple[Int[Tensor, " b"], Chosen, Chosen]:
