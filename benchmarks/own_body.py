@@ -63,6 +63,7 @@ def main(wanted: list[str]) -> None:
             armature = open_rig(rig)
             skin = Skin(armature)
             if not skin.on(TRUNK).any():
+                print(f"{rig} has no skinned trunk.")
                 continue
             for prompt in PROMPTS:
                 both = []

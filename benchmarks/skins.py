@@ -59,7 +59,8 @@ class Skin:
             weights: dict[int, float] = {}
             for membership in vertex.groups:
                 joint = joint_of_group[membership.group]
-                weights[joint] = weights.get(joint, 0) + membership.weight
+                if mesh.vertex_groups[membership.group].name in self.character.armature.indices:
+                    weights[joint] = weights.get(joint, 0) + membership.weight
             joints.append(max(weights, key=weights.__getitem__, default=-1))
         return joints
 

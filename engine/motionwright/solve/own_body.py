@@ -8,8 +8,8 @@ from scipy import ndimage
 
 from ..body import quaternions
 from ..body.motion import Motion
-from ..body.skeleton import Skeleton
-from ..body.volumes import TRUNK, Nearness, Volumes
+from ..body.skeleton import FORWARD, Skeleton
+from ..body.volumes import Nearness, Volumes
 from ..pins.goals import Goals
 
 _PIN_MARGIN_SECONDS = 0.3
@@ -18,8 +18,8 @@ _FREE_ENOUGH = 0.5
 """The share of its compliance below which an arm is beside a fixed frame, where a push would jolt."""
 _ARM_ON_ARM_SHARE = 0.7
 """Of a ball's radius may be in the other arm. Hands are flatter than their balls, and folded arms press in."""
-_ELBOW_SHARE = 0.3
-"""Of the elbow's ball may be in the trunk, since an upper arm presses on the ribs."""
+_A_POSE_RADIANS = np.radians(28)
+"""Any character can lower its arms this far from the T-pose. What overlaps on the way is only the hulls' error."""
 _BODIES_KEPT = 16
 
 
@@ -27,13 +27,13 @@ _BODIES_KEPT = 16
 def _allowed_depths(volumes: Volumes, skeleton: Skeleton, offsets: bytes) -> Float[np.ndarray, "hulls balls"]:
     """How deep each ball may be in each hull; infinity for the hulls of its own arm."""
     balls = volumes.balls
-    rotations = np.tile(quaternions.IDENTITY, (1, len(skeleton), 1))
-    t_pose = Motion(
-        np.zeros((1, 3)), rotations, offsets=np.frombuffer(offsets).reshape(-1, 3), skeleton=skeleton
+    t_and_a_pose = np.tile(quaternions.IDENTITY, (2, len(skeleton), 1))
+    t_and_a_pose[1, skeleton.pair("shoulder")] = quaternions.exp(
+        _A_POSE_RADIANS * np.array([-FORWARD, FORWARD])
     )
-    # What overlaps even in the T-pose, as a bulky character's elbows do, cannot be helped.
-    allowed = volumes.nearness(t_pose, balls.centres(t_pose), balls.radii).depths[0].clip(0)
-    allowed += _ELBOW_SHARE * balls.radii * balls.is_elbow * volumes.hull_mask(*TRUNK)[:, None]
+    proportions = np.frombuffer(offsets).reshape(-1, 3)
+    poses = Motion(np.zeros((2, 3)), t_and_a_pose, offsets=proportions, skeleton=skeleton)
+    allowed = volumes.nearness(poses, balls.centres(poses), balls.radii).depths.max(0).clip(0)
     for side, arm in enumerate(volumes.arm_masks):
         allowed[arm] = np.where(balls.sides == side, np.inf, _ARM_ON_ARM_SHARE * balls.radii)
     return allowed
