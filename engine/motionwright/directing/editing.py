@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from ..finishing.finish import finish
 from ..finishing.fitting import Body, as_it_is
 from ..pins.goals import Goals
 from ..progress import Progress, part
+from .acting.acting import acted
+from .acting.planning import staged
+from .acting.script import Script
 from .blocks import Prompt, plan_blocks
 from .cleanup import finishing_policy
 from .directions import Direction, check_directions, goals_and_scene
@@ -52,8 +56,24 @@ def regenerate(
 ) -> Motion:
     """The motion, inpainted and finished. Where the pelvis is hidden the root's path is new too."""
     check_directions(directions)
+    changed = np.flatnonzero(hidden.any(1))
+    frames = range(changed[0], changed[-1] + 1) if len(changed) else range(len(motion))
+    script = Script(plan_blocks(prompt, None), directions, frames)
+    (result,) = staged(partial(_remade, motion, hidden, sampler, body), script, sampler, [seed], progress)
+    return result
+
+
+def _remade(
+    motion: Motion,
+    hidden: Mask,
+    sampler: WindowSampler,
+    body: Body | None,
+    script: Script,
+    seeds: Sequence[int],
+    progress: Progress,
+) -> list[Motion]:
     is_loop = motion.stride is not None
-    asked, scene = goals_and_scene(directions, len(motion), motion.fps, sampler.body, is_loop)
+    asked, scene = goals_and_scene(script.directions, len(motion), motion.fps, sampler.body, is_loop)
     if scene.is_level:
         scene = ground_under(motion)
     goals = within_top_speed(asked, motion.fps, motion.root[0, XZ])
@@ -61,18 +81,15 @@ def regenerate(
     has_new_root = hidden[:, PELVIS]
     has_no_past = has_new_root.all() if is_loop else has_new_root[0]
     pins = Goals.joined([_start_as_it_is(motion), goals]) if has_no_past else goals
-    blocks = plan_blocks(prompt, None)
+    blocks = list(script.blocks)
     inpainter = Inpainter(sampler, blocks, scene, pins, hidden_values_are_sound=True)
     with_gaps = replace(motion.with_gaps(root=has_new_root), contacts=contacts_of(motion))
-    (take,) = inpainter.fill(with_gaps, hidden, [seed], part(progress, 0, _SAMPLING_SHARE))
+    (take,) = inpainter.fill(with_gaps, hidden, seeds, part(progress, 0, _SAMPLING_SHARE))
 
+    own_body = as_it_is(motion, body, keeps_clear=True)
+    take, goals, conditions = acted(take, goals, script, own_body, ~hidden)
     result = finish(
-        take,
-        finishing_policy(sampler.model),
-        as_it_is(motion, body, keeps_clear=True),
-        goals,
-        scene,
-        frozen=~hidden,
+        take, finishing_policy(sampler.model), own_body, goals, scene, ~hidden, conditions=conditions
     )
-    result = regenerated_with_fingers(result, hidden, blocks, directions, scene, seed, body)
-    return replace(result, misses=asked.misses(result))
+    result = regenerated_with_fingers(result, hidden, blocks, script.directions, scene, seeds[0], body)
+    return [replace(result, misses=asked.misses(result))]
