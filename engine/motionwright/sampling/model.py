@@ -1,7 +1,7 @@
 """A text-to-motion model ready to run: its spec, network and text encoder on one device."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -21,8 +21,6 @@ from .spec import ModelSpec, model_file, read_model
 _CLIPS_A_PASS = 4
 """Larger batches take more memory and are no faster."""
 _CLIPS_A_CUDA_PASS = 32
-_PROMPTS_KEPT = 64
-"""How many batches of prompts keep their text features, which every step and window needs again."""
 
 shared_encoder = cache(TextEncoder)
 
@@ -47,7 +45,6 @@ class TextModel:
         is_cuda = self.device.type == "cuda"
         self.network: Callable[..., Tensor] = GraphedTransformer(network) if is_cuda else network
         self._clips_a_pass = _CLIPS_A_CUDA_PASS if is_cuda else _CLIPS_A_PASS
-        self._encoded = lru_cache(_PROMPTS_KEPT)(lambda prompts: encoder(list(prompts)))
 
     @classmethod
     def load(cls, model: str | Path, device: torch.device, dtype: torch.dtype | None = None) -> Self:
@@ -90,6 +87,6 @@ class TextModel:
         return self.space.nearest(torch.lerp(plain, prompted, guidance))
 
     def _end_points(self, inputs: Tensor, x_t: State, times: Tensor, prompts: list[str]) -> State:
-        text, text_mask = self._encoded(tuple(prompts))
+        text, text_mask = self.encoder.one_by_one(prompts)
         lengths = torch.full((len(x_t),), x_t.shape[1], device=self.device)
         return self.space.end_point(self.network(inputs, times, text, text_mask, lengths), x_t, times)
