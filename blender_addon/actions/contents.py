@@ -1,6 +1,7 @@
 """What an action holds: its frames, its keys and the bones that it moves."""
 
 import re
+import zlib
 from collections.abc import Iterable
 
 import bpy
@@ -34,6 +35,14 @@ def points_of(curve: bpy.types.FCurve) -> np.ndarray:
     points = np.empty(2 * len(curve.keyframe_points), np.float32)
     curve.keyframe_points.foreach_get("co", points)
     return points
+
+
+def checksum(thing: bpy.types.Object, action: bpy.types.Action) -> int:
+    """A number that changes with any of the object's keys in the action."""
+    total = 0
+    for curve in fcurves_of(thing, action):
+        total = zlib.crc32(points_of(curve).data, total)
+    return total
 
 
 def key_times(curve: bpy.types.FCurve) -> np.ndarray:

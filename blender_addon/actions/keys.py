@@ -21,20 +21,28 @@ _OBJECT_GROUP = "Object Transforms"
 """The group in which Blender itself puts an object's own curves."""
 
 
+def channel_path(channel: wire.rig.CurveChannel) -> str:
+    """The data path of the channel's curves."""
+    if channel["bone"] is None:
+        return channel["path"]
+    return f'pose.bones["{bpy.utils.escape_identifier(channel["bone"])}"].{channel["path"]}'
+
+
 def channel_fcurves(holder: CurveHolder, channel: wire.rig.CurveChannel) -> Iterator[bpy.types.FCurve]:
     """A curve for each column of the channel, made where it is missing."""
-    bone = channel["bone"]
-    path = channel["path"]
-    if bone is not None:
-        path = f'pose.bones["{bpy.utils.escape_identifier(bone)}"].{path}'
-    group_name = bone or _OBJECT_GROUP
-    group = holder.groups.get(group_name) or holder.groups.new(group_name)
+    path = channel_path(channel)
     for index in range(channel["values"].shape[1]):
-        curve = holder.fcurves.find(path, index=index)
-        if curve is None:
-            curve = holder.fcurves.new(path, index=index)
-            curve.group = group
-        yield curve
+        yield fcurve_in(holder, path, index, channel["bone"])
+
+
+def fcurve_in(holder: CurveHolder, path: str, index: int, bone: str | None) -> bpy.types.FCurve:
+    """The curve, which is made in its bone's group if it is missing."""
+    curve = holder.fcurves.find(path, index=index)
+    if curve is None:
+        group_name = bone or _OBJECT_GROUP
+        curve = holder.fcurves.new(path, index=index)
+        curve.group = holder.groups.get(group_name) or holder.groups.new(group_name)
+    return curve
 
 
 def key_points(times: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -9,11 +9,13 @@ import numpy as np
 from ..engine.bundle import wire
 from .contents import is_muted, key_span, keyed_frames
 from .cycles import Cycle, cycles_modifier, make_cycle, stop_cycling
+from .hand_edits import changed_keys, record_keys
 from .keys import bake, channel_fcurves, hold_at, is_modified, replace_keys, values_played
 from .markers import write_markers
 from .playing import PlayingAction
 from .slots import curves_in, fcurves_of
 from .stepwise import Stepwise
+from .travel import splice_travel
 from .write import check_animatable, unfinished
 
 _SAME_VALUE = 1e-5
@@ -55,6 +57,8 @@ def edited_copy(
                 yield (done + share) / len(splices)
             _include_in_range(copy, splice.frames)
             write_markers(copy, splice.curves, splice.first_frame)
+            splice_travel(copy, splice.curves, splice.first_frame)
+        record_keys(playing.armature, copy, changed_keys(playing.armature, playing.action))
     return copy
 
 

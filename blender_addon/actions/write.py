@@ -9,10 +9,12 @@ import numpy as np
 from ..engine.bundle import wire
 from ..errors import UserError
 from .cycles import make_cycle
+from .hand_edits import record_keys
 from .keys import HANDLE_TYPES, channel_fcurves, key_points
 from .markers import write_markers
 from .slots import CurveHolder, curves_in
 from .stepwise import Stepwise
+from .travel import record_travel
 
 
 def check_animatable(armature: bpy.types.Object) -> None:
@@ -41,16 +43,29 @@ def building(
     """A new action, which is not played yet. It yields `share` after each channel."""
     check_animatable(armature)
     with unfinished(bpy.data.actions.new(name)) as action:
-        holder = curves_in(action, armature, create=True)
-        for channel in curves["channels"]:
-            _write_channel(holder, channel, first_frame, curves["cyclic"])
-            yield share
+        yield from write_curves(armature, action, curves, first_frame, share)
+        record_keys(armature, action)
+    return action
+
+
+def write_curves(
+    armature: bpy.types.Object,
+    action: bpy.types.Action,
+    curves: wire.rig.Curves,
+    first_frame: float,
+    share: float = 1.0,
+) -> Stepwise[None]:
+    """Gives a whole clip to an action that has none of its channels yet. It yields `share` after each."""
+    holder = curves_in(action, armature, create=True)
+    for channel in curves["channels"]:
+        _write_channel(holder, channel, first_frame, curves["cyclic"])
+        yield share
     write_markers(action, curves, first_frame)
+    record_travel(action, curves, first_frame)
     if curves["cyclic"]:
         action.use_frame_range = True
         action.use_cyclic = True
         action.frame_range = (first_frame, first_frame + curves["frames"] - 1)
-    return action
 
 
 def _write_channel(

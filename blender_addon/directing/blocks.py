@@ -10,8 +10,18 @@ from ..engine.bundle import wire
 from ..errors import UserError
 from ..stored_settings import MAX_SEED, Versioned
 from .hand_choices import shape_property
+from .schedule import stretch_block
 
 _OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
+
+
+def _length(block: "Block") -> int:
+    return block.frame_end - block.frame_start + 1
+
+
+def _set_length(block: "Block", frames: int) -> None:
+    armature = block.id_data
+    stretch_block(armature, list(armature.motionwright_blocks).index(block), frames)
 
 
 class Block(Versioned, bpy.types.PropertyGroup):
@@ -22,6 +32,13 @@ class Block(Versioned, bpy.types.PropertyGroup):
         name="From", description="The block's first frame", override=_OVERRIDABLE
     )
     frame_end: bpy.props.IntProperty(name="To", description="The block's last frame", override=_OVERRIDABLE)
+    length: bpy.props.IntProperty(
+        name="Frames",
+        description="How long the block lasts. Later blocks and pins move with its end",
+        min=1,
+        get=_length,
+        set=_set_length,
+    )
     seed: bpy.props.IntProperty(
         name="Seed",
         description="Each seed gives another take of this block",

@@ -10,6 +10,9 @@ from ..errors import UserError
 _STORED = "motionwright_pose"
 """The figure's custom property. It holds the bones' "names", their "matrices" and the "armature" matrix."""
 
+_IN_BETWEEN_SHARE = 0.12
+"""Of the body's height. A pose that lies this near to a blend of its neighbours is left for the model to make."""
+
 
 def stick_figure(
     armature: bpy.types.Object, T_world_armature: np.ndarray, T_armature_bone: np.ndarray
@@ -31,6 +34,27 @@ def stick_figure(
         "matrices": T_armature_bone.ravel().tolist(),
     }
     return figure
+
+
+def telling_rows(
+    armature: bpy.types.Object, T_world_bone: np.ndarray, given: list[int], most: int
+) -> list[int]:
+    """Of a pose on every frame, the rows of those from which the rest can be told: the extremes, and those `given`."""
+    deforming = [index for index, bone in enumerate(armature.pose.bones) if bone.bone.use_deform]
+    heads = T_world_bone[..., :3, 3][:, deforming or slice(None)]
+    allowed = _IN_BETWEEN_SHARE * np.ptp(heads[0], axis=0).max()
+    every_row = np.arange(len(heads))
+    rows = np.unique([0, len(heads) - 1, *given])
+    while len(rows) < most:
+        place = np.interp(every_row, rows, range(len(rows)))
+        before = heads[rows[np.floor(place).astype(int)]]
+        after = heads[rows[np.ceil(place).astype(int)]]
+        in_between = before + (place % 1)[:, None, None] * (after - before)
+        strays = np.linalg.norm(heads - in_between, axis=-1).max(axis=1)
+        if strays.max() <= allowed:
+            break
+        rows = np.union1d(rows, [strays.argmax()])
+    return rows.tolist()
 
 
 def stored_pose(figure: bpy.types.Object) -> tuple[np.ndarray, np.ndarray]:

@@ -1,22 +1,26 @@
-"""Live update: let go of a pin and the last shot is made again. A newer change drops the request under way."""
+"""Live update: let go of a pin or a block, and the last shot is made again. A newer change drops the request."""
 
-import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 
-from ..actions.contents import points_of
+from ..actions.contents import checksum
+from ..actions.hand_edits import carry_edits, is_as_written
 from ..actions.playing import playing_action
-from ..actions.slots import action_of, fcurves_of
+from ..actions.slots import action_of
 from ..engine import status
 from ..engine.jobs import Job, Steps, running
 from ..registration import Part
+from .blocks import block_messages
+from .kept_edits import kept_edits
 from .pins import pins_of
 from .shot_plans import Shot
 from .shots import make_shot
 
 _POLL_SECONDS = 0.1
 """Short enough to feel immediate."""
+
+_DRAGGING_OPERATORS = ("TRANSFORM_OT", "GIZMOGROUP_OT", "MOTIONWRIGHT_OT_drag_block")
 
 _WATCHED_SETTINGS = ("enabled", "bone", "frame", "use_range", "until", "placed", "use_heading")
 
@@ -28,9 +32,7 @@ class _FollowedShot:
     armature_name: str
     shot: Shot
     action_name: str
-    fingerprint: int | None
-    """The action's, which is not worth taking while Live Update is off."""
-    pin_states: list[object]
+    watched: list[object]
     job: Job | None = None
 
 
@@ -44,9 +46,7 @@ def remember(armature: bpy.types.Object, shot: Shot, actions: list[bpy.types.Act
     if len(actions) > 1 or shot.continued:
         return
     (action,) = actions
-    is_on = bpy.context.window_manager.motionwright_live
-    fingerprint = _fingerprint(armature, action) if is_on else None
-    _last = _FollowedShot(armature.name, shot, action.name, fingerprint, _pin_states(armature))
+    _last = _FollowedShot(armature.name, shot, action.name, _watched(armature, shot))
 
 
 def followed(context: bpy.types.Context) -> bpy.types.Object | None:
@@ -64,41 +64,61 @@ def follow() -> Job | None:
     armature = followed(context)
     if _last is None or armature is None or armature.mode == "EDIT" or _is_dragging(context):
         return None
-    pin_states = _pin_states(armature)
+    watched = _watched(armature, _last.shot)
     is_busy = any(job is not _last.job for job in running)
-    if pin_states == _last.pin_states or is_busy:
+    if watched == _last.watched or is_busy:
         return None
     if _last.job:
         _last.job.cancel()
-    _last.pin_states = pin_states
+    _last.watched = watched
     _last.job = Job(_remake(armature, _last), "Following the pins", armature)
     return _last.job
 
 
 def _remake(armature: bpy.types.Object, last: _FollowedShot) -> Steps:
     """The action that it replaces is deleted only if nobody has edited it or used it elsewhere."""
-    made = yield from make_shot(armature, last.shot)
+    shot = _with_present_blocks(armature, last.shot)
+    playing = playing_action(armature, last.shot.timing.scene_frame(last.shot.first_frame))
+    assert playing is not None
+    request = shot.request.copy()
+    frame_count = round(request["seconds"] * request["fps"]) if request["seconds"] else len(playing.frames)
+    kept = yield from kept_edits(playing, shot.frames(frame_count), request["rig"], shot.still)
+    if kept.body:
+        request["edits"] = kept.body
+
+    made = yield from make_shot(armature, replace(shot, request=request))
     (action,) = made.actions
-    old = bpy.data.actions.get(last.action_name)
-    is_unused = old is not None and old.users == int(old.use_fake_user)
-    if is_unused and _fingerprint(armature, old) == last.fingerprint:
+    old = playing.action
+    carry_edits(armature, old, action, kept.other_paths)
+    is_unused = old.users == int(old.use_fake_user)
+    if is_unused and is_as_written(armature, old):
         bpy.data.actions.remove(old)
         action.name = last.action_name
+    last.shot = shot
     last.action_name = action.name
-    last.fingerprint = _fingerprint(armature, action)
     return None
 
 
-def _fingerprint(thing: bpy.types.Object, action: bpy.types.Action) -> int:
-    """A checksum of the object's keys in the action."""
-    checksum = 0
-    for curve in fcurves_of(thing, action):
-        checksum = zlib.crc32(points_of(curve).data, checksum)
-    return checksum
+def _with_present_blocks(armature: bpy.types.Object, shot: Shot) -> Shot:
+    """A shot that was made from the blocks, with the frames and the prompts that they have now."""
+    if isinstance(shot.request["prompt"], str) or not armature.motionwright_blocks:
+        return shot
+    request = shot.request.copy()
+    request["prompt"] = blocks = block_messages(armature)
+    request["seconds"] = sum(block["seconds"] for block in blocks)
+    first = min(block.frame_start for block in armature.motionwright_blocks)
+    return replace(shot, request=request, first_frame=shot.timing.action_frames(first, first).start)
 
 
-def _pin_states(armature: bpy.types.Object) -> list[object]:
+def pin_states(armature: bpy.types.Object) -> list[object]:
+    """A value that changes whenever the user changes any of the character's pins."""
     return [_pin_state(pin_object, armature) for pin_object in pins_of(bpy.context.scene, armature)]
+
+
+def _watched(armature: bpy.types.Object, shot: Shot) -> list[object]:
+    """The state of the pins, and of the blocks if the shot was made from them."""
+    blocks = () if isinstance(shot.request["prompt"], str) else armature.motionwright_blocks
+    return pin_states(armature) + [(block.prompt, block.frame_start, block.frame_end) for block in blocks]
 
 
 def _pin_state(pin_object: bpy.types.Object, armature: bpy.types.Object) -> list[object]:
@@ -110,7 +130,7 @@ def _pin_state(pin_object: bpy.types.Object, armature: bpy.types.Object) -> list
     thing = pin_object
     while thing and thing != armature:  # The character's own action changes with each update.
         action = action_of(thing)
-        state.append(_fingerprint(thing, action) if action else thing.matrix_basis.copy())
+        state.append(checksum(thing, action) if action else thing.matrix_basis.copy())
         thing = thing.parent
 
     if pin_object.type == "CURVE":
@@ -122,7 +142,7 @@ def _pin_state(pin_object: bpy.types.Object, armature: bpy.types.Object) -> list
 
 def _is_dragging(context: bpy.types.Context) -> bool:
     operators = (operator for window in context.window_manager.windows for operator in window.modal_operators)
-    return any(operator.bl_idname.startswith(("TRANSFORM_OT", "GIZMOGROUP_OT")) for operator in operators)
+    return any(operator.bl_idname.startswith(_DRAGGING_OPERATORS) for operator in operators)
 
 
 def _finished(job: Job) -> None:
@@ -146,7 +166,7 @@ def _after_undo(*_: object) -> None:
     """Pins that undo moves are no request: a new undo step would wipe out redo."""
     armature = followed(bpy.context)
     if _last and armature:
-        _last.pin_states = _pin_states(armature)
+        _last.watched = _watched(armature, _last.shot)
 
 
 _SWITCH = bpy.props.BoolProperty(

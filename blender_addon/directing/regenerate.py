@@ -21,6 +21,7 @@ from ..rigs.animation import read_animation
 from ..stored_settings import Settings, Versioned, borrowed, chosen
 from .aiming import Attempt, best_attempt
 from .blocks import blocks_during
+from .kept_edits import KeptEdits, kept_edits
 from .misses import misses_of
 from .pin_errors import pin_errors
 from .pin_frames import ClipFrames
@@ -59,7 +60,7 @@ def usual_prompt(context: bpy.types.Context, first: int, last: int) -> str | lis
 
 
 class Regenerate(JobOperator):
-    """Make these frames again with the prompt, seed and pins, in a copy of the action. The rest is untouched"""
+    """Make these frames again with the prompt, seed and pins, in a copy of the action. Your own keys are kept"""
 
     bl_idname = "motionwright.regenerate"
     bl_label = "Regenerate"
@@ -103,7 +104,10 @@ class Regenerate(JobOperator):
             pins=[],
         )
         pins = yield from pin_messages(armature, clip, animation.still)
-        attempt_with = partial(_attempt, playing, frames_read, clip, request)
+        kept = yield from kept_edits(playing, clip, animation.rig, animation.still)
+        if kept.body:
+            request["edits"] = kept.body
+        attempt_with = partial(_attempt, playing, frames_read, clip, request, kept)
         attempt = yield from best_attempt(armature, playing, pins, animation.still, attempt_with)
 
         (copy,) = attempt.actions
@@ -130,15 +134,16 @@ def _attempt(
     frames_read: range,
     clip: ClipFrames,
     unpinned: wire.generate.AgainRequest,
+    kept: KeptEdits,
     pins: list[wire.generate.Pin],
 ) -> Work[Attempt]:
     """An edited copy of the action, made with these pins."""
     request = unpinned.copy()
     request["pins"] = pins
     reply = yield from ask(wire.generate.AGAIN, request)
-    splices = [Splice(clip.first, reply["take"]["curves"])]
+    splices = [Splice(clip.first, kept.sparing_others(reply["take"]["curves"]))]
     if "closing_frame" in reply:
-        splices.append(Splice(frames_read[-1], reply["closing_frame"]))
+        splices.append(Splice(frames_read[-1], kept.sparing_others(reply["closing_frame"])))
     copy = yield from edited_copy(playing, playing.action.name, splices, frames_read)
     return Attempt([copy], [reply["take"]], clip, reply["check"])
 

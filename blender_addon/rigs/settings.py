@@ -3,7 +3,7 @@
 import bpy
 
 from ..engine.bundle import wire
-from ..stored_settings import Versioned
+from ..stored_settings import Versioned, chosen
 
 ROOT_MOTIONS = (
     ("hips", "Hips", "The hips travel; the root bone and the object stay where they are"),
@@ -35,14 +35,21 @@ class KeySettings(Versioned, bpy.types.PropertyGroup):
     )
 
 
+def key_tolerance(
+    context: bpy.types.Context, is_wanted: bool = False, operator: bpy.types.Operator | None = None
+) -> float | None:
+    """The metres that fewer keys may stray by. None if Fewer Keys is off, unless they are wanted all the same."""
+    settings = chosen(context.scene.motionwright_keys, operator)
+    return settings["tolerance"] * _METRES_A_MILLIMETRE if settings["reduce_keys"] or is_wanted else None
+
+
 def curve_options(context: bpy.types.Context) -> wire.rig.Keying:
     """The Rig panel's settings, as the engine takes them."""
     settings = context.scene.motionwright_keys
-    settings.stamp()
     return {
         "root_motion": settings.root_motion,
         "relax_hands": settings.relax_hands,
-        "tolerance": settings.tolerance * _METRES_A_MILLIMETRE if settings.reduce_keys else None,
+        "tolerance": key_tolerance(context),
     }
 
 

@@ -120,4 +120,7 @@ def adjust(
     goals = source.goals.during(kept.start, kept.stop).at(frames)
     is_unchanged = np.interp(frames, np.arange(len(shares)), shares) == 0
     frozen = np.tile(is_unchanged[:, None], len(motion.skeleton))
-    return Adjusted(source.finished(played_at(reposed, frames), goals, frozen), kept.start + frames)
+    return Adjusted(
+        source.finished(played_at(reposed, frames), goals, frozen, keeps_clear=adjustment.changes_poses),
+        kept.start + frames,
+    )

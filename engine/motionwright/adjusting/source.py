@@ -43,7 +43,18 @@ class Source:
             scene = ground_under(motion)
         return cls(replace(motion, contacts=contacts_of(motion)), goals.moved(shift=-lift), scene, lift, body)
 
-    def finished(self, changed: Motion, goals: Goals, frozen: Bool[np.ndarray, "frames joints"]) -> Motion:
-        """The changed motion on these goals, with its feet planted, and back on its own floor."""
-        finished = finish(changed, CAPTURED, as_it_is(changed, self.body), goals, self.scene, frozen)
+    def finished(
+        self,
+        changed: Motion,
+        goals: Goals,
+        frozen: Bool[np.ndarray, "frames joints"],
+        keeps_clear: bool = True,
+    ) -> Motion:
+        """The changed motion on these goals, with its feet planted, and back on its own floor.
+
+        If it `keeps_clear`, its arms are also taken out of the body's mesh.
+        """
+        finished = finish(
+            changed, CAPTURED, as_it_is(changed, self.body, keeps_clear), goals, self.scene, frozen
+        )
         return finished.moved(shift=self.lift)

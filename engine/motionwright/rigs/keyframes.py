@@ -9,7 +9,8 @@ import numpy as np
 from ..body import quaternions
 from ..body.events import Event, events_of
 from ..body.motion import HandPoses, Motion
-from ..body.skeleton import JOINT_COUNT
+from ..body.skeleton import JOINT_COUNT, PELVIS
+from ..body.travel import step_lengths
 from ..errors import InputError
 from ..wire.rig import CurveChannel, Curves, Keying, PlaybackCheck, RootMotion
 from .armature import Armature
@@ -72,6 +73,10 @@ class Keyframes:
     """For Blender to check, on a rig whose constraints or drivers may do what the engine does not foresee."""
     events: list[Event] | None = None
     """Footfalls and impacts, if the keys are of the whole body."""
+    steps: np.ndarray | None = None
+    """The travel from each frame to the next in Blender's units, if the keys are of the hips."""
+    posed_bones: frozenset[int] = frozenset()
+    """The controls whose pose a whole clip decides, whether or not it has keys for them."""
 
     def to_message(self) -> Curves:
         channels = [
@@ -87,6 +92,8 @@ class Keyframes:
         curves = Curves(channels=channels, frames=self.frames, cyclic=self.cyclic, notes=list(self.notes))
         if self.events is not None:
             curves["events"] = [{"name": name, "frame": frame} for name, frame in self.events]
+        if self.steps is not None:
+            curves["steps"] = self.steps
         if self.expected:
             names = [self.armature.names[bone] for bone in self.expected.bones]
             curves["check"] = PlaybackCheck(
@@ -95,8 +102,17 @@ class Keyframes:
         return curves
 
 
-def key_motion(character: Character, motion: Motion, options: KeyingOptions = DEFAULT_KEYING) -> Keyframes:
-    """Keys for every bone that bears on the body, so that the pose before does not show through."""
+def key_motion(
+    character: Character,
+    motion: Motion,
+    options: KeyingOptions = DEFAULT_KEYING,
+    with_rest_of_rig: bool = True,
+) -> Keyframes:
+    """Keys for every bone that bears on the body, so that the pose before does not show through.
+
+    `with_rest_of_rig`, any other bone that is animated now is keyed at rest.
+    """
+    steps = step_lengths(motion) * character.scale
     cyclic = motion.stride is not None
     events = events_of(motion)
     spared = spare_posed_hands(character, _as_played(motion, options))
@@ -121,7 +137,8 @@ def key_motion(character: Character, motion: Motion, options: KeyingOptions = DE
 
     bases = control_bases(controls, in_armature)
     channels = _spanning(bone_channels(controls, bases, with_constant_scale=True), len(motion))
-    idle = idle_bases(controls, bases, character.state.animated_bones - spared.bones)
+    others = character.state.animated_bones - spared.bones if with_rest_of_rig else ()
+    idle = idle_bases(controls, bases, others)
     channels += bone_channels(controls, idle, with_constant_scale=True)
     channels += object_channels(own, object_travel)
     if options.tolerance:
@@ -134,7 +151,10 @@ def key_motion(character: Character, motion: Motion, options: KeyingOptions = DE
     notes += spared.notes
     if plan.note:
         notes.append(plan.note)
-    return Keyframes(character.armature, channels, len(motion), cyclic, tuple(notes), expected, events)
+    posed_bones = frozenset([*bases, *idle])
+    return Keyframes(
+        character.armature, channels, len(motion), cyclic, tuple(notes), expected, events, steps, posed_bones
+    )
 
 
 def key_changes(
@@ -162,7 +182,11 @@ def key_changes(
     channels = bone_channels(controls, bases, with_constant_scale=False)
     is_whole_body = parts.issuperset(range(JOINT_COUNT))
     return Keyframes(
-        character.armature, channels, len(motion), events=events_of(motion) if is_whole_body else None
+        character.armature,
+        channels,
+        len(motion),
+        events=events_of(motion) if is_whole_body else None,
+        steps=step_lengths(motion) * character.scale if PELVIS in parts else None,
     )
 
 

@@ -1,0 +1,105 @@
+"""The Adjust panel's sliders. They show the settings of the action that plays, and adjust it as they move.
+
+They store nothing themselves, so they are right after an undo, in a file that is opened and for any action.
+"""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from ..actions.playing import playing_action
+from ..buttons import character_of
+from ..engine import status
+from ..engine.jobs import TICK_SECONDS, Job, Steps, redraw_sidebars, running
+from ..stored_settings import Settings
+from .adjust import show_adjustment
+from .records import settings_of
+from .settings import DEFINITIONS, UNCHANGED
+
+_SETTLED_SECONDS = 0.5
+"""A slider that has not moved for this long has been let go of, and its result becomes a step to undo."""
+
+
+@dataclass
+class _Gesture:
+    """The user's moving of the sliders, until the action has caught up with them."""
+
+    armature_name: str
+    wanted: Settings
+    moved_at: float = 0.0
+    asked: Settings | None = None
+    """Those of the last job."""
+    job: Job | None = None
+
+
+_gesture: _Gesture | None = None
+_shown: Settings = dict(UNCHANGED)
+
+
+def look_at_action(context: bpy.types.Context) -> None:
+    """Has the sliders show the settings of the character's action. The panel calls it before it draws them."""
+    armature = character_of(context)
+    playing = playing_action(armature) if armature else None
+    if playing and _gesture is None:
+        _shown.update(settings_of(playing))
+
+
+def _move(name: str, value: Any) -> None:
+    global _gesture
+    armature = character_of(bpy.context)
+    if armature is None:
+        return
+    if _gesture is None:
+        look_at_action(bpy.context)
+        _gesture = _Gesture(armature.name, _shown)
+        bpy.app.timers.register(catch_up)
+    _shown[name] = value
+    _gesture.moved_at = time.monotonic()
+
+
+def _adjusting(armature: bpy.types.Object, settings: Settings) -> Steps:
+    yield from show_adjustment(armature, settings)
+    return None
+
+
+def catch_up() -> float | None:
+    """The seconds until it is to be called again, or None once the action is as the sliders say.
+
+    A job is never dropped for a newer value, so that a slider which keeps moving still shows results.
+    """
+    gesture = _gesture
+    armature = bpy.context.scene.objects.get(gesture.armature_name) if gesture else None
+    if gesture is None or armature is None:
+        forget()
+        return None
+    if gesture.asked != gesture.wanted and not running:
+        gesture.asked = dict(gesture.wanted)
+        gesture.job = Job(_adjusting(armature, gesture.asked), "Adjusting", armature)
+    if gesture.job and not gesture.job.done:
+        gesture.job.advance()
+        return TICK_SECONDS
+    if gesture.asked != gesture.wanted or time.monotonic() - gesture.moved_at < _SETTLED_SECONDS:
+        return TICK_SECONDS
+
+    status.show_error(gesture.job.error if gesture.job else None)
+    forget()
+    bpy.ops.ed.undo_push(message="Adjust")
+    redraw_sidebars()
+    return None
+
+
+def forget(*_: object) -> None:
+    global _gesture
+    if _gesture and _gesture.job:
+        _gesture.job.cancel()
+    _gesture = None
+
+
+def _slider(name: str) -> object:
+    return DEFINITIONS[name](get=lambda _: _shown.get(name, 0), set=lambda _, value: _move(name, value))
+
+
+class Sliders(bpy.types.PropertyGroup):
+    __annotations__ = {name: _slider(name) for name in DEFINITIONS}
