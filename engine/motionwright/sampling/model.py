@@ -16,7 +16,7 @@ from ..networks.transformer import MotionTransformer
 from ..spaces.space import State
 from .conversion import to_motions
 from .corrections import Correction
-from .spec import ModelSpec, model_file, read_model
+from .spec import WEIGHTS, ModelSpec, model_file, read_model
 
 _CLIPS_A_PASS = 4
 """Larger batches take more memory and are no faster."""
@@ -39,6 +39,8 @@ class TextModel:
         self.schedule = spec.schedule
         self.fps = spec.fps
         self.encoder = encoder
+        self.is_bundled = False
+        """Whether its words and actions are those of the catalogue. A fine-tuned model may know others."""
         self.device = encoder.device
         network.to(self.device).eval().requires_grad_(False)
         network.cast_blocks(dtype or fast_dtype(self.device))
@@ -48,8 +50,11 @@ class TextModel:
 
     @classmethod
     def load(cls, model: str | Path, device: torch.device, dtype: torch.dtype | None = None) -> Self:
-        spec, network = read_model(model_file(model))
-        return cls(spec, network, shared_encoder(spec.text, device), dtype)
+        path = model_file(model)
+        spec, network = read_model(path)
+        loaded = cls(spec, network, shared_encoder(spec.text, device), dtype)
+        loaded.is_bundled = path.parent == WEIGHTS
+        return loaded
 
     def frames(self, seconds: float) -> int:
         """How many of the model's frames last this long; at least one."""
