@@ -20,12 +20,18 @@ from ...solve.key_poses import set_key_poses
 from .abrupt import with_abrupt_starts
 from .level_eyes import with_level_eyes
 from .looking import with_looks
+from .props.carrying import with_hold
+from .props.hold import Hold
 from .script import HINT, Script
 
 Mask = Bool[np.ndarray, "frames joints"]
 
 _FREEING_SECONDS = 0.4
 """The time over which a change fades in beside a frame that must stay as it is."""
+_GLANCE_SECONDS = 0.4
+"""How long before the hand arrives the eyes are on a prop."""
+_GLANCE_SHARE = 0.7
+"""How much of the way to it the face turns. The eyes go the rest."""
 
 
 def _except_where_fixed(changed: Motion, original: Motion, fixed: Mask) -> Motion:
@@ -55,6 +61,17 @@ def _held_gaze(motion: Motion, look: LookAt, fixed: Mask) -> Goals:
     return Goals.of_motion(motion, is_held & ~fixed, np.zeros((len(motion), 3), bool), look.label)
 
 
+def _glances(holds: Sequence[Hold], fps: float) -> list[LookAt]:
+    """Looks at each prop as the hand nears it, and at the place where it is put down."""
+    glances = []
+    for hold in holds:
+        for frame, displacement in ((hold.frame, hold.taken_from), (hold.until, hold.left_at)):
+            if displacement is not None:
+                first = max(frame - round(_GLANCE_SECONDS * fps), 0)
+                glances.append(LookAt(displacement.point(hold.grips.shape.points.mean(0)), first, frame))
+    return glances
+
+
 class Acted(NamedTuple):
     """What to hand to `finish`."""
 
@@ -77,7 +94,18 @@ def acted(motion: Motion, goals: Goals, script: Script, body: Body, frozen: Mask
     fixed = frozen | _turned_by_pins(goals, frozen.shape)
     fixed[:, list(motion.skeleton.parts["neck_and_head"])] |= fixed[:, [HEAD]]
     looks = script.of_kind(LookAt)
-    motion = _except_where_fixed(with_looks(with_level_eyes(motion, script), looks), motion, fixed)
-    if looks:
-        goals = Goals.joined([goals, *(_held_gaze(motion, look, fixed) for look in looks)])
-    return Acted(motion, goals, ())
+    holds = script.of_kind(Hold)
+    looking = with_looks(with_level_eyes(motion, script), _glances(holds, motion.fps), _GLANCE_SHARE)
+    motion = _except_where_fixed(with_looks(looking, looks), motion, fixed)
+
+    added = []
+    conditions = []
+    is_keyed = frozen | (fixed & fixed[:, motion.skeleton.parent_or_self] & fixed[:, [PELVIS]])
+    for hold in holds:
+        posed, its_goals, its_conditions = with_hold(motion, goals, script, hold)
+        motion = _except_where_fixed(posed, motion, is_keyed)
+        is_free = freedom(is_keyed, _FREEING_SECONDS * motion.fps) == 1
+        added.append(its_goals[is_free[its_goals.frame, its_goals.joint]])
+        conditions.append(its_conditions)
+    added += [_held_gaze(motion, look, fixed) for look in looks]
+    return Acted(motion, Goals.joined([goals, *added]) if added else goals, conditions)

@@ -1,34 +1,38 @@
-"""Shots that are rehearsed first: an impact becomes ordinary pins once it is known what the body would do."""
+"""Shots that are rehearsed first: an impact or a prop becomes ordinary pins once it is known what the body would do."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import partial
 from itertools import pairwise
 
 from ...body.motion import Motion
-from ...pins.cue import Cue
+from ...finishing.fitting import Body, as_body
 from ...pins.look_at import LookAt
 from ...pins.pin import Pin, check_within
-from ...progress import Progress, part
+from ...pins.prop import Prop
+from ...progress import Progress, part, silent
 from ..blocks import Block
 from ..directions import Direction
 from ..window_sampler import WindowSampler
 from .impacts import Strike, best_strike, planned_impact, trial_takes
 from .looking import missed_looks
+from .props.grips import Grips
+from .props.hold import Hold
+from .props.planning import check_hands_are_free, planned_prop
+from .props.results import missed_second_hands
+from .props.uses import with_hand_named
 from .script import HINT, Script
-from .whereabouts import Whereabouts
+from .whereabouts import Whereabouts, needs_planning
 
 Make = Callable[[Script, Sequence[int], Progress], list[Motion]]
 """Gives a script's finished motion for each seed."""
 
+_PLANNING_SHARE = 0.5
+"""Of the progress bar."""
 _OWN_BLOCK_FAVOUR = 3
 """How many times better a neighbouring block's strike must be to be used instead."""
 _STRIKE_SECONDS = 0.8
 """Such a block is lengthened to this long on each side of the impact."""
-
-
-def _is_impact(direction: Direction) -> bool:
-    return isinstance(direction, Pin) and direction.impact
 
 
 def _frames_between(impacts: Sequence[Pin], frames: range) -> list[range]:
@@ -55,28 +59,69 @@ def _strike_for(pin: Pin, script: Script, trials_of: Callable[[Block], list[Moti
     return best, strikes[best]
 
 
-def _planned(
-    script: Script, rehearse: Callable[[Script], Motion], sampler: WindowSampler, seed: int
-) -> Script:
-    """The script with pins in place of its impacts."""
-    impacts = sorted((pin for pin in script.of_kind(Pin) if pin.impact), key=lambda pin: pin.frame)
-    directions = [direction for direction in script.directions if not _is_impact(direction)]
-    rehearsal = rehearse(script.with_directions([each for each in directions if not isinstance(each, Cue)]))
-    check_within(impacts, len(rehearsal))
-    fps = rehearsal.fps
-    whereabouts = Whereabouts(script, rehearsal)
+class _Planner:
+    """Takes one seed's impacts and props in the order of their frames, and puts ordinary directions in their place."""
 
-    @cache
-    def trials_of(block: Block) -> list[Motion]:
-        return trial_takes(block.prompt, seed if block.seed is None else block.seed, sampler, fps)
+    def __init__(self, make: Make, script: Script, sampler: WindowSampler, body: Body, seed: int) -> None:
+        self._sampler = sampler
+        self._body = body
+        self._seed = seed
+        self._asked = script
+        self._script = script.with_directions(
+            [each for each in script.directions if not needs_planning(each)]
+        )
+        self._trials: dict[Block, list[Motion]] = {}
+        self._whereabouts = Whereabouts(
+            script, lambda directions: make(self._script.with_directions(directions), [seed], silent)[0]
+        )
 
-    for pin, free in zip(impacts, _frames_between(impacts, script.frames), strict=True):
-        number, strike = _strike_for(pin, script, trials_of)
-        if number != script.span_at(pin.frame):
+    def planned(self, progress: Progress) -> Script:
+        impacts = sorted((pin for pin in self._asked.of_kind(Pin) if pin.impact), key=lambda pin: pin.frame)
+        all_grips = [Grips(prop, self._body) for prop in self._asked.of_kind(Prop)]
+        check_hands_are_free(all_grips, self._asked)
+        free_frames = _frames_between(impacts, self._asked.frames)
+        steps = [
+            (pin.frame, partial(self._add_impact, pin, free))
+            for pin, free in zip(impacts, free_frames, strict=True)
+        ]
+        steps += [(grips.prop.frame, partial(self._add_prop, grips)) for grips in all_grips]
+        for number, (_frame, step) in enumerate(sorted(steps, key=lambda timed: timed[0])):
+            progress(number / len(steps))
+            step()
+        return self._script
+
+    def _add(self, directions: Sequence[Direction]) -> None:
+        """The user's own come last, so that their hand shapes hold."""
+        self._script = self._script.with_directions([*directions, *self._script.directions])
+
+    def _trials_of(self, block: Block) -> list[Motion]:
+        if block not in self._trials:
+            seed = self._seed if block.seed is None else block.seed
+            self._trials[block] = trial_takes(
+                block.prompt, seed, self._sampler, self._whereabouts.rehearsal.fps
+            )
+        return self._trials[block]
+
+    def _add_impact(self, pin: Pin, free: range) -> None:
+        check_within([pin], len(self._whereabouts.rehearsal))
+        number, strike = _strike_for(pin, self._script, self._trials_of)
+        if number != self._script.span_at(pin.frame):
+            fps = strike.take.fps
             margin = round(_STRIKE_SECONDS * fps)
-            script = script.with_span_over(number, range(pin.frame - margin, pin.frame + margin), fps)
-        directions += planned_impact(pin, strike, free, whereabouts)
-    return script.with_directions(directions)
+            self._script = self._script.with_span_over(
+                number, range(pin.frame - margin, pin.frame + margin), fps
+            )
+        self._add(planned_impact(pin, strike, free, self._whereabouts))
+
+    def _add_prop(self, grips: Grips) -> None:
+        def rehearse_with(pins: Sequence[Pin]) -> None:
+            self._whereabouts.rehearse_again([*self._script.directions, *pins])
+
+        if grips.prop.frame < 0 or grips.prop.last >= self._script.frames.stop:
+            check_within([grips.prop], len(self._whereabouts.rehearsal))
+        hold, others = planned_prop(grips, self._script, self._whereabouts, rehearse_with)
+        self._add([hold, *others])
+        self._script = with_hand_named(self._script, hold)
 
 
 def _for_variation(script: Script, variation: int) -> Script:
@@ -91,28 +136,30 @@ def _for_variation(script: Script, variation: int) -> Script:
 def _with_misses_of_cues(motion: Motion, script: Script) -> Motion:
     misses = [miss for miss in motion.misses if miss.pin != HINT]
     misses += missed_looks(motion, script.of_kind(LookAt))
+    missed = {miss.pin for miss in misses}
+    misses += [miss for miss in missed_second_hands(motion, script.of_kind(Hold)) if miss.pin not in missed]
     return replace(motion, misses=tuple(sorted(misses, key=lambda miss: miss.frame)))
 
 
-def _rehearsed_and_made(
-    make: Make, script: Script, sampler: WindowSampler, seed: int, progress: Progress
-) -> Motion:
-    script = _planned(script, lambda draft: make(draft, [seed], part(progress, 0, 0.5))[0], sampler, seed)
-    (motion,) = make(script, [seed], part(progress, 0.5, 1))
-    return _with_misses_of_cues(motion, script)
-
-
 def staged(
-    make: Make, script: Script, sampler: WindowSampler, seeds: Sequence[int], progress: Progress
+    make: Make,
+    script: Script,
+    sampler: WindowSampler,
+    seeds: Sequence[int],
+    progress: Progress,
+    body: Body | None = None,
 ) -> list[Motion]:
-    """What `make` gives for each seed, after a rehearsal if the script needs one."""
-    if any(map(_is_impact, script.directions)):
-        stages = [
-            part(progress, number / len(seeds), (number + 1) / len(seeds)) for number in range(len(seeds))
-        ]
-        return [
-            _rehearsed_and_made(make, _for_variation(script, variation), sampler, seed, stage)
-            for variation, (seed, stage) in enumerate(zip(seeds, stages, strict=True))
-        ]
-    motions = make(script, seeds, progress)
-    return [_with_misses_of_cues(motion, script) for motion in motions] if script.cues else motions
+    """What `make` gives for each seed, once the script's impacts and props have been planned for that seed."""
+    if not any(map(needs_planning, script.directions)):
+        motions = make(script, seeds, progress)
+        return [_with_misses_of_cues(motion, script) for motion in motions] if script.cues else motions
+    motions = []
+    for variation, seed in enumerate(seeds):
+        stage = part(progress, variation / len(seeds), (variation + 1) / len(seeds))
+        planner = _Planner(
+            make, _for_variation(script, variation), sampler, body or as_body(sampler.body), seed
+        )
+        planned = planner.planned(part(stage, 0, _PLANNING_SHARE))
+        (motion,) = make(planned, [seed], part(stage, _PLANNING_SHARE, 1))
+        motions.append(_with_misses_of_cues(motion, planned))
+    return motions

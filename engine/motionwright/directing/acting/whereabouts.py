@@ -1,11 +1,15 @@
 """`Whereabouts`: where the body is on the floor when it sets about a strike or a reach."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 from jaxtyping import Float
 
 from ...body.motion import Motion
 from ...body.skeleton import HORIZONTAL, PELVIS
+from ...pins.cue import Cue
 from ...pins.pin import KeyPose, Pin
+from ...pins.prop import Prop
 from ..directions import Direction
 from ..paths import Route
 from .script import Script
@@ -16,15 +20,34 @@ _SETTLED_SECONDS = 0.5
 """A body that is placed this near to a frame has no time to go anywhere else."""
 
 
+def needs_planning(direction: Direction) -> bool:
+    return isinstance(direction, Prop) or (isinstance(direction, Pin) and direction.impact)
+
+
 class Whereabouts:
     """Read from a rehearsal where the user's pins lead the body, and otherwise from the stances planned so far."""
 
-    def __init__(self, script: Script, rehearsal: Motion) -> None:
-        """The `rehearsal` is the shot without its impacts and props."""
+    def __init__(self, script: Script, rehearse: Callable[[Sequence[Direction]], Motion]) -> None:
+        """`rehearse` makes the shot with other directions. It is called only if it is needed."""
         self._script = script
-        self.rehearsal = rehearsal
+        self._rehearse = rehearse
+        self._rehearsed = script.directions
+        self._rehearsal: Motion | None = None
         self._led = [frames for frames in map(self._placed_frames, script.directions) if frames]
         self._stances: dict[int, Point] = {}
+
+    @property
+    def rehearsal(self) -> Motion:
+        """The shot without its impacts and cues."""
+        if self._rehearsal is None:
+            self._rehearsal = self._rehearse(
+                [each for each in self._rehearsed if not (needs_planning(each) or isinstance(each, Cue))]
+            )
+        return self._rehearsal
+
+    def rehearse_again(self, directions: Sequence[Direction]) -> None:
+        self._rehearsed = directions
+        self._rehearsal = None
 
     def _placed_frames(self, direction: Direction) -> range:
         """The frames on which a direction says where on the floor the body is."""

@@ -1,0 +1,195 @@
+"""Planning a prop's pick-up and put-down as pins, which bring the body there and steer its reach."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....body import quaternions
+from ....body.motion import Motion
+from ....body.skeleton import FORWARD, HORIZONTAL, JOINTS, LEFT, PELVIS, UP, WRISTS
+from ....pins.pin import Pin
+from ..script import HINT
+from ..whereabouts import Whereabouts
+from .grips import PALM, Grips
+from .hold import Hold
+from .rigid import Rigid
+from .shape import Vector
+from .stances import Stance, arm_length, best_stance, shoulder_at_rest
+from .surfaces import Surfaces
+
+STILL_SECONDS = 0.07
+"""On each side of a pick-up or a put-down, how long the hand rests on the prop."""
+
+_STANDING_SECONDS = 0.3
+"""On each side of it, how long the body is asked to stand in its place."""
+_SEATED_SHARE = 0.75
+"""Of their standing height. Hips that stay lower than this are seated or kneeling, and go nowhere."""
+_SEATED_SECONDS = 0.7
+_RELAXED_METRES = 0.02
+"""How much lower than in its T-pose a body stands at ease."""
+_TURNS = 24
+"""The number of headings in which a prop may be put down."""
+_PUT_BACK_BONUS_METRES = 0.5
+"""A prop goes back where it was, unless another spot is this much nearer."""
+_FURTHEST_SPOT_METRES = 1.5
+"""From the easiest place to put a thing. With no surface so near, it goes on the floor."""
+_FURTHEST_SEATED_SPOT_METRES = 0.6
+_OWN_SEAT_METRES = 0.35
+
+
+def _ground_under(rehearsal: Motion, frame: int) -> float:
+    """The height of the ground, from the lowest that a toe comes within half a second."""
+    margin = round(rehearsal.fps / 2)
+    toes = rehearsal.skeleton.toes
+    lowest = rehearsal.positions[max(frame - margin, 0) : frame + margin + 1, toes, 1].min()
+    height = float(lowest - rehearsal.rest_positions[toes, 1].min())
+    return height if abs(height) > 2 * _RELAXED_METRES else 0.0
+
+
+class Reach:
+    """The body about to reach for something on one frame."""
+
+    def __init__(self, grips: Grips, frame: int, frames: range, whereabouts: Whereabouts) -> None:
+        self._grips = grips
+        self._frame = frame
+        self._frames = frames
+        self._whereabouts = whereabouts
+        rehearsal = whereabouts.rehearsal
+        self._fps = rehearsal.fps
+        self._ground = _ground_under(rehearsal, frame)
+        hips = rehearsal.root[self._around(_SEATED_SECONDS), 1].max() - self._ground
+        self._is_seated = hips < _SEATED_SHARE * rehearsal.rest_positions[PELVIS, 1]
+        self._is_led = whereabouts.is_led_at(frame)
+        self._heading = float(rehearsal.headings[frame])
+
+    def _around(self, seconds: float) -> slice:
+        margin = round(seconds * self._fps)
+        return slice(
+            max(self._frame - margin, self._frames.start), min(self._frame + margin + 1, self._frames.stop)
+        )
+
+    def _surfaces_around(self, point: Vector) -> Surfaces:
+        surfaces = self._grips.prop.surfaces
+        return Surfaces.around(
+            None if surfaces is None else np.asarray(surfaces), point * HORIZONTAL + self._ground * UP
+        )
+
+    def stance(
+        self, wrists: list[Rigid], costs: np.ndarray, base: Vector, start: Vector | None = None
+    ) -> Stance:
+        """Where to stand, and which of the poses to reach, for a prop whose underside is at `base`."""
+        stays = self._is_led or (self._is_seated and start is not None)
+        start = self._whereabouts.before(self._frame) if start is None else start
+        stance = best_stance(
+            wrists,
+            costs,
+            self._grips.sides,
+            self._grips.body,
+            start + self._ground * UP,
+            self._heading if stays else None,
+            self._surfaces_around(base),
+            base[1],
+        )
+        self._whereabouts.stand(self._frame, stance.place)
+        return stance
+
+    def rehearsed_place(self) -> Vector:
+        return self._whereabouts.rehearsal.root[self._frame] * HORIZONTAL
+
+    def spot(self, came_from: Vector | None) -> Vector:
+        """The handiest place for the prop's underside: where it `came_from`, on a surface, or on the floor."""
+        grips = self._grips
+        body = grips.body
+        place = self.rehearsed_place()
+        radius = np.median(np.linalg.norm((grips.shape.points - grips.base) * HORIZONTAL, axis=1))
+        aside = np.mean([shoulder_at_rest(body, side)[0] for side in grips.sides]) * LEFT
+        ahead = (0.8 * arm_length(body, grips.sides[0]) + radius) * FORWARD
+        easiest = place + quaternions.rotate(quaternions.yaw(np.float64(self._heading)), ahead + aside)
+
+        spots = self._surfaces_around(place).spots(float(radius))
+        spots = spots[np.linalg.norm((spots - place) * HORIZONTAL, axis=1) > _OWN_SEAT_METRES]
+        distances = np.linalg.norm((spots - easiest) * HORIZONTAL, axis=1)
+        if came_from is not None:
+            spots = np.vstack([spots, came_from])
+            distances = np.append(
+                distances, np.linalg.norm((came_from - easiest) * HORIZONTAL) - _PUT_BACK_BONUS_METRES
+            )
+        stays = self._is_seated or self._is_led
+        if len(spots) and distances.min() < (
+            _FURTHEST_SEATED_SPOT_METRES if stays else _FURTHEST_SPOT_METRES
+        ):
+            return spots[distances.argmin()]
+        return easiest + self._ground * UP
+
+    def pins(self, stance: Stance, wrists: list[Rigid]) -> list[Pin]:
+        """The pins that hold the wrists in these poses, and the hints that put the body in its stance."""
+        grips = self._grips
+        still = self._around(STILL_SECONDS)
+        pins = [
+            Pin(
+                JOINTS[WRISTS[side]],
+                still.start,
+                wrist.position,
+                wrist.rotation,
+                still.stop - 1,
+                name=grips.prop.label,
+            )
+            for side, wrist in zip(grips.sides, wrists, strict=True)
+        ]
+        if self._is_led:
+            return pins
+        standing = self._around(_STANDING_SECONDS)
+
+        def hint(joint: int, **what: object) -> Pin:
+            return Pin(JOINTS[joint], standing.start, until=standing.stop - 1, name=HINT, **what)  # type: ignore[arg-type]
+
+        pins.append(hint(PELVIS, position=stance.place, axes="xz"))
+        pins.append(hint(PELVIS, rotation=quaternions.yaw(np.float64(stance.heading)), rotation_axes="y"))
+        shoulder = shoulder_at_rest(grips.body, grips.sides[0])[1] + self._ground
+        needs_no_bending = wrists[0].position[1] > shoulder - 1.15 * arm_length(grips.body, grips.sides[0])
+        if needs_no_bending and not self._is_seated:
+            pins.append(
+                hint(
+                    PELVIS,
+                    position=grips.body.offsets[PELVIS] + (self._ground - _RELAXED_METRES) * UP,
+                    axes="y",
+                )
+            )
+        return pins
+
+
+def picked_up(grips: Grips, until: int, lying: Rigid, reach: Reach) -> tuple[Hold, list[Pin]]:
+    """The hold that takes the prop from its displacement `lying`, and its pins."""
+    options = [lying @ wrists for wrists in grips.wrists]
+    stance = reach.stance(options, grips.costs, lying.point(grips.base))
+    hold = replace(Hold.in_way(grips, stance.option, until), taken_from=lying)
+    return hold, reach.pins(stance, [option[stance.option] for option in options])
+
+
+def _resting_rotation(hold: Hold) -> np.ndarray:
+    """How the prop is turned when it rests: as it lay or, for a long thing that never did, flat under the palm."""
+    if hold.taken_from is not None:
+        return hold.taken_from.rotation
+    if hold.grips.is_upright:
+        return quaternions.IDENTITY
+    return quaternions.between(hold.wrists[0].direction(PALM), -UP)
+
+
+def put_down(hold: Hold, reach: Reach) -> tuple[Hold, list[Pin]]:
+    """The hold that ends with the prop at rest on its spot, and the pins for that."""
+    grips = hold.grips
+    resting = Rigid.taking(grips.base, np.zeros(3), _resting_rotation(hold))
+    lowest = resting.point(np.asarray(grips.prop.triangles).reshape(-1, 3))[:, 1].min()
+    if grips.prop.put_down is None:
+        spot = reach.spot(hold.taken_from and hold.taken_from.point(grips.base))
+        start = reach.rehearsed_place()
+    else:
+        spot = np.asarray(grips.prop.put_down)
+        start = None
+
+    turns = quaternions.yaw(np.arange(_TURNS) * 2 * np.pi / _TURNS)
+    displacements = Rigid(np.tile(spot - lowest * UP, (_TURNS, 1)), turns) @ resting
+    options = [displacements @ wrist for wrist in hold.wrists]
+    stance = reach.stance(options, np.zeros(_TURNS), spot, start)
+    pins = reach.pins(stance, [option[stance.option] for option in options])
+    return replace(hold, left_at=displacements[stance.option]), pins

@@ -1,0 +1,56 @@
+"""What came of a prop in a finished motion: its own movement, and whether both hands stayed on it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+from ....body.motion import Miss, Motion
+from ....body.skeleton import WRISTS
+from ....finishing.fitting import Body, as_it_is
+from ....pins.prop import Prop
+from .conditions import second_hand_errors
+from .grips import Grips
+from .hold import Hold
+from .rigid import Rigid
+
+_ON_THE_PROP_METRES = 0.01
+_ON_THE_PROP_DEGREES = 10
+
+
+class PropTrack(NamedTuple):
+    """On each frame, a point p of the prop as it lay is at `rotate(rotation, p) + translation`."""
+
+    translation: Float[np.ndarray, "frames 3"]
+    rotation: Float[np.ndarray, "frames 4"]
+
+
+def wrist_in_hand(grips: Grips) -> Rigid:
+    """The first wrist's pose, as the prop lies, if the prop is in the hand from the start."""
+    grip = grips.prop.grip
+    return grips.wrists[0][0] if grip is None else Rigid(np.asarray(grip.position), np.asarray(grip.rotation))
+
+
+def prop_track(motion: Motion, prop: Prop, body: Body | None = None) -> PropTrack:
+    """How the prop moves in a motion that was made with it, for the same `body`."""
+    wrist = Rigid.of_joint(motion, WRISTS[prop.side])
+    gripping = wrist[prop.frame] if prop.frame else wrist_in_hand(Grips(prop, body or as_it_is(motion)))
+    held_frames = np.arange(len(motion)).clip(prop.frame, prop.until)
+    displacement = wrist[held_frames] @ gripping.inverse()
+    return PropTrack(displacement.position, displacement.rotation)
+
+
+def missed_second_hands(motion: Motion, holds: list[Hold]) -> list[Miss]:
+    """Each two-handed prop that the second hand comes off, at its worst frame."""
+    misses = []
+    for hold in holds:
+        if not hold.grips.is_two_handed:
+            continue
+        errors = second_hand_errors(motion, hold)[hold.frames]
+        metres, radians = np.linalg.norm(errors.reshape(-1, 2, 3), axis=-1).T
+        degrees = np.degrees(radians)
+        severity = np.maximum(metres / _ON_THE_PROP_METRES, degrees / _ON_THE_PROP_DEGREES)
+        worst = int(severity.argmax())
+        if severity[worst] > 1:
+            misses.append(Miss(hold.label, hold.frame + worst, float(metres[worst]), float(degrees[worst])))
+    return misses

@@ -1,0 +1,132 @@
+"""Choosing where to stand for a reach, together with the grip that bends the wrists least from there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+
+from ....body import quaternions
+from ....body.arrays import dot, unit
+from ....body.skeleton import ELBOWS, FORWARD, HORIZONTAL, LEFT, LINEAGE, SHOULDERS, UP, WRISTS
+from ....finishing.fitting import Body
+from .grips import FINGERS, OUTWARD, PALM
+from .rigid import Rigid
+from .shape import Points, Vector
+from .surfaces import Surfaces
+
+_BEARINGS = 24
+_EASY_REACH_SHARE = 0.72
+"""Of an arm's length: how far ahead of the body a wrist is at ease."""
+_REACH_SHARES = np.array([0.5, 0.72, 0.95, 1.2, 1.5, 1.8])
+"""Those that are tried. The last ones lean over a table."""
+_REACH_COST = 2.0
+"""For each squared arm's length by which a reach differs from the easy one."""
+_WALKING_COST = 0.8
+"""For each metre."""
+_SETTING_OFF_COST = 0.15
+_BLOCKED_COST = 20.0
+"""Of standing in a table. Walking through one costs a quarter of it."""
+_WAY_SAMPLES = 12
+_ASIDE_SHARE = 0.7
+"""How far towards its own shoulder one hand works, from the middle of the body."""
+_SHOULDER_OVER_HAND_SHARE = 0.8
+"""Of an arm's length. For anything lower than this under the shoulder, the body bends down."""
+_ELBOW_DROP = 0.55
+"""How much a bent arm's forearm is tilted up from the line from the shoulder to the wrist."""
+_PALM_TURN_COST = 0.35
+"""For each squared radian that the palm is turned from its easiest, where a bent wrist costs 1."""
+_FROM_BELOW_COST = 10.0
+"""Of a wrist that would be under the surface that the prop lies on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stance:
+    place: Vector
+    """On the ground."""
+    heading: float
+    option: int
+    """Which of the poses of the wrists it reaches."""
+
+
+def arm_length(body: Body, side: int) -> float:
+    return float(np.linalg.norm(body.offsets[[ELBOWS[side], WRISTS[side]]], axis=1).sum())
+
+
+def shoulder_at_rest(body: Body, side: int) -> Vector:
+    return LINEAGE[SHOULDERS[side]] @ body.offsets
+
+
+def _angles(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.arccos(dot(unit(first), unit(second))[..., 0].clip(-1, 1))
+
+
+def _strain(
+    wrists: Rigid, side: int, places: Points, turns: Float[np.ndarray, "stances 4"], body: Body
+) -> np.ndarray:
+    """For each stance and each pose of the wrist, how far that wrist is bent and twisted."""
+    shoulders = (places + quaternions.rotate(turns, shoulder_at_rest(body, side)))[:, None]
+    way = wrists.position - shoulders
+    arm = arm_length(body, side)
+    way[..., 1] = way[..., 1].clip(-_SHOULDER_OVER_HAND_SHARE * arm)
+    ahead = quaternions.rotate(turns, FORWARD)[:, None]
+    inward = -OUTWARD[side] * quaternions.rotate(turns, LEFT)[:, None]
+    is_bent = (wrists.position[:, 1:2] - shoulders[..., 1:2] > -_SHOULDER_OVER_HAND_SHARE * arm).astype(float)
+    forearm = unit(way) + _ELBOW_DROP * is_bent * (UP + inward / 3)
+    bend = _angles(wrists.direction(FINGERS[side]), forearm)
+    twist = _angles(wrists.direction(PALM), inward - UP - (1 - is_bent) * ahead)
+    return bend**2 + _PALM_TURN_COST * twist**2
+
+
+def _facing(ways: Points, aside: float) -> Float[np.ndarray, " stances"]:
+    """The headings with which a point this far off is ahead, and `aside` metres to the left."""
+    distances = np.linalg.norm(ways, axis=1).clip(2 * abs(aside) + 1e-9)
+    return np.arctan2(ways[:, 0], ways[:, 2]) - np.arcsin(aside / distances)
+
+
+def _places_around(centre: Vector, arm: float) -> Points:
+    bearings = quaternions.rotate(quaternions.yaw(np.arange(_BEARINGS) * 2 * np.pi / _BEARINGS), FORWARD)
+    return centre + (bearings[:, None] * arm * _REACH_SHARES[:, None]).reshape(-1, 3)
+
+
+def best_stance(
+    wrists: list[Rigid],
+    costs: Float[np.ndarray, " options"],
+    sides: list[int],
+    body: Body,
+    start: Vector,
+    heading: float | None,
+    surfaces: Surfaces,
+    lowest: float,
+) -> Stance:
+    """Where to stand, coming from `start`, and which of the options to take. With a `heading` the body stays there.
+
+    Each option is a pose for each of the `wrists`, with its cost. `lowest` is the height that the prop lies at.
+    """
+    arm = arm_length(body, sides[0])
+    middles = np.mean([wrist.position for wrist in wrists], axis=0)
+    centre = middles.mean(0) * HORIZONTAL + start * UP
+    aside = _ASIDE_SHARE * np.mean([shoulder_at_rest(body, side)[0] for side in sides])
+    if heading is None:
+        straight = centre + unit(start - centre) * arm * _REACH_SHARES[:, None]
+        places = np.vstack([start, straight, _places_around(centre, arm)])
+        headings = _facing(centre - places, aside)
+    else:
+        places = start[None]
+        headings = np.array([heading])
+    turns = quaternions.yaw(headings)
+
+    total = costs + np.mean(
+        [_strain(*pair, places, turns, body) for pair in zip(wrists, sides, strict=True)], axis=0
+    )
+    total += _FROM_BELOW_COST * np.any([wrist.position[:, 1] < lowest for wrist in wrists], axis=0)
+    reaches = dot(middles - places[:, None], quaternions.rotate(turns, FORWARD)[:, None])[..., 0] / arm
+    total += _REACH_COST * (reaches - _EASY_REACH_SHARE) ** 2
+
+    metres = np.linalg.norm(places - start, axis=1)
+    on_the_way = start + np.linspace(0.3, 1, _WAY_SAMPLES)[:, None, None] * (places - start)
+    obstacles = surfaces.block(places) + surfaces.block(on_the_way).any(0) / 4
+    total += ((metres > 0) * (_SETTING_OFF_COST + _BLOCKED_COST * obstacles) + _WALKING_COST * metres)[
+        :, None
+    ]
+    stance, option = np.unravel_index(total.argmin(), total.shape)
+    return Stance(places[stance], float(headings[stance]), int(option))

@@ -1,0 +1,160 @@
+"""What each block does with a prop, and making sure that the right hand does it."""
+
+import re
+from dataclasses import replace
+from enum import Enum, auto
+
+import numpy as np
+from jaxtyping import Bool, Float
+from scipy import ndimage
+
+from ....body import quaternions
+from ....body.easing import freedom, smoothstep
+from ....body.mirroring import mirrored
+from ....body.motion import Motion
+from ....body.skeleton import BODY_PARTS, PELVIS, WRISTS
+from ...blocks import Block
+from ..script import Script
+from .hold import Hold
+
+Share = Float[np.ndarray, " frames"]
+
+
+class Use(Enum):
+    CARRY = auto()
+    """The block is about something else."""
+    WIELD = auto()
+    """The prop goes where the model puts the hand."""
+    TIP = auto()
+    """The same, even for a prop that is otherwise kept upright."""
+    DRINK = auto()
+    EAT = auto()
+    AIM = auto()
+
+
+def _words(*beginnings: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(beginnings)})", re.IGNORECASE)
+
+
+_WORDS_OF_USES = {
+    Use.DRINK: _words("drink", "drank", "sip", "swig", "gulp", "chug"),
+    Use.EAT: _words(r"eat(?:s|ing)?\b", "bit(?:e|ing)", "sniff", "smell", "tast(?:e|ing)", "lick"),
+    Use.AIM: _words(r"aim(?:s|ing)?\b", "shoot", r"fir(?:es?|ing)\b"),
+    Use.TIP: _words("pour", "throw", "toss", "smash", "phone", "spill", "empt(?:y|ie)"),
+    Use.WIELD: _words(
+        *("swing", "slash", "stab", "thrust", "attack", "strik", "chop", "hack", "hammer", "parr(?:y|ie)"),
+        *("block", "combo", "combat", "fight", "toast", "cheers", "offer", "reload", "sweep", "dig", "cast"),
+    ),
+}
+"""The first that matches counts."""
+_ONLY_CARRIES = _words(
+    "pick",
+    "grab",
+    "tak(?:e|ing)",
+    "put",
+    "plac(?:e|ing)",
+    "carr(?:y|ie)",
+    "hold",
+    "idle",
+    "stand",
+    "walk",
+    "run",
+    "jog",
+    "sit",
+)
+_NAMES_A_SIDE = re.compile(r"\b(?:left|right|both|two)[- ](?:hand|arm)", re.IGNORECASE)
+
+_CHANGE_SECONDS = 0.5
+"""The time in which an arm goes from one use to the next."""
+_CLEARLY_BUSIER_METRES = 0.1
+"""By this much one hand must be busier than the other for the action to be that hand's."""
+_BUSY_SECONDS = 0.12
+"""A hand's business is its height, plus the distance that it covers in this time."""
+_PINNED_SECONDS = 0.8
+"""Hands are not exchanged this near to a pin on either."""
+
+
+def use_in(block: Block, thing: str) -> Use:
+    text = block.description
+    for use, words in _WORDS_OF_USES.items():
+        if words.search(text):
+            return use
+    is_named = any(word in text.lower() for word in re.findall(r"[^\W\d_]{3,}", thing.lower()))
+    return Use.WIELD if is_named and not _ONLY_CARRIES.search(text) else Use.CARRY
+
+
+def with_hand_named(script: Script, hold: Hold) -> Script:
+    """The script with the prop's hand named in each prompt that uses the prop and names none."""
+    prop = hold.grips.prop
+    blocks = []
+    for frames, block in script.spans:
+        is_held = frames.start <= hold.until and hold.frame < frames.stop
+        needs_a_hand = use_in(block, prop.thing) != Use.CARRY and not (
+            block.layers or hold.grips.is_two_handed
+        )
+        if is_held and needs_a_hand and not _NAMES_A_SIDE.search(block.prompt):
+            prompt = f"{block.prompt} with the {prop.hand} hand"
+            block = replace(block, prompt=prompt, reading=prompt)
+        blocks.append(block)
+    return replace(script, blocks=blocks) if len(blocks) == len(script.blocks) else script
+
+
+def steady(values: np.ndarray, motion: Motion, seconds: float) -> np.ndarray:
+    """The values blurred over time, and round the seam of a loop."""
+    ends = "nearest" if motion.stride is None else "wrap"
+    return ndimage.gaussian_filter1d(values, seconds * motion.fps, axis=0, mode=ends)
+
+
+def frames_of_use(script: Script, hold: Hold, motion: Motion, *uses: Use) -> Bool[np.ndarray, " frames"]:
+    is_used = np.zeros(len(motion), bool)
+    for frames, block in script.spans:
+        is_used[frames.start : frames.stop] = use_in(block, hold.grips.prop.thing) in uses
+    is_used[: script.frames.start] = is_used[script.frames.start]
+    is_used[script.frames.stop :] = is_used[script.frames[-1]]
+    return is_used
+
+
+def eased(flags: Bool[np.ndarray, " frames"], motion: Motion) -> Share:
+    """1 where the flags are set and 0 elsewhere, with a smooth change around each edge."""
+    return smoothstep(steady(flags.astype(float), motion, _CHANGE_SECONDS / 2.5) * 1.1 - 0.05)
+
+
+def _business(motion: Motion) -> Float[np.ndarray, "frames 2"]:
+    wrists = motion.positions[:, WRISTS] - motion.positions[:, [PELVIS]]
+    speeds = np.linalg.norm(np.diff(wrists, axis=0, prepend=wrists[:1]), axis=-1) * motion.fps
+    return wrists[..., 1] + _BUSY_SECONDS * speeds
+
+
+def with_hands_exchanged(
+    motion: Motion, script: Script, hold: Hold, is_pinned: Bool[np.ndarray, " frames"]
+) -> Motion:
+    """The motion with its arms exchanged in each block that the model gave to the wrong hand.
+
+    The prop's hand is to drink, and the free one to wave.
+    """
+    side = hold.grips.prop.side
+    is_free = np.zeros(len(motion))
+    is_free[hold.frames] = freedom(is_pinned[:, None], _PINNED_SECONDS * motion.fps)[hold.frames, 0]
+    business = _business(motion)
+    is_wrong = np.zeros(len(motion), bool)
+    for frames, block in script.spans:
+        during = slice(frames.start, frames.stop)
+        counts = is_free[during] > 0.5
+        if not counts.any():
+            continue
+        own, other = np.quantile(business[during][counts], 0.8, axis=0)[[side, 1 - side]]
+        if use_in(block, hold.grips.prop.thing) == Use.CARRY:
+            is_wrong[during] = own > other + _CLEARLY_BUSIER_METRES and not _NAMES_A_SIDE.search(
+                block.description
+            )
+        else:
+            is_wrong[during] = other > own + _CLEARLY_BUSIER_METRES
+    if not is_wrong.any():
+        return motion
+    share = eased(is_wrong & (is_free > 0.5), motion) * is_free
+    arms = list(BODY_PARTS["arms"])
+    rotations = motion.rotations.copy()
+    rotations[:, arms] = quaternions.slerp(
+        rotations[:, arms], mirrored(motion).rotations[:, arms], share[:, None, None]
+    )
+    return replace(motion, rotations=rotations)
