@@ -1,0 +1,92 @@
+"""`Gait`: one stride at the set's speed and frame rate, ready to be sent in any direction."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..body.motion import Motion
+from ..body.resampling import sample_at
+from ..body.skeleton import FORWARD, HORIZONTAL, UP
+from .footwork import Footwork, stances_of
+
+_FEWEST_FRAMES = 6
+"""In a cycle: two on the ground and one in the air for each foot."""
+_WALKING_CADENCE_EXPONENT = 0.45
+"""People who walk faster take quicker steps by about this power of their speed, and longer ones for the rest."""
+_RUNNING_CADENCE_EXPONENT = 0.2
+_BRISK_STRIDES = ((0.0, 1.0), (1.3, 1.17), (1.9, 1.42), (2.4, 1.6), (4.5, 2.75), (7.0, 3.8), (12.0, 5.4))
+"""Metres a second, and the stride of someone who goes at that speed in short steps. Legs cannot take a longer one
+sideways without doing the splits, so the cadence is raised to keep to it."""
+_MOST_QUICKENING = 1.35
+"""By which the cadence is raised for that. More would lose a style that is made of long steps."""
+_LONGEST_STANCE_METRES = 0.95
+"""The furthest that a planted foot can travel under the body, whatever that takes of the cadence."""
+_RUNNING_STANCE_METRES = 0.55
+"""A runner's foot is lifted after travelling this far. A walker's must wait for the other to land."""
+_WALKING_STANCE_SHARE = 0.48
+"""Of a cycle. Feet that are down for less leave the body in flight."""
+_BOUNCE_SHARES = (0.5, 1.15)
+"""The hips bounce in proportion to the stride, within these shares of what they did."""
+_MARGIN_FRAMES = 4
+"""How much of the cycles on each side the splines see."""
+
+
+@dataclass(frozen=True)
+class Gait:
+    loop: Motion
+    """Along +Z, from the landing of the left foot. Its legs are still those of the model's own stride."""
+    footwork: Footwork
+
+    @property
+    def stride_metres(self) -> float:
+        assert self.loop.stride is not None
+        return float(self.loop.stride[2])
+
+
+def gait_at(cycle: Motion, speed: float | None, fps: float) -> Gait:
+    """The gait of a loop along +Z, at exactly this speed or at its own."""
+    assert cycle.stride is not None
+    own_metres = cycle.stride[2]
+    own_seconds = len(cycle) / cycle.fps
+    own_speed = own_metres / own_seconds
+    speed = speed or own_speed
+    landings, stance_shares = stances_of(cycle)
+    is_running = stance_shares.mean() < _WALKING_STANCE_SHARE
+    exponent = _RUNNING_CADENCE_EXPONENT if is_running else _WALKING_CADENCE_EXPONENT
+    natural_seconds = own_seconds * (own_speed / speed) ** exponent
+    frames = max(_FEWEST_FRAMES, round(_cycle_seconds(natural_seconds, speed, stance_shares.max()) * fps))
+    metres = speed * frames / fps
+    if is_running:
+        shortened = np.minimum(stance_shares, _RUNNING_STANCE_METRES / metres)
+        landings = landings + (stance_shares - shortened) / 2
+        stance_shares = shortened
+
+    loop = _from_phase(cycle, landings[0] % 1, frames, fps)
+    landing_frames = np.round((landings - landings[0]) % 1 * frames).astype(int)
+    stance_frames = np.floor(stance_shares * frames).astype(int).clip(1, frames - 2)
+    footwork = Footwork.of(loop, landing_frames, stance_frames)
+
+    line = np.arange(frames)[:, None] / frames * FORWARD
+    wobble = (loop.root - own_metres * line) * HORIZONTAL
+    centre = wobble.mean(0)
+    heights = loop.root[:, 1:2]
+    bounce = np.clip(metres / own_metres, *_BOUNCE_SHARES)
+    root = metres * line + bounce * (wobble - centre) + (heights.mean() + bounce * (heights - heights.mean())) * UP
+    return Gait(
+        replace(loop, root=root, stride=metres * FORWARD, misses=()),
+        replace(footwork, footholds=footwork.footholds - centre),
+    )
+
+
+def _cycle_seconds(natural_seconds: float, speed: float, stance_share: float) -> float:
+    """The natural time for a cycle, shortened where the legs could not cover its stride in every direction."""
+    brisk_seconds = np.interp(speed, *np.transpose(_BRISK_STRIDES)) / speed
+    for_sidesteps = max(brisk_seconds, natural_seconds / _MOST_QUICKENING)
+    return min(natural_seconds, for_sidesteps, _LONGEST_STANCE_METRES / stance_share / speed)
+
+
+def _from_phase(cycle: Motion, phase: float, frames: int, fps: float) -> Motion:
+    """The loop in so many frames, starting at this share of its cycle."""
+    with_margins = cycle.cycled(np.arange(-_MARGIN_FRAMES, 2 * len(cycle) + _MARGIN_FRAMES))
+    times = _MARGIN_FRAMES + (phase + np.arange(frames) / frames) * len(cycle)
+    return replace(sample_at(with_margins, times, fps).centred(), stride=cycle.stride)

@@ -1,0 +1,49 @@
+"""Legs hung from a pelvis and bent to planned feet, with nothing kept of how they were."""
+
+from dataclasses import replace
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+from ..body import quaternions
+from ..body.motion import Motion
+from ..body.skeleton import LEFT, PELVIS
+from ..solve.feet.leg_geometry import Legs
+from ..solve.feet.leg_ik import bend_legs
+from ..solve.feet.plan import FootPlan
+from ..solve.feet.roll import pitch
+
+_FIRST_BEND = np.radians(40)
+"""Of a knee, before it is bent to its foot. It only has to show which way the knee points."""
+_SWINGING_REACH_SHARE = 0.995
+"""Of its full length, the most that a leg in the air is straightened."""
+_FLAT_WITHIN = np.radians(0.5)
+
+
+def with_legs(
+    motion: Motion,
+    ankles: Float[np.ndarray, "frames 2 3"],
+    feet: Float[np.ndarray, "frames 2 4"],
+    knees_turn: Float[np.ndarray, "frames 2"],
+    is_down: Bool[np.ndarray, "frames 2"],
+    toe_length: float | None = None,
+) -> Motion:
+    """The motion with these ankles and world rotations of the feet, and knees that point so far left of +Z."""
+    skeleton = motion.skeleton
+    thighs = quaternions.multiply(quaternions.yaw(knees_turn), quaternions.exp(-_FIRST_BEND / 2 * LEFT))
+    rotations = motion.rotations.copy()
+    rotations[:, skeleton.hips] = quaternions.multiply(quaternions.inverse(rotations[:, [PELVIS]]), thighs)
+    rotations[:, skeleton.knees] = quaternions.exp(_FIRST_BEND * LEFT)
+    rotations[:, skeleton.toes] = quaternions.IDENTITY
+    hanging = replace(motion, rotations=rotations)
+
+    tilt = pitch(feet)
+    contacts = np.stack([is_down & (tilt > -_FLAT_WITHIN), is_down & (tilt < _FLAT_WITHIN)], -1)
+    plan = FootPlan(
+        ankles=ankles,
+        rotations=feet,
+        contacts=contacts,
+        pinned=np.zeros_like(is_down),
+        reach=_SWINGING_REACH_SHARE * Legs(hanging).longest,
+    )
+    return bend_legs(hanging, plan, toe_length=toe_length)
