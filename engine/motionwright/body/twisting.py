@@ -11,6 +11,9 @@ from .motion import Motion
 
 Radians = Float[np.ndarray, "*frames"] | float
 
+SIDE_ON = np.radians(25)
+"""A chest that is turned further than this from where the body aims is meant to be, as behind a rifle or a shield."""
+
 _SHARES_OF_TWIST = (("spine1", 0.3), ("spine2", 0.35), ("spine3", 0.35))
 _SHARES_OF_HEAD_TURN = (("neck", 0.5), ("head", 0.5))
 

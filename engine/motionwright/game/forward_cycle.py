@@ -9,7 +9,7 @@ from scipy.signal import find_peaks
 from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import FORWARD, HORIZONTAL
-from ..body.twisting import chest_headings, mean_heading, twisted
+from ..body.twisting import SIDE_ON, chest_headings, mean_heading, twisted
 from ..directing.loop_seam import OVERLAP_SECONDS, close_loop, without_net_turn
 from ..directing.paths import Route
 from ..directing.pose_distance import pose_distances
@@ -36,8 +36,6 @@ _STROLLING_SPEED = 1.0
 """Metres a second, for a prompt that names a style and does not travel by itself."""
 _GOOD_COST = 0.12
 """A stride that costs no more than this is not worth steering further takes for."""
-_SIDE_ON = np.radians(25)
-"""A chest that is turned further than this is meant to be, as behind a rifle or a shield."""
 
 # What a stride is charged, beside the metres by which its ends differ.
 _SPEED_COST = 0.25
@@ -126,7 +124,7 @@ def _as_loop(stride: _Stride) -> Motion:
     loop = replace(loop.centred().moved(-float(np.arctan2(x, z))), stride=np.hypot(x, z) * FORWARD)
 
     chest = mean_heading(chest_headings(loop))
-    if abs(chest) > _SIDE_ON:
+    if abs(chest) > SIDE_ON:
         return loop
     head = mean_heading(quaternions.heading(loop.world_rotations[:, loop.skeleton.index("head")]))
     return twisted(loop, -chest, chest - head)

@@ -1,4 +1,4 @@
-"""Legs hung from a pelvis and bent to planned feet, with nothing kept of how they were."""
+"""Legs bent to feet whose every place is already planned."""
 
 from dataclasses import replace
 
@@ -35,8 +35,17 @@ def with_legs(
     rotations[:, skeleton.hips] = quaternions.multiply(quaternions.inverse(rotations[:, [PELVIS]]), thighs)
     rotations[:, skeleton.knees] = quaternions.exp(_FIRST_BEND * LEFT)
     rotations[:, skeleton.toes] = quaternions.IDENTITY
-    hanging = replace(motion, rotations=rotations)
+    return with_feet_at(replace(motion, rotations=rotations), ankles, feet, is_down, toe_length)
 
+
+def with_feet_at(
+    motion: Motion,
+    ankles: Float[np.ndarray, "frames 2 3"],
+    feet: Float[np.ndarray, "frames 2 4"],
+    is_down: Bool[np.ndarray, "frames 2"],
+    toe_length: float | None = None,
+) -> Motion:
+    """The motion with each knee bent in its own plane to these feet, and the contacts that they make."""
     tilt = pitch(feet)
     contacts = np.stack([is_down & (tilt > -_FLAT_WITHIN), is_down & (tilt < _FLAT_WITHIN)], -1)
     plan = FootPlan(
@@ -44,6 +53,6 @@ def with_legs(
         rotations=feet,
         contacts=contacts,
         pinned=np.zeros_like(is_down),
-        reach=_SWINGING_REACH_SHARE * Legs(hanging).longest,
+        reach=_SWINGING_REACH_SHARE * Legs(motion).longest,
     )
-    return bend_legs(hanging, plan, toe_length=toe_length)
+    return bend_legs(motion, plan, toe_length=toe_length)

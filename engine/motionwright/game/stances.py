@@ -6,7 +6,6 @@ their hips and knees point too differently. So the blends are made here as a gam
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -16,6 +15,7 @@ from scipy.optimize import least_squares
 from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import HORIZONTAL, LEFT, PELVIS
+from .blending import blended
 from .legs import with_legs
 from .redirecting import Course, Pose, Stance
 
@@ -30,8 +30,11 @@ _FIRST_STEPS = Stance(0.1, 0.1, 0.1, 0.03, 0.03, 0.02, 0.02)
 _SKATE_SPEED = 0.08
 """Metres a second of a blend's planted feet that cost 1."""
 _ALLOWED_SKATE_SPEED = 0.075
+"""Of their mean along the floor."""
+_ALLOWED_WITH_SINKING_SPEED = 0.088
+"""Of their mean in all directions. A blend's foot also dips, and at a run that cannot be helped."""
 _OVER_SKATE_SPEED = 0.004
-"""Each so much by which their mean is over the allowed speed costs 1 more."""
+"""Each so much by which a mean is over its allowed speed costs 1 more."""
 _APART_METRES = 0.03
 """The least by which the left ankle stays left of the right, as the hips see them."""
 _LEG_THICKNESS_METRES = 0.12
@@ -47,18 +50,6 @@ _KNEES_FROM_HIPS = np.radians(25)
 """An angle between them that costs 1."""
 _SCALES = Stance(np.radians(60), np.radians(25), np.radians(90), 0.3, 0.3, 0.06, 0.06)
 """The value of each part of a stance that costs 1."""
-
-
-def blended(one: Motion, other: Motion) -> Motion:
-    """Two clips of one length, half and half, as a game engine mixes them."""
-    both_down = None if one.contacts is None or other.contacts is None else one.contacts & other.contacts
-    return replace(
-        one,
-        root=(one.root + other.root) / 2,
-        rotations=quaternions.slerp(one.rotations, other.rotations, 0.5),
-        contacts=both_down,
-        stride=None if one.stride is None or other.stride is None else (one.stride + other.stride) / 2,
-    )
 
 
 def choose_stances(courses: Sequence[Course]) -> list[Stance]:
@@ -170,8 +161,10 @@ def _skating_costs(loops: Motion, courses: Sequence[Course]) -> Float[np.ndarray
     is_down = gait.footwork.is_down
     velocities = steps[:, is_down & np.roll(is_down, -1, axis=0)] * loops.fps
     mean_speeds = np.linalg.norm(velocities * HORIZONTAL, axis=-1).mean(1, keepdims=True)
+    with_sinking = np.linalg.norm(velocities, axis=-1).mean(1, keepdims=True)
     return np.hstack(
         [
+            (with_sinking - _ALLOWED_WITH_SINKING_SPEED).clip(0, _ALLOWED_WITH_SINKING_SPEED / 2) / _OVER_SKATE_SPEED,
             velocities.reshape(len(courses), -1) / _SKATE_SPEED / np.sqrt(velocities.shape[1]),
             (mean_speeds - _ALLOWED_SKATE_SPEED).clip(0) / _OVER_SKATE_SPEED,
         ]
