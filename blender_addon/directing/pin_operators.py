@@ -3,24 +3,18 @@
 from collections.abc import Collection
 
 import bpy
-import numpy as np
 from mathutils import Matrix, Quaternion
 
-from ..actions.audition import sample_frames
-from ..actions.contents import is_muted, key_times
 from ..actions.playing import playing_action
 from ..actions.sample import current_pose
 from ..actions.selection import select_only
-from ..actions.slots import fcurves_of
 from ..buttons import Button, character_of
 from ..errors import UserError
 from .hand_choices import AUTOMATIC, shape_property
 from .key_poses import stick_figure
 from .pin_button import PinButton, frame_property, location_property, until_property
+from .pin_keys import poses_to_pin
 from .pins import enabled_pins, make_pin, release, rig_size, show_in_list
-
-MAX_KEY_POSES = 100
-"""An action with keys on more frames than this has been baked, and has no in-betweens left to make."""
 
 _SPHERE_SIZE = 0.04
 """A bone pin's radius as a share of the rig's size: a little over a fist."""
@@ -103,7 +97,7 @@ class PinPose(PinButton):
 
 
 class PinKeys(PinButton):
-    """Pin a key pose at each keyframe of the current action, so that Generate makes the in-betweens"""
+    """Pin a pose at each keyframe of the action, or at the extremes of a baked one, for Generate to pass through"""
 
     bl_idname = "motionwright.pin_keys"
     bl_label = "Pin Action's Keys"
@@ -111,22 +105,13 @@ class PinKeys(PinButton):
     def act(self, context: bpy.types.Context) -> None:
         armature = character_of(context)
         playing = playing_action(armature)
-        curves = fcurves_of(armature, playing.action) if playing else []
-        times = [key_times(curve) for curve in curves if not is_muted(curve)]
-        keyed = np.unique(np.concatenate([[], *times]).round()).astype(int).tolist()
-        if playing is None or not 0 < len(keyed) <= MAX_KEY_POSES:
-            raise UserError(
-                f"The action has keys on {len(keyed)} frames, and 1 to {MAX_KEY_POSES} can be pinned. "
-                'Key a few poses, or pin them one by one with "Pin Pose".'
-            )
-
-        pose = sample_frames(playing, keyed)
-        row_at_frame = {playing.timing.scene_frame(frame): row for row, frame in enumerate(keyed)}
-        _delete_key_poses(armature, row_at_frame)
-        for frame, row in row_at_frame.items():
-            figure = stick_figure(armature, pose["world"][row], pose["matrices"][row])
-            make_pin(context, figure, armature, "POSE", frame)
-        context.scene.frame_set(min(row_at_frame))
+        if playing is None:
+            raise UserError(f"{armature.name} has no action whose keys could be pinned.")
+        poses = poses_to_pin(playing)
+        _delete_key_poses(armature, poses)
+        for frame, pose in poses.items():
+            make_pin(context, stick_figure(armature, *pose), armature, "POSE", frame)
+        context.scene.frame_set(min(poses))
 
 
 def _delete_key_poses(armature: bpy.types.Object, frames: Collection[int]) -> None:
