@@ -20,10 +20,10 @@ ENGINE = ROOT if (ROOT / "motionwright/wire").is_dir() else ROOT / "engine"
 
 
 @cache
-def requirements() -> list[str]:
-    """The libraries that the engine needs, as pip takes them."""
+def requirements(extra: str | None = None) -> list[str]:
+    """The libraries that the engine needs, or that one of its extras adds, as pip takes them."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    return project["dependencies"]
+    return project["optional-dependencies"][extra] if extra else project["dependencies"]
 
 
 def pip_wheel() -> Path:

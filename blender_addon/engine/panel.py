@@ -12,8 +12,8 @@ from . import storage
 from .environment import engine_python
 from .jobs import cancel_all, client, running
 from .settings import preferences, wheels_folder
-from .setup import housekeeping
-from .setup.operators import RemoveEngine, SetUp
+from .setup import housekeeping, languages
+from .setup.operators import DownloadLanguages, RemoveEngine, RemoveLanguages, SetUp
 from .status import AFTER_CRASH, shown, warm_up
 
 _ABOUT_SET_UP = (
@@ -101,6 +101,10 @@ def draw_engine_preferences(layout: bpy.types.UILayout, context: bpy.types.Conte
     _draw_engine(layout, context)
     if running:
         return
+    if languages.is_ready():
+        layout.operator(RemoveLanguages.bl_idname, icon="TRASH")
+    elif engine_python():
+        layout.operator(DownloadLanguages.bl_idname, icon="WORLD")
     if storage.ready_packages():
         _draw_set_up(layout, context, again=True)
     _draw_homes(layout)

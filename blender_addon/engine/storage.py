@@ -5,6 +5,7 @@ with a Windows profile, and have paths too long for PyTorch's files. In it each 
 
     py311/ready.json    names the folder of packages that is in use
     py311/3fa9/         that folder: plain packages, since a virtual environment breaks when Blender moves
+    py311/3fa9/extras/  the packages of Other Languages, if the user asked for them
     py311/downloads/    what an unfinished set-up has fetched
     py311/setup.log
 """
@@ -22,6 +23,9 @@ import bpy
 
 from . import bundle
 from .settings import ADDON
+
+EXTRAS = "extras"
+"""In a folder of packages, those of Other Languages. `launcher.py` knows this name too."""
 
 _RECORD = "ready.json"
 
@@ -80,7 +84,7 @@ def version_numbers(version: str) -> Version:
 
 
 @cache
-def _installed_versions(packages: Path) -> dict[str, Version]:
+def installed_versions(packages: Path) -> dict[str, Version]:
     """Each library's version. Every button asks at each redraw, and a folder never changes once it is ready."""
     versions = {}
     for folder in packages.glob("*.dist-info"):
@@ -123,7 +127,7 @@ def packages_in_use(a_home: Path) -> Path | None:
 def usable_packages(a_home: Path) -> Path | None:
     """The folder in use here, if it has all the libraries that this release needs."""
     packages = packages_in_use(a_home)
-    if packages and all(is_met(line, _installed_versions(packages)) for line in bundle.requirements()):
+    if packages and all(is_met(line, installed_versions(packages)) for line in bundle.requirements()):
         return packages
     return None
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import UserError
-from .. import storage
+from .. import bundle, storage
 from ..environment import Python
 from . import housekeeping, preflight, torch_build, wheels
 from .stages import Stage, StageError, estimated, no_report, run_stage
@@ -51,7 +51,7 @@ def _unpack(folder: Path, scratch: Path, packages: Path, share_done: float) -> S
     if preflight.has_short_paths():
         preflight.check_path_length(scratch, preflight.deepest_file(folder))
     report = estimated(share_done, _UNPACKED_SHARE, _USUAL_UNPACK_SECONDS)
-    yield from wheels.unpack(folder, scratch, packages, report)
+    yield from wheels.unpack(folder, scratch, packages, report, bundle.requirements())
 
 
 def _check_engine(packages: Path, device: str) -> Stage[list[str]]:

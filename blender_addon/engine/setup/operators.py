@@ -10,7 +10,7 @@ from .. import status, storage
 from ..job_operator import was_clicked
 from ..jobs import Job, Steps, running
 from ..settings import preferences, wheels_folder
-from . import housekeeping
+from . import housekeeping, languages
 from .installer import install
 
 _BUSY = "Wait for the running job, or cancel it."
@@ -27,6 +27,12 @@ def _remove(home: Path) -> Steps:
     status.restart()  # Windows deletes no library that a process has loaded.
     yield from housekeeping.remove(home)
     return "The engine's libraries are removed."
+
+
+def _download_languages() -> Steps:
+    yield from languages.install()
+    status.restart()
+    return "Prompts in other languages are now understood."
 
 
 def _finished(job: Job) -> None:
@@ -107,4 +113,40 @@ class RemoveEngine(_LongButton):
         return self.run(_remove(home))
 
 
-PART = Part([SetUp, RemoveEngine], on_registration=[housekeeping.adopt_former_homes])
+class DownloadLanguages(_LongButton):
+    """Understand prompts in about fifty languages. This downloads 0.5 GB once, from Hugging Face"""
+
+    bl_idname = "motionwright.download_languages"
+    bl_label = "Download Other Languages"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        if running:
+            return _BUSY
+        return None if bpy.app.online_access else "Allow Online Access in Preferences > System > Network."
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        return self.run(_download_languages())
+
+
+class RemoveLanguages(Button):
+    """Delete the download for other languages"""
+
+    bl_idname = "motionwright.remove_languages"
+    bl_label = "Remove Other Languages"
+    bl_options = set[str]()
+    needs_character = False
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str | None:
+        return _BUSY if running else None
+
+    def act(self, context: bpy.types.Context) -> None:
+        status.restart()  # Windows deletes no file that a process has mapped.
+        languages.remove()
+
+
+PART = Part(
+    [SetUp, RemoveEngine, DownloadLanguages, RemoveLanguages],
+    on_registration=[housekeeping.adopt_former_homes],
+)

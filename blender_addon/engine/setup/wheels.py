@@ -52,7 +52,7 @@ def _bytes_in(folder: Path) -> int:
     return total
 
 
-def _fetch(build: TorchBuild, scratch: Path, arguments: Arguments) -> Stage[str]:
+def fetch(build: TorchBuild, scratch: Path, arguments: Arguments) -> Stage[str]:
     """pip's output, once it has downloaded what the arguments name."""
     folder = folder_for(build)
     folder.mkdir(parents=True, exist_ok=True)
@@ -82,7 +82,7 @@ def download(build: TorchBuild, scratch: Path) -> Stage[TorchBuild]:
     if build.name:
         index = f"{torch_build.INDEXES}/{build.name}"
         try:
-            yield from _fetch(build, scratch, ["--no-deps", "--index-url", index, torch])
+            yield from fetch(build, scratch, ["--no-deps", "--index-url", index, torch])
             torch = _torch_wheel(folder_for(build))
         except StageError:
             if _bytes_in(folder_for(build)):
@@ -90,12 +90,14 @@ def download(build: TorchBuild, scratch: Path) -> Stage[TorchBuild]:
             # Nothing at all came: a studio's firewall may let only its own mirror through.
             build = torch_build.usual_build(platform.system(), build)
     # pip is given torch first, or it would fetch the usual build for another library that needs it.
-    yield from _fetch(build, scratch, [torch, *others])
+    yield from fetch(build, scratch, [torch, *others])
     return build
 
 
-def unpack(wheels: Path, scratch: Path, packages: Path, report: Report) -> Stage[None]:
-    """Install the engine's libraries into the new folder `packages`, from these wheels alone."""
+def unpack(
+    wheels: Path, scratch: Path, packages: Path, report: Report, requirements: Sequence[str]
+) -> Stage[None]:
+    """Install these libraries into the new folder `packages`, from these wheels alone."""
     pip: Arguments = [*_PYTHON, bundle.pip_wheel() / "pip"]
     sources: Arguments = ["--isolated", "--no-index", "--find-links", wheels]
     command: Arguments = [
@@ -105,7 +107,7 @@ def unpack(wheels: Path, scratch: Path, packages: Path, report: Report) -> Stage
         "--no-compile",
         "--target",
         packages,
-        *bundle.requirements(),
+        *requirements,
     ]
     advice = f"Installing failed. The wheels must be all those for Python {platform.python_version()} here."
     variables = {"PIP_CONFIG_FILE": os.devnull, **_temporary_files_in(scratch)}

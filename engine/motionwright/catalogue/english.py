@@ -35,8 +35,15 @@ def foreign_words() -> dict[str, Any]:
 
 
 @cache
+def foreign_actions() -> dict[str, str]:
+    """The English for each of the commonest actions in other languages, by its spelling without accents."""
+    actions = foreign_words()["actions"]
+    return {word: english for english, words in actions.items() for word in words.split()}
+
+
+@cache
 def _common_foreign_words() -> frozenset[str]:
-    return frozenset(foreign_words()["common"].split())
+    return frozenset([*foreign_words()["common"].split(), *foreign_actions()])
 
 
 def without_accents(text: str) -> str:
@@ -68,17 +75,32 @@ def _is_typo(word: str) -> bool:
     return bool(difflib.get_close_matches(word, _common_words(), 1, _TYPO_LIKENESS))
 
 
+def _is_strange(word: str) -> bool:
+    """Whether the captions lack it, though it is long enough to tell a language by."""
+    return stem(word) not in bundled_index().stem_counts and len(word) >= _SHORTEST_TELLING_WORD
+
+
 def is_foreign(text: str) -> bool:
-    """Whether the text is in another language.
+    """Whether the text is in another language: more of its words point that way than to English.
 
     A lone strange word, such as "hadouken", is left to be named as an unknown action.
     """
-    words = _WORD.findall(without_accents(text))[:_MOST_WORDS]
-    foreign = [word for word in words if not word.isascii() or word in _common_foreign_words()]
-    others = [word for word in words if word not in foreign and len(word) >= _SHORTEST_TELLING_WORD]
-    english = [word for word in others if is_english_word(word)]
+    typed = _WORD.findall(unicodedata.normalize("NFC", text))[:_MOST_WORDS]
+    english = 0
+    foreign = 0
+    shared = 0
+    strange = []
+    for as_typed in typed:
+        word = without_accents(as_typed)
+        has_accents = word != as_typed.lower()
+        if word in foreign_words()["shared"]:
+            shared += 1
+        elif word in _common_foreign_words() or not word.isascii() or (has_accents and _is_strange(word)):
+            foreign += 1
+        elif not _is_strange(word):
+            english += word in known_words() or len(word) >= _SHORTEST_TELLING_WORD
+        elif not is_english_word(word) and not _is_typo(word):
+            strange.append(word)
     if foreign:
-        short_english = [word for word in words if known_words().get(word, 0) >= _COMMON_CAPTIONS]
-        return len(foreign) > len({*english, *short_english} - {*foreign, "a", "in"})
-    strange = [word for word in others if word not in english]
-    return len(strange) > len(english) + 1 and not all(map(_is_typo, strange))
+        return foreign + len(strange) + shared / 2 > english
+    return len(strange) > english and len(strange) + shared > 1

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from jaxtyping import Float32
+from jaxtyping import Float, Float32
 
 from ..errors import WeightsError
 from ..networks.device import CPU
@@ -16,6 +16,7 @@ from ..progress import Progress, part, silent
 from ..saving import whole_file
 from ..wire.catalogue import has_languages, languages_folder
 from .index import bundled_index
+from .stems import stems_of
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -24,7 +25,10 @@ _FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_confi
 _MOST_TOKENS = 512
 _NAMES_A_BATCH = 128
 _DOWNLOAD_SHARE = 0.7
-_RANK_WEIGHT = 0.06
+_FEWEST_CAPTIONS = 20
+_RARE_WORD_DOUBT = 0.25
+"""For a name with a word that is in fewer captions than that."""
+_RANK_WEIGHT = 0.15
 """Of two names that mean about the same, the better learned is chosen."""
 
 
@@ -73,9 +77,25 @@ def _name_vectors(folder: Path, progress: Progress = silent) -> Float32[np.ndarr
     return np.load(file)
 
 
+@cache
+def _doubts() -> Float[np.ndarray, " names"]:
+    """What each name's likeness is lowered by. A rare word, such as "hopak", is near to everything for the encoder."""
+    index = bundled_index()
+    names = index.listing["names"]
+    rarest = [min((index.stem_counts[stem] for stem in stems_of(name)), default=0) for name in names]
+    rank = np.log1p(np.arange(len(names))) / np.log(len(names))
+    return _RANK_WEIGHT * rank + np.where(np.array(rarest) < _FEWEST_CAPTIONS, _RARE_WORD_DOUBT, 0)
+
+
 def nearest_action(text: str) -> tuple[str, float]:
-    """The name of the known action that is nearest in meaning, and the cosine to it."""
+    """The name of the known action that is nearest in meaning, and its likeness.
+
+    That is a cosine about the mean of all the names, since they are all alike in being actions.
+    """
     folder = languages_folder()
-    cosines = np.einsum("nw,w->n", _name_vectors(folder), _vectors(folder, [text])[0])
-    best = int(np.argmax(cosines - _RANK_WEIGHT * np.log1p(np.arange(len(cosines))) / np.log(len(cosines))))
+    names = _name_vectors(folder)
+    centred = np.concatenate([_vectors(folder, [text]), names]) - names.mean(0)
+    directions = centred / np.linalg.norm(centred, axis=1, keepdims=True)
+    cosines = np.einsum("nw,w->n", directions[1:], directions[0])
+    best = int(np.argmax(cosines - _doubts()))
     return bundled_index().listing["names"][best], float(cosines[best])

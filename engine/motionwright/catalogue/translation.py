@@ -9,13 +9,15 @@ from functools import cache, lru_cache
 
 from ..errors import InputError
 from . import multilingual
-from .english import foreign_words, is_foreign, without_accents
+from .english import foreign_actions, foreign_words, is_foreign, without_accents
 
 _QUOTED_CHARACTERS = 40
 _MOST_CHARACTERS = 2000
 """Each action takes a pass of the encoder."""
-_LEAST_LIKENESS = 0.6
+_LEAST_LIKENESS = 0.5
 """The cosine below which the nearest action is taken to mean something else."""
+_WORDS_THAT_EXPLAIN_EACH_OTHER = 3
+"""The encoder mistakes many verbs that have less around them, so it is given their English."""
 _PROMPTS_KEPT = 64
 
 _SPACELESS_SCRIPT = re.compile("[\u3040-\u9fff]")
@@ -66,7 +68,10 @@ def _english_action(clause: str) -> str:
     quantities = [
         f"{number.replace(',', '.')} {_units()[start]}" for number, start in _quantities().findall(plain)
     ]
-    name, likeness = multilingual.nearest_action(_as_typed(clause, plain, _quantities()))
+    words = _as_typed(clause, plain, _quantities()).split()
+    if len(words) < _WORDS_THAT_EXPLAIN_EACH_OTHER:
+        words = [foreign_actions().get(without_accents(word), word) for word in words]
+    name, likeness = multilingual.nearest_action(" ".join(words))
     if likeness < _LEAST_LIKENESS:
         raise InputError(
             f'No known action means {_quoted(clause)}. The nearest is "{name}". Try it in English.'

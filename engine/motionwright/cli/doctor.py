@@ -55,10 +55,12 @@ def _device(name: str) -> str:
 
 
 def _weights() -> str:
+    from ..catalogue.index import bundled_index
     from ..networks.checkpoint import WEIGHTS, read_checkpoint
 
     for name in ("direct", "manifold", "pose", "limbs", "text_encoder/encoder"):
         read_checkpoint(WEIGHTS / f"{name}.safetensors")
+    bundled_index()
     return f"intact, in {WEIGHTS}"
 
 

@@ -12,6 +12,7 @@ from ..torch_settings import collect_old_garbage_seldom
 from .add_hands import add_hands
 from .adjust import adjust
 from .batch import batch
+from .catalogue import actions, languages
 from .doctor import doctor
 from .generate import generate
 from .regenerate import regenerate
@@ -25,7 +26,19 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (generate, regenerate, adjust, add_hands, repair, retarget, batch, serve, doctor):
+for command in (
+    generate,
+    regenerate,
+    adjust,
+    add_hands,
+    repair,
+    retarget,
+    batch,
+    actions,
+    languages,
+    serve,
+    doctor,
+):
     app.command()(command)
 
 

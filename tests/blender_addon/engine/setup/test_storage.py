@@ -36,7 +36,7 @@ def former(computer, monkeypatch):
         (home / "ready.json").write_text(json.dumps(record), "utf-8")
         return home / "a1b2c3"
 
-    storage._installed_versions.cache_clear()
+    storage.installed_versions.cache_clear()
     return make
 
 
