@@ -4,7 +4,7 @@ import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
 from ..registration import Part
-from . import block_operators, examples, panels, pin_operators, pin_panel, route_operators, variations
+from . import block_operators, known_actions, panels, pin_operators, pin_panel, route_operators, variations
 from .blocks import Block
 from .frame_range import FitFrameRange
 from .generate import Generate
@@ -24,7 +24,7 @@ PART = Part(
         Generate,
         Regenerate,
         FitFrameRange,
-        *examples.CLASSES,
+        *known_actions.CLASSES,
         *pin_operators.CLASSES,
         *route_operators.CLASSES,
         *block_operators.CLASSES,

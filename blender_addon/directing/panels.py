@@ -7,9 +7,9 @@ from ..buttons import character_of
 from ..sidebar import ClosedPanel, SidebarPanel, paragraph
 from .block_operators import AddBlock, GenerateBlocks, RemoveBlock, SplitPrompt
 from .blocks import Block, chosen_block
-from .examples import Examples
 from .frame_range import FitFrameRange, playback_range
 from .generate import Generate
+from .known_actions import KnownActions
 from .regenerate import Regenerate, usual_prompt
 from .variations import AcceptVariation, FlipVariation, RejectVariations, has_choice
 
@@ -33,7 +33,7 @@ class GeneratePanel(SidebarPanel, bpy.types.Panel):
         settings = context.scene.motionwright_shot
         row = layout.row(align=True)
         row.prop(settings, "prompt", text="", placeholder="What should it do?")
-        row.menu(Examples.bl_idname, text="", icon="DOWNARROW_HLT")
+        row.menu(KnownActions.bl_idname, text="", icon="DOWNARROW_HLT")
         row = layout.row(align=True)
         row.prop(settings, "seconds", text="Seconds" if settings.seconds else "Auto length")
         row.prop(settings, "seed")
