@@ -1,11 +1,25 @@
 """Motionwright for Blender: it describes rigs to the engine and keys what comes back."""
 
-from . import batch, character, directing, preferences, repair, rigs
-from .directing import live
+from . import adjusting, batch, character, directing, preferences, repair, rigs
+from .directing import block_dragging, live
 from .engine import job_operator, jobs, panel
 from .engine.setup import operators as setup
 
-_MODULES = (job_operator, preferences, jobs, setup, panel, character, directing, live, rigs, batch, repair)
+_MODULES = (
+    job_operator,
+    preferences,
+    jobs,
+    setup,
+    panel,
+    character,
+    directing,
+    live,
+    block_dragging,
+    rigs,
+    adjusting,
+    batch,
+    repair,
+)
 """Each has a `PART`, and may rely on those before it."""
 
 

@@ -11,6 +11,7 @@ from .frame_range import FitFrameRange, playback_range
 from .generate import Generate
 from .known_actions import KnownActions
 from .regenerate import Regenerate, usual_prompt
+from .travel_line import draw_travel
 from .variations import AcceptVariation, FlipVariation, RejectVariations, has_choice
 
 _MAIN_BUTTON_HEIGHT = 1.5
@@ -65,6 +66,7 @@ def _draw_motion(layout: bpy.types.UILayout, scene: bpy.types.Scene, playing: Pl
         layout.label(text=playing.action.name, icon="NLA", translate=False)
     else:
         layout.template_ID(playing.armature.animation_data, "action")
+    draw_travel(layout, scene, playing)
     if playback_range(playing) != (scene.frame_start, scene.frame_end):
         layout.operator(FitFrameRange.bl_idname, icon="PREVIEW_RANGE")
 
@@ -137,7 +139,7 @@ def _draw_block(layout: bpy.types.UILayout, block: Block) -> None:
     layout.prop(block, "prompt", text="")
     row = layout.row(align=True)
     row.prop(block, "frame_start")
-    row.prop(block, "frame_end")
+    row.prop(block, "length")
     row = layout.row(align=True)
     row.prop(block, "seed")
     again = row.operator(Regenerate.bl_idname, text="This Block", icon="FILE_REFRESH")

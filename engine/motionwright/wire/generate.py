@@ -4,6 +4,7 @@ from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 
+from .hand_edits import HandEdits
 from .hands import HandShape
 from .job import Job
 from .rig import Curves, Keying, RigDescription, SampledPose
@@ -105,6 +106,7 @@ class ShotRequest(TypedDict):
     keying: Keying
     pins: list[Pin]
     hands: NotRequired[list[HandShape]]
+    edits: NotRequired[HandEdits]
     after: NotRequired[SampledPose]
     """The end of an action to continue. The curves are then made to be spliced onto it."""
 
@@ -161,6 +163,7 @@ class AgainRequest(TypedDict):
     sampling: Sampling
     pins: list[Pin]
     hands: NotRequired[list[HandShape]]
+    edits: NotRequired[HandEdits]
 
 
 class Splice(TypedDict):

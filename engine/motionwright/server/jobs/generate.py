@@ -2,27 +2,21 @@
 
 import numpy as np
 
-from ...body.motion import Motion
 from ...body.skeleton import JOINTS, joint_mask
 from ...directing.blocks import Block, plan_blocks
 from ...engine import IN_PLACE_PINS, Engine, Prompt
-from ...pins.goals import MET_DEGREES, MET_METRES
 from ...progress import Progress
-from ...rigs.bone_pins import pinned_bone
 from ...rigs.character import Character
 from ...rigs.keyframes import KeyingOptions, key_changes, key_motion
 from ...rigs.samples import Samples
 from ...wire import generate as wire
 from ...wire.rig import Curves
 from ..directions import directions
+from ..hand_edits import kept_of
 from ..hand_shapes import hand_shapes
 from ..loops import as_loop, with_closing_frame
+from ..takes import miss_messages, pin_check
 from . import served
-
-_EXTREMITIES = ("head", "left_wrist", "right_wrist", "left_ankle", "right_ankle")
-
-_HAND_METRES = 0.1
-"""About a hand's length. Fewer keys may turn a bone by as much as would move that far a point by their tolerance."""
 
 
 def shot(engine: Engine, request: wire.ShotRequest, progress: Progress) -> wire.ShotReply:
@@ -32,6 +26,8 @@ def shot(engine: Engine, request: wire.ShotRequest, progress: Progress) -> wire.
     sampling = request["sampling"]
     lead_in = Samples.from_message(request["after"]) if "after" in request else None
     before = character.read(lead_in) if lead_in else None
+    kept = kept_of(character, request.get("edits"), in_place=keying.root_motion == "in_place")
+    pins = [*directions(character, request["pins"], before[-1:] if before else None), *kept.pins]
 
     motions = engine.variations(
         _prompt(request["prompt"]),
@@ -39,8 +35,7 @@ def shot(engine: Engine, request: wire.ShotRequest, progress: Progress) -> wire.
         request["seconds"],
         sampling["seed"],
         fps=request["fps"],
-        pins=directions(character, request["pins"], before[-1:] if before else None)
-        + hand_shapes(character, request.get("hands", [])),
+        pins=pins + hand_shapes(character, request.get("hands", [])),
         loop=request["loop"],
         after=before,
         body=character,
@@ -53,7 +48,8 @@ def shot(engine: Engine, request: wire.ShotRequest, progress: Progress) -> wire.
     )
 
     takes = []
-    for motion in motions:
+    for made in motions:
+        motion = kept.carried_to(made, pins, character)
         notes = list(motion.notes)
         if lead_in:
             last_pose_held = lead_in[np.full(len(motion), -1)]
@@ -63,9 +59,11 @@ def shot(engine: Engine, request: wire.ShotRequest, progress: Progress) -> wire.
             if keying.root_motion == "in_place" and any(map(_is_after_the_start, request["pins"])):
                 notes.append(IN_PLACE_PINS)
         notes += keyframes.notes
-        takes.append(wire.Take(curves=keyframes.to_message(), misses=_misses(character, motion), notes=notes))
+        takes.append(
+            wire.Take(curves=keyframes.to_message(), misses=miss_messages(character, motion), notes=notes)
+        )
     tolerance = None if lead_in else keying.tolerance
-    return {"takes": takes, "check": _pin_check(character, request["pins"], tolerance)}
+    return {"takes": takes, "check": pin_check(character, request["pins"], tolerance)}
 
 
 def again(engine: Engine, request: wire.AgainRequest, progress: Progress) -> wire.AgainReply:
@@ -75,14 +73,18 @@ def again(engine: Engine, request: wire.AgainRequest, progress: Progress) -> wir
     sampling = request["sampling"]
     joints = request["parts"] or [JOINTS[character.joint_of(bone)] for bone in request["bones"]] or None
     before = character.read(samples)
+    source = as_loop(before) if request["loop"] else before
+    kept = kept_of(character, request.get("edits"))
 
     motion = engine.regenerate(
-        as_loop(before) if request["loop"] else before,
+        source,
         _prompt(request["prompt"]),
         start=request["start"],
         end=request["end"],
         joints=joints,
+        keep=kept.mask_of(source),
         pins=directions(character, request["pins"], before)
+        + kept.pins
         + hand_shapes(character, request.get("hands", [])),
         seed=sampling["seed"],
         body=character,
@@ -100,8 +102,8 @@ def again(engine: Engine, request: wire.AgainRequest, progress: Progress) -> wir
         return key_changes(character, after[frames], samples[frames], joint_indices).to_message()
 
     curves = curves_of(slice(request["start"], request["end"] + 1))
-    take = wire.Take(curves=curves, misses=_misses(character, motion), notes=list(motion.notes))
-    reply = wire.AgainReply(take=take, check=_pin_check(character, request["pins"], None))
+    take = wire.Take(curves=curves, misses=miss_messages(character, motion), notes=list(motion.notes))
+    reply = wire.AgainReply(take=take, check=pin_check(character, request["pins"], None))
     if request["loop"] and request["start"] == 0:
         reply["closing_frame"] = curves_of(slice(-1, None))
     return reply
@@ -127,30 +129,6 @@ def _is_after_the_start(pin: wire.Pin) -> bool:
     if pin["kind"] == "bone" or pin["kind"] == "pose":
         return pin["until"] > 0
     return pin["kind"] != "floor"
-
-
-def _misses(character: Character, motion: Motion) -> list[wire.Miss]:
-    return [
-        wire.Miss(
-            pin=miss.pin, frame=miss.frame, distance=miss.metres * character.scale, degrees=miss.degrees
-        )
-        for miss in motion.misses
-    ]
-
-
-def _pin_check(character: Character, pins: list[wire.Pin], key_tolerance: float | None) -> wire.PinCheck:
-    """Only Blender knows where its constraints, layers and IK leave a bone, so it measures the pins itself."""
-    bones = character.bones
-    pinned = {pin["bone"] for pin in pins if pin["kind"] == "bone"}
-    stray_metres = key_tolerance or 0.0
-    return {
-        "pinned_bones": {bone: pinned_bone(character, bone) for bone in pinned},
-        "hips": bones["pelvis"],
-        "extremities": [bones[joint] for joint in _EXTREMITIES],
-        "is_foreseen": character.is_foreseen,
-        "distance": (MET_METRES + stray_metres) * character.scale,
-        "degrees": MET_DEGREES + float(np.degrees(stray_metres / _HAND_METRES)),
-    }
 
 
 JOBS = served(wire.SHOT, shot) | served(wire.AGAIN, again) | served(wire.PLAN, plan)
