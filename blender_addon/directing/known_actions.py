@@ -46,23 +46,16 @@ def actions_of(category: str) -> list[str]:
 
 
 class UseAction(Button):
-    """Put this action in the prompt field. With Shift, add it after what is there"""
+    """Put this action in the prompt field"""
 
     bl_idname = "motionwright.use_example"
     bl_label = "Use Action"
     bl_options = {"UNDO", "INTERNAL"}
     needs_character = False
     prompt: bpy.props.StringProperty()
-    follows: bpy.props.BoolProperty(options={"SKIP_SAVE"})
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        self.follows = event.shift
-        return self.execute(context)
 
     def act(self, context: bpy.types.Context) -> None:
-        settings = context.scene.motionwright_shot
-        is_added = self.follows and settings.prompt.strip()
-        settings.prompt = f"{settings.prompt}, then {self.prompt}" if is_added else self.prompt
+        context.scene.motionwright_shot.prompt = self.prompt
 
 
 class CategoryMenu(bpy.types.Menu):

@@ -16,9 +16,7 @@ def test_a_prompt_that_blender_would_cut_is_not_offered_back():
     assert suggestions(None, None, "walk " * 60) == []
 
 
-def test_a_browsed_action_replaces_the_prompt_or_follows_it(scene):
+def test_a_browsed_action_becomes_the_prompt(scene):
     assert "punch" in actions_of("Fighting")
-    scene.motionwright_shot.prompt = "any words of the user's own"
-    bpy.ops.motionwright.use_example(prompt="walk")
-    bpy.ops.motionwright.use_example(prompt="punch", follows=True)
-    assert scene.motionwright_shot.prompt == "walk, then punch"
+    bpy.ops.motionwright.use_example(prompt="punch")
+    assert scene.motionwright_shot.prompt == "punch"
