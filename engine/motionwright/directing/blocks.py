@@ -1,15 +1,24 @@
 """Prompt blocks: one action each, in order along the timeline."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..seeds import check_seed
+from ..words.holding import with_things_in_hand
 from ..words.steps import Step, check_seconds
-from .prompts import split_prompt, usual_seconds
+from .rests import rests_of
+
+if TYPE_CHECKING:
+    from ..sampling.model import TextModel
 
 _ROUNDING_SECONDS = 1e-6
+_NOTED_SHARE = 0.03
+"""A typed length that is changed by less than this has only been rounded to frames."""
+_QUANTITIES = ("metres", "speed", "pace", "footsteps", "bearing", "degrees", "count")
+_KEPT_WITH_NEW_WORDS = ("metres", "speed", "count")
+"""A turn or a bearing would contradict the new words, if they name another side."""
 
 
 @dataclass(frozen=True)
@@ -24,9 +33,6 @@ class Block(Step):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        has_letters = re.search(r"[^\W\d_]", self.prompt)
-        if has_letters and not re.search("[a-zA-Z]", self.prompt):
-            raise InputError(f"The model reads only English, so it cannot follow {self.prompt[:40]!r}.")
         if self.seed is not None:
             check_seed(self.seed)
 
@@ -34,48 +40,112 @@ class Block(Step):
 Prompt = str | Sequence[Block | str]
 
 
-def _with_lengths(blocks: list[Block], seconds: float | None) -> list[Block]:
-    """The blocks, where those without a length share what the others leave of `seconds` by their usual lengths."""
-    given = total_seconds(blocks)
-    usual = [0 if block.seconds else usual_seconds(block.prompt) for block in blocks]
-    scale = 1.0
-    if seconds is not None:
-        left = seconds - given
-        fits = left > 0 if any(usual) else abs(left) <= _ROUNDING_SECONDS
-        if not fits:
-            raise InputError(
-                f"The blocks last {given:g} seconds, which does not fit a length of {seconds:g}."
-            )
-        scale = left / (sum(usual) or 1)
-    return [
-        replace(block, seconds=block.seconds or scale * share)
-        for block, share in zip(blocks, usual, strict=True)
-    ]
-
-
 def as_blocks(prompt: Prompt) -> list[Block]:
-    """The blocks as the caller gave them, before any is split."""
+    """The blocks as the caller gave them, before any is read."""
     listed = prompt if isinstance(prompt, Sequence) and not isinstance(prompt, str) else [prompt]
     return [item if isinstance(item, Block) else Block(item) for item in listed or [""]]
-
-
-def plan_blocks(prompt: Prompt, seconds: float | None) -> list[Block]:
-    """One block for each action, each with its length."""
-    if seconds is not None:
-        check_seconds(seconds)
-    blocks = []
-    for block in as_blocks(prompt):
-        texts = [block.prompt] if block.is_read else split_prompt(block.prompt)
-        actions = [
-            replace(block, prompt=text, seconds=None, abrupt=block.abrupt and not number)
-            for number, text in enumerate(texts)
-        ]
-        blocks += _with_lengths(actions, block.seconds) if block.seconds else actions
-    blocks = _with_lengths(blocks, seconds)
-    check_seconds(total_seconds(blocks))
-    return blocks
 
 
 def total_seconds(blocks: Sequence[Block]) -> float:
     """Rounded, so that shares of a length add up to exactly that length."""
     return round(sum(block.seconds or 0 for block in blocks), 9)
+
+
+def own_lengths(blocks: Sequence[Block], model: "TextModel | None", loop: bool = False) -> list[float]:
+    """The seconds that each block has, or would take if left to itself."""
+    from .step_seconds import own_seconds  # It loads torch, which `Block` alone must not.
+
+    rests = rests_of(blocks, loop)
+    return [own_seconds(block, model, sum(ends)) for block, ends in zip(blocks, rests, strict=True)]
+
+
+def with_length(block: Block, seconds: float, reason: str) -> Block:
+    """The block at this length, with a note if it had another."""
+    if block.seconds and abs(seconds / block.seconds - 1) > _NOTED_SHARE:
+        note = f'"{block.prompt}" lasts {seconds:.3g} seconds and not {block.seconds:g}, {reason}.'
+        block = replace(block, notes=(*block.notes, note))
+    return replace(block, seconds=seconds)
+
+
+def _fitted(blocks: list[Block], seconds: float, model: "TextModel | None") -> list[Block]:
+    """The blocks in this time. Those whose words set their length keep it, if that leaves time for the others."""
+    if len(blocks) == 1:
+        return [with_length(blocks[0], seconds, "which is the length that was set")]
+    own = own_lengths(blocks, model)
+    is_set = [bool(block.seconds or (block.metres and block.speed)) for block in blocks]
+    set_seconds = sum(length for length, flag in zip(own, is_set, strict=True) if flag)
+    if all(is_set) or set_seconds >= seconds:
+        is_set = [False] * len(blocks)
+        set_seconds = 0
+    scale = (seconds - set_seconds) / (sum(own) - set_seconds)
+    return [
+        with_length(block, length if flag else scale * length, "to fit the length that was set")
+        for block, length, flag in zip(blocks, own, is_set, strict=True)
+    ]
+
+
+def _with_own_fields(read: Block, given: Block) -> Block:
+    """The first action of a block's words, with the quantities that the block has as fields."""
+    if given.reading is None:
+        names = [name for name in _QUANTITIES if getattr(given, name) is not None]
+    else:  # The words of a plan were changed, and are newer than its fields.
+        names = [name for name in _KEPT_WITH_NEW_WORDS if getattr(read, name) is None]
+    quantities = {name: getattr(given, name) for name in names}
+    return replace(read, layers=read.layers or given.layers, **quantities)
+
+
+def _read(given: Block, model: "TextModel | None") -> list[Block]:
+    """A block for each action in the given one's words."""
+    from .prompts import steps_of
+
+    if given.is_read:
+        return [given]
+    blocks = [
+        replace(
+            given, abrupt=given.abrupt and not number, **{f.name: getattr(step, f.name) for f in fields(Step)}
+        )
+        for number, step in enumerate(steps_of(given.prompt, model))
+    ]
+    blocks[0] = _with_own_fields(blocks[0], given)
+    return _fitted(blocks, given.seconds, model) if given.seconds else blocks
+
+
+def _within(
+    groups: list[list[Block]], given: list[Block], seconds: float, model: "TextModel | None"
+) -> list[Block]:
+    """All the blocks. Those of a given block that has no length share what the others leave of `seconds`."""
+    has_length = [bool(block.seconds) and block.reading is None for block in given]
+    taken = total_seconds([block for block, flag in zip(given, has_length, strict=True) if flag])
+    left = seconds - taken
+    fits = abs(left) <= _ROUNDING_SECONDS if all(has_length) else left > 0
+    if not fits:
+        raise InputError(f"The blocks last {taken:g} seconds, which does not fit a length of {seconds:g}.")
+    others = [block for group, flag in zip(groups, has_length, strict=True) if not flag for block in group]
+    fitted = iter(_fitted(others, left, model) if others else [])
+    return [
+        block if flag else next(fitted)
+        for group, flag in zip(groups, has_length, strict=True)
+        for block in group
+    ]
+
+
+def read_blocks(prompt: Prompt, seconds: float | None, model: "TextModel | None") -> list[Block]:
+    """One block for each action. It has a length if its words, its given block or `seconds` set one."""
+    from .prompts import vocabulary_of
+
+    given = as_blocks(prompt)
+    groups = [_read(block, model) for block in given]
+    if seconds is None:
+        blocks = [block for group in groups for block in group]
+    else:
+        check_seconds(seconds)
+        blocks = _within(groups, given, seconds, model)
+    return with_things_in_hand(blocks, vocabulary_of(model))
+
+
+def plan_blocks(prompt: Prompt, seconds: float | None, model: "TextModel | None" = None) -> list[Block]:
+    """One block for each action, each with its length."""
+    blocks = read_blocks(prompt, seconds, model)
+    lengths = own_lengths(blocks, model)
+    check_seconds(round(sum(lengths), 9))
+    return [replace(block, seconds=length) for block, length in zip(blocks, lengths, strict=True)]

@@ -1,56 +1,56 @@
-"""Reading a prompt: where one action ends and the next begins, and how long each usually takes."""
+"""A prompt's text as steps, read with the words and the actions that a model knows."""
 
-import re
+from dataclasses import replace
+from functools import lru_cache
 
-DEFAULT_SECONDS = 4.0
-_LONGEST_USUAL_SECONDS = 10.0
+from ..catalogue.english import known_words
+from ..catalogue.familiarity import unknown_note
+from ..catalogue.translation import in_english, translation_note
+from ..networks.device import CPU
+from ..networks.text_encoder import TextConfig, bundled_encoder
+from ..sampling.model import TextModel
+from ..words.parser import parse
+from ..words.spelling import Vocabulary
+from ..words.steps import Step
 
-_BREAK = re.compile(
-    r"""
-    (?<![,;.!\s]) [,;.!\s]* \b (?:and\s+)? (?:then|after\s+that|afterwards?) \b [,\s]*
-    | ;
-    | (?<=[a-z]{2}) [.!] \s+  # The end of a sentence, but not of "e.g."
-    | \n
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-_NOW_AND_THEN = re.compile(r"\b(now and) (then)\b", re.IGNORECASE)
-_ONLY_A_SUBJECT = re.compile(
-    r"""
-    (?: (?:an?|the) \s (?:person|man|woman|boy|girl|child|guy|lady|figure|character|human)
-        | he | she | they | someone
-    ) (?:\sfirst)?
-    | first
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-"""What "the man then sits" leaves before its "then"."""
-
-_SECONDS_BY_ACTION = (
-    (r"circle|figure.?(of.)?eight|\b(danc|wander|pac(e|ing) )", 7.0),
-    (r"\b(l(ie|ies|ying|ay|ays)|gets? up|getting up|crawl\w*|climb\w*)\b", 5.0),
-    (r"\b(walk|sneak|march|limp|idle|pick|lift|cartwheel)", 4.0),
-    (r"\b(sit|stands? up|run|jog|sprint|wave|waving|clap|crouch|squat|kneel|bow|throw|fall|die)", 3.0),
-    (r"\b(jump|hop|leap|kick|punch|turn|spin|nod|point|duck|dodge|attack|swing|stop)", 2.5),
-)
-"""The first row that matches counts."""
-_REPEATS = {"twice": 2, "two times": 2, "three times": 3, "four times": 4, "five times": 5, "repeatedly": 3}
-_SECONDS_A_REPEAT = 1.0
+_PROMPTS_KEPT = 64
 
 
-def split_prompt(prompt: str) -> list[str]:
-    """The prompt's actions: 'Walk to the door, then sit down' is two."""
-    text = re.sub(" +", " ", prompt.replace("\r", "\n"))
-    text = _NOW_AND_THEN.sub(r"\1_\2", text)  # The underscore hides this "then" from the split.
-    parts = [part.replace("and_then", "and then").strip().strip(" \t,") for part in _BREAK.split(text)]
-    actions = [part for part in parts if re.search(r"\w", part) and not _ONLY_A_SUBJECT.fullmatch(part)]
-    return actions or [prompt.strip()]
+def _knows_only_the_corpus(model: TextModel | None) -> bool:
+    """A fine-tuned model may have words and actions of its own, which are neither typos nor unknown."""
+    return model is None or model.is_bundled
 
 
-def usual_seconds(prompt: str) -> float:
-    text = prompt.lower()
-    once = next(
-        (seconds for pattern, seconds in _SECONDS_BY_ACTION if re.search(pattern, text)), DEFAULT_SECONDS
-    )
-    repeats = next((count for words, count in _REPEATS.items() if words in text), 1)
-    return min(once + (repeats - 1) * _SECONDS_A_REPEAT, _LONGEST_USUAL_SECONDS)
+def vocabulary_of(model: TextModel | None) -> Vocabulary:
+    """With no model, it is one that suits both of the bundled ones."""
+    _network, english = bundled_encoder(CPU)
+    tokenizer = model.encoder.tokenizer if model else english
+    most_tokens = (model.encoder.config if model else TextConfig()).max_tokens
+
+    def fits(text: str) -> bool:
+        return len(tokenizer.encode(text).ids) <= most_tokens
+
+    if not _knows_only_the_corpus(model):
+        return Vocabulary({}, lambda word: True, fits)
+    return Vocabulary(known_words(), lambda word: english.token_to_id(word) is not None, fits)
+
+
+def _with_notes(step: Step, *notes: str | None) -> Step:
+    return replace(step, notes=(*step.notes, *filter(None, notes)))
+
+
+@lru_cache(_PROMPTS_KEPT)
+def steps_of(text: str, model: TextModel | None) -> tuple[Step, ...]:
+    """The text's actions, with notes on a translation and on actions that the model does not know."""
+    if not _knows_only_the_corpus(model):
+        return tuple(parse(text, vocabulary_of(model)))
+    steps = parse(in_english(text), vocabulary_of(model))
+    steps[0] = _with_notes(steps[0], translation_note(text))
+    if model is None:
+        return tuple(steps)
+
+    def texts_of(step: Step) -> list[str]:
+        return [step.prompt, *(layer.prompt for layer in step.layers if not layer.parts)]
+
+    unknown = {text: unknown_note(text) for text in {text for step in steps for text in texts_of(step)}}
+    return tuple(_with_notes(step, *map(unknown.get, texts_of(step))) for step in steps)

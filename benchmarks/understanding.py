@@ -1,0 +1,116 @@
+"""What the frozen prompts are planned as, and what comes out: `python -m benchmarks.understanding [LIST] [TOPIC]`.
+
+Each quantity that a prompt should give is measured on the finished motion, over the frames of its action.
+"""
+
+import math
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from motionwright import Block, Engine, Motion
+from motionwright.body.easing import runs
+from motionwright.body.skeleton import ANKLES, XZ
+from motionwright.body.travel import steady_path
+from motionwright.directing.counting import repeats_in
+
+from .prompt_plans import Case, Wanted, cases_in, plan_faults
+
+_FPS = 30
+_SHARE = 0.03
+"""By which a distance, a speed or a length may be off."""
+_DEGREES = 3
+_SWINGING_SPEED = 0.35
+"""Metres a second. An ankle that moves faster along the floor is taking a step."""
+_SHORTEST_STEP_METRES = 0.12
+
+
+class Outcome(NamedTuple):
+    quantity: str
+    wanted: float
+    got: float
+    is_met: bool
+
+
+def _metres(clip: Motion, is_curved: bool) -> float:
+    if is_curved:
+        return float(np.linalg.norm(np.diff(steady_path(clip), axis=0), axis=1).sum())
+    return float(np.linalg.norm((clip.root[-1] - clip.root[0])[XZ]))
+
+
+def _footsteps(clip: Motion) -> int:
+    count = 0
+    for ankle in clip.positions[:, ANKLES][..., XZ].swapaxes(0, 1):
+        is_swinging = np.linalg.norm(np.diff(ankle, axis=0), axis=1) * clip.fps > _SWINGING_SPEED
+        lengths = [np.linalg.norm(ankle[run.stop] - ankle[run.start]) for run in runs(is_swinging)]
+        count += sum(length > _SHORTEST_STEP_METRES for length in lengths)
+    return count
+
+
+def _bearing(clip: Motion) -> float:
+    x, z = (clip.root[-1] - clip.root[0])[XZ]
+    return float(np.degrees(np.arctan2(x, z) - clip.headings[0]))
+
+
+def _outcomes(clip: Motion, block: Block, wanted: Wanted) -> Iterator[Outcome]:
+    for key, text in wanted.values.items():
+        if key in ("pace", "held"):
+            continue
+        value = float(text.lstrip("~"))
+        if key in ("s", "m", "v"):
+            seconds = (len(clip) - 1) / clip.fps
+            metres = _metres(clip, bool(block.degrees))
+            got = {"s": len(clip) / clip.fps, "m": metres, "v": metres / seconds}[key]
+            yield Outcome(key, value, got, math.isclose(got, value, rel_tol=_SHARE))
+        elif key == "deg":
+            got = float(np.degrees(np.diff(np.unwrap(clip.headings)).sum()))
+            got = abs(got) if text.startswith("~") else got
+            yield Outcome(key, value, got, abs(got - value) <= _DEGREES)
+        elif key == "dir" and (block.metres or block.speed or block.footsteps):
+            off = (_bearing(clip) - value + 180) % 360 - 180
+            yield Outcome(key, value, value + off, abs(off) <= _DEGREES)
+        elif key == "steps":
+            yield Outcome(key, value, _footsteps(clip), _footsteps(clip) == value)
+        elif key == "n":
+            counted = next((layer.prompt for layer in block.layers if layer.count), block.prompt)
+            got = len(repeats_in(clip, counted))
+            yield Outcome(key, value, got, got == value)
+
+
+def measured(engine: Engine, case: Case, seed: int) -> list[Outcome]:
+    """The outcomes of a rightly planned case. In a sequence the plan's lengths are fixed, to know its frames."""
+    plan = engine.plan(case.prompt)
+    if len(plan) == 1:
+        return list(_outcomes(engine.generate(plan, seed=seed, fps=_FPS), plan[0], case.actions[0]))
+    motion = engine.generate(plan, sum(plan.seconds), seed, fps=_FPS)
+    edges = (np.cumsum([0, *plan.seconds]) * _FPS).round().astype(int)
+    clips = [motion[max(start - 1, 0) : stop] for start, stop in pairwise(edges)]
+    return [outcome for parts in zip(clips, plan, case.actions, strict=True) for outcome in _outcomes(*parts)]
+
+
+def main(name: str = "tuning", topic: str = "") -> None:
+    engine = Engine()
+    tally: Counter[tuple[str, bool]] = Counter()
+    for number, case in enumerate(case for case in cases_in(name) if topic in case.topic):
+        plan = engine.plan(case.prompt)
+        faults = plan_faults(plan, case)
+        tally["plans", not faults] += 1
+        print(f"\n{case.prompt!r}\n{plan}")
+        if faults:
+            print("WRONG PLAN:", "; ".join(faults))
+        elif any(action.values for action in case.actions):
+            for outcome in measured(engine, case, seed=number):
+                tally[outcome.quantity, outcome.is_met] += 1
+                verdict = "met" if outcome.is_met else "MISSED"
+                print(f"{verdict}: {outcome.quantity} {outcome.got:.3f} for {outcome.wanted:g}")
+    print()
+    for quantity in dict.fromkeys(quantity for quantity, _ in tally):
+        print(f"{quantity}: {tally[quantity, True]} of {tally[quantity, True] + tally[quantity, False]}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,82 @@
+"""The words of a request that are meant for a person and not for the model: "could you", "please", "thanks"."""
+
+from collections.abc import Sequence
+
+from .lexicon import DETERMINERS, MODALS, OBJECT_PRONOUNS, PLAIN_PEOPLE
+from .tokens import Phrases, Token, text_of, word_at, word_set
+from .verbs import verb_of
+
+_OPENINGS = Phrases(
+    {
+        """hey, hi, hello, ok, okay, alright, yo, um, well, now, just, basically, maybe, simply, also, yeah,
+        can you, could you, would you, will you, can i get, can i have, could i get, can we get, can we have,
+        i want, i need, i'd like, id like, i would like, we need, we want, i'm looking for, looking for a,
+        i wanna, i want you to, i need you to, to see, how about, what about, is it possible to, let's, lets,
+        give me, gimme, show me, make me, get me, generate, create, animate, produce, render, imagine, to be,
+        an animation of, an animation where, an animation for, animation of, a clip of, a shot of, a motion where,
+        make an animation of, make an animation where, make it so, the animation shows, it should be""": True
+    }
+)
+_ANYWHERE = Phrases(
+    {
+        """please, pls, plz, thanks, thx, thank you, thank you very much, lol, haha, for me, for my game,
+        if possible, e.g., i.e., etc.""": True
+    }
+)
+_CAUSATIVES = word_set("make have let get show")
+"""As in "make him jump"."""
+_TITLES = word_set("dr. mr. mrs. ms. prof.")
+_WANTS = Phrases({"needs to, has to, is going to, is supposed to, gonna, proceeds to": True})
+_LONGEST_SUBJECT = 4
+"""Words, as in "my big old knight"."""
+
+
+def _subject_end(tokens: Sequence[Token], index: int) -> int | None:
+    """The index of the verb after "him" or "the knight", if such words start here."""
+    if word_at(tokens, index) in OBJECT_PRONOUNS and word_at(tokens, index + 1) not in PLAIN_PEOPLE:
+        return index + 1
+    if word_at(tokens, index) not in DETERMINERS or word_at(tokens, index) in ("a", "an"):
+        return None
+    for end in range(index + 2, index + _LONGEST_SUBJECT + 1):
+        if verb_of(word_at(tokens, end + (word_at(tokens, end) == "to"))):
+            return end
+    return None
+
+
+def _opening_end(tokens: Sequence[Token]) -> int:
+    """How many of the first words only ask for the action."""
+    index = 0
+    while opening := _OPENINGS.at(tokens, index) or _ANYWHERE.at(tokens, index):
+        index = opening[1]
+    is_causative = word_at(tokens, index) in _CAUSATIVES
+    subject_end = _subject_end(tokens, index + is_causative)
+    if subject_end and word_at(tokens, subject_end) == "to" and (index or is_causative):
+        return subject_end + 1
+    if subject_end and is_causative and subject_end < len(tokens):
+        return subject_end
+    if word_at(tokens, index) in _TITLES:
+        return index + 2
+    return index + 1 if index and word_at(tokens, index) == "to" else index
+
+
+def split_chatter(tokens: Sequence[Token]) -> tuple[list[Token], list[str]]:
+    """A piece's own words, and the phrases that were left out."""
+    index = _opening_end(tokens)
+    left_out = [text_of(tokens[:index])] if index else []
+    kept = []
+    while index < len(tokens):
+        token = tokens[index]
+        phrase = _ANYWHERE.at(tokens, index) or _WANTS.at(tokens, index)
+        is_a_modal = token.word in MODALS and verb_of(word_at(tokens, index + 1)) is not None
+        is_a_symbol = token.value is None and token.word != "/" and not _has_latin_letters(token.word)
+        end = phrase[1] if phrase else index + 1
+        if phrase or is_a_modal or is_a_symbol:
+            left_out.append(text_of(tokens[index:end]))
+        else:
+            kept.append(token)
+        index = end
+    return kept, left_out
+
+
+def _has_latin_letters(word: str) -> bool:
+    return any(letter.isascii() and letter.isalpha() for letter in word)

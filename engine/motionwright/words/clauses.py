@@ -1,0 +1,169 @@
+"""What each piece of a prompt is: an action with its verb, or only a detail of one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from .chatter import split_chatter
+from .lexicon import (
+    AUXILIARIES,
+    BODY_PARTS,
+    DETERMINERS,
+    OBJECT_PRONOUNS,
+    POSSESSIVES,
+    PREPOSITIONS,
+    PRONOUNS,
+    QUALITIES,
+    is_adverb,
+    is_modifier,
+)
+from .links import Link, Piece, Relation, pieces_of
+from .measures import Measure, split_measures
+from .tokens import Token, text_of, tokens_of, word_at, words_of
+from .verbs import PHRASAL_VERBS, VERBS, Form, Kind, Verb, stems, verb_of
+
+_LONGEST_PHRASAL_VERB = 4
+"""Words."""
+
+
+@dataclass(frozen=True)
+class Clause:
+    link: Link
+    relation: Relation | None
+    joining: list[Token]
+    tokens: list[Token]
+    """Without its quantities and chatter."""
+    measures: list[Measure]
+    unused: list[str]
+    typed: list[Token]
+    """All that it was made from."""
+    verb: Verb | None = None
+    verb_index: int = 0
+
+    @property
+    def text(self) -> str:
+        return text_of(self.tokens)
+
+    @property
+    def words(self) -> list[str]:
+        return words_of(self.tokens)
+
+    @property
+    def kind(self) -> Kind | None:
+        return self.verb.kind if self.verb else None
+
+    @property
+    def family(self) -> str | None:
+        return self.verb.family if self.verb else None
+
+    @property
+    def after_verb(self) -> list[str]:
+        return self.words[self.verb_index + 1 :]
+
+    @property
+    def subject(self) -> list[Token]:
+        """The words that say who acts, as "an old man" does in "an old man slowly sits"."""
+        before = self.tokens[: self.verb_index]
+        is_inflected = self.verb is not None and self.verb.form is not Form.PLAIN
+        if not (before and is_inflected and (before[0].word in DETERMINERS or before[0].word in PRONOUNS)):
+            return []
+        return [token for token in before if not is_adverb(token.word) or token.word == "elderly"]
+
+    @property
+    def is_about_a_part(self) -> bool:
+        """Whether it tells what a limb does or what the motion is like, as "his arms swing" does."""
+        before = self.words[: self.verb_index] if self.verb else self.words[:_LONGEST_PHRASAL_VERB]
+        if self.verb and self.verb.kind is Kind.GAIT and set(self.after_verb[:1]) & AUXILIARIES:
+            return True  # "Each step is heavy."
+        if before and before[0] in PREPOSITIONS:
+            return False
+        parts = [word for word in before if word in BODY_PARTS or word in QUALITIES]
+        is_a_compound = self.verb is not None and self.verb.form is Form.PLAIN and before[:1] != ["the"]
+        if is_a_compound and parts and not parts[-1].endswith("s") and before[0] not in POSSESSIVES:
+            return False  # "Left leg kick."
+        return bool(parts) or word_at(self.tokens, 0) in POSSESSIVES
+
+    @property
+    def is_detail(self) -> bool:
+        """Whether it cannot be an action by itself. One with an unknown verb can."""
+        if self.verb:
+            return self.is_about_a_part
+        words = [word for word in self.words if word not in DETERMINERS and word not in PRONOUNS]
+        words = [word for word in words if not is_adverb(word)]
+        if not words or self.is_about_a_part or words[-1] in QUALITIES:
+            return True
+        return words[0] in PREPOSITIONS or words[0] in AUXILIARIES or is_modifier(words[0])
+
+    @property
+    def has_an_object(self) -> bool:
+        """Whether its second word shows the first to be a verb, as in "pet the dog"."""
+        second = word_at(self.tokens, 1)
+        return second in DETERMINERS or second in OBJECT_PRONOUNS
+
+    def has(self, *quantities: str) -> bool:
+        return any(measure.quantity in quantities for measure in self.measures)
+
+
+def _verb_at(tokens: Sequence[Token], index: int) -> Verb | None:
+    for stem, form in stems(word_at(tokens, index)):
+        phrase = [Token.of(stem), *tokens[index + 1 : index + _LONGEST_PHRASAL_VERB]]
+        if phrasal := PHRASAL_VERBS.at(phrase, 0):
+            return replace(phrasal[0], form=form)
+    return verb_of(word_at(tokens, index))
+
+
+def _names_the_action_better(verb: Verb, index: int, later: Verb, later_index: int, is_a_noun: bool) -> bool:
+    """Whether a later verb is the one that counts, as in "do a flip", "a running jump" or "crouch walk"."""
+    if verb.kind is Kind.LIGHT or is_a_noun:
+        return True
+    if verb.lemma in ("take", "give", "throw", "go", "keep"):  # "Take a step" is no taking.
+        return later.kind is not Kind.PHASE
+    return (
+        later_index == index + 1 and verb.family != "stop" and later.form in (Form.PLAIN, Form.THIRD_PERSON)
+    )
+
+
+def _main_verb(tokens: Sequence[Token]) -> tuple[Verb | None, int]:
+    """The verb that names the action, and its index. One inside "with a swagger" does not."""
+    found: Verb | None = None
+    found_index = 0
+    is_a_noun = False
+    in_a_phrase = False
+    for index, token in enumerate(tokens):
+        verb = _verb_at(tokens, index)
+        if verb is None:
+            leads_to_a_verb = found is not None and found.kind is Kind.LIGHT and token.word in ("to", "into")
+            if token.word in PREPOSITIONS and not leads_to_a_verb:
+                if found:
+                    break
+                in_a_phrase = True
+            continue
+        previous = word_at(tokens, index - 1)
+        is_finite = verb.form in (Form.THIRD_PERSON, Form.GERUND) and not is_modifier(previous)
+        if in_a_phrase and (previous in DETERMINERS or previous in PREPOSITIONS or not is_finite):
+            continue
+        if found is None or _names_the_action_better(found, found_index, verb, index, is_a_noun):
+            found, found_index = verb, index
+            is_a_noun = previous in DETERMINERS
+            if verb.lemma != (verb_of(token.word) or verb).lemma:
+                break  # A phrasal verb is whole.
+    return found, found_index
+
+
+def clause_of(piece: Piece) -> Clause:
+    tokens, unused = split_chatter(piece.tokens)
+    tokens, measures = split_measures(tokens)
+    tokens = [token for token in tokens if token.word != "/"]
+    verb, verb_index = _main_verb(tokens)
+    clause = Clause(
+        piece.link, piece.relation, piece.joining, tokens, measures, unused, piece.joining + piece.tokens
+    )
+    is_only_an_angle = clause.has("degrees") and (verb.kind is Kind.LIGHT if verb else "a" in clause.words)
+    if is_only_an_angle:  # "Do a 180."
+        verb = VERBS["turn"]
+    return replace(clause, verb=verb, verb_index=verb_index)
+
+
+def first_clause(text: str) -> Clause:
+    """The clause that a step's text opens with, which names its action."""
+    pieces = pieces_of(tokens_of(text))
+    return clause_of(pieces[0] if pieces else Piece())

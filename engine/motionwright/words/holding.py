@@ -1,0 +1,159 @@
+"""What each step has in its hands, carried on from the steps before it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import TypeVar
+
+from .clauses import Clause, first_clause
+from .lexicon import (
+    BODY_PARTS,
+    DETERMINERS,
+    DIRECTIONS,
+    ONE_HANDED_THINGS,
+    PREPOSITIONS,
+    TWO_HANDED_THINGS,
+    is_adverb,
+)
+from .spelling import Vocabulary
+from .steps import Hand, Held, Step
+from .tokens import word_set
+from .verbs import Kind
+
+StepT = TypeVar("StepT", bound=Step)
+
+_TAKING = word_set("pick grab draw catch")
+"""Families of verbs, like the next three."""
+_KEEPING = word_set("hold carry")
+_RELEASING = word_set("put place drop throw give sheathe")
+_USING = word_set(
+    "drink eat smoke read write text call slash block aim shoot reload pour stir check attack swing"
+)
+_NEEDS_BOTH_HANDS = word_set("clap crawl climb swim push-up handstand cartwheel plank burpee fall roll flip")
+"""The arm is not posed for carrying during these."""
+_NO_THINGS = BODY_PARTS | word_set(
+    "breath breaths pose position look turn cover aim circle line balance guard break"
+)
+_STANDS_FOR_A_THING = word_set("it them")
+_OTHER_HAND: dict[Hand, Hand] = {"left": "right", "right": "left"}
+
+
+def _named_hand(words: Sequence[str]) -> Hand | None:
+    for word, following in pairwise([*words, ""]):
+        if word in ("two-handed", "left-handed", "right-handed") or following in (
+            "hand",
+            "hands",
+            "arm",
+            "arms",
+        ):
+            side = word.removesuffix("-handed")
+            if side == "left" or side == "right":
+                return side
+            if side in ("both", "two"):
+                return "both"
+    return None
+
+
+def _object_of(clause: Clause) -> str | None:
+    """The last noun of "a big red mug" after the verb."""
+    phrase: list[str] = []
+    for word in clause.after_verb:
+        if word in PREPOSITIONS and phrase:
+            break
+        if not (word in DETERMINERS or word in DIRECTIONS or word in PREPOSITIONS or is_adverb(word)):
+            phrase.append(word)
+    return phrase[-1] if phrase and phrase[-1] not in _NO_THINGS else None
+
+
+def _thing_in(clause: Clause) -> str | None:
+    """What the clause has in hand, by name or as "it"."""
+    lifts = clause.verb is not None and clause.verb.lemma == "lift"
+    if clause.family in _TAKING | _KEEPING | _RELEASING or lifts:
+        return _object_of(clause)
+    uses_a_thing = clause.family in _USING
+    for index, word in enumerate(clause.words):
+        is_with_it = "with" in clause.words[max(index - 3, 0) : index]
+        if (uses_a_thing or is_with_it) and (word in ONE_HANDED_THINGS or word in TWO_HANDED_THINGS):
+            return word
+    return None
+
+
+def _usual_hand(thing: str, in_hand: Sequence[Held]) -> Hand:
+    if thing in TWO_HANDED_THINGS:
+        return "both"
+    is_right_hand_full = any(held.hand == "right" for held in in_hand)
+    return "left" if is_right_hand_full or thing == "shield" else "right"
+
+
+def _handled(clause: Clause, in_hand: list[Held]) -> Held | None:
+    """The thing that the clause takes, uses or lets go of."""
+    thing = _thing_in(clause)
+    hand = _named_hand(clause.words)
+    releases = clause.family in _RELEASING
+    same = [held for held in in_hand if held.thing == thing]
+    if thing in _STANDS_FOR_A_THING or (thing is None and (releases or clause.family in _USING)):
+        if releases and thing is None and set(clause.words) & BODY_PARTS - {"hand"}:
+            return None  # "Put the hands on the hips."
+        same = [held for held in in_hand if hand in (None, held.hand)][-1:]
+        thing = None
+    if same:
+        return Held(same[0].thing, hand or same[0].hand, released=releases)
+    if thing is None:
+        return None
+    takes = clause.family in _TAKING or (clause.verb is not None and clause.verb.lemma == "lift")
+    return Held(thing, hand or _usual_hand(thing, in_hand), taken=takes, released=releases)
+
+
+def in_which_hand(hand: Hand) -> str:
+    return "both hands" if hand == "both" else f"the {hand} hand"
+
+
+def _naming_the_hand(text: str, clause: Clause, handled: Held | None, in_hand: Sequence[Held]) -> str:
+    """The text with the thing for its "it", and with the hand that the model would otherwise choose by chance."""
+    if handled:
+        text = " ".join(f"the {handled.thing}" if word.lower() == "it" else word for word in text.split())
+    if _named_hand(clause.words) or clause.family in _NEEDS_BOTH_HANDS:
+        return text
+    if handled:
+        return f"{text} with {in_which_hand(handled.hand)}"
+    if clause.kind is Kind.ARMS and len(in_hand) == 1 and in_hand[0].hand in _OTHER_HAND:
+        return f"{text} with {in_which_hand(_OTHER_HAND[in_hand[0].hand])}"
+    return text
+
+
+def with_things_in_hand(steps: Sequence[StepT], vocabulary: Vocabulary) -> list[StepT]:
+    """The steps, each with what it holds. Where one hands a thing on to another, their texts name the hand."""
+    in_hand: list[Held] = []
+    result = []
+    for number, step in enumerate(steps):
+        is_last = number == len(steps) - 1
+        texts = [step.prompt, *(layer.prompt for layer in step.layers)]
+        busy: list[Held] = []
+        can_carry = True
+        for index, text in enumerate(texts):
+            clause = first_clause(text)
+            handled = _handled(clause, in_hand)
+            is_handed_on = handled is not None and not handled.released and not is_last
+            if in_hand or is_handed_on:
+                named = _naming_the_hand(text, clause, handled, in_hand)
+                texts[index] = named if vocabulary.fits(named) else text
+            if handled:
+                busy.append(handled)
+            uses_both = _named_hand(clause.words) == "both" or clause.family in _NEEDS_BOTH_HANDS
+            can_carry &= not uses_both and not (
+                clause.kind is Kind.ARMS and any(h.hand == "both" for h in in_hand)
+            )
+
+        busy_hands = {held.hand for held in busy}
+        kept = [
+            Held(held.thing, held.hand, carried=can_carry)
+            for held in in_hand
+            if not any(held.thing == other.thing for other in busy)
+            and not (busy_hands and (held.hand == "both" or busy_hands & {held.hand, "both"}))
+        ]
+        layers = tuple(
+            replace(layer, prompt=text) for layer, text in zip(step.layers, texts[1:], strict=True)
+        )
+        result.append(replace(step, prompt=texts[0], reading=texts[0], layers=layers, held=(*kept, *busy)))
+        in_hand = [held for held in (*kept, *busy) if not held.released]
+    return result
