@@ -55,7 +55,8 @@ class Character:
         self.space = find_engine_space(
             self.calibration, T_world_armature, up, poses[0], self._stance.sole_level, start
         )
-        self._pose = poses[0]
+        self.pose = poses[0]
+        """How its bones stand now, in the armature's space."""
 
     @classmethod
     def from_message(
@@ -137,7 +138,7 @@ class Character:
     @property
     def standing(self) -> Motion:
         """The pose that it is in now."""
-        return self.read(Samples(self.T_world_armature[None], self._pose[None], DEFAULT_FPS))
+        return self.read(Samples(self.T_world_armature[None], self.pose[None], DEFAULT_FPS))
 
     def to_world(self, points: ArrayLike) -> Vector:
         return transform_point(self.space.T_world_engine, np.asarray(points, float))

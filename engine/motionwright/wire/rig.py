@@ -187,5 +187,7 @@ class Curves(TypedDict):
     notes: list[str]
     events: NotRequired[list[Event]]
     """Present if the curves are of the whole body."""
+    steps: NotRequired[np.ndarray]
+    """How far the body travels from each frame to the next. Present if the curves move the hips."""
     check: NotRequired[PlaybackCheck]
     """Present if the rig has constraints or drivers whose effect only Blender knows."""
