@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import Bool
 
-from ..body.motion import HandPoses, Motion
+from ..body.motion import Motion
 from ..body.skeleton import SIDES
 from ..errors import InputError
 from ..finishing.fitting import Body
-from ..hands.choosing import Activity
 from ..hands.fingers import HandPlan, with_fingers, with_fingers_after, with_fingers_again
 from ..hands.hand_shape import HandShape
 from ..hands.ownership import posed_by_others
+from ..hands.tracks import Activity
+from ..pins.pin import KeyPose
 from ..solve.scene import Scene
 from .blocks import Block, Prompt, plan_blocks
 from .directions import Direction
@@ -27,14 +28,10 @@ def _activities(blocks: Sequence[Block], start: int, stop: int) -> list[Activity
     ends = np.cumsum([0, *(block.seconds or 0 for block in blocks)])
     edges = np.rint(start + (stop - start) * ends / ends[-1]).astype(int).tolist()
     return [
-        Activity(block.prompt, slice(first, past))
+        Activity(block.description, slice(first, past), block.held)
         for block, first, past in zip(blocks, edges, edges[1:], strict=False)
         if first < past
     ]
-
-
-def _hand_shapes(directions: Sequence[Direction]) -> list[HandShape]:
-    return [direction for direction in directions if isinstance(direction, HandShape)]
 
 
 def body_directions(directions: Sequence[Direction]) -> list[Direction]:
@@ -42,8 +39,12 @@ def body_directions(directions: Sequence[Direction]) -> list[Direction]:
     return [direction for direction in directions if not isinstance(direction, HandShape)]
 
 
-def _resting(body: Body | None) -> HandPoses | None:
-    return body.resting_hands if body else None
+def _plan(
+    activities: list[Activity], directions: Sequence[Direction], scene: Scene, seed: int, body: Body | None
+) -> HandPlan:
+    shapes = [each for each in directions if isinstance(each, HandShape)]
+    key_poses = [each for each in directions if isinstance(each, KeyPose) and each.pose.hands is not None]
+    return HandPlan(activities, shapes, scene, seed, key_poses, body.resting_hands if body else None)
 
 
 def shot_with_fingers(
@@ -56,11 +57,11 @@ def shot_with_fingers(
     body: Body,
 ) -> Motion:
     """A new clip with its fingers, which go on from those of the motion that it comes `after`."""
-    plan = HandPlan(_activities(blocks, 0, len(motion)), _hand_shapes(directions), scene, seed)
+    plan = _plan(_activities(blocks, 0, len(motion)), directions, scene, seed, body)
     if after is None or after.hands is None:
         return with_fingers(motion, plan)
     before = after.hands[-max(1, round(_HELD_SECONDS * after.fps)) :]
-    return with_fingers_after(motion, plan, before, _resting(body))
+    return with_fingers_after(motion, plan, before)
 
 
 def regenerated_with_fingers(
@@ -80,9 +81,9 @@ def regenerated_with_fingers(
     if not is_new.any():
         return motion
     first, last = np.flatnonzero(is_new.any(1))[[0, -1]]
-    plan = HandPlan(_activities(blocks, first, last + 1), _hand_shapes(directions), scene, seed)
+    plan = _plan(_activities(blocks, first, last + 1), directions, scene, seed, body)
     if motion.hands is not None:
-        return with_fingers_again(motion, plan, is_new, _resting(body))
+        return with_fingers_again(motion, plan, is_new)
     return with_fingers(motion, plan) if plan.shapes or is_new.any(1).all() else motion
 
 
@@ -94,14 +95,14 @@ def add_hands(
         raise InputError("Only a HandShape can direct the fingers of a motion that is already made.")
     motion.check_no_gaps()
     activities = _activities(plan_blocks(prompt, None), 0, len(motion))
-    plan = HandPlan(activities, _hand_shapes(pins), ground_under(motion), seed)
+    plan = _plan(activities, pins, ground_under(motion), seed, body)
     if motion.hands is None or overwrite:
         return with_fingers(motion, plan)
     kept = [
         side
-        for side, is_posed in zip(SIDES, posed_by_others(motion.hands, _resting(body)), strict=True)
+        for side, is_posed in zip(SIDES, posed_by_others(motion.hands, plan.resting), strict=True)
         if is_posed
     ]
     notes = [f"The {side} hand has fingers of its own, which were kept." for side in kept]
     everywhere = np.ones((len(motion), len(SIDES)), bool)
-    return with_fingers_again(motion, plan, everywhere, _resting(body)).with_notes(*notes)
+    return with_fingers_again(motion, plan, everywhere).with_notes(*notes)

@@ -4,7 +4,7 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 from scipy import ndimage
 
-from ..body.easing import smoothstep
+from ..body.easing import freedom, smoothstep
 from ..body.motion import Motion
 from .hand_shape import CLAW, FLAT, GRIP, HOLD, OPEN, PINCH, RELAXED, SHAPES, TRIGGER
 from .library import Shares, mixed
@@ -106,6 +106,28 @@ def taking_over(old: HandBends, new: HandBends, share: Float[np.ndarray, "frames
     """This share of the way from the old fingers to the new. A phalanx that had no pose takes the new one."""
     blend = old + share[..., None, None, None] * (new - old)
     return np.where(np.isnan(old), new, blend)
+
+
+def easing_from(fixed: Bool[np.ndarray, "frames 2"], motion: Motion) -> Float[np.ndarray, "frames 2"]:
+    """0 on the fixed frames, and 1 where the fingers have had time to change. It goes round a loop's seam."""
+    frames = len(motion)
+    margin = 0 if motion.stride is None else frames
+    padded = np.pad(fixed, ((margin, margin), (0, 0)), "wrap")
+    return freedom(padded, CHANGE_SECONDS * motion.fps)[margin : margin + frames]
+
+
+def through_poses(bends: HandBends, posed: HandBends, motion: Motion) -> HandBends:
+    """The fingers, eased into the `posed` ones wherever those are not NaN."""
+    is_posed = np.isfinite(posed).any((2, 3, 4))
+    frames = np.arange(len(motion))
+    period = None if motion.stride is None else len(motion)
+    between = bends.copy()
+    for side in np.flatnonzero(is_posed.any(0)):
+        keys = frames[is_posed[:, side]]
+        columns = posed[keys, side].reshape(len(keys), -1).T
+        curves = np.stack([np.interp(frames, keys, column, period=period) for column in columns], -1)
+        between[:, side] = curves.reshape(bends[:, side].shape)
+    return taking_over(between, bends, easing_from(is_posed, motion))
 
 
 def easing_in(motion: Motion) -> Float[np.ndarray, "frames 1"]:

@@ -1,22 +1,77 @@
-"""Which shape each hand has on each frame."""
+"""Asking the model which shapes the hands take in an action, or along a motion that has no prompt."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import torch
+from jaxtyping import Float, Float32, Int
+from scipy import ndimage
+from torch import Tensor
 
-from ..body.motion import Motion
-from .blending import Track
+from ..catalogue.sentences import MOST_TOKENS
+from ..networks.device import CPU
+from ..networks.text_encoder import bundled_encoder, token_features
+from .arm_features import looked_at
 from .hand_shape import RELAXED
+from .network import HandNet, PairOdds
+
+_WINDOW_SECONDS = 2.0
+"""With no prompt, the model looks at this much of the motion at a time: about one action."""
+
+_HOP_SECONDS = 0.5
+
+_STEADYING_HOPS = 5
+"""Its answers are averaged over this many windows, so that a hand does not flicker between shapes."""
+
+_SURE = 0.5
+"""With no prompt, a hand stays relaxed unless one shape is this likely."""
+
+_WINDOWS_A_PASS = 256
+"""Keeps the memory for an hour's capture small."""
 
 
 @dataclass(frozen=True)
-class Activity:
-    """What the body does over some frames of a clip."""
+class Choice:
+    shapes: tuple[int, int]
+    """Left and right."""
+    takes: bool
+    """Whether the action takes hold of something."""
+    lets_go: bool
 
-    text: str
-    frames: slice
+
+def likeliest_pairs(odds: PairOdds) -> Int[Tensor, "b 2"]:
+    return torch.stack(torch.unravel_index(odds.flatten(1).argmax(1), odds.shape[1:]), -1)
 
 
-def chosen_track(motion: Motion, activities: Sequence[Activity]) -> Track:
-    return np.full((len(motion), 2), RELAXED)
+def choose(network: HandNet, text: str, features: Float32[np.ndarray, "frames 2 features"]) -> Choice:
+    """The shapes for one action, from its words and all its frames."""
+    encoder, tokenizer = bundled_encoder(CPU)
+    tokens = token_features(encoder, tuple(tokenizer.encode(text).ids[:MOST_TOKENS]))[None]
+    by_prompt, events = network.prompt(tokens, torch.ones(tokens.shape[:2], dtype=torch.bool))
+    by_arms = network.arms(torch.from_numpy(features[looked_at(slice(0, len(features)))])[None])
+    left, right = likeliest_pairs(network.together(by_prompt, by_arms))[0].tolist()
+    takes, lets_go = (events[0] > 0).tolist()
+    return Choice((left, right), takes, lets_go)
+
+
+def _chances(
+    network: HandNet, windows: Float32[np.ndarray, "b looks 2 features"]
+) -> Float[np.ndarray, "b 2 shapes"]:
+    pairs = torch.cat(
+        [network.arms(batch) for batch in torch.from_numpy(windows).split(_WINDOWS_A_PASS)]
+    ).exp()
+    return torch.stack([pairs.sum(2), pairs.sum(1)], 1).numpy()
+
+
+def choose_by_motion(
+    network: HandNet, features: Float32[np.ndarray, "frames 2 features"], fps: float
+) -> Int[np.ndarray, "frames 2"]:
+    """Each hand's shape on each frame, from the motion around it."""
+    frames = len(features)
+    hop = max(1, round(_HOP_SECONDS * fps))
+    width = min(frames, max(1, round(_WINDOW_SECONDS * fps)))
+    starts = (np.arange(0, frames, hop) + (hop - width) // 2).clip(0, frames - width)
+    chances = _chances(network, features[starts[:, None] + looked_at(slice(0, width))])
+    steady = ndimage.uniform_filter1d(chances, _STEADYING_HOPS, axis=0, mode="nearest")
+    shapes = np.where(steady.max(-1) > _SURE, steady.argmax(-1), RELAXED)
+    return shapes.repeat(hop, axis=0)[:frames]

@@ -7,25 +7,26 @@ import numpy as np
 from jaxtyping import Bool
 
 from ..body import quaternions
-from ..body.easing import freedom
 from ..body.motion import HAND_SHAPE, HandPoses, Motion
+from ..pins.pin import KeyPose
 from ..solve.scene import LEVEL_GROUND, Scene
 from .anatomy import bends_of, poses_of
 from .blending import (
-    CHANGE_SECONDS,
     GRASPING,
     HandBends,
     Track,
     bends_along,
+    easing_from,
     easing_in,
     taking_over,
+    through_poses,
     widened,
     with_openings,
 )
-from .choosing import Activity, chosen_track
 from .hand_shape import FLAT, NO_FINGERS, SHAPES, HandShape
-from .ownership import posed_by_others
+from .ownership import at_rest, posed_by_others
 from .support import palms_on_ground
+from .tracks import Activity, chosen_track
 
 _STILL_RADIANS = np.radians(0.5)
 """Fingers that move by less than this are held in a pose."""
@@ -39,6 +40,9 @@ class HandPlan:
     shapes: Sequence[HandShape] = ()
     scene: Scene = LEVEL_GROUND
     seed: int = 0
+    key_poses: Sequence[KeyPose] = ()
+    resting: HandPoses | None = None
+    """The fingers of the rig at rest, if the clip is for one."""
 
     @property
     def wanted(self) -> Bool[np.ndarray, " 2"]:
@@ -71,8 +75,25 @@ def shape_track(motion: Motion, plan: HandPlan) -> Track:
     return _with_told(with_openings(with_grasps, motion), plan.shapes, motion)
 
 
+def _posed_bends(motion: Motion, plan: HandPlan) -> HandBends:
+    """The fingers of the key poses, and NaN elsewhere.
+
+    Fingers that were left at rest give way to the prompt's, except in the pose that the clip starts in.
+    """
+    has_prompt = any(activity.text for activity in plan.activities)
+    posed = np.full((len(motion), *HAND_SHAPE), np.nan)
+    for key in plan.key_poses:
+        assert key.pose.hands is not None
+        has_wrist = key.pose.skeleton.mask(key.joints)[key.pose.skeleton.wrists]
+        starts_the_clip = key.frame == 0 and motion.stride is None
+        counts = has_wrist & ((starts_the_clip or not has_prompt) | ~at_rest(key.pose.hands, plan.resting))
+        posed[key.frame : key.last + 1][counts] = key.pose.hands[counts]
+    return bends_of(posed)
+
+
 def _new_bends(motion: Motion, plan: HandPlan) -> HandBends:
-    return bends_along(shape_track(motion, plan), motion, plan.seed)
+    bends = bends_along(shape_track(motion, plan), motion, plan.seed)
+    return through_poses(bends, _posed_bends(motion, plan), motion) if plan.key_poses else bends
 
 
 def _replaced(motion: Motion, new: HandPoses, where: Bool[np.ndarray, "*frames 2"]) -> Motion:
@@ -90,29 +111,22 @@ def with_fingers(motion: Motion, plan: HandPlan) -> Motion:
     return _replaced(motion, poses_of(_new_bends(motion, plan)), plan.wanted)
 
 
-def with_fingers_after(
-    motion: Motion, plan: HandPlan, before: HandPoses, resting: HandPoses | None
-) -> Motion:
+def with_fingers_after(motion: Motion, plan: HandPlan, before: HandPoses) -> Motion:
     """The motion with fingers that go on from those `before` it. A pose that somebody set and held there stays."""
     last = before[-1:]
     blend = taking_over(bends_of(last), _new_bends(motion, plan), easing_in(motion))
     has_moved = np.linalg.norm(quaternions.difference(before, last), axis=-1) > _STILL_RADIANS
-    is_held = posed_by_others(last, resting) & ~has_moved.any((0, 2, 3))
+    is_held = posed_by_others(last, plan.resting) & ~has_moved.any((0, 2, 3))
     holding = replace(motion, hands=last.repeat(len(motion), axis=0))
     return _replaced(holding, poses_of(blend), plan.wanted & ~is_held)
 
 
-def with_fingers_again(
-    motion: Motion, plan: HandPlan, where: Bool[np.ndarray, "frames 2"], resting: HandPoses | None
-) -> Motion:
+def with_fingers_again(motion: Motion, plan: HandPlan, where: Bool[np.ndarray, "frames 2"]) -> Motion:
     """The motion with new fingers in these places, eased into its own. A hand that somebody posed there stays."""
     assert motion.hands is not None
-    is_free = plan.wanted & ~posed_by_others(motion.hands[where.any(1)], resting)
+    is_free = plan.wanted & ~posed_by_others(motion.hands[where.any(1)], plan.resting)
     where = where & is_free
     if not where.any():
         return motion
-    cycles = 1 if motion.stride is None else 3
-    own_cycle = slice(cycles // 2 * len(motion), (cycles // 2 + 1) * len(motion))
-    share = freedom(np.tile(~where, (cycles, 1)), CHANGE_SECONDS * motion.fps)[own_cycle]
-    blend = taking_over(bends_of(motion.hands), _new_bends(motion, plan), share)
+    blend = taking_over(bends_of(motion.hands), _new_bends(motion, plan), easing_from(~where, motion))
     return _replaced(motion, poses_of(blend), where)

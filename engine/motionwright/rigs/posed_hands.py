@@ -3,11 +3,15 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from jaxtyping import Bool
 
-from ..body.motion import Motion
+from ..body.motion import HandPoses, Motion
 from ..body.skeleton import ELBOWS, SIDES, WRISTS
 from ..hands.ownership import posed_by_others
 from .character import Character
+
+_FRAMES_TRIED = 5
+"""One alone could fall on a key pose, whose fingers are the user's."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,12 @@ def _goes_with_the_action(character: Character, side: int) -> bool:
     return not animated.isdisjoint(arm) and not animated.isdisjoint(_finger_controls(character, side))
 
 
+def _are_generated(hands: HandPoses, character: Character) -> Bool[np.ndarray, " 2"]:
+    """Whether each hand's fingers are ours. A capture's own are part of what the user asked for, and are keyed."""
+    frames = np.linspace(0, len(hands) - 1, _FRAMES_TRIED).astype(int)
+    return np.any([~posed_by_others(hands[[frame]], character.resting_hands) for frame in frames], axis=0)
+
+
 def spare_posed_hands(character: Character, motion: Motion) -> SparedHands:
     """The motion less its generated fingers on each hand that is now in a pose of the user's."""
     if motion.hands is None or character.resting_hands is None:
@@ -44,8 +54,7 @@ def spare_posed_hands(character: Character, motion: Motion) -> SparedHands:
         assert posed is not None
         is_spared &= posed_by_others(posed, character.resting_hands)
     if is_spared.any():
-        # A capture's own fingers are part of what the user asked for.
-        is_spared &= ~posed_by_others(motion.hands[:1], character.resting_hands)
+        is_spared &= _are_generated(motion.hands, character)
     if not is_spared.any():
         return SparedHands(motion)
 
