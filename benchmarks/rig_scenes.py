@@ -39,8 +39,11 @@ def shared() -> Path:
 
 
 def _mixamo_name(name: str) -> str:
-    part, _, side = name.partition(".")
-    return f"mixamorig1:{ {'L': 'Left', 'R': 'Right', '': ''}[side] }{_MIXAMO_NAMES[part]}"
+    part, *number_and_side = name.split(".")
+    side = {".L": "Left", ".R": "Right"}.get(name[-2:], "")
+    if part in _MIXAMO_NAMES:
+        return f"mixamorig1:{side}{_MIXAMO_NAMES[part]}"
+    return f"mixamorig1:{side}Hand{part.title()}{int(number_and_side[0])}"
 
 
 def expected_bones() -> dict[str, dict[str, str]]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .loft import Surface, ball, loft
+from .loft import Surface, ball, capsule, loft
+from .skeleton import LEFT_PHALANGES
 
 
 class Paint(NamedTuple):
@@ -23,6 +24,9 @@ PAINTS = (
 )
 SHELL, CORE, ACCENT = range(len(PAINTS))
 """Their places among the mesh's materials."""
+
+_FINGER_RADIUS = 0.0088
+_THICK_PHALANGES = {"thumb.01.L": 0.014, "thumb.02.L": 0.0105, "thumb.03.L": 0.0098}
 
 
 def _front_notch(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -116,32 +120,18 @@ def _arm() -> list[Surface]:
     ]
 
 
-def _finger(y: float, length: float) -> Surface:
-    """One finger, curled a little as at rest. Each knuckle is so far out and down, in shares of its length."""
-    knuckles = [(0, 0, 0.0105), (0.45, 0.06, 0.0105), (0.78, 0.27, 0.0095), (1, 0.52, 0.008)]
-    rings = [(0.79 + out * length, y, 1.39 - down * length, size, size * 1.1) for out, down, size in knuckles]
-    return loft("x", rings, "hand.L", CORE, sides=8)
-
-
 def _hand() -> list[Surface]:
     palm = [
         (0.713, 0.02, 1.39, 0.025, 0.018),
-        (0.745, 0.018, 1.389, 0.042, 0.021),
-        (0.785, 0.02, 1.391, 0.045, 0.017),
-        (0.808, 0.019, 1.391, 0.042, 0.013),
+        (0.745, 0.019, 1.388, 0.039, 0.019),
+        (0.78, 0.022, 1.39, 0.042, 0.015),
+        (0.803, 0.022, 1.39, 0.041, 0.011),
     ]
-    thumb = [
-        (0.728, 0.0, 1.384, 0.016, 0.014),
-        (0.75, -0.027, 1.374, 0.018, 0.014),
-        (0.78, -0.038, 1.364, 0.012, 0.011),
-        (0.812, -0.038, 1.357, 0.009, 0.009),
-    ]
-    fingers = [(-0.011, 0.078), (0.01, 0.086), (0.03, 0.08), (0.049, 0.062)]
-    return [
-        loft("x", palm, "hand.L", SHELL, squareness=2.8),
-        loft("x", thumb, "hand.L", CORE, sides=8),
-        *(_finger(y, length) for y, length in fingers),
-    ]
+    parts = [loft("x", palm, "hand.L", SHELL, squareness=2.8)]
+    for bone in LEFT_PHALANGES:
+        radius = _THICK_PHALANGES.get(bone.name, _FINGER_RADIUS)
+        parts.append(capsule(bone.head, bone.tail, radius, bone.name, SHELL))
+    return parts
 
 
 def _leg() -> list[Surface]:

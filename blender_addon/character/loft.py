@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from mathutils import Vector
 
 from .skeleton import Point, right_twin
 
@@ -19,6 +20,9 @@ _BALL_RING_ANGLES = np.pi * np.array([7, 5, 3, 1]) / 8
 
 _BALL_OVERSIZE = 1.03 / np.cos(np.pi / 8)
 """How much larger than the ball that octagon is drawn, since cutting its corners shrinks it."""
+
+_CAPSULE_SIDES = 8
+"""Enough for a finger."""
 
 
 @dataclass(frozen=True)
@@ -114,3 +118,12 @@ def ball(centre: Point, radius: float, bone: str, material: int) -> Surface:
     widths = _BALL_OVERSIZE * radius * np.sin(_BALL_RING_ANGLES)
     rings = [(x, y, height, width, width) for height, width in zip(heights, widths, strict=True)]
     return loft("z", rings, bone, material)
+
+
+def capsule(head: Point, tail: Point, radius: float, bone: str, material: int) -> Surface:
+    """A rod with round ends. The one at the `head` reaches past it, so that a bent joint shows no gap."""
+    along = Vector(tail) - Vector(head)
+    rings = [(x, 0, 0, radius, radius) for x in (-radius, along.length + radius / 2)]
+    along_x = loft("x", rings, bone, material, sides=_CAPSULE_SIDES)
+    turn = np.array(Vector((1, 0, 0)).rotation_difference(along).to_matrix())
+    return replace(along_x, vertices=np.einsum("ij,vj->vi", turn, along_x.vertices) + head)

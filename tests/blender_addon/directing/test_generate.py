@@ -119,11 +119,8 @@ def test_regenerating_an_arm_leaves_the_rest(mannequin):
     ops.regenerate(prompt="wave", frame_start=10, frame_end=40, part="right_arm")
     changed = abs(all_heads(mannequin, range(1, 49)) - before).max(-1) > 1e-4
     assert np.flatnonzero(changed.any(1))[[0, -1]].tolist() == [9, 39]
-    assert set(np.compress(changed.any(0), mannequin.pose.bones.keys())) <= {
-        "upper_arm.R",
-        "forearm.R",
-        "hand.R",
-    }
+    arm = {bone.name for bone in mannequin.pose.bones["shoulder.R"].children_recursive}
+    assert set(np.compress(changed.any(0), mannequin.pose.bones.keys())) <= arm
 
 
 def test_a_loop_that_is_continued_no_longer_cycles(mannequin):
