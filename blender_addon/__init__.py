@@ -1,6 +1,6 @@
 """Motionwright for Blender: it describes rigs to the engine and keys what comes back."""
 
-from . import adjusting, batch, character, directing, preferences, repair, rigs
+from . import adjusting, batch, character, directing, hands, preferences, repair, rigs
 from .directing import block_dragging, live
 from .engine import job_operator, jobs, panel
 from .engine.setup import operators as setup
@@ -15,6 +15,7 @@ _MODULES = (
     directing,
     live,
     block_dragging,
+    hands,
     rigs,
     adjusting,
     batch,

@@ -20,7 +20,7 @@ PIP_VERSION = "26.3.1"
 
 PIP_SHA256 = "5a08f47025d7d2502ca1434017098ba9ad26ab253cbfde8065aa4accc0d22afb"
 
-_WEIGHTS = ("direct", "manifold", "pose", "limbs", "text_encoder/encoder")
+_WEIGHTS = ("direct", "manifold", "pose", "limbs", "hands", "text_encoder/encoder")
 
 
 def pip_wheel() -> Path:

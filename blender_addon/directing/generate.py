@@ -12,7 +12,7 @@ from .settings import ShotSettings
 from .shot_plans import plan_shot
 from .shots import make_shot
 
-_CLIP_SETTINGS = ("prompt", "seconds", "seed", "loop", "variations", "start")
+_CLIP_SETTINGS = ("prompt", "seconds", "seed", "loop", "variations", "start", "left_hand", "right_hand")
 _SAMPLING_SETTINGS = ("model", "model_file", "flow_steps", "guidance", "sampler")
 
 

@@ -18,6 +18,7 @@ from ..rigs.describe import describe_rig
 from ..rigs.settings import clip_start, curve_options
 from ..stored_settings import Settings
 from .action_names import action_name
+from .hand_shapes import shot_shapes
 from .pin_frames import ClipFrames
 from .settings import sampling_options
 
@@ -86,6 +87,7 @@ def _request(
         sampling=sampling_options(settings),
         keying=curve_options(bpy.context),
         pins=[],
+        hands=shot_shapes(settings),
     )
 
 

@@ -16,6 +16,7 @@ from ..engine.jobs import Work, ask
 from ..errors import UserError
 from ..rigs.playback_check import playback_notes
 from .aiming import Attempt, best_attempt
+from .hand_shapes import shapes_of_new_shot
 from .misses import misses_of
 from .pin_errors import pin_errors
 from .pin_frames import pin_frames
@@ -97,6 +98,7 @@ def _attempt(armature: bpy.types.Object, shot: Shot, pins: list[wire.generate.Pi
     """An action for each of the takes or, if this is cancelled, none."""
     request = shot.request.copy()
     request["pins"] = pins
+    request["hands"] = shapes_of_new_shot(armature, shot.frames(None), request)
     reply = yield from ask(wire.generate.SHOT, request, _ENGINE_SHARE)
     actions = []
     with ExitStack() as unfinished_actions:
