@@ -17,7 +17,7 @@ from rich.table import Table
 
 from motionwright import Block, Engine, Motion, Pin
 from motionwright.body.skeleton import WRISTS, XZ
-from motionwright.directing.prompts import split_prompt
+from motionwright.directing.prompts import steps_of
 from motionwright.sampling.corrections import Correction
 from motionwright_training.corpus.storage import read_corpus
 from motionwright_training.evaluation.measures import jerk, skate
@@ -111,7 +111,7 @@ def recorded_punches() -> list[tuple[str, Motion]]:
     for clip in read_corpus(Path(os.environ["MOTIONWRIGHT_SHARED"], "corpus")):
         for span in clip.spans if clip.name.split("/")[0] in CAPTURED_SOURCES else ():
             name = span.texts[0]
-            if re.search(r"\b(punch|punches|jab)\b", name) and len(split_prompt(name)) == 1:
+            if re.search(r"\b(punch|punches|jab)\b", name) and len(steps_of(name, None)) == 1:
                 punches.append((name, clip.motion(span.start, span.end)))
     return [(name, motion) for name, motion in punches if len(motion) <= LONGEST_PUNCH_SECONDS * motion.fps]
 

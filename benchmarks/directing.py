@@ -17,7 +17,7 @@ from motionwright import Engine, Motion, MotionwrightError, Pin
 from motionwright.body.motion import DEFAULT_FPS as FPS
 from motionwright.body.skeleton import CONTACT_JOINTS, joint_index
 from motionwright.directing.blocks import Block
-from motionwright.directing.prompts import split_prompt
+from motionwright.directing.prompts import steps_of
 from motionwright_training.corpus.storage import read_corpus
 from motionwright_training.evaluation.measures import jerk, skate
 
@@ -29,7 +29,7 @@ def val_clips(engine: Engine, count: int) -> list[tuple[str, Motion]]:
     clips = []
     for clip in read_corpus(Path(os.environ["MOTIONWRIGHT_SHARED"], "corpus"), split="val"):
         span = next((span for span in clip.spans if span.end - span.start >= FRAMES), None)
-        if span is None or not clip.recorded or len(split_prompt(span.texts[0])) > 1:
+        if span is None or not clip.recorded or len(steps_of(span.texts[0], None)) > 1:
             continue
         try:
             engine.model().encoder.tokens(span.texts[0])

@@ -11,6 +11,7 @@ import numpy as np
 from .body.motion import DEFAULT_FPS, Motion
 from .body.skeleton import OFFSETS
 from .directing.blocks import Prompt, plan_blocks
+from .directing.plans import Plan, make_plan
 from .errors import InputError
 from .models import Models, SamplingOptions
 from .pins.pin import Pin
@@ -53,6 +54,10 @@ class Engine:
         from .catalogue.search import nearest
 
         return nearest(text, count, category)
+
+    def plan(self, prompt: Prompt, seconds: float | None = None, *, model: str | Path = "direct") -> Plan:
+        """What the prompt is understood to ask for. The plan, or a corrected list of its blocks, is a prompt too."""
+        return make_plan(prompt, seconds, self.model(model))
 
     def generate(
         self,

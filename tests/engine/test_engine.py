@@ -34,7 +34,7 @@ def test_the_seed_decides_the_clip_at_any_rate_and_in_any_batch(engine):
     [
         *(({"seconds": seconds}, "length") for seconds in (0, -1, float("nan"), 1e9, "long")),
         ({"seconds": 0.01}, "frames"),
-        ({"prompt": "走る"}, "only English"),
+        ({"prompt": "走る"}, "look like English"),
         ({"fps": 0}, "frame rate"),
         ({"seed": -1}, "seed"),
         ({"steps": 0}, "Steps"),

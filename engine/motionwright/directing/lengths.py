@@ -8,16 +8,21 @@ import numpy as np
 
 from ..errors import InputError
 from ..sampling.model import TextModel
-from ..words.steps import MAX_SECONDS
-from .blocks import Block, Prompt, as_blocks, plan_blocks, total_seconds
+from ..words.negation import STANDING_STILL
+from ..words.steps import MAX_SECONDS, check_seconds
+from .blocks import Block, own_lengths, total_seconds, with_length
+from .course import Setting, lay_course
 from .directions import Direction
 from .gait import gait_of
 from .loops import usual_loop_seconds
 from .paths import Route
+from .rests import rests_of
+from .step_seconds import speed_of, travel_seconds
 
 _AFTER_LAST_PIN_SECONDS = 1.0
-_WALKING_SPEED = 1.2
-"""Metres a second, for a route under a prompt that does not travel."""
+_SHORTEST_WAIT_SECONDS = 0.3
+_CADENCE_SHARE = 0.5
+"""Of a change of speed, as a power, what quicker strides make up."""
 
 
 def _last_frame(direction: Direction) -> int:
@@ -37,19 +42,20 @@ def _travelling_blocks(blocks: list[Block], first: int, model: TextModel) -> lis
 
 
 def _give_route_an_end(
-    route: Route, blocks: list[Block], fps: float, is_open_length: bool, model: TextModel
+    route: Route, blocks: list[Block], is_open: list[bool], setting: Setting
 ) -> tuple[list[Block], list[Route]]:
     """Blocks and routes in which a curve is followed during the next blocks that travel.
 
-    If the shot's length is open, those blocks last as long as the curve takes at their own speed.
+    If their lengths are open, those blocks last as long as the curve takes at their speed.
     """
+    fps, model = setting.fps, setting.model
     seconds = np.array([block.seconds for block in blocks], float)
     current = min(int(np.searchsorted(seconds.cumsum() * fps, route.start + 0.5)), len(blocks) - 1)
     travelling = _travelling_blocks(blocks, current, model)
     seconds_before = seconds[: travelling[0]].sum()
     start = max(route.start, round(seconds_before * fps))
-    if is_open_length:
-        speeds = [gait_of(model, blocks[index].prompt).speed or _WALKING_SPEED for index in travelling]
+    if all(is_open[index] for index in travelling):
+        speeds = [speed_of(blocks[index], model) for index in travelling]
         on_the_way = route.metres / np.average(speeds, weights=seconds[travelling])
         needed = start / fps - seconds_before + on_the_way
         seconds[travelling] *= needed / seconds[travelling].sum()
@@ -68,41 +74,82 @@ def _give_route_an_end(
     return timed, routes
 
 
-def _lengthened_to(blocks: list[Block], frame: int, fps: float) -> list[Block]:
-    """The blocks, stretched alike if they end before this frame."""
+def _lengthened_to(blocks: list[Block], is_open: list[bool], frame: int, fps: float) -> list[Block]:
+    """The blocks, stretched if they end before this frame: those whose length is open, or else all."""
     total = total_seconds(blocks)
     if frame < round(total * fps):
         return blocks
-    scale = min(frame / fps + _AFTER_LAST_PIN_SECONDS, MAX_SECONDS) / total
-    return [replace(block, seconds=(block.seconds or 0) * scale) for block in blocks]
+    stretches = is_open if any(is_open) else [True] * len(blocks)
+    stretched_seconds = total_seconds([block for block, flag in zip(blocks, stretches, strict=True) if flag])
+    scale = 1 + (min(frame / fps + _AFTER_LAST_PIN_SECONDS, MAX_SECONDS) - total) / stretched_seconds
+    return [
+        _retimed(block, (block.seconds or 0) * scale, open_length, "to reach the last pin") if flag else block
+        for block, flag, open_length in zip(blocks, stretches, is_open, strict=True)
+    ]
+
+
+def _retimed(block: Block, seconds: float, is_open: bool, reason: str) -> Block:
+    return replace(block, seconds=seconds) if is_open else with_length(block, seconds, reason)
+
+
+def _waiting_out_spare_time(blocks: list[Block], setting: Setting) -> list[Block]:
+    """The blocks, where one with more time than its distance takes at its speed stands still for the rest."""
+    result = []
+    for block, rests in zip(blocks, rests_of(blocks, setting.loop), strict=True):
+        needed = block.seconds or 0
+        if block.metres and block.speed and not setting.loop:
+            needed = travel_seconds(block.metres, speed_of(block, setting.model), rests.at_start + 1)
+        spare = (block.seconds or 0) - needed
+        if spare > _SHORTEST_WAIT_SECONDS:
+            result += [replace(block, seconds=needed), Block.literal(STANDING_STILL, spare)]
+        else:
+            result.append(block)
+    return result
+
+
+def _with_own_lengths(read: Sequence[Block], has_directions: bool, setting: Setting) -> list[Block]:
+    lengths = own_lengths(read, setting.model, setting.loop)
+    first = read[0]
+    is_counted = first.metres or first.footsteps or first.count or first.degrees
+    if setting.loop and len(read) == 1 and not (first.seconds or is_counted or has_directions):
+        lengths[0] = _loop_seconds(first, setting.model) or lengths[0]
+    elif not setting.loop and first.metres and first.speed and not first.seconds:
+        # The first block's distance is covered between its first frame and its last, a frame less than it lasts.
+        lengths[0] += 1 / setting.fps
+    return [replace(block, seconds=length) for block, length in zip(read, lengths, strict=True)]
+
+
+def _loop_seconds(block: Block, model: TextModel) -> float | None:
+    """One cycle. A gait that is asked to go faster takes quicker strides as well as longer ones."""
+    seconds = usual_loop_seconds(model, block.prompt)
+    own_speed = gait_of(model, block.prompt).pace
+    if not (seconds and own_speed and (block.speed or block.pace)):
+        return seconds
+    return seconds * (own_speed / speed_of(block, model)) ** _CADENCE_SHARE
 
 
 def settle_lengths(
-    prompt: Prompt,
-    seconds: float | None,
-    directions: Sequence[Direction],
-    fps: float,
-    loop: bool,
-    model: TextModel,
+    read: Sequence[Block], is_open_length: bool, directions: Sequence[Direction], setting: Setting
 ) -> tuple[list[Block], list[Direction]]:
-    """Blocks that all have lengths, and routes that all have ends.
+    """Blocks that all have lengths, and the user's directions and the plan's, with ends to all the routes.
 
-    With no length given, the shot is as long as its actions, routes and pins need, and a gait's loop is one stride.
+    With an open length, the shot is as long as its actions, routes and pins need, and a gait's loop is one stride.
     """
-    blocks = plan_blocks(prompt, seconds)
-    is_open_length = seconds is None and not all(block.seconds for block in as_blocks(prompt))
-    if is_open_length and loop and len(blocks) == 1 and not directions:
-        loop_seconds = usual_loop_seconds(model, blocks[0].prompt)
-        if loop_seconds:
-            return [replace(blocks[0], seconds=loop_seconds)], []
+    blocks = _with_own_lengths(read, bool(directions), setting)
+    is_open = [not block.seconds for block in read]
 
     settled: list[Direction] = []
+    paces_curves = False
     for direction in directions:
         if isinstance(direction, Route) and direction.is_open_ended and (is_open_length or len(blocks) > 1):
-            blocks, routes = _give_route_an_end(direction, blocks, fps, is_open_length, model)
+            blocks, routes = _give_route_an_end(direction, blocks, is_open, setting)
+            paces_curves = any(is_open)
             settled += routes
         else:
             settled.append(direction)
     if is_open_length:
-        blocks = _lengthened_to(blocks, max(map(_last_frame, settled), default=0), fps)
-    return plan_blocks(blocks, None), settled
+        blocks = _lengthened_to(blocks, is_open, max(map(_last_frame, settled), default=0), setting.fps)
+    check_seconds(total_seconds(blocks))
+
+    blocks, course = lay_course(_waiting_out_spare_time(blocks, setting), settled, setting, paces_curves)
+    return blocks, settled + course

@@ -22,10 +22,11 @@ from ..sampling.model import TextModel
 from .acting.acting import acted
 from .acting.planning import staged
 from .acting.script import Script
-from .blocks import Block, Prompt, total_seconds
+from .blocks import Block, Prompt, as_blocks, read_blocks, total_seconds
 from .breathing import with_breath
 from .cleanup import blurred_joins, finishing_policy
 from .climbing import is_climbing, with_holds
+from .course import Setting
 from .directions import Direction, check_directions, goals_and_scene
 from .fingers import body_directions, shot_with_fingers
 from .gait import gait_of
@@ -33,6 +34,8 @@ from .lengths import settle_lengths
 from .loop_seam import with_stride
 from .loops import pinned_stride, sample_loops
 from .paths import Route
+from .performing import as_prompted, performed, tidied
+from .plans import notes_of
 from .root_plan import plan_root
 from .speed_limit import within_top_speed
 from .stitching import sample_takes
@@ -157,12 +160,15 @@ class _Director:
         model_lead = math.ceil(self._lead * model.fps / self._shot.fps)
         goals = self._model_goals(model_lead + model_frames)
         heading = _first_heading(self._shot, self._blocks[0].prompt, model)
+        prompted = as_prompted(self._blocks)
         if self._shot.loop:
-            return sample_loops(
-                self._blocks, model_frames, goals, heading, self._stride, self._sampler, self._seeds, progress
+            loops = sample_loops(
+                prompted, model_frames, goals, heading, self._stride, self._sampler, self._seeds, progress
             )
-        windows = with_margins(cut_into_windows(self._blocks, model_frames, self._seeds, model), model_lead)
+            return performed(loops, self._blocks, 0, self._sampler, self._seeds)
+        windows = with_margins(cut_into_windows(prompted, model_frames, self._seeds, model), model_lead)
         takes = sample_takes(plan_root(windows, goals, heading, model), self._sampler, progress)
+        takes = performed(takes, self._blocks, model_lead, self._sampler, self._seeds)
         if model_lead:
             return [blurred_joins(take, [model_lead], model) for take in takes]
         return takes if len(goals) else [take.at_origin(heading) for take in takes]
@@ -215,9 +221,13 @@ def _make_takes(
 
 def make_shot(shot: Shot, sampler: WindowSampler, seeds: Sequence[int], progress: Progress) -> list[Motion]:
     """One motion for each seed."""
-    blocks, directions = settle_lengths(
-        shot.prompt, shot.seconds, body_directions(shot.pins), shot.fps, shot.loop, sampler.model
-    )
+    plan = read_blocks(shot.prompt, shot.seconds, sampler.model)
+    is_open_length = shot.seconds is None and not all(block.seconds for block in as_blocks(shot.prompt))
+    setting = Setting(shot.fps, shot.loop, shot.after, sampler.model)
+    blocks, directions = settle_lengths(plan, is_open_length, body_directions(shot.pins), setting)
     directions += [pin for pin in shot.pins if isinstance(pin, HandShape)]
     script = Script(blocks, directions, range(_frame_count(blocks, shot.fps, len(seeds))))
-    return staged(partial(_make_takes, shot, sampler), script, sampler, seeds, progress)
+    motions = staged(partial(_make_takes, shot, sampler), script, sampler, seeds, progress)
+    if not (shot.pins or shot.loop):
+        motions = [tidied(motion, plan, is_continued=shot.after is not None) for motion in motions]
+    return [motion.with_notes(*notes_of(blocks)) for motion in motions]
