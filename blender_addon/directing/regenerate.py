@@ -21,6 +21,7 @@ from ..rigs.animation import read_animation
 from ..stored_settings import Settings, Versioned, borrowed, chosen
 from .aiming import Attempt, best_attempt
 from .blocks import blocks_during
+from .hand_shapes import shapes_over_action
 from .kept_edits import KeptEdits, kept_edits
 from .misses import misses_of
 from .pin_errors import pin_errors
@@ -102,6 +103,7 @@ class Regenerate(JobOperator):
             bones=bones,
             sampling=sampling,
             pins=[],
+            hands=shapes_over_action(armature, clip, chosen(context.scene.motionwright_shot)),
         )
         pins = yield from pin_messages(armature, clip, animation.still)
         kept = yield from kept_edits(playing, clip, animation.rig, animation.still)
