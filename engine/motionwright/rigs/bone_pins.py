@@ -7,7 +7,7 @@ from ..body import quaternions
 from ..body.skeleton import JOINTS
 from ..pins.pin import Pin, checked_numbers
 from .character import Character
-from .matrices import origin_of, rotation_of
+from .matrices import Matrix, Rotation, Vector, compose, origin_of, rotation_of
 
 _BLENDER_AXES_AS_ENGINES = str.maketrans("yz", "zy")
 
@@ -21,13 +21,23 @@ def pinned_bone(character: Character, bone: str) -> str:
     return bone
 
 
-def _joint_rotations(character: Character, bone: int, joint: int, in_world: np.ndarray) -> np.ndarray:
-    """The joint's turns from the T-pose that give the bone these quaternions in Blender's world."""
+def _axes_of(character: Character, bone: int, joint: int) -> tuple[Rotation, Rotation, Vector]:
+    """R_world_engine, R_tpose_bone, and the bone's head from the joint in the T-pose, in the engine's metres."""
     calibration = character.calibration
     R_world_engine = character.space.R_world_armature @ character.space.R_armature_engine
-    R_tpose_bone = calibration.t_pose.R_tpose_neutral[joint] @ rotation_of(calibration.neutral[bone])
-    in_engine = quaternions.multiply(quaternions.from_matrix(R_world_engine.T), in_world)
-    return quaternions.multiply(in_engine, quaternions.from_matrix(R_tpose_bone.T))
+    R_tpose_neutral = calibration.t_pose.R_tpose_neutral[joint]
+    from_joint = origin_of(calibration.neutral[bone]) - calibration.points[joint]
+    R_tpose_bone = R_tpose_neutral @ rotation_of(calibration.neutral[bone])
+    return R_world_engine, R_tpose_bone, R_tpose_neutral @ from_joint / calibration.size
+
+
+def bone_matrix(character: Character, bone: str, position: Vector, rotation: np.ndarray) -> Matrix:
+    """T_world_bone, with no scale, when the bone's joint has this position and this turn from the T-pose."""
+    R_world_engine, R_tpose_bone, offset = _axes_of(
+        character, character.armature.index(bone), character.joint_of(bone)
+    )
+    head = character.to_world(position + quaternions.rotate(rotation, offset))
+    return compose(R_world_engine @ quaternions.to_matrix(rotation) @ R_tpose_bone, head)
 
 
 def bone_pin(
@@ -40,17 +50,18 @@ def bone_pin(
     until: int | None = None,
     name: str = "",
     rotation_axes: str = "xyz",
+    impact: bool = False,
 ) -> Pin:
     """The pin that puts a bone's head at `location` and gives it the quaternion `rotation`."""
-    calibration = character.calibration
     joint = character.joint_of(bone)
     index = character.armature.index(pinned_bone(character, bone))
+    R_world_engine, R_tpose_bone, offset = _axes_of(character, index, joint)
     if location is not None:
         location = character.to_engine(checked_numbers(location, (3,), f"The location of the pin on {bone}"))
     if rotation is not None:
         in_world = checked_numbers(rotation, (4,), f"The rotation of the pin on {bone}")
-        rotation = _joint_rotations(character, index, joint, in_world)
-    from_joint = origin_of(calibration.neutral[index]) - calibration.points[joint]
+        in_engine = quaternions.multiply(quaternions.from_matrix(R_world_engine.T), in_world)
+        rotation = quaternions.multiply(in_engine, quaternions.from_matrix(R_tpose_bone.T))
     return Pin(
         joint=JOINTS[joint],
         frame=frame,
@@ -61,5 +72,6 @@ def bone_pin(
         name=name,
         rotation_axes=rotation_axes.translate(_BLENDER_AXES_AS_ENGINES),
         axes_heading=character.space.world_heading,
-        offset=calibration.t_pose.R_tpose_neutral[joint] @ from_joint / calibration.size,
+        offset=offset,
+        impact=impact,
     )

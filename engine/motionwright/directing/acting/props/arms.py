@@ -52,7 +52,7 @@ def _easiest_elbow(motion: Motion, side: int, wrist: Rigid, axes: np.ndarray) ->
 
 
 def with_wrist_on(motion: Motion, side: int, wrist: Rigid, share: Float[np.ndarray, " frames"]) -> Motion:
-    """The motion with a wrist on this track, wherever it reaches. The elbow goes this `share` of the way to its easiest."""
+    """The motion with a wrist on this track, wherever it reaches. The elbow goes a `share` of the way to its ease."""
     shoulder = SHOULDERS[side]
     to_wrist = wrist.position - motion.positions[:, shoulder]
     axes = unit(to_wrist)
