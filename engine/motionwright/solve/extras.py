@@ -32,6 +32,8 @@ class Outset:
     """The frame of the caller's clip that each frame shows. Index the caller's tracks with it."""
     cycle_shifts: Float[np.ndarray, "frames 3"]
     """How far a loop has travelled in whole cycles at each frame, to add to those tracks. Zero if it is no loop."""
+    is_placed: Bool[np.ndarray, "frames joints"]
+    """Where a joint is near in time to a pin on its position or to a link, and so is meant to be where it is."""
 
 
 MakeConditions = Callable[[Outset], Sequence[Task | Limit]]

@@ -16,7 +16,7 @@ _PIN_MARGIN_SECONDS = 0.3
 """A hand is left alone this near to its own pins, which may be as deep in the body as the user likes."""
 _FREE_ENOUGH = 0.5
 """The share of its compliance below which an arm is beside a fixed frame, where a push would jolt."""
-_ARM_ON_ARM_SHARE = 0.7
+ARM_ON_ARM_SHARE = 0.7
 """Of a ball's radius may be in the other arm. Hands are flatter than their balls, and folded arms press in."""
 _A_POSE_RADIANS = np.radians(28)
 """Any character can lower its arms this far from the T-pose. What overlaps on the way is only the hulls' error."""
@@ -35,16 +35,16 @@ def _allowed_depths(volumes: Volumes, skeleton: Skeleton, offsets: bytes) -> Flo
     poses = Motion(np.zeros((2, 3)), t_and_a_pose, offsets=proportions, skeleton=skeleton)
     allowed = volumes.nearness(poses, balls.centres(poses), balls.radii).depths.max(0).clip(0)
     for side, arm in enumerate(volumes.arm_masks):
-        allowed[arm] = np.where(balls.sides == side, np.inf, _ARM_ON_ARM_SHARE * balls.radii)
+        allowed[arm] = np.where(balls.sides == side, np.inf, ARM_ON_ARM_SHARE * balls.radii)
     return allowed
 
 
-def near_goals(motion: Motion, goals: Goals) -> Bool[np.ndarray, "frames joints"]:
-    """Where each joint is near in time to one of its goals."""
-    is_pinned = np.zeros(motion.rotations.shape[:2], bool)
+def near_goals(motion: Motion, goals: Goals, linked: np.ndarray | bool = False) -> Bool[np.ndarray, "frames joints"]:
+    """Where each joint is near in time to one of its goals, or to a frame on which it is `linked`."""
+    is_pinned = np.zeros(motion.rotations.shape[:2], bool) | linked
     is_pinned[goals.frame, goals.joint] = True
     margin = round(_PIN_MARGIN_SECONDS * motion.fps)
-    return ndimage.maximum_filter1d(is_pinned, 2 * margin + 1, 0)
+    return ndimage.maximum_filter1d(is_pinned, 2 * margin + 1, 0) if is_pinned.any() else is_pinned
 
 
 @cache
@@ -55,7 +55,7 @@ def arm_chains(skeleton: Skeleton) -> Bool[np.ndarray, "joints joints"]:
 
 class OwnBody:
     def __init__(
-        self, volumes: Volumes, motion: Motion, goals: Goals, freedom: Float[np.ndarray, "frames joints+1"]
+        self, volumes: Volumes, motion: Motion, is_placed: Bool[np.ndarray, "frames joints"], freedom: Float[np.ndarray, "frames joints+1"]
     ) -> None:
         skeleton = motion.skeleton
         balls = volumes.balls
@@ -63,11 +63,10 @@ class OwnBody:
         offsets = motion.offsets if motion.offsets.ndim == 2 else motion.offsets[0]
         self._allowed = _allowed_depths(volumes, skeleton, offsets.tobytes())
 
-        near_pin = near_goals(motion, goals[goals.position_axes.any(1)])
         elbows = np.take(skeleton.elbows, balls.sides)
         wrists = np.take(skeleton.wrists, balls.sides)
         shoulders = np.take(skeleton.pair("shoulder"), balls.sides)
-        is_held = near_pin[:, elbows] | (near_pin[:, wrists] & ~balls.is_elbow)
+        is_held = is_placed[:, elbows] | (is_placed[:, wrists] & ~balls.is_elbow)
         self.applies = ~is_held & (freedom[:, shoulders] > _FREE_ENOUGH)
         """For each frame and ball, whether it is to be kept clear."""
         self._last: tuple[Motion, float, Nearness] | None = None

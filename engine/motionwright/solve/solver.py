@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from jaxtyping import Bool
 
 from ..body import quaternions
 from ..body.motion import Motion
@@ -16,7 +17,7 @@ from .extras import Outset
 from .iteration import satisfy
 from .scene import LEVEL_GROUND, Scene
 from .spans import Spans, spans_of
-from .stages import PlantedStages, Stages
+from .stages import PlantedStages, Run, Stages
 
 _LOOP_MARGIN_CYCLES = 2
 """How many cycles are solved on each side of a loop, so that the middle one does not feel the ends."""
@@ -53,13 +54,18 @@ def _solve_loops(actors: Sequence[Actor], scene: Scene, links: Sequence[Link]) -
     ]
 
 
-def _stages_of(actor: Actor, scene: Scene, start: int, stop: int, spans: Spans) -> Stages:
-    is_loop = actor.motion.stride is not None
-    if is_loop:
+def _stages_of(actor: Actor, scene: Scene, start: int, stop: int, run: Run) -> Stages:
+    if actor.motion.stride is not None:
         actor = actor.cycled(start, stop)
-    if actor.planting is None:
-        return Stages(actor, not is_loop, spans)
-    return PlantedStages(actor, not is_loop, spans, actor.planting, scene)
+    return Stages(actor, run) if actor.planting is None else PlantedStages(actor, run, actor.planting, scene)
+
+
+def _linked_joints(links: Sequence[Link], index: int, motion: Motion) -> Bool[np.ndarray, "frames joints"]:
+    linked = np.zeros(motion.rotations.shape[:2], bool)
+    for link in links:
+        for point in (link.first, link.second):
+            linked[:, point.joint] |= link.during & (point.actor == index)
+    return linked
 
 
 def _solve_frames(
@@ -75,12 +81,13 @@ def _solve_frames(
     all_stages = []
     for index, actor in enumerate(actors):
         own_scene = scene.seen_from(actor.placement)
-        stages = _stages_of(actor, own_scene, start, stop, spans)
+        run = Run(actor.motion.stride is None, spans, _linked_joints(links, index, actor.motion)[clip_frames])
+        stages = _stages_of(actor, own_scene, start, stop, run)
         all_stages.append(stages)
         conditions += [*stages.tasks(index), *stages.limits(index)]
         stride = np.zeros(3) if actor.motion.stride is None else actor.motion.stride
         outset = Outset(
-            index, stages.motion, stages.goals, stages.fixed, own_scene, clip_frames, cycles[:, None] * stride
+            index, stages.motion, stages.goals, stages.fixed, own_scene, clip_frames, cycles[:, None] * stride, stages.is_placed
         )
         for make_conditions in actor.conditions:
             conditions += make_conditions(outset)

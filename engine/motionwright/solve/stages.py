@@ -5,6 +5,7 @@ bent to that plan. The steps between keep the plan within reach, so pins and fee
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool
@@ -31,7 +32,7 @@ from .feet.plan import plan_feet
 from .iteration import satisfy
 from .key_poses import EASE_SECONDS, set_key_poses
 from .opening import with_buried_arms_opened
-from .own_body import OwnBody
+from .own_body import OwnBody, near_goals
 from .root_path import stretch_strides
 from .scene import Scene
 from .spans import Spans
@@ -44,13 +45,22 @@ _KNEELING_MARGIN_SECONDS = 0.3
 """How long before and after its knee is down an ankle is held."""
 
 
+class Run(NamedTuple):
+    """What the stages of an actor need to know of the solve that it is in."""
+
+    may_travel: bool
+    spans: Spans
+    linked: Bool[np.ndarray, "frames joints"]
+    """Where a link holds one of the actor's joints."""
+
+
 class Stages:
     """The stages of an actor that ignores the ground."""
 
-    def __init__(self, actor: Actor, may_travel: bool, spans: Spans) -> None:
+    def __init__(self, actor: Actor, run: Run) -> None:
         motion = actor.motion
         frozen_root = actor.frozen[:, PELVIS]
-        if may_travel:
+        if run.may_travel:
             motion = stretch_strides(motion, actor.goals, frozen_root)
         keyed = set_key_poses(motion, actor.goals)
         self.motion = keyed.motion.patched(actor.motion, actor.frozen, frozen_root)
@@ -60,11 +70,12 @@ class Stages:
         self.freedom = freedom(self.fixed, _FREEING_SECONDS * motion.fps)
         self.compliance = full_compliance(motion.skeleton) * self.freedom[..., None]
 
-        self.spans = spans
-        self.own_body = actor.volumes and OwnBody(actor.volumes, self.motion, self.goals, self.freedom)
+        self.spans = run.spans
+        self.is_placed = near_goals(self.motion, self.goals[self.goals.position_axes.any(1)], run.linked)
+        self.own_body = actor.volumes and OwnBody(actor.volumes, self.motion, self.is_placed, self.freedom)
         arm_freedom = self.freedom[:, motion.skeleton.pair("shoulder")]
         if self.own_body:
-            self.motion = with_buried_arms_opened(self.motion, self.own_body, spans, arm_freedom)
+            self.motion = with_buried_arms_opened(self.motion, self.own_body, run.spans, arm_freedom)
         self.motion = with_arm_spacing(self.motion, actor.arm_spacing * arm_freedom)
 
     def tasks(self, index: int) -> list[Task]:
@@ -85,9 +96,9 @@ class PlantedStages(Stages):
     """The stages of an actor that stands on the ground of a scene, which is in its own space."""
 
     def __init__(
-        self, actor: Actor, may_travel: bool, spans: Spans, planting: Planting, scene: Scene
+        self, actor: Actor, run: Run, planting: Planting, scene: Scene
     ) -> None:
-        super().__init__(actor, may_travel, spans)
+        super().__init__(actor, run)
         skeleton = actor.motion.skeleton
         self._scene = scene
         self._planting = planting

@@ -30,6 +30,11 @@ class Clearance(Limit):
         self._spans = spans
         self.active = np.zeros((len(spans), ball_count), bool)
 
+    @property
+    def watched(self) -> float:
+        """The gap within which depths must be known."""
+        return _WATCHED_METRES if self.active.any() else 0.0
+
     def _deepest(
         self, depths: Float[np.ndarray, "frames hulls balls"]
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, Status]:
@@ -57,7 +62,7 @@ class SelfClearance(Clearance):
         """A row for each active ball, which pushes it out of the hull that it is deepest in."""
         motion = motions[self.actor]
         volumes = self._body.volumes
-        near = self._body.overlaps(motion, _WATCHED_METRES if self.active.any() else 0.0)
+        near = self._body.overlaps(motion, self.watched)
         frame, hull, ball, status = self._deepest(near.depths)
         if not len(frame):
             return NO_ROWS, status

@@ -1,0 +1,116 @@
+"""Two hands that meet: palm to palm, or round a thing that both hold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..body.skeleton import FORWARD, HUMAN, SIDES, UP
+from ..directing.directions import Direction
+from ..hands.hand_shape import HandShape
+from ..solve.conditions.touching import BodyPoint, Link
+from .beat import FOLLOWER, LEAD, ROLES, Beat, Contact, Spacing
+from .partner import Pair, RIGHT, Partner, Point, on_side
+
+Vector = tuple[float, float, float]
+
+_FURTHEST_SHARE = 0.85
+"""Of an arm's length, how far above or below its shoulder a hand meets another without the body's help."""
+_LEAST_FORWARD_SHARE = 0.35
+"""Of an arm's length, how far forward a hand is held even when it is very high or low."""
+_BULGE_SHARE = 1.4
+"""A bulky character holds its hand out to the side by this many times its bulge, so that its arm clears its chest."""
+_HAND_ROOM_METRES = 0.12
+"""The least room between a body and the place where the hands meet."""
+_PUMPS_A_SECOND = 2.4
+
+
+@dataclass(frozen=True)
+class Grasp(Contact):
+    """Vectors are for a right hand, in its owner's axes. Lengths are shares of the arm's, unless they are metres."""
+
+    rise: float
+    """Of the hand over its shoulder, between partners of one size."""
+    reach: float
+    """From the shoulder to the hand."""
+    fingers: Vector
+    palm: Vector
+    shape: str
+    thing_metres: float = 0.0
+    """How thick a thing the two hold between their palms. The lead has it before, and the follower after."""
+    pump: float = 0.0
+    """How far the hands go up and down."""
+    way_in: tuple[tuple[float, Vector], ...] = ()
+    """Seconds before the contact, each with where the hand then is from the place of the contact."""
+    way_out: tuple[tuple[float, Vector], ...] = ()
+    """The same, after it."""
+
+    def _level(self, partners: Pair, side: int) -> float:
+        """How high the hands meet. The longer arm gives more, and the taller stoops if even that is too little."""
+        arms = np.array([partner.arm_length(side) for partner in partners])
+        shoulders = np.array([partner.level_of(partner.shoulder(side)) for partner in partners])
+        fair = np.average(shoulders + self.rise * arms, weights=1 / arms)
+        lowest = (shoulders - _FURTHEST_SHARE * arms).max()
+        highest = (shoulders + _FURTHEST_SHARE * arms).min()
+        return float(min(max(fair, lowest), highest))
+
+    def _place(self, partners: Pair, side: int, role: int) -> Point:
+        """Where the hands meet, in a role's stance."""
+        partner = partners[role]
+        level = self._level(partners, side)
+        arm = partner.arm_length(side)
+        shoulder = partner.shoulder(side)
+        rise = level - partner.level_of(shoulder)
+        outward = _BULGE_SHARE * partner.bulge(side)
+        forward = np.sqrt(max((self.reach * arm) ** 2 - rise**2, (_LEAST_FORWARD_SHARE * arm) ** 2))
+        forward = max(forward + partner.scale * shoulder[2], partner.front + partner.scale * _HAND_ROOM_METRES)
+        return on_side((-outward / partner.scale, partner.height_of(level), forward / partner.scale), side)
+
+    def spacing(self, partners: Pair, side: int) -> Spacing:
+        to_left, _up, ahead = sum(self._place(partners, side, role) * partners[role].scale for role in ROLES)
+        return Spacing(ahead, -to_left)
+
+    def _grip(self, beat: Beat, role: int) -> Point:
+        """From the wrist to the point that meets the other's."""
+        partner = beat.partners[role]
+        thing = self.thing_metres * min(each.scale for each in beat.partners) / partner.scale
+        return partner.palm(beat.side) - UP * thing / 2
+
+    def _track(self, beat: Beat, role: int) -> np.ndarray:
+        """The place on each frame of the contact. Pumps swell and fade, so that they start and end at rest."""
+        seconds = np.arange(len(beat.contact)) / beat.fps
+        swell = np.sin(np.pi * np.linspace(0, 1, len(seconds)))
+        pump = self.pump * min(partner.arm_length(beat.side) for partner in beat.partners)
+        rises = -pump * swell * np.sin(2 * np.pi * _PUMPS_A_SECOND * seconds) / beat.partners[role].scale
+        return self._place(beat.partners, beat.side, role) + rises[:, None] * UP
+
+    def _shape(self, beat: Beat, role: int) -> HandShape:
+        holds_before = self.thing_metres and role == LEAD
+        holds_after = self.thing_metres and role == FOLLOWER
+        first = beat.frames.start if holds_before else beat.contact.start
+        last = beat.frames[-1] if holds_after else beat.contact[-1]
+        return HandShape(SIDES[beat.side], self.shape, first, last)
+
+    def directions(self, beat: Beat, role: int) -> list[Direction]:
+        side = beat.side
+        partner = beat.partners[role]
+        wrist = HUMAN.wrists[side]
+        grip = self._grip(beat, role)
+        track = self._track(beat, role)
+        arm_metres = partner.arm_length(side) / partner.scale
+        ways = {beat.frame_at(beat.contact.start, -seconds): shift for seconds, shift in self.way_in}
+        ways |= {beat.frame_at(beat.contact[-1], seconds): shift for seconds, shift in self.way_out}
+        return [
+            beat.pin(role, wrist, beat.contact.start, track, grip),
+            beat.hand_pin(role, side, beat.contact, on_side(self.fingers, side), on_side(self.palm, side)),
+            self._shape(beat, role),
+            *(
+                beat.pin(role, wrist, frame, track[0] + arm_metres * on_side(shift, side), grip)
+                for frame, shift in ways.items()
+                if frame not in beat.contact
+            ),
+        ]
+
+    def links(self, beat: Beat, frame_count: int) -> list[Link]:
+        wrist = HUMAN.wrists[beat.side]
+        first, second = (BodyPoint(beat.actors[role], wrist, tuple(self._grip(beat, role))) for role in ROLES)
+        return [Link(first, second, beat.touching(frame_count), beat.label)]

@@ -1,0 +1,69 @@
+"""What one of the two is told, so that it can be made alone like any other shot."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..body import quaternions
+from ..body.placement import Placement
+from ..body.skeleton import FORWARD
+from ..directing.blocks import Block
+from ..directing.directions import Direction
+from ..pins.look_at import LookAt
+from ..pins.pin import Pin
+from .beat import STAGING, Beat
+from .interactions import Interaction
+from .layout import Layout
+from .partner import Partner
+
+_SETTLING_SECONDS = 0.25
+"""A walk's last step comes down this long after the walk's block has ended."""
+
+
+def _standing_on(partner: Partner, stance: Placement, frame: int, metres_back: float = 0.0) -> Pin:
+    return Pin(
+        "pelvis",
+        frame,
+        position=partner.placement.from_scene(stance.to_scene(-metres_back * FORWARD)),
+        rotation=quaternions.yaw(np.float64(stance.heading - partner.placement.heading)),
+        axes="xz",
+        rotation_axes="y",
+        name=STAGING,
+    )
+
+
+def _places(interaction: Interaction, beat: Beat, role: int) -> list[Pin]:
+    """The pins that bring a role to its stance. Where it steps in for the contact, it steps back too."""
+    metres_back = {beat.frame_at(beat.frames.start, _SETTLING_SECONDS): interaction.step_metres}
+    if interaction.step_metres:
+        metres_back[beat.frames[-1]] = interaction.step_metres
+    metres_back |= dict.fromkeys(interaction.contact.frames_in_place(beat, role), 0.0)
+    partner = beat.partners[role]
+    return [_standing_on(partner, beat.stances[role], *each) for each in metres_back.items() if each[0] > 0]
+
+
+def _looks(interaction: Interaction, beat: Beat, role: int, walk: range) -> list[LookAt]:
+    """A look that starts with the beat starts with the walk to it, if there is one."""
+    face = beat.in_own_space(role, beat.seen_by(role, beat.partners[1 - role].centre_of("head")))
+    return [
+        LookAt(face, walk.start if frames.start == walk.stop else frames.start, frames[-1], "The look at the partner")
+        for frames in interaction.contact.frames_of_looking(beat, role)
+        if frames
+    ]
+
+
+def script_of(actor: int, partner: Partner, layout: Layout, fps: float) -> tuple[list[Block], list[Direction]]:
+    """The blocks and the directions of one of the clip's two characters."""
+    timed = [(Block.literal("walk"), layout.walk)]
+    directions: list[Direction] = [_standing_on(partner, layout.starts[actor], 0)]
+    for action, when in layout.actions:
+        if isinstance(action, Block):
+            timed.append((action, when))
+            continue
+        role = when.actors.index(actor)
+        timed += action.contact.blocks(when, role, (action.lead, action.follower))
+        directions += _places(action, when, role)
+        directions += action.contact.directions(when, role)
+        directions += _looks(action, when, role, layout.walk)
+
+    return [replace(block, seconds=len(frames) / fps) for block, frames in timed if frames], directions
