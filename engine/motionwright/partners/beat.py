@@ -17,7 +17,7 @@ from ..directing.blocks import Block
 from ..directing.directions import Direction
 from ..pins.pin import Pin
 from ..solve.conditions.touching import Link
-from .partner import Pair, RIGHT, Partner, Point
+from .partner import RIGHT, Pair, Point
 
 LEAD, FOLLOWER = ROLES = (0, 1)
 """The lead offers, gives or strikes."""
@@ -82,11 +82,19 @@ class Beat:
         return quaternions.yaw(np.float64(self.stances[role].heading - self.partners[role].placement.heading))
 
     def pin(
-        self, role: int, joint: int, frame: int, places: np.ndarray, offset: Point | None = None, axes: str = "xyz"
+        self,
+        role: int,
+        joint: int,
+        frame: int,
+        places: np.ndarray,
+        offset: Point | None = None,
+        axes: str = "xyz",
     ) -> Pin:
         """A pin on one place of the role's stance, or on a track of them."""
         offset = np.zeros(3) if offset is None else offset
-        return Pin(JOINTS[joint], frame, self.in_own_space(role, places), axes=axes, name=STAGING, offset=offset)
+        return Pin(
+            JOINTS[joint], frame, self.in_own_space(role, places), axes=axes, name=STAGING, offset=offset
+        )
 
     def hand_pin(self, role: int, side: int, frames: range, fingers: Point, palm: Point) -> Pin:
         """A pin that points a hand's fingers one way of the stance, with its palm as nearly as may be another."""
@@ -96,7 +104,9 @@ class Beat:
         wanted = np.column_stack([along, facing, cross(along, facing)])
         at_rest = np.column_stack([fingers_at_rest, -UP, cross(fingers_at_rest, -UP)])
         rotation = quaternions.multiply(self.turn(role), quaternions.from_matrix(wanted @ at_rest.T))
-        return Pin(JOINTS[HUMAN.wrists[side]], frames.start, rotation=rotation, until=frames[-1], name=STAGING)
+        return Pin(
+            JOINTS[HUMAN.wrists[side]], frames.start, rotation=rotation, until=frames[-1], name=STAGING
+        )
 
     def timed(self, phases: Phases, during: range) -> list[TimedBlock]:
         """The phases as blocks, with the middle one on these frames. Neighbours with one prompt are one block."""

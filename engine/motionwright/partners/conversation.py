@@ -7,7 +7,7 @@ import numpy as np
 
 from ..directing.blocks import Block
 from .beat import ROLES, Beat, Contact, Phases, Spacing, TimedBlock
-from .partner import Pair, Partner
+from .partner import Pair
 
 _STAYING_SECONDS = 2.5
 """A body that is put on its stance this often does not drift, and is free to shift its weight between."""

@@ -6,8 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..body.motion import Miss, Motion, check_fps
-from ..body.skeleton import HEAD
-from ..directing.blocks import Block
 from ..directing.directions import Direction, check_directions
 from ..directing.windows import derived_seed
 from ..errors import InputError
@@ -19,10 +17,10 @@ from ..progress import Progress, part
 from ..solve.conditions.mutual_clearance import keeping_out_of
 from ..solve.conditions.touching import Link
 from ..threads import one_blas_thread
+from ..wire.partners import EXAMPLES
 from .beat import STAGING
-from .interactions import INTERACTIONS
 from .layout import Layout, lay_out
-from .partner import Pair, Partner
+from .partner import Pair
 from .reading import read_actions
 from .scripts import script_of
 
@@ -46,7 +44,9 @@ def _kept_goals(motion: Motion, own: Sequence[Direction], staged: Sequence[Direc
 
 
 def _missed(link: Link, pair: Pair, motions: Sequence[Motion]) -> Miss | None:
-    first, second = (pair[point.actor].placement.to_scene(point.track(motions)) for point in (link.first, link.second))
+    first, second = (
+        pair[point.actor].placement.to_scene(point.track(motions)) for point in (link.first, link.second)
+    )
     gaps = link.during * np.linalg.norm(first - second, axis=1) / pair[link.first.actor].scale
     return Miss(link.name, int(gaps.argmax()), float(gaps.max()), 0.0) if gaps.max() > _MET_METRES else None
 
@@ -91,7 +91,7 @@ def make_duet(
         raise InputError("Give one list of pins for each of the two partners.")
     actions = read_actions(prompt)
     if not actions:
-        examples = ", ".join(interaction.example for interaction in INTERACTIONS)
+        examples = ", ".join(EXAMPLES)
         raise InputError(f"{prompt[:_QUOTED_CHARACTERS]!r} is nothing that two do together. Try: {examples}.")
     layout = lay_out(pair, actions, seconds, fps)
 
@@ -101,6 +101,14 @@ def make_duet(
         check_directions(own)
         blocks, staged = script_of(actor, partner, layout, fps)
         stage = part(progress, actor * _SHARE_OF_EACH, (actor + 1) * _SHARE_OF_EACH)
-        alone.append(generate(blocks, seed=derived_seed(seed, actor), pins=[*staged, *own], body=partner.body, progress=stage))
+        alone.append(
+            generate(
+                blocks,
+                seed=derived_seed(seed, actor),
+                pins=[*staged, *own],
+                body=partner.body,
+                progress=stage,
+            )
+        )
         goals.append(_kept_goals(alone[-1], own, staged))
     return _joined(pair, layout, alone, goals)

@@ -12,7 +12,7 @@ from ..directing.directions import Direction
 from ..hands.hand_shape import BOTH, HandShape
 from ..solve.conditions.touching import BodyPoint, Link
 from .beat import ROLES, Beat, Contact, Spacing
-from .partner import Pair, RIGHT, Partner, Point, on_side
+from .partner import RIGHT, Pair, Partner, Point, on_side
 
 _CHEST = HUMAN.index("spine3")
 _HEAD = HUMAN.index("head")
@@ -118,7 +118,10 @@ class Embrace(Contact):
         beside = beat.seen_by(role, other.centre_of(hold.part))
         wide = beside + on_side((-half_width - _OPEN_METRES, 0, 0), side)
         open_hand = np.array([wide[0], place[1], own.front / own.scale])
-        open_frames = (beat.frame_at(beat.contact.start, -_OPEN_SECONDS), beat.frame_at(beat.contact[-1], _OPEN_SECONDS))
+        open_frames = (
+            beat.frame_at(beat.contact.start, -_OPEN_SECONDS),
+            beat.frame_at(beat.contact[-1], _OPEN_SECONDS),
+        )
         return [
             beat.pin(role, wrist, beat.contact.start, np.tile(place, (len(beat.contact), 1)), own.palm(side)),
             beat.hand_pin(role, side, beat.contact, fingers, palm),
@@ -143,7 +146,9 @@ class Embrace(Contact):
                 joint = other.volumes.hulls[hold.part].joint
                 palm = BodyPoint(beat.actors[role], wrist, tuple(beat.partners[role].palm(side)))
                 back = BodyPoint(beat.actors[1 - role], joint, tuple(hold.place - other.joints[joint]))
-                links.append(Link(palm, back, beat.touching(frame_count), f"{beat.label}, {SIDES[side]} hand"))
+                links.append(
+                    Link(palm, back, beat.touching(frame_count), f"{beat.label}, {SIDES[side]} hand")
+                )
         return links
 
     def frames_of_looking(self, beat: Beat, role: int) -> list[range]:

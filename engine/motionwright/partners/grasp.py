@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..body.skeleton import FORWARD, HUMAN, SIDES, UP
+from ..body.skeleton import HUMAN, SIDES, UP
 from ..directing.directions import Direction
 from ..hands.hand_shape import HandShape
 from ..solve.conditions.touching import BodyPoint, Link
 from .beat import FOLLOWER, LEAD, ROLES, Beat, Contact, Spacing
-from .partner import Pair, RIGHT, Partner, Point, on_side
+from .partner import Pair, Point, on_side
 
 Vector = tuple[float, float, float]
 
@@ -62,7 +62,9 @@ class Grasp(Contact):
         rise = level - partner.level_of(shoulder)
         outward = _BULGE_SHARE * partner.bulge(side)
         forward = np.sqrt(max((self.reach * arm) ** 2 - rise**2, (_LEAST_FORWARD_SHARE * arm) ** 2))
-        forward = max(forward + partner.scale * shoulder[2], partner.front + partner.scale * _HAND_ROOM_METRES)
+        forward = max(
+            forward + partner.scale * shoulder[2], partner.front + partner.scale * _HAND_ROOM_METRES
+        )
         return on_side((-outward / partner.scale, partner.height_of(level), forward / partner.scale), side)
 
     def spacing(self, partners: Pair, side: int) -> Spacing:

@@ -1,7 +1,6 @@
 """The table of what two characters can do together. To add something, add a row."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from .beat import Contact, Phases
 from .conversation import Conversation
@@ -13,7 +12,6 @@ from .strike import Strike
 @dataclass(frozen=True)
 class Interaction:
     label: str
-    example: str
     wording: str
     """A regular expression for the words that ask for it."""
     contact: Contact
@@ -38,7 +36,6 @@ _WORDS = r"(?:[\w'’]+ )"
 INTERACTIONS = (
     Interaction(
         "The handshake",
-        "shake hands",
         rf"hand[ -]?shak\w*|(?:shak\w+|shook|clasp\w*) {_WORDS}{{0,3}}hands?|shak\w+ on it",
         Grasp(
             rise=-0.56,
@@ -57,7 +54,6 @@ INTERACTIONS = (
     ),
     Interaction(
         "The high five",
-        "high five",
         r"(?:high|hi)[ -]?(?:fiv\w+|5\w*)|(?:slap|smack)\w* (?:hands|palms)|(?:giv\w+|gave) \w+ five",
         Grasp(
             rise=0.55,
@@ -74,7 +70,6 @@ INTERACTIONS = (
     ),
     Interaction(
         "The hug",
-        "hug",
         rf"(?:hug|hugs|hugg\w+|embrac\w+|cuddl\w+)\b(?! {_WORDS}?(?:\w+sel(?:f|ves)|knees|wall))|arms a?round (?:each other|one another|him|her)",
         Embrace(),
         _HUGGING,
@@ -85,7 +80,6 @@ INTERACTIONS = (
     ),
     Interaction(
         "The punch",
-        "punch",
         rf"(?:punch\w*|jabs?|socks?|slugs?|hits?|hitting|strikes?|struck)\b(?! {_WORDS}{{0,3}}(?:air|bag|ball|wall|door|drums?|pose|ground|floor|button)s?\b)",
         Strike("fist"),
         Phases(_GUARD, "punch with the {hand} hand", _GUARD),
@@ -94,7 +88,6 @@ INTERACTIONS = (
     ),
     Interaction(
         "The hand-over",
-        "hand over",
         rf"hand(?:s|ed|ing)?[ -]{_WORDS}{{0,4}}over\b(?! (?:the|his|her|their) (?:head|face|eyes|mouth|ears|heart))|handover|hand[ -]?off"
         rf"|(?:hands?|handed|handing|pass|passes|passed|passing|giv\w+|gave|offers?) (?:(?:him|her|them|the other) (?:an?|the|some\w*)\b|{_WORDS}{{1,4}}to\b|(?:an?|the|it|something)\b)",
         Grasp(
@@ -113,7 +106,6 @@ INTERACTIONS = (
     ),
     Interaction(
         "The argument",
-        "argue",
         r"argu\w+|quarrel\w*|bicker\w*|(?:shout|yell)\w* at",
         Conversation(arm_lengths=1.3, turn_seconds=2.7),
         Phases.throughout("argue angrily with gestures"),
@@ -123,7 +115,6 @@ INTERACTIONS = (
     ),
     Interaction(
         "The conversation",
-        "talk",
         rf"(?:talk\w*|chat|chats|chatt\w+|convers\w+|speak\w*|discuss\w*|gossip\w*|dialog\w*|small talk)\b(?! {_WORDS}{{0,3}}(?:\w*phone|radio|\w+sel(?:f|ves)|crowd|audience|camera))",
         Conversation(arm_lengths=1.4, turn_seconds=4.0),
         Phases.throughout("talk with gestures"),

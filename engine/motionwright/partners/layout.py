@@ -55,7 +55,9 @@ def _stances(pair: Pair, spacing: Spacing) -> tuple[Placement, Placement]:
     between = (_origin(second) - _origin(first)) * HORIZONTAL
     is_apart = np.linalg.norm(between) > _SAME_PLACE_METRES * first.scale
     heading = _heading_of(between) if is_apart else first.heading
-    wanted = quaternions.rotate(quaternions.yaw(np.float64(heading)), spacing.ahead * FORWARD - spacing.to_the_right * LEFT)
+    wanted = quaternions.rotate(
+        quaternions.yaw(np.float64(heading)), spacing.ahead * FORWARD - spacing.to_the_right * LEFT
+    )
     closing = (between - wanted) / (first.scale + second.scale)
     return (
         Placement(heading, tuple(_origin(first) + first.scale * closing), first.scale),

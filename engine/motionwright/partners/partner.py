@@ -64,7 +64,9 @@ class Partner:
 
     def front_of(self, *parts: str) -> float:
         """How far these parts reach in front of the pelvis."""
-        return self.scale * max(self.centre_of(part)[2] + self.volumes.hulls[part].half_size[2] for part in parts)
+        return self.scale * max(
+            self.centre_of(part)[2] + self.volumes.hulls[part].half_size[2] for part in parts
+        )
 
     @property
     def front(self) -> float:
@@ -94,7 +96,9 @@ class Partner:
     def bulge(self, side: int) -> float:
         """How far a forearm must keep outside its own shoulder to pass the trunk. Next to nothing, if that is slim."""
         half_width = max(self.volumes.hulls[part].half_size[0] for part in TRUNK)
-        return self.scale * max(half_width + self.volumes.balls.radii.min() - abs(self.shoulder(side)[0]), 0.0)
+        return self.scale * max(
+            half_width + self.volumes.balls.radii.min() - abs(self.shoulder(side)[0]), 0.0
+        )
 
 
 Pair = tuple[Partner, Partner]
@@ -106,7 +110,11 @@ def pair_of(bodies: Sequence[Body | np.ndarray | None], placements: Sequence[Pla
         raise InputError("Partners are exactly two: give two bodies and, if any, two placements.")
     placements = placements or [getattr(body, "placement", Placement()) for body in bodies]
     for placement in placements:
-        if not (np.isfinite([placement.heading, *placement.origin, placement.scale]).all() and placement.scale > 0):
+        if not (
+            np.isfinite([placement.heading, *placement.origin, placement.scale]).all() and placement.scale > 0
+        ):
             raise InputError("A partner's placement must be finite numbers, with a scale above 0.")
-    first, second = (Partner(as_body(body), placement) for body, placement in zip(bodies, placements, strict=True))
+    first, second = (
+        Partner(as_body(body), placement) for body, placement in zip(bodies, placements, strict=True)
+    )
     return first, second

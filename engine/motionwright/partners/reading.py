@@ -14,7 +14,9 @@ _WORDINGS = re.compile(
 _NEGATED = re.compile(r"(?:\bnot|n['’]t|\bnever|\bwithout|\brefus\w+ to|\bno) (?:\w+ )?$", re.IGNORECASE)
 _PASSIVE = re.compile(r"\b(?:gets?|got|getting|is|was|being|takes? an?|receiv\w+ an?) $", re.IGNORECASE)
 _LEFT_HAND = re.compile(r"\bleft[ -](?:hand|fist|arm|punch|jab|hook)", re.IGNORECASE)
-_APPROACH = re.compile(r"\b(?:walk|approach|come|go|step|stroll|meet|greet|face|stand|turn to)", re.IGNORECASE)
+_APPROACH = re.compile(
+    r"\b(?:walk|approach|come|go|step|stroll|meet|greet|face|stand|turn to)", re.IGNORECASE
+)
 _LOOKED_BACK_CHARACTERS = 24
 """Enough for the few words before an interaction that deny it or turn it round."""
 
@@ -51,7 +53,12 @@ def read_actions(prompt: str) -> list[Action]:
     actions: list[Action] = []
     for block in plan_blocks(prompt, None):
         interactions = _interactions_in(block)
-        while interactions and actions and isinstance(actions[-1], Block) and _APPROACH.search(actions[-1].prompt):
+        while (
+            interactions
+            and actions
+            and isinstance(actions[-1], Block)
+            and _APPROACH.search(actions[-1].prompt)
+        ):
             actions.pop()
         actions += interactions or [block]
     return actions if any(isinstance(action, Together) for action in actions) else []

@@ -46,13 +46,20 @@ def _looks(interaction: Interaction, beat: Beat, role: int, walk: range) -> list
     """A look that starts with the beat starts with the walk to it, if there is one."""
     face = beat.in_own_space(role, beat.seen_by(role, beat.partners[1 - role].centre_of("head")))
     return [
-        LookAt(face, walk.start if frames.start == walk.stop else frames.start, frames[-1], "The look at the partner")
+        LookAt(
+            face,
+            walk.start if frames.start == walk.stop else frames.start,
+            frames[-1],
+            "The look at the partner",
+        )
         for frames in interaction.contact.frames_of_looking(beat, role)
         if frames
     ]
 
 
-def script_of(actor: int, partner: Partner, layout: Layout, fps: float) -> tuple[list[Block], list[Direction]]:
+def script_of(
+    actor: int, partner: Partner, layout: Layout, fps: float
+) -> tuple[list[Block], list[Direction]]:
     """The blocks and the directions of one of the clip's two characters."""
     timed = [(Block.literal("walk"), layout.walk)]
     directions: list[Direction] = [_standing_on(partner, layout.starts[actor], 0)]

@@ -14,9 +14,15 @@ from ..directing.directions import Direction
 from ..hands.hand_shape import HandShape
 from ..solve.conditions.touching import BodyPoint, Link
 from .beat import FOLLOWER, LEAD, Beat, Contact, Phases, Spacing, TimedBlock
-from .partner import Pair, Partner, Point
+from .partner import Pair, Point
 
-_TARGETS = (("head", (0, -0.45, 1)), ("chest", (0, 0, 1)), ("belly", (0, 0, 1)), ("hips", (0, 0, 1)), ("left_thigh", (0, 0, 1)))
+_TARGETS = (
+    ("head", (0, -0.45, 1)),
+    ("chest", (0, 0, 1)),
+    ("belly", (0, 0, 1)),
+    ("hips", (0, 0, 1)),
+    ("left_thigh", (0, 0, 1)),
+)
 """Parts with a direction from their centres, the jaw first. The first that is not too high is struck."""
 _HIGHEST_SHARE = 0.65
 """Of the arm's length, how far over its shoulder a fist strikes."""
@@ -115,7 +121,10 @@ class Strike(Contact):
         if role == FOLLOWER:
             return [beat.pin(role, target.joint, hit, place, np.array(target.offset))]
         blow = beat.pin(role, fist.joint, hit, beat.seen_by(role, place), np.array(fist.offset))
-        return [replace(blow, impact=True), HandShape(SIDES[beat.side], self.shape, beat.frames.start, beat.frames[-1])]
+        return [
+            replace(blow, impact=True),
+            HandShape(SIDES[beat.side], self.shape, beat.frames.start, beat.frames[-1]),
+        ]
 
     def links(self, beat: Beat, frame_count: int) -> list[Link]:
         return [Link(*self._points(beat), np.arange(frame_count) == beat.contact.start, beat.label)]

@@ -39,7 +39,9 @@ def _allowed_depths(volumes: Volumes, skeleton: Skeleton, offsets: bytes) -> Flo
     return allowed
 
 
-def near_goals(motion: Motion, goals: Goals, linked: np.ndarray | bool = False) -> Bool[np.ndarray, "frames joints"]:
+def near_goals(
+    motion: Motion, goals: Goals, linked: np.ndarray | bool = False
+) -> Bool[np.ndarray, "frames joints"]:
     """Where each joint is near in time to one of its goals, or to a frame on which it is `linked`."""
     is_pinned = np.zeros(motion.rotations.shape[:2], bool) | linked
     is_pinned[goals.frame, goals.joint] = True
@@ -55,7 +57,11 @@ def arm_chains(skeleton: Skeleton) -> Bool[np.ndarray, "joints joints"]:
 
 class OwnBody:
     def __init__(
-        self, volumes: Volumes, motion: Motion, is_placed: Bool[np.ndarray, "frames joints"], freedom: Float[np.ndarray, "frames joints+1"]
+        self,
+        volumes: Volumes,
+        motion: Motion,
+        is_placed: Bool[np.ndarray, "frames joints"],
+        freedom: Float[np.ndarray, "frames joints+1"],
     ) -> None:
         skeleton = motion.skeleton
         balls = volumes.balls

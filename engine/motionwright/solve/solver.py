@@ -16,7 +16,7 @@ from .conditions.touching import Link, Touching
 from .extras import Outset
 from .iteration import satisfy
 from .scene import LEVEL_GROUND, Scene
-from .spans import Spans, spans_of
+from .spans import spans_of
 from .stages import PlantedStages, Run, Stages
 
 _LOOP_MARGIN_CYCLES = 2
@@ -87,7 +87,14 @@ def _solve_frames(
         conditions += [*stages.tasks(index), *stages.limits(index)]
         stride = np.zeros(3) if actor.motion.stride is None else actor.motion.stride
         outset = Outset(
-            index, stages.motion, stages.goals, stages.fixed, own_scene, clip_frames, cycles[:, None] * stride, stages.is_placed
+            index,
+            stages.motion,
+            stages.goals,
+            stages.fixed,
+            own_scene,
+            clip_frames,
+            cycles[:, None] * stride,
+            stages.is_placed,
         )
         for make_conditions in actor.conditions:
             conditions += make_conditions(outset)

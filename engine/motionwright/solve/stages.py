@@ -95,9 +95,7 @@ class Stages:
 class PlantedStages(Stages):
     """The stages of an actor that stands on the ground of a scene, which is in its own space."""
 
-    def __init__(
-        self, actor: Actor, run: Run, planting: Planting, scene: Scene
-    ) -> None:
+    def __init__(self, actor: Actor, run: Run, planting: Planting, scene: Scene) -> None:
         super().__init__(actor, run)
         skeleton = actor.motion.skeleton
         self._scene = scene

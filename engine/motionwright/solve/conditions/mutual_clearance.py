@@ -36,7 +36,9 @@ def _all_balls(volumes: Volumes) -> Balls:
 def _yielding(skeleton: Skeleton) -> Bool[np.ndarray, "joints joints"]:
     """For each joint, those that move it out of the way: an arm's own, or else the spine and the neck."""
     is_on_arm = skeleton.mask(["arms"])[:, None]
-    return np.where(is_on_arm, arm_chains(skeleton), skeleton.lineage & skeleton.mask(["spine", "neck_and_head"]))
+    return np.where(
+        is_on_arm, arm_chains(skeleton), skeleton.lineage & skeleton.mask(["spine", "neck_and_head"])
+    )
 
 
 class MutualClearance(Clearance):
@@ -87,11 +89,18 @@ class MutualClearance(Clearance):
                 centres[frame, ball],
                 along=self._size * turn.directions_from_scene(outward),
             ),
-            Term(other_actor, yielding[self._other.hull_joints[hull]], near.centres[frame, ball], along=-outward),
+            Term(
+                other_actor,
+                yielding[self._other.hull_joints[hull]],
+                near.centres[frame, ball],
+                along=-outward,
+            ),
         )
         return self._rows(frame, terms, depths[frame, hull, ball]), status
 
 
-def keeping_out_of(own: Volumes, own_place: Placement, other: Volumes, other_place: Placement) -> MakeConditions:
+def keeping_out_of(
+    own: Volumes, own_place: Placement, other: Volumes, other_place: Placement
+) -> MakeConditions:
     """What keeps one of a solve's two actors out of the other."""
     return lambda outset: [MutualClearance(outset, own, own_place, other, other_place)]
