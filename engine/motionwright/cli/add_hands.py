@@ -1,14 +1,24 @@
 """`motionwright add-hands`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..wire.hands import SHAPES
 from . import shot_options as shared
 
+if TYPE_CHECKING:
+    from ..files.formats import Take
+
 _SHAPE_HELP = f"hand's shape throughout: {', '.join(SHAPES)}. The default suits the action."
+
+
+def _has_room_for_fingers(take: "Take") -> bool:
+    """Whether the file's own skeleton or layout can hold them."""
+    from ..files.bvh_takes import BvhTake
+
+    return not isinstance(take.editable, BvhTake) or take.editable.character.resting_hands is not None
 
 
 def add_hands(
@@ -25,19 +35,27 @@ def add_hands(
     ] = False,
     overwrite: shared.Overwrite = False,
 ) -> None:
-    """Give a clip fingers that suit what it does, leaving its body as it is."""
+    """Give a clip fingers that suit what it does, leaving its body as it is.
+
+    A BVH that has finger joints, and a file of SMPL parameters, keep their own skeleton and layout.
+    """
     from ..engine import Engine
-    from ..files.formats import read_motion
+    from ..files.formats import open_take
     from ..files.request import read_request
     from ..hands.hand_shape import HandShape
 
     shared.check_outputs(output, overwrite)
     request = read_request(pins)
     throughout = [HandShape(hand, shape) for hand, shape in (("left", left), ("right", right)) if shape]
+    take = open_take(source)
     result = Engine().add_hands(
-        read_motion(source),
-        request.blocks or prompt,
+        take.motion,
+        shared.prompt_of(prompt, request),
         pins=[*throughout, *request.pins],
         overwrite=replace_fingers,
     )
-    shared.save(result, output, overwrite)
+    in_own_layout = [path for path in output if take.keeps_layout(path) and _has_room_for_fingers(take)]
+    for path in in_own_layout:
+        take.write(result, path, overwrite)
+        typer.echo(path)
+    shared.save(result, [path for path in output if path not in in_own_layout], overwrite)

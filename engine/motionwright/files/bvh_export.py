@@ -8,9 +8,10 @@ import numpy as np
 from jaxtyping import Float
 
 from ..body import quaternions
-from ..body.motion import Motion
-from ..body.skeleton import PELVIS
+from ..body.motion import HandPoses, Motion
+from ..body.skeleton import JOINTS, PELVIS, SIDES
 from ..errors import InputError
+from ..hands.anatomy import DIRECTIONS, FINGERS, KNUCKLES, LENGTHS, POINT_MIRRORS, separated
 from ..rigs.armature import Armature
 from ..rigs.channels import to_euler
 from ..rigs.character import Character
@@ -80,6 +81,43 @@ class _Animation:
         return Bvh(joints, np.hstack(columns), self.fps)
 
 
+def _with_fingers(body: _Animation, hands: HandPoses, wrists: list[int]) -> _Animation:
+    """The body with the standard hand's joints, for each phalanx that has a pose on some frame."""
+    own_turns = separated(hands)
+    has_pose = np.isfinite(own_turns[..., 0])
+    is_written = np.logical_and.accumulate(has_pose.any(0), axis=-1)
+    steps = (DIRECTIONS[:, None] * LENGTHS[..., None]) * POINT_MIRRORS[:, None, None]
+    knuckles = KNUCKLES[:, None] * POINT_MIRRORS[:, None, None]
+    offsets = np.concatenate([knuckles, steps[:, :, :-1]], axis=2)[is_written]
+
+    names = list(body.names)
+    parents = list(body.parents)
+    for side, finger, phalanx in np.argwhere(is_written):
+        parents.append(len(names) - 1 if phalanx else wrists[side])
+        names.append(f"{SIDES[side]}_{FINGERS[finger]}{phalanx + 1}")
+    rotations = np.where(has_pose[..., None], own_turns, quaternions.IDENTITY)[:, is_written]
+    return _Animation(
+        names,
+        parents,
+        np.vstack([body.ends, steps[is_written]]),
+        np.hstack([body.places, np.broadcast_to(offsets, (len(hands), *offsets.shape))]),
+        np.hstack([body.rotations, rotations]),
+        body.fps,
+    )
+
+
+def is_own_skeleton(bvh: Bvh) -> bool:
+    """Whether `write_bvh` wrote it, with fingers or without."""
+    names = {joint.name for joint in bvh.joints}
+    ends = {
+        joint.name: joint.end for joint in bvh.joints if joint.end is not None and joint.name in END_SITES
+    }
+    if not names >= set(JOINTS) or "head" not in ends:
+        return False
+    scale = ends["head"][1] / END_SITES["head"][1]
+    return all(np.allclose(end, scale * np.array(END_SITES[name])) for name, end in ends.items())
+
+
 def write_bvh(motion: Motion, path: Path, centimetres: bool = False) -> None:
     if motion.has_gaps:
         raise InputError("BVH cannot hold a motion with gaps. Repair it first, or write an NPZ.")
@@ -88,6 +126,8 @@ def write_bvh(motion: Motion, path: Path, centimetres: bool = False) -> None:
     places[:, PELVIS] = motion.root
     ends = np.array([END_SITES.get(name, np.zeros(3)) for name in skeleton.names])
     animation = _Animation(skeleton.names, skeleton.parents, ends, places, motion.rotations, motion.fps)
+    if motion.hands is not None:
+        animation = _with_fingers(animation, motion.hands, skeleton.wrists)
     animation.to_bvh(centimetres).write(path)
 
 

@@ -21,6 +21,9 @@ from .body_models import body_joints
 from .rates import rate_of
 from .smpl_layouts import PACKED_PARAMETERS, SMPL_LAYOUTS, SmplLayout, without_prefix
 from .smpl_poses import (
+    BOTH_HANDS_NAME,
+    HAND_NAMES,
+    SMPLH_JOINTS,
     SMPLX_JOINTS,
     RotationVectors,
     finger_vectors_of,
@@ -136,6 +139,8 @@ class SmplTake:
     scale: float
     saved_frames: int
     """Fewer than the motion's, if the file leaves out those on which nobody was seen."""
+    after_body: RotationVectors
+    """The joints that the file has in one array with the body's: palms, or a face and fingers."""
 
     @classmethod
     def of(cls, path: Path, arrays: dict[str, Any], layout: SmplLayout, reading: Reading) -> Self:
@@ -155,10 +160,18 @@ class SmplTake:
         up, up_notes = find_up(motion.positions, layout.up, reading.up)
         motion = _turned(motion, to_y_up(up)).with_notes(*rate_notes, *hand_notes, *up_notes)
         motion, floor = on_its_floor(motion, layout.floor, reading, travels=bool(translations.any()))
-        return cls(path, layout, motion, to_y_up(up), floor, pelvis, _scale(arrays, layout), len(vectors))
+        scale = _scale(arrays, layout)
+        return cls(
+            path, layout, motion, to_y_up(up), floor, pelvis, scale, len(vectors), vectors[:, JOINT_COUNT:]
+        )
+
+    def _new_fingers(self, motion: Motion) -> RotationVectors | None:
+        """The motion's fingers, unless they are the file's own."""
+        new, old = (finger_vectors_of(each.hands, len(motion)) for each in (motion, self.motion))
+        return None if motion.hands is None or np.allclose(new, old) else new
 
     def write(self, motion: Motion, path: Path, overwrite: bool = False) -> None:
-        """An edit of `self.motion` in a copy of the .npz file. Hands, face, shape and all else are kept."""
+        """An edit of `self.motion` in a copy of the .npz file. Face, shape and all else are kept."""
         if len(motion) != len(self.motion):
             raise InputError(f"{self.path.name} has {len(self.motion)} frames, not {len(motion)}.")
         as_saved = _turned(motion.moved(shift=self.floor[:, None] * UP), quaternions.inverse(self.to_y_up))
@@ -169,15 +182,30 @@ class SmplTake:
             self.layout.body: vectors[:, 1:],
             self.layout.translation: (as_saved.root[:, None] - self.pelvis) * self.scale,
         }
+        added = {}
+        if (fingers := self._new_fingers(motion)) is not None:
+            edits[(BOTH_HANDS_NAME,)] = fingers
+            if JOINT_COUNT + self.after_body.shape[1] >= SMPLH_JOINTS:
+                edits[self.layout.whole] = np.hstack(
+                    [vectors, self.after_body[:, : -fingers.shape[1]], fingers]
+                )
+            # These are written afresh, since a file may lack them or hold PCA components in them.
+            added = dict(zip(HAND_NAMES, np.hsplit(fingers.reshape(len(motion), -1), 2), strict=True))
         by_name = {name: edit for names, edit in edits.items() for name in names}
         with (
             whole_file(path, overwrite) as scratch,
             zipfile.ZipFile(self.path) as old,
             zipfile.ZipFile(scratch, "w") as new,
         ):
+            for name, array in added.items():
+                with new.open(f"{name}.npy", "w") as target:
+                    np.save(target, array)
             for member in old.namelist():
+                name = without_prefix(member.removesuffix(".npy"))
+                if name in added:
+                    continue
                 with old.open(member) as source, new.open(member, "w") as target:
-                    if (name := without_prefix(member.removesuffix(".npy"))) in by_name:
+                    if name in by_name:
                         np.save(target, _edited(np.lib.format.read_array(source), by_name[name]))
                     else:
                         target.write(source.read())

@@ -9,6 +9,7 @@ from ..body import quaternions
 from ..body.motion import HAND_SHAPE, HandPoses
 from ..body.skeleton import JOINT_COUNT
 from ..errors import InputError
+from ..hands.anatomy import joined, separated
 from .plain_data import numbers
 from .smpl_layouts import SmplLayout
 
@@ -29,8 +30,8 @@ _MANO_FINGERS = [4, 0, 1, 3, 2]
 _DETERMINANT_SLACK = 0.1
 """Estimators' matrices are not quite rotations."""
 
-_HAND_NAMES = ("left_hand_pose", "right_hand_pose")
-_BOTH_HANDS_NAME = "pose_hand"
+HAND_NAMES = ("left_hand_pose", "right_hand_pose")
+BOTH_HANDS_NAME = "pose_hand"
 
 
 def first_array(arrays: dict[str, Any], names: tuple[str, ...]) -> np.ndarray | None:
@@ -82,12 +83,10 @@ def joint_vectors(arrays: dict[str, Any], layout: SmplLayout, name: str) -> Rota
 def _finger_vectors(arrays: dict[str, Any], joints: RotationVectors) -> RotationVectors | None:
     if joints.shape[1] >= SMPLH_JOINTS:
         return joints[:, -_PHALANGES:]
-    both = _rotation_vectors(first_array(arrays, (_BOTH_HANDS_NAME,)), (_PHALANGES,))
+    both = _rotation_vectors(first_array(arrays, (BOTH_HANDS_NAME,)), (_PHALANGES,))
     if both is not None:
         return both
-    left, right = (
-        _rotation_vectors(first_array(arrays, (name,)), (_PHALANGES // 2,)) for name in _HAND_NAMES
-    )
+    left, right = (_rotation_vectors(first_array(arrays, (name,)), (_PHALANGES // 2,)) for name in HAND_NAMES)
     if left is None or right is None or len(left) != len(right):
         return None
     return np.hstack([left, right])
@@ -97,7 +96,7 @@ def read_hands(arrays: dict[str, Any], joints: RotationVectors) -> tuple[HandPos
     """The fingers, unless they are flat throughout, and a note if the file's cannot be used."""
     vectors = _finger_vectors(arrays, joints)
     if vectors is None or len(vectors) != len(joints):
-        compressed = first_array(arrays, _HAND_NAMES)
+        compressed = first_array(arrays, HAND_NAMES)
         if compressed is None or not compressed.any():
             return None, ()
         return None, (
@@ -106,17 +105,12 @@ def read_hands(arrays: dict[str, Any], joints: RotationVectors) -> tuple[HandPos
     vectors = np.nan_to_num(vectors)
     if not vectors.any():
         return None, ()
-    hands = quaternions.exp(vectors).reshape(-1, *HAND_SHAPE)[:, :, _MANO_FINGERS]
-    for phalanx in range(1, hands.shape[3]):
-        hands[:, :, :, phalanx] = quaternions.multiply(hands[:, :, :, phalanx - 1], hands[:, :, :, phalanx])
-    return hands, ()
+    return joined(quaternions.exp(vectors).reshape(-1, *HAND_SHAPE)[:, :, _MANO_FINGERS]), ()
 
 
 def finger_vectors_of(hands: HandPoses | None, frames: int) -> RotationVectors:
     """The fingers as SMPL-H has them. A phalanx that is missing is straight."""
     if hands is None:
         return np.zeros((frames, _PHALANGES, 3))
-    local = hands.copy()
-    local[:, :, :, 1:] = quaternions.multiply(quaternions.inverse(hands[:, :, :, :-1]), hands[:, :, :, 1:])
-    in_mano_order = local[:, :, np.argsort(_MANO_FINGERS)]
+    in_mano_order = separated(hands)[:, :, np.argsort(_MANO_FINGERS)]
     return np.nan_to_num(quaternions.log(in_mano_order)).reshape(frames, _PHALANGES, 3)

@@ -52,6 +52,11 @@ class HandPlan:
             wanted[told.sides] = told.shape != NO_FINGERS
         return wanted
 
+    def notes(self, frames: int) -> list[str]:
+        """One for each shape that a clip of this length has no frame of."""
+        outside = [told for told in self.shapes if told.frame >= frames or (told.until or 0) < 0]
+        return [f"{told.label} lies outside the clip, and was not used." for told in outside]
+
 
 def _with_told(track: Track, shapes: Sequence[HandShape], motion: Motion) -> Track:
     """The track with these shapes on their frames, and on as many around them as the fingers need to get there."""
@@ -96,8 +101,9 @@ def _new_bends(motion: Motion, plan: HandPlan) -> HandBends:
     return through_poses(bends, _posed_bends(motion, plan), motion) if plan.key_poses else bends
 
 
-def _replaced(motion: Motion, new: HandPoses, where: Bool[np.ndarray, "*frames 2"]) -> Motion:
+def _replaced(motion: Motion, plan: HandPlan, new: HandPoses, where: Bool[np.ndarray, "*frames 2"]) -> Motion:
     """The motion with the new fingers in these places, and exactly its own in all others."""
+    motion = motion.with_notes(*plan.notes(len(motion)))
     if not where.any():
         return motion
     old = np.full(HAND_SHAPE, np.nan) if motion.hands is None else motion.hands
@@ -108,7 +114,7 @@ def with_fingers(motion: Motion, plan: HandPlan) -> Motion:
     """The motion with new fingers throughout."""
     if not plan.wanted.any():
         return motion
-    return _replaced(motion, poses_of(_new_bends(motion, plan)), plan.wanted)
+    return _replaced(motion, plan, poses_of(_new_bends(motion, plan)), plan.wanted)
 
 
 def with_fingers_after(motion: Motion, plan: HandPlan, before: HandPoses) -> Motion:
@@ -118,7 +124,7 @@ def with_fingers_after(motion: Motion, plan: HandPlan, before: HandPoses) -> Mot
     has_moved = np.linalg.norm(quaternions.difference(before, last), axis=-1) > _STILL_RADIANS
     is_held = posed_by_others(last, plan.resting) & ~has_moved.any((0, 2, 3))
     holding = replace(motion, hands=last.repeat(len(motion), axis=0))
-    return _replaced(holding, poses_of(blend), plan.wanted & ~is_held)
+    return _replaced(holding, plan, poses_of(blend), plan.wanted & ~is_held)
 
 
 def with_fingers_again(motion: Motion, plan: HandPlan, where: Bool[np.ndarray, "frames 2"]) -> Motion:
@@ -129,4 +135,4 @@ def with_fingers_again(motion: Motion, plan: HandPlan, where: Bool[np.ndarray, "
     if not where.any():
         return motion
     blend = taking_over(bends_of(motion.hands), _new_bends(motion, plan), easing_from(~where, motion))
-    return _replaced(motion, poses_of(blend), where)
+    return _replaced(motion, plan, poses_of(blend), where)

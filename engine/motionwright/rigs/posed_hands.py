@@ -1,4 +1,4 @@
-"""Keeping generated fingers off a hand that the user has posed."""
+"""Telling the hands that somebody posed from those that only rest, and keeping generated fingers off the first."""
 
 from dataclasses import dataclass, replace
 
@@ -7,7 +7,7 @@ from jaxtyping import Bool
 
 from ..body.motion import HandPoses, Motion
 from ..body.skeleton import ELBOWS, SIDES, WRISTS
-from ..hands.ownership import posed_by_others
+from ..hands.ownership import at_rest, posed_by_others
 from .character import Character
 
 _FRAMES_TRIED = 5
@@ -21,6 +21,16 @@ class SparedHands:
     bones: frozenset[int] = frozenset()
     """All those that pose these fingers."""
     notes: tuple[str, ...] = ()
+
+
+def without_resting_hands(character: Character, take: Motion) -> Motion:
+    """The take with no fingers on a hand whose bones stay at rest throughout. They are the skeleton's, not the take's."""
+    if take.hands is None:
+        return take
+    rests = at_rest(take.hands, character.resting_hands).all(0)
+    return replace(
+        take, hands=None if rests.all() else np.where(rests[:, None, None, None], np.nan, take.hands)
+    )
 
 
 def _finger_controls(character: Character, side: int) -> set[int]:
