@@ -6,6 +6,7 @@ import bpy
 
 from ..actions.selection import select_only
 from ..buttons import Button, character_of
+from ..errors import UserError
 from .pins import PinSettings, make_pin
 
 Value = TypeVar("Value")
@@ -21,6 +22,11 @@ class PinButton(Button):
     def given(self, name: str, otherwise: Value) -> Value:
         """The operator's property if this call set it."""
         return getattr(self, name) if self.was_given(name) else otherwise
+
+    def check_range(self, context: bpy.types.Context) -> None:
+        frame = self.given("frame", context.scene.frame_current)
+        if self.given("until", frame) < frame:
+            raise UserError(f"It would end at frame {self.until}, before it starts at frame {frame}.")
 
     def pin(self, context: bpy.types.Context, pin_object: bpy.types.Object, kind: str) -> PinSettings:
         """The object's settings, once it is a pin on the operator's frames. In a window it is ready to be moved."""

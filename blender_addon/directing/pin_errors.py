@@ -97,6 +97,11 @@ def _measures(
     """The scene's frames on which to measure a pin, each with the function that does so there."""
     pin_object = found.pin_object
     pin = pin_object.motionwright_pin
+    if pin.kind in (
+        "LOOK",
+        "PROP",
+    ):  # The engine judges these, and a prop is keyed from the hand as it plays.
+        return []
     if pin.kind == "PATH":
         return _path_measures(found, clip, check["hips"])
     if pin.kind == "BONE":

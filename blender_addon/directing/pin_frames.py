@@ -6,10 +6,7 @@ import bpy
 
 from ..actions.timing import Timing
 from ..errors import UserError
-from .pins import enabled_pins, last_frame
-
-MAX_PIN_FRAMES = 500_000
-"""As many as the engine makes in one clip."""
+from .pins import MAX_PIN_FRAMES, enabled_pins, last_frame
 
 
 @dataclass(frozen=True)
@@ -52,6 +49,9 @@ def _frames_of(pin_object: bpy.types.Object, clip: ClipFrames) -> PinFrames:
         )
     own_frames = clip.timing.action_frames(pin.frame, last_frame(pin))
     in_clip = clip.within(own_frames)
+    # A prop may well be in the hand before the clip or after it, and an impact has only one frame.
+    if pin.kind == "PROP" or (pin.kind == "BONE" and pin.impact):
+        return PinFrames(pin_object, in_clip, bool(in_clip))
     if in_clip and pin.kind != "PATH":
         # On a frame that falls between two keys, the pin is met only if both keys meet it.
         held = clip.within(clip.timing.frames_shown(pin.frame, last_frame(pin)))

@@ -5,13 +5,22 @@ import numpy as np
 
 from ..stored_settings import Versioned
 from .hand_choices import shape_property
+from .pin_targets import follow_target
 
 KINDS = (
     ("BONE", "Bone", "Where one bone must be", "BONE_DATA", 0),
     ("POSE", "Key Pose", "A pose that the whole body passes through", "ARMATURE_DATA", 1),
     ("WAYPOINT", "Waypoint", "A place on the floor to pass over", "EMPTY_SINGLE_ARROW", 2),
     ("PATH", "Path", "A curve to follow", "CURVE_PATH", 3),
+    ("LOOK", "Look At", "Something to look at", "HIDE_OFF", 4),
+    ("PROP", "Prop", "An object to pick up, carry and put down", "VIEW_PAN", 5),
 )
+HANDS = (("RIGHT", "Right", "The right hand takes it"), ("LEFT", "Left", "The left hand takes it"))
+CHOICES = {"AUTO": None, "YES": True, "NO": False}
+"""The values of a setting that a prop's shape decides, unless the user does."""
+
+MAX_PIN_FRAMES = 500_000
+"""As many as the engine makes in one clip."""
 
 SHARED_PATH = "motionwright_shared_path"
 """Marks an object that stands in for a curve which is another character's pin already."""
@@ -22,6 +31,19 @@ _OVERFLOW_COLLECTION = "More Pins"
 _MOST_SHOWN_BY_SCRIPT = 100
 """Blender goes through every enabled object again after each operator that adds one. So that a script can add
 thousands of pins, those past this many go into a collection that is excluded from the view layer."""
+
+
+def choice_of(value: bool | None) -> str:
+    return next(name for name, meaning in CHOICES.items() if meaning is value)
+
+
+def _choice_property(name: str, description: str) -> object:
+    items = (("AUTO", "Auto", "As suits the prop's shape"), ("YES", "Yes", description), ("NO", "No", ""))
+    return bpy.props.EnumProperty(name=name, description=description, items=items)
+
+
+def _object_property(name: str, description: str, **options: object) -> object:
+    return bpy.props.PointerProperty(type=bpy.types.Object, name=name, description=description, **options)
 
 
 class PinSettings(Versioned, bpy.types.PropertyGroup):
@@ -58,6 +80,26 @@ class PinSettings(Versioned, bpy.types.PropertyGroup):
         name="Face the Arrow", description="The hips face along the arrow here"
     )
     hand_shape: shape_property("Hand")
+    impact: bpy.props.BoolProperty(
+        name="Impact",
+        description="The bone strikes the pin at its action's full speed, and does not stop on it",
+    )
+    target: _object_property("Target", "An object that the pin moves with", update=follow_target)
+    target_bone: bpy.props.StringProperty(
+        name="Its Bone", description="The target's bone that the pin moves with", update=follow_target
+    )
+    prop: _object_property("Prop", "The object to hold")
+    hand: bpy.props.EnumProperty(name="Hand", items=HANDS)
+    upright: _choice_property("Upright", "It is kept the right way up")
+    two_handed: _choice_property("Both Hands", "Both hands stay on it")
+    handle: _object_property(
+        "Handle", "An empty in the middle of the fist, with its Z axis towards the thumb"
+    )
+    second_handle: _object_property("Other Hand", "An empty that marks the handle of the other hand")
+    use_place: bpy.props.BoolProperty(
+        name="Put Down at the Pin",
+        description="Its underside ends up at the pin, not on the handiest surface",
+    )
     miss: bpy.props.StringProperty(description="By how much the last result missed this pin")
 
 
@@ -72,7 +114,10 @@ def enabled_pins(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[bpy
 
 
 def last_frame(pin: PinSettings) -> int:
-    return pin.until if pin.use_range else pin.frame
+    """A prop with no Until is kept for as long as any clip lasts."""
+    if pin.use_range and not (pin.kind == "BONE" and pin.impact):
+        return pin.until
+    return pin.frame + MAX_PIN_FRAMES if pin.kind == "PROP" else pin.frame
 
 
 def make_pin(

@@ -9,8 +9,10 @@ from ..actions.nla import strip_named
 from ..actions.playback import play_new, put
 from ..actions.playing import playing_action
 from ..actions.snapshot import Snapshot, restore
+from ..actions.stepwise import at_once
 from ..buttons import Button, character_of
 from ..errors import UserError
+from ..props.keys import key_props
 from ..stored_settings import MAX_SEED
 from .reports import Report, show_report
 
@@ -101,6 +103,7 @@ class FlipVariation(_OnChoice):
             put(armature, strip_name, take.action)
         else:
             play_new(armature, take.action)
+        at_once(key_props(armature))
         if take.report:
             report = Report(**json.loads(take.report))
             show_report(armature, report)
@@ -141,6 +144,7 @@ class RejectVariations(_OnChoice):
         restore(armature, Snapshot(choice.earlier, choice.earlier_slot, choice[_BEFORE].to_dict()))
         close_choice()
         bpy.data.batch_remove(actions)
+        at_once(key_props(armature))
         show_report(armature, Report(warnings=[], misses={}))
 
 

@@ -41,7 +41,7 @@ def _frames_between(impacts: Sequence[Pin], frames: range) -> list[range]:
     edges = pairwise([frames.start, *halfway, frames.stop])
     return [
         range(min(start, pin.frame), max(stop, pin.frame + 1))
-        for pin, (start, stop) in zip(impacts, edges, strict=True)
+        for pin, (start, stop) in zip(impacts, edges, strict=False)
     ]
 
 

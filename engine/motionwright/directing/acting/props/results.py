@@ -6,8 +6,9 @@ import numpy as np
 from jaxtyping import Float
 
 from ....body.motion import Miss, Motion
-from ....body.skeleton import WRISTS
+from ....body.skeleton import JOINTS, WRISTS
 from ....finishing.fitting import Body, as_it_is
+from ....pins.pin import Pin
 from ....pins.prop import Prop
 from .conditions import second_hand_errors
 from .grips import Grips
@@ -38,6 +39,17 @@ def prop_track(motion: Motion, prop: Prop, body: Body | None = None) -> PropTrac
     held_frames = np.arange(len(motion)).clip(prop.frame, prop.until)
     displacement = wrist[held_frames] @ gripping.inverse()
     return PropTrack(displacement.position, displacement.rotation)
+
+
+def contact_pins(motion: Motion, prop: Prop) -> list[Pin]:
+    """Pins that keep the hand where `motion` has it when it takes the prop and when it lets go."""
+    joint = WRISTS[prop.side]
+    frames = [frame for frame in (prop.frame, prop.until) if frame and frame < len(motion)]
+    wrists = Rigid.of_joint(motion, joint)
+    return [
+        Pin(JOINTS[joint], frame, wrists.position[frame], wrists.rotation[frame], name=prop.label)
+        for frame in frames
+    ]
 
 
 def missed_second_hands(motion: Motion, holds: list[Hold]) -> list[Miss]:
