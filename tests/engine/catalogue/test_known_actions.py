@@ -37,7 +37,10 @@ def test_a_very_long_text_can_be_searched(engine):
     assert any("cartwheel" in name for name in engine.actions("cartwheel " * 10_000, 3))
 
 
-@pytest.mark.parametrize("text", ["", "walk", "jump over a log", "Gandalf walks", "walk to the refrigerator"])
+@pytest.mark.parametrize(
+    "text",
+    ["", "walk", "wait", "she stumbles", "jump over a log", "Gandalf walks", "walk to the refrigerator"],
+)
 def test_a_known_action_has_no_note_whoever_does_it_and_wherever(text):
     assert unknown_note(text) is None
 
