@@ -4,10 +4,14 @@ import numpy as np
 from jaxtyping import Float
 from scipy import ndimage
 
+from ..body import quaternions
 from ..body.motion import Motion
+from ..body.skeleton import FORWARD, HEAD
 
 _SPEED_BLUR_SECONDS = 0.08
 """Takes a single frame's twitch out of the speeds."""
+_FACE_METRES = 0.2
+"""A turn of the head moves no joint, so a point this far ahead of it counts as one."""
 _ACTIVE_SHARE = 0.15
 """Of the action's top speed. What is slower than this is only settling."""
 _ALWAYS_ACTIVE_SPEED = 0.35
@@ -24,7 +28,11 @@ def joint_speeds(motion: Motion) -> Float[np.ndarray, " frames"]:
     """The speed of the fastest joint on each frame, in metres a second."""
     if len(motion) < 2:
         return np.zeros(len(motion))
-    velocities = np.gradient(motion.positions, axis=0) * motion.fps
+    face = motion.positions[:, HEAD] + _FACE_METRES * quaternions.rotate(
+        motion.world_rotations[:, HEAD], FORWARD
+    )
+    points = np.concatenate([motion.positions, face[:, None]], axis=1)
+    velocities = np.gradient(points, axis=0) * motion.fps
     fastest = np.linalg.norm(velocities, axis=-1).max(1)
     return ndimage.gaussian_filter1d(fastest, _SPEED_BLUR_SECONDS * motion.fps, mode="nearest")
 

@@ -21,10 +21,9 @@ from ..words.holding import in_which_hand
 from ..words.steps import Layer
 from ..words.verbs import Kind
 from .blocks import Block
-from .counting import counted_prompt
 from .facing import aim_of
 from .loops import sample_loops
-from .repeats import repeated
+from .repeats import counted_prompt, repeated
 from .root_plan import plan_root
 from .stitching import sample_takes
 from .window_sampler import WindowSampler
@@ -63,13 +62,13 @@ def _gestures(
     layer: Layer, frames: int, loop: bool, sampler: WindowSampler, seeds: Sequence[int]
 ) -> list[Motion]:
     model = sampler.model
-    blocks = [Block.literal(counted_prompt(layer.prompt, layer.count), frames / model.fps)]
+    blocks = [Block.literal(counted_prompt(model, layer.prompt, layer.count), frames / model.fps)]
     if loop:
         clips = sample_loops(blocks, frames, Goals.none(), 0.0, None, sampler, seeds, silent)
     else:
         windows = cut_into_windows(blocks, frames, seeds, model)
         clips = sample_takes(plan_root(windows, Goals.none(), 0.0, model), sampler)
-    return [repeated(clip, layer.prompt, layer.count) for clip in clips] if layer.count else clips
+    return [repeated(clip, layer.prompt, layer.count, model, joins=(loop, loop)) for clip in clips]
 
 
 def _parts_that_move(gesture: Motion, is_of_the_head: bool) -> list[str]:

@@ -9,17 +9,17 @@ import numpy as np
 from ..body.motion import Motion
 from ..body.splicing import chained
 from ..catalogue.lengths import is_one_off
+from ..sampling.model import TextModel
 from ..words.clauses import first_clause
 from ..words.directions import names_a_direction
 from ..words.steps import Layer
 from ..words.verbs import Kind
 from .blocks import Block, total_seconds
-from .counting import counted_prompt
 from .course import steers
 from .dead_air import active_frames
 from .facing import facing_its_aim
 from .layers import layers_of, with_layer
-from .repeats import repeated
+from .repeats import counted_prompt, needs_repeating, repeated
 from .window_sampler import WindowSampler
 
 _AIMED_FAMILIES = {
@@ -40,9 +40,11 @@ _RELEASE_SECONDS = 0.45
 """A carried thing stays in its pose to the end of its block, and the arm leaves that over this much of the next."""
 
 
-def as_prompted(blocks: Sequence[Block]) -> list[Block]:
-    """The blocks with their counts in their prompts, so that the model makes repeats to choose from."""
-    return [replace(block, prompt=counted_prompt(block.prompt, block.count)) for block in blocks]
+def as_prompted(blocks: Sequence[Block], model: TextModel | None = None) -> list[Block]:
+    """The blocks with their counts in their prompts, where the model then makes more repeats to choose from."""
+    if model is None:
+        return list(blocks)
+    return [replace(block, prompt=counted_prompt(model, block.prompt, block.count)) for block in blocks]
 
 
 def _frames_of(blocks: Sequence[Block], lead: int, frames: int) -> list[slice]:
@@ -51,13 +53,15 @@ def _frames_of(blocks: Sequence[Block], lead: int, frames: int) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(edges.tolist())]
 
 
-def _with_counts(take: Motion, blocks: Sequence[Block], spans: Sequence[slice]) -> Motion:
-    if not any(block.count for block in blocks):
+def _with_counts(take: Motion, blocks: Sequence[Block], spans: Sequence[slice], model: TextModel) -> Motion:
+    if not any(needs_repeating(block.prompt, block.count) for block in blocks):
         return take
+    is_loop = take.stride is not None
     pieces = [take[: spans[0].start]] if spans[0].start else []
     for block, span in zip(blocks, spans, strict=True):
+        joins = (is_loop or span.start > 0, is_loop or span.stop < len(take) or steers(block))
         if span.stop > span.start:
-            pieces.append(repeated(take[span], block.prompt, block.count) if block.count else take[span])
+            pieces.append(repeated(take[span], block.prompt, block.count, model, joins))
     whole = chained(pieces)
     return replace(
         take, root=whole.root, rotations=whole.rotations, contacts=whole.contacts, notes=whole.notes
@@ -94,7 +98,7 @@ def performed(
 ) -> list[Motion]:
     """The sampled takes with the blocks' counts and layers. `lead` frames come before the first block."""
     spans = _frames_of(blocks, lead, len(takes[0]))
-    takes = [_with_counts(take, blocks, spans) for take in takes]
+    takes = [_with_counts(take, blocks, spans, sampler.model) for take in takes]
     for layer, span in _laid_spans(blocks, spans, sampler.model.frames(_RELEASE_SECONDS)):
         takes = with_layer(takes, layer, span, sampler, seeds)
     return takes

@@ -1,19 +1,14 @@
 """How long a step takes, from its distance, its turn or its count, or else from the actions that are like it."""
 
-from functools import lru_cache
 from math import sqrt
-
-import numpy as np
 
 from ..catalogue.lengths import usual_seconds
 from ..sampling.model import TextModel
-from ..sampling.sampler import sample
 from ..words.clauses import first_clause
 from ..words.steps import Step
 from ..words.verbs import Kind
-from .counting import counted_prompt, repeats_in
-from .dead_air import active_frames
 from .gait import gait_of
+from .repeats import counted_seconds
 
 WALKING_SPEED = 1.2
 """Metres a second, for a way that must be covered under a prompt that does not travel."""
@@ -29,11 +24,6 @@ _TURN_SECONDS = 1.2
 _TURN_DEGREES_A_SECOND = 200
 _FOOTSTEP_SECONDS = 0.62
 """Counted steps are a little slower than a walk's."""
-_TRIAL_REPEATS = 4
-_TRIAL_SECONDS = 6
-_AROUND_REPEATS_SECONDS = 1.0
-"""To get ready for the first repeat, and to settle after the last."""
-_TRIALS_KEPT = 32
 
 
 def travels_steadily(step: Step) -> bool:
@@ -61,22 +51,6 @@ def travel_seconds(metres: float, speed: float, eased_ends: int) -> float:
     return at_full_speed if is_long_enough else max(never_at_full_speed, eased_ends * _SHORTEST_EASE_SECONDS)
 
 
-@lru_cache(_TRIALS_KEPT)
-def _seconds_a_repeat(model: TextModel, prompt: str) -> float:
-    """From one trial clip, which is the same whatever the shot's seed."""
-    (trial,) = sample(model, [counted_prompt(prompt, _TRIAL_REPEATS)], model.frames(_TRIAL_SECONDS), [0])
-    repeats = repeats_in(trial, prompt)
-    if len(repeats) > 1:
-        return float(np.median(np.diff(repeats))) / model.fps
-    return min(len(trial[active_frames(trial)]) / model.fps, usual_seconds(prompt))
-
-
-def _counted_seconds(prompt: str, count: int, model: TextModel) -> float:
-    if count == 1:
-        return usual_seconds(prompt)
-    return count * _seconds_a_repeat(model, prompt) + _AROUND_REPEATS_SECONDS
-
-
 def own_seconds(step: Step, model: TextModel | None, eased_ends: int = 0) -> float:
     """What the step takes when nothing else sets its length. With no model, its quantities do not count."""
     if step.seconds:
@@ -89,6 +63,6 @@ def own_seconds(step: Step, model: TextModel | None, eased_ends: int = 0) -> flo
         return (step.footsteps + 1) * _FOOTSTEP_SECONDS
     if step.degrees and first_clause(step.prompt).kind is Kind.TURN:
         return _TURN_SECONDS + abs(step.degrees) / _TURN_DEGREES_A_SECOND
-    own = _counted_seconds(step.prompt, step.count, model) if step.count else usual_seconds(step.prompt)
-    layers = [_counted_seconds(layer.prompt, layer.count, model) for layer in step.layers if layer.count]
+    own = counted_seconds(model, step.prompt, step.count) if step.count else usual_seconds(step.prompt)
+    layers = [counted_seconds(model, layer.prompt, layer.count) for layer in step.layers if layer.count]
     return max([own, *layers])

@@ -125,7 +125,10 @@ def _counted_action(tokens: Sequence[Token], index: int, value: float) -> _Found
             return "footsteps", value, index + 1
         verb = verb_of(word_at(tokens, place))
         is_plural = word == "ups" or (verb is not None and verb.form is Form.THIRD_PERSON)
-        if is_plural or (verb and value == 1 and verb.form is Form.PLAIN):
+        is_singular = (
+            verb is not None and verb.form is Form.PLAIN and (value == 1 or place == len(tokens) - 1 == 1)
+        )
+        if is_plural or is_singular:
             return "count", value, index + 1
         if not (verb or is_modifier(word) or value > 2):  # In "two hand claps" the number may be the hands'.
             return None

@@ -87,7 +87,7 @@ def _meant(word: str, vocabulary: Vocabulary) -> str:
     if _is_a_word(word, vocabulary):
         return word
     # A form of a rare English word, such as "dabs", is right unless it only lacks a doubled letter.
-    is_inflected = any(vocabulary.is_english(stem) for stem, _ in stems(word))
+    is_inflected = any(_is_a_word(stem, vocabulary) for stem, _ in stems(word))
     scores = {
         (odds * count, candidate)
         for candidate, odds in _one_slip_away(word)

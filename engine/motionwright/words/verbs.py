@@ -37,7 +37,7 @@ class Form(Enum):
 _FAMILIES = {
     Kind.GAIT: """
         walk stroll stride march amble saunter strut swagger trudge plod shuffle limp hobble waddle shamble stagger
-            wander pace hike lumber stomp wade advance approach retreat go move travel come leave enter proceed,
+            wander pace hike lumber wade advance approach retreat go move travel come leave enter proceed,
         step, run jog sprint dash race rush hurry charge flee trot gallop bolt chase scurry,
         sneak creep tiptoe prowl skulk stalk slink, strafe sidestep side-step sidle, backpedal, skip, crawl,
         moonwalk, skate, carry lug drag
@@ -48,7 +48,8 @@ _FAMILIES = {
         jump leap hop bounce vault, kick roundhouse, squat, lunge, bow curtsy, duck, dodge evade, roll somersault,
         flip backflip frontflip, cartwheel, handstand, fall collapse die death faint topple, trip stumble slip,
         dance breakdance, climb, swim, dive, slide, stop halt, stretch, push-up pushup press-up, sit-up situp crunch,
-        burpee, plank, jack, rise, pick, put, push shove, pull, attack fight, flinch recoil, balance, sway, wake,
+        burpee, stomp stamp,
+        plank, jack, rise, pick, put, push shove, pull, attack fight, flinch recoil, balance, sway, wake,
         celebrate, dig, sweep, dribble, tackle, exercise
     """,
     Kind.ARMS: """
@@ -59,7 +60,7 @@ _FAMILIES = {
         yawn, cough, sneeze, scratch, rub, wipe, wash, flex, juggle, shake, hug, slap, press, pour, stir, check,
         cross fold, cover, give, play, flap, touch, whistle, sing, shout yell
     """,
-    Kind.HEAD: "look glance stare scan peek peer gaze watch, nod, smile",
+    Kind.HEAD: "look glance stare scan peek peer gaze watch, nod, shake-head, smile",
     Kind.PHASE: """
         bend shift extend straighten raise lower lift swing lean tilt twist pivot reach bring plant land return
         recover settle tuck pump drive whip snap brace keep maintain breathe exhale inhale relax hang spread thrust
@@ -146,7 +147,9 @@ PHRASAL_VERBS = Phrases(
         "set down, set it, set the": VERBS["put"],
         "let go": VERBS["release"],
         "pull out, take out": VERBS["draw"],
-        "shake head, shake the head, shake his head, shake her head, shake their head": VERBS["nod"],
+        "shake head, shake the head, shake his head, shake her head, shake their head, shake your head": VERBS[
+            "shake-head"
+        ],
         "turn head, turn the head, turn his head, turn her head, turn their head, turn your head": VERBS[
             "look"
         ],
