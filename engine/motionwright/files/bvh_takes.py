@@ -21,21 +21,11 @@ from ..rigs.take_floor import FLOOR_AT_ZERO
 from ..rigs.takes import SkeletonTake
 from ..saving import whole_file
 from .bvh import Bvh, ChannelKind
-from .bvh_export import END_SITES
+from .bvh_export import is_own_skeleton
 from .bvh_poses import at_rest, bridged, keyed, local_transforms, nearest_to, posed_armature
 
 _FEWEST_JOINTS = 14
 """Under the hips of the simplest humanoid: a spine, a head, and three in each limb."""
-
-
-def _is_ours(bvh: Bvh) -> bool:
-    """Whether `write_bvh` wrote it. Its floor is then at zero, though its rest pose does not show that."""
-    names = {joint.name for joint in bvh.joints}
-    ends = {joint.name: joint.end for joint in bvh.joints if joint.end is not None}
-    if names != set(JOINTS) or set(ends) != set(END_SITES):
-        return False
-    scale = ends["head"][1] / END_SITES["head"][1]
-    return all(np.allclose(ends[name], scale * np.array(end)) for name, end in END_SITES.items())
 
 
 def _lost(bvh: Bvh, kind: ChannelKind, joints: list[int]) -> Bool[np.ndarray, " frames"]:
@@ -57,7 +47,7 @@ class BvhTake:
     def read(cls, path: Path, bone_map: dict[str, str] | None = None, reading: Reading = AS_SAVED) -> Self:
         bvh = Bvh.read(path)
         armature, poses = posed_armature(bridged(bvh, path.name), path.name)
-        floor = FLOOR_AT_ZERO if _is_ours(bvh) else None
+        floor = FLOOR_AT_ZERO if is_own_skeleton(bvh) else None
         return cls(bvh, poses, SkeletonTake.of(armature, poses, bvh.fps, reading, None, bone_map, floor))
 
     @property
@@ -99,7 +89,7 @@ class BvhTake:
         bases = compose(quaternions.to_matrix(rotations), places - rest_places)
         samples = Samples(self.character.T_world_armature[None], self.poses, original.fps, bases)
         on_file_floor = motion.moved(shift=self.take.floor[:, None] * UP)
-        changes = key_changes(self.character, replace(on_file_floor, hands=None), samples)
+        changes = key_changes(self.character, on_file_floor, samples)
         edit = keyed(replace(original, fps=motion.fps), changes)
         with whole_file(path, overwrite) as scratch:
             nearest_to(edit, original).write(scratch)

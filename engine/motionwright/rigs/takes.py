@@ -22,6 +22,7 @@ from .character import Character
 from .joints import joint_points
 from .mapping import map_bones
 from .matrices import Y_UP_TO_Z_UP, Matrix, Poses, Vector, compose
+from .posed_hands import without_resting_hands
 from .reading import AS_SAVED, Reading
 from .rest_pose import is_a_pose, is_symmetric
 from .samples import Samples
@@ -129,7 +130,7 @@ class SkeletonTake:
         character = Character(
             armature, T_world_armature, poses, bones=bones, start="origin", rest_pose=reading.rest_pose
         )
-        motion = character.read(Samples(T_world_armature[None], poses, fps))
+        motion = without_resting_hands(character, character.read(Samples(T_world_armature[None], poses, fps)))
         rest = _standing_rest(character, T_world_armature)
         stated_floor = floor or _floor_of_rest(rest, zeros=(0.0,))
         notes = (*up_notes, *_rest_pose_notes(character, motion, reading))
@@ -188,7 +189,7 @@ def bridged(motion: Motion) -> Motion:
 def _in_world(rig: RigDescription, samples: Samples, reading: Reading) -> tuple[Character, Motion]:
     """The rig, and its motion about its own origin in the world's axes."""
     character = Character.from_message({**rig, "start": "origin"}, samples, reading.rest_pose)
-    return character, character.read(samples)
+    return character, without_resting_hands(character, character.read(samples))
 
 
 def sampled_motion(
