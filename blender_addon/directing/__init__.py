@@ -8,6 +8,7 @@ from . import block_operators, known_actions, panels, pin_operators, pin_panel, 
 from .blocks import Block
 from .frame_range import FitFrameRange
 from .generate import Generate
+from .partner_panel import PartnersPanel
 from .pins import PinSettings
 from .regenerate import RangeSettings, Regenerate
 from .settings import ShotSettings
@@ -30,6 +31,7 @@ PART = Part(
         *block_operators.CLASSES,
         *variations.CLASSES,
         *panels.CLASSES,
+        PartnersPanel,
         *pin_panel.CLASSES,
     ],
     stored=[

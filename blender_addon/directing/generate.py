@@ -8,6 +8,7 @@ from ..engine.job_operator import JobOperator
 from ..engine.jobs import Steps
 from ..stored_settings import borrowed, chosen
 from . import live
+from .partner_shots import make_partner_shot, partners_for
 from .settings import ShotSettings
 from .shot_plans import plan_shot
 from .shots import make_shot
@@ -21,9 +22,13 @@ class ShotOperator(JobOperator):
         """Makes and plays a shot, from the blocks or else from the prompt."""
         armature = character_of(context)
         settings = chosen(context.scene.motionwright_shot, self)
-        shot = yield from plan_shot(armature, settings, blocks)
-        made = yield from make_shot(armature, shot)
-        live.remember(armature, shot, made.actions)
+        pair = None if blocks else (yield from partners_for(context, settings["prompt"]))
+        if pair:
+            made = yield from make_partner_shot(pair, settings)
+        else:
+            shot = yield from plan_shot(armature, settings, blocks)
+            made = yield from make_shot(armature, shot)
+            live.remember(armature, shot, made.actions)
         if made.warnings:
             self.warn(made.warnings)
             return None

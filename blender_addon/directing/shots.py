@@ -44,7 +44,7 @@ class Made:
 def make_shot(armature: bpy.types.Object, shot: Shot) -> Work[Made]:
     """Makes the shot with the pins as they are now, and plays it. If this fails or is cancelled, nothing changes."""
     shot = yield from _with_length_of_moving_path(armature, shot)
-    pins = yield from _pins(armature, shot)
+    pins = yield from shot_pins(armature, shot)
     attempt_with = partial(_attempt, armature, shot)
     if shot.is_in_place:
         attempt = yield from attempt_with(pins)
@@ -57,7 +57,7 @@ def make_shot(armature: bpy.types.Object, shot: Shot) -> Work[Made]:
             unfinished_actions.enter_context(unfinished(action))
         strip_name = shot.continued.strip_name if shot.continued else strip_for_new_motion(armature)
         with restored_on_failure(armature, strip_name) as before:
-            reports = yield from _play_and_measure(armature, shot, attempt)
+            reports = yield from play_and_measure(armature, shot, attempt)
 
     close_choice()
     if len(takes) > 1:
@@ -70,7 +70,7 @@ def make_shot(armature: bpy.types.Object, shot: Shot) -> Work[Made]:
     return Made(actions, (first, last), reports[0].warnings)
 
 
-def _pins(armature: bpy.types.Object, shot: Shot) -> Stepwise[list[wire.generate.Pin]]:
+def shot_pins(armature: bpy.types.Object, shot: Shot) -> Stepwise[list[wire.generate.Pin]]:
     """The shot's own pins and those of the scene."""
     seconds = min(max(shot.request["seconds"] or 0, 0), _LONGEST_SECONDS)
     clip = shot.frames(round(seconds * shot.request["fps"]))
@@ -87,7 +87,7 @@ def _with_length_of_moving_path(armature: bpy.types.Object, shot: Shot) -> Work[
         return shot
     first_take = shot.request.copy()
     first_take["count"] = 1
-    first_take["pins"] = yield from _pins(armature, shot)
+    first_take["pins"] = yield from shot_pins(armature, shot)
     reply = yield from ask(wire.generate.SHOT, first_take, (0, 0))
     timed = shot.request.copy()
     timed["seconds"] = _own_frames(reply["takes"][0]["curves"]) / timed["fps"]
@@ -121,7 +121,7 @@ def _write(armature: bpy.types.Object, shot: Shot, curves: wire.rig.Curves) -> S
     return edited_copy(shot.continued, shot.name, [splice], splice.frames)
 
 
-def _play_and_measure(armature: bpy.types.Object, shot: Shot, attempt: Attempt) -> Stepwise[list[Report]]:
+def play_and_measure(armature: bpy.types.Object, shot: Shot, attempt: Attempt) -> Stepwise[list[Report]]:
     """A report on each take. The first is left playing."""
     actions = attempt.actions
     takes = attempt.takes

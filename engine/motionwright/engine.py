@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ from .seeds import check_seed, seed_range
 if TYPE_CHECKING:
     import torch
 
+    from .body.placement import Placement
     from .directing.directions import Direction
     from .directing.window_sampler import WindowSampler
     from .finishing.fitting import Body
@@ -149,6 +151,36 @@ class Engine:
             return motions
         notes = [IN_PLACE_PINS] if shot.pins else []
         return [root_motion.in_place(motion).with_notes(*notes) for motion in motions]
+
+    def partners(
+        self,
+        prompt: str,
+        seconds: float | None = None,
+        seed: int = 0,
+        *,
+        bodies: Sequence[Body | np.ndarray | None] = (None, None),
+        placements: Sequence[Placement] | None = None,
+        fps: float = DEFAULT_FPS,
+        pins: Sequence[Sequence[Direction]] = ((), ()),
+        model: str | Path = "direct",
+        steps: int | None = None,
+        guidance: float | None = None,
+        sampler: str = "told",
+        progress: Progress = silent,
+    ) -> list[Motion]:
+        """A clip for each of two characters who shake hands, hug, high five, talk, punch or hand something over.
+
+        The first leads. Each clip and each list of `pins` is in its character's own space, which its placement puts
+        in the scene. A rig's `Character` brings its placement; two bodies with none share one space.
+        """
+        from .partners.duet import make_duet
+        from .partners.partner import pair_of
+
+        check_seed(seed)
+        generate = partial(
+            self.generate, fps=fps, model=model, steps=steps, guidance=guidance, sampler=sampler
+        )
+        return make_duet(prompt, seconds, seed, fps, pair_of(bodies, placements), pins, generate, progress)
 
     def regenerate(
         self,
