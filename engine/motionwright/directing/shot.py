@@ -160,7 +160,7 @@ class _Director:
         model_lead = math.ceil(self._lead * model.fps / self._shot.fps)
         goals = self._model_goals(model_lead + model_frames)
         heading = _first_heading(self._shot, self._blocks[0].prompt, model)
-        prompted = as_prompted(self._blocks)
+        prompted = as_prompted(self._blocks, model)
         if self._shot.loop:
             loops = sample_loops(
                 prompted, model_frames, goals, heading, self._stride, self._sampler, self._seeds, progress
