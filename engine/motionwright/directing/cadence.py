@@ -22,7 +22,7 @@ from ..pins.goals import Goals
 from ..sampling.model import TextModel
 from .gait import gait_of
 from .gait_words import at_a_run
-from .windows import LEAD_IN_SECONDS, Window
+from .windows import LEAD_IN_SECONDS, Window, derived_seed
 
 Paces = Float[np.ndarray, " frames"]
 """Metres a second, on each frame."""
@@ -127,19 +127,13 @@ def _cut(window: Window, cuts: Sequence[int], model: TextModel) -> list[Window]:
     """The window in pieces that meet at these frames, each with noise of its own."""
     pieces = []
     for start, stop in pairwise([window.start, *cuts, window.stop]):
-        is_first = start == window.start
-        seeds = tuple(seed if is_first else seed ^ start for seed in window.seeds)
-        look_ahead = (
-            window.look_ahead
-            if stop == window.stop
-            else min(model.frames(_LOOK_AHEAD_SECONDS), window.stop - stop)
-        )
-        continues = window.continues_block or not is_first
-        pieces.append(
-            replace(
-                window, start=start, stop=stop, seeds=seeds, look_ahead=look_ahead, continues_block=continues
-            )
-        )
+        piece = replace(window, start=start, stop=stop)
+        if start > window.start:
+            seeds = tuple(derived_seed(seed, start) for seed in window.seeds)
+            piece = replace(piece, seeds=seeds, continues_block=True, is_abrupt=False)
+        if stop < window.stop:
+            piece = replace(piece, look_ahead=min(model.frames(_LOOK_AHEAD_SECONDS), window.stop - stop))
+        pieces.append(piece)
     return pieces
 
 

@@ -1,4 +1,4 @@
-"""Rewording a prompt where the way that the body must go calls for another gait than the prompt's."""
+"""Rewording a prompt for the model, where the way or the seat calls for other legwork than its own."""
 
 import re
 
@@ -26,6 +26,31 @@ _CLIMBING = re.compile(
     r"\b((climb|ascend|descend|head|mount)(s|ed|ing)?|go|goes|going|went|(com|tak|us)(e|es|ing))\b",
     re.IGNORECASE,
 )
+_SITTING = re.compile(
+    r"\b(sits?|sitting|sat|seated|(tak|hav)\w+ an? seat|(plop|slump|flop)\w* (down )?(on|in)(to)?)\b",
+    re.IGNORECASE,
+)
+_NOT_ON_A_SEAT = re.compile(r"\b(floor|ground|grass|sit[- ]?ups?)\b", re.IGNORECASE)
+_GETTING_UP = re.compile(
+    r"\b((stand|stood|get|got|jump|spring)\w* (back )?up|ris(e|es|ing)|^stands?$)\b", re.IGNORECASE
+)
+
+WALKING = "walk"
+STANDING = "stand still"
+SITTING_DOWN = "sit down on a chair"
+STANDING_UP = "stand up from a chair"
+
+
+def gets_up(prompt: str) -> bool:
+    return bool(_GETTING_UP.search(prompt))
+
+
+def takes_a_seat(prompt: str) -> bool:
+    return bool(_SITTING.search(prompt)) and not _NOT_ON_A_SEAT.search(prompt) and not gets_up(prompt)
+
+
+def while_seated(prompt: str) -> str:
+    return prompt if takes_a_seat(prompt) else f"sit on a chair and {prompt}"
 
 
 def at_a_run(prompt: str) -> str:
@@ -39,4 +64,4 @@ def on_the_level(prompt: str) -> str:
     reworded, climbs = _A_CLIMB.subn("", prompt)
     if not climbs:
         return prompt
-    return _CLIMBING.sub("walk", reworded, count=1).strip() or "walk"
+    return _CLIMBING.sub(WALKING, reworded, count=1).strip() or WALKING

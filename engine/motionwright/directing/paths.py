@@ -15,6 +15,7 @@ from ..body.motion import Motion
 from ..body.skeleton import CONTACT_JOINTS, XZ
 from ..errors import InputError
 from ..pins.pin import Pin, check_frame, checked_numbers
+from ..sets.tracks import interpolated
 from ..solve.scene import LEVEL_GROUND, Scene
 
 MAX_METRES = 30_000
@@ -40,11 +41,6 @@ class _Curve(NamedTuple):
     """The same along the straight lines between the route's own points."""
 
 
-def _interpolated(at: np.ndarray, knots: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Rows of values on straight lines between those given at the knots."""
-    return np.column_stack([np.interp(at, knots, values) for values in rows.T])
-
-
 @dataclass(frozen=True, eq=False)
 class Route:
     """Points on the floor, (x, z) or (x, height, z), for the pelvis to pass over.
@@ -68,6 +64,8 @@ class Route:
     """Seconds over which a curve's pace rises from rest."""
     ease_out: float = 0.0
     """Seconds over which it falls to rest."""
+    delay_metres: float = 0.0
+    """What stairs and detours add to the time that a curve takes, as metres of level walking."""
 
     def __post_init__(self) -> None:
         points = checked_numbers(self.points, (2, 3), f"The points of {self.name}")
@@ -112,13 +110,18 @@ class Route:
         if len(points) == 1:
             return _Curve(points, knots, knots)
         along_lines = np.linspace(0, knots[-1], int(knots[-1] / _SPACING_METRES) + 2)
-        samples = _interpolated(along_lines, knots, points)
+        samples = interpolated(along_lines, knots, points)
         is_no_riser = np.r_[True, np.diff(knots) > 2 * _RISER_METRES]
         if is_no_riser.sum() > 2:
             spline = Akima1DInterpolator(knots[is_no_riser], points[is_no_riser, XZ], method="makima")
             samples[:, XZ] = spline(along_lines, extrapolate=True)
         along_curve = np.r_[0, np.linalg.norm(np.diff(samples[:, XZ], axis=0), axis=1).cumsum()]
         return _Curve(samples, along_curve, along_lines)
+
+    @property
+    def course(self) -> Float[np.ndarray, "samples 3"]:
+        """Close points along it."""
+        return self._curve.points
 
     @property
     def first_step(self) -> Float[np.ndarray, " 3"]:
@@ -165,7 +168,7 @@ class Route:
         curve = self._curve
         shares = self._shares_covered(duration, fps)[pinned_frames.astype(int) - self.start]
         metres = shares * curve.along_curve[-1]
-        places = _interpolated(metres, curve.along_curve, curve.points)
+        places = interpolated(metres, curve.along_curve, curve.points)
         headings = self._headings_at(np.interp(metres, curve.along_curve, curve.along_lines))
         return list(map(_pelvis_pin, pinned_frames, places, headings, [self.name] * len(places)))
 

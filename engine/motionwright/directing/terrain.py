@@ -3,14 +3,28 @@
 from dataclasses import replace
 
 import numpy as np
+from jaxtyping import Float
 from scipy import ndimage
 
+from ..body import quaternions
+from ..body.contacts import contacts_of
 from ..body.floor import footholds
 from ..body.motion import Motion
-from ..body.skeleton import UP
+from ..body.skeleton import CONTACT_JOINTS, FORWARD, UP, XZ
+from ..body.smoothing import gaussian_smoothed
 from ..pins.goals import Goals
+from ..sets.tracks import Places, Track, metres_along
 from ..solve.scene import LEVEL_GROUND, Scene
 
+ByFoot = Float[np.ndarray, "frames 2"]
+
+_AROUND_A_TREAD = 0.11 * quaternions.rotate(
+    quaternions.yaw(np.linspace(0, 2 * np.pi, 8, endpoint=False)), FORWARD
+)
+"""A ring over which the mean height of ordinary stairs is that of a ramp, whichever way they run."""
+_STEADY_SECONDS = 0.2
+_LONGEST_SWING_SECONDS = 1.0
+"""A foot that is off the ground for longer is not on its way from one step to the next."""
 _CLIMB_SECONDS = 0.15
 """The time over which the hips take a step's height."""
 _LOWEST_STEP_METRES = 0.08
@@ -28,19 +42,57 @@ def ground_under(motion: Motion) -> Scene:
 
 def on_level_ground(goals: Goals, scene: Scene) -> Goals:
     """The goals with their heights taken from the ground under them."""
-    heights = np.where(goals.fixes_xz, scene.height(goals.position), 0)
+    if scene.is_level:
+        return goals
+    is_placed = goals.fixes_xz & goals.fixes_height
+    is_foot = np.isin(goals.joint, CONTACT_JOINTS)
+    heights = np.zeros(len(goals))
+    heights[is_placed & is_foot] = scene.height(goals.position[is_placed & is_foot])
+    # The rest of the body goes up stairs as if on a ramp.
+    around = goals.position[is_placed & ~is_foot, None] + _AROUND_A_TREAD
+    heights[is_placed & ~is_foot] = scene.height(around).mean(1)
     return replace(goals, position=goals.position - heights[:, None] * UP)
 
 
+def path_of_feet(motion: Motion) -> Places:
+    """The steady path of the point between the feet, which stays off whatever the hips sit on or lean over."""
+    between = motion.positions[:, motion.skeleton.ankles].mean(1)[:, XZ]
+    return gaussian_smoothed(between, _STEADY_SECONDS * motion.fps) if len(motion) > 1 else between
+
+
+def scene_under(motion: Motion, scene: Scene) -> tuple[Scene, Float[np.ndarray, " frames"]]:
+    """The scene along the way that the motion takes, and the floor's height there on each frame."""
+    places = path_of_feet(motion)
+    track = Track.through(places, scene, None)
+    return scene.along(track.points), track.at(metres_along(places))[:, 1]
+
+
+def floors_underfoot(motion: Motion, scene: Scene, floor: Float[np.ndarray, " frames"]) -> ByFoot:
+    """The ground that each foot stands on, or swings between. `scene` and `floor` are from `scene_under`."""
+    ankles = motion.positions[:, motion.skeleton.ankles].copy()
+    ankles[..., 1] = floor[:, None]
+    heights = scene.height(ankles)
+    frames = np.arange(len(motion))
+    for side, is_down in enumerate(contacts_of(motion).reshape(-1, 2, 2).any(-1).T):
+        is_known = is_down | ~ndimage.grey_closing(is_down, round(_LONGEST_SWING_SECONDS * motion.fps))
+        heights[:, side] = np.interp(frames, frames[is_known], heights[is_known, side])
+    return heights
+
+
+def lifts_for(floors: ByFoot, fps: float) -> Float[np.ndarray, " frames"]:
+    """How far the hips go up for feet on these floors: no further than the lower foot can be reached from."""
+    lower = floors.min(1, keepdims=True)
+    return gaussian_smoothed(lower, _CLIMB_SECONDS * fps)[:, 0] if len(lower) > 1 else lower[:, 0]
+
+
 def raise_onto_ground(motion: Motion, scene: Scene) -> Motion:
-    """A motion that was made on level ground, with its root lifted by the ground under it."""
+    """A motion that was made on level ground, with its root lifted by the ground under its feet."""
     if scene.is_level:
         return motion
-    heights = ndimage.gaussian_filter1d(
-        scene.height(motion.root), _CLIMB_SECONDS * motion.fps, mode="nearest"
-    )
-    lifted = motion.moved(shift=heights[:, None] * UP)
+    played = motion if motion.stride is None else motion.cycled(len(motion) + 1)
+    scene, floor = scene_under(played, scene)
+    lifts = lifts_for(floors_underfoot(played, scene, floor), motion.fps)
+    lifted = motion.moved(shift=lifts[: len(motion), None] * UP)
     if motion.stride is None:
         return lifted
-    climb = scene.height(motion.root[0] + motion.stride) - scene.height(motion.root[0])
-    return replace(lifted, stride=motion.stride + climb * UP)
+    return replace(lifted, stride=motion.stride + (lifts[-1] - lifts[0]) * UP)

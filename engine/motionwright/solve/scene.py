@@ -1,8 +1,10 @@
-"""`Scene`: what stands around the characters. So far that is the ground."""
+"""`Scene`: what stands around the characters. To the solve that is the ground.
+
+This one is the ground that drawn routes or a motion's own feet describe. `sets/scene.py` has that of a set.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from jaxtyping import Float
@@ -32,11 +34,21 @@ class Scene:
         _distances, nearest = self._tree.query(points[..., XZ])
         return self.ground[nearest, 1]
 
-    def seen_from(self, placement: Placement) -> Self:
+    def floor_along(
+        self, places: Float[np.ndarray, "n 2"], start: float | None = None
+    ) -> Float[np.ndarray, " n"]:
+        """The heights that a walk through these close x and z takes. `start` tells one storey from another."""
+        return self.height(np.insert(places, 1, 0, axis=1))
+
+    def along(self, points: Float[np.ndarray, "n 3"]) -> "Scene":
+        """The scene for a body that walks over these points of its floor."""
+        return self
+
+    def seen_from(self, placement: Placement) -> "Scene":
         """The scene in the own space of a character that stands there."""
         if self.ground is None or placement == Placement():
             return self
-        return type(self)(placement.from_scene(self.ground))
+        return Scene(placement.from_scene(self.ground))
 
 
 LEVEL_GROUND = Scene()

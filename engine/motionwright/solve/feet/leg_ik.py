@@ -22,7 +22,7 @@ Rotations = Float[np.ndarray, "frames 2 4"]
 _LARGEST_DROP_METRES = 0.12
 """Lowering the hips by more would turn a walk into a crouch."""
 _DROP_SECONDS = 0.2
-_TOE_LENGTH_METRES = 0.08
+TOE_LENGTH_METRES = 0.08
 """From the ball of the foot to the tip of the shoe, for a body whose skin is not known."""
 _LARGEST_HEEL_RISE = 0.7
 """Radians."""
@@ -96,7 +96,7 @@ def bend_legs(
     world = motion.world_rotations
     thighs = quaternions.multiply(aim, world[:, skeleton.hips])
     shins = quaternions.multiply(quaternions.multiply(aim, flex), world[:, skeleton.knees])
-    toes = _toes_out_of_ground(motion, landed, feet, scene, toe_length or _TOE_LENGTH_METRES)
+    toes = _toes_out_of_ground(motion, landed, feet, scene, toe_length or TOE_LENGTH_METRES)
     rotations = motion.rotations.copy()
     for joints, parents, children in (
         (skeleton.hips, world[:, np.take(skeleton.parents, skeleton.hips)], thighs),
