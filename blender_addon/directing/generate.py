@@ -8,6 +8,7 @@ from ..engine.job_operator import JobOperator
 from ..engine.jobs import Steps
 from ..stored_settings import borrowed, chosen
 from . import live
+from .crowds import make_crowd, selected_characters
 from .partner_shots import make_partner_shot, partners_for
 from .settings import ShotSettings
 from .shot_plans import plan_shot
@@ -44,4 +45,9 @@ class Generate(ShotOperator):
     __annotations__ = borrowed(ShotSettings, *_CLIP_SETTINGS, *_SAMPLING_SETTINGS)
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        return self.shoot(context)
+        armatures = selected_characters(context)
+        return self.shoot(context) if len(armatures) == 1 else self._shoot_crowd(context, armatures)
+
+    def _shoot_crowd(self, context: bpy.types.Context, armatures: list[bpy.types.Object]) -> Steps:
+        self.warn((yield from make_crowd(armatures, chosen(context.scene.motionwright_shot, self))))
+        return f"Made an action for each of {len(armatures)} characters."

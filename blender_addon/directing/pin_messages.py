@@ -17,6 +17,8 @@ from .key_poses import stored_pose
 from .path_points import path_points, points_along, transformed
 from .pin_frames import ClipFrames, PinFrames, pin_frames
 from .pin_places import pin_places
+from .pin_targets import check_follows
+from .prop_messages import prop_message
 
 _WAYPOINT_SECONDS = 0.75
 """A path that moves is pinned about once a step, as the engine pins one that stands still."""
@@ -40,8 +42,13 @@ def pin_messages(
     """
     wanted = {}
     floors = []
+    props = []
     for found in pin_frames(armature, clip):
-        if found.pin_object.motionwright_pin.kind == "PATH" and not found.is_whole:
+        if found.frames:
+            check_follows(found.pin_object)
+        if found.pin_object.motionwright_pin.kind == "PROP":
+            props += [(yield from prop_message(found, clip, still))] if found.frames else []
+        elif found.pin_object.motionwright_pin.kind == "PATH" and not found.is_whole:
             floors.append(found.pin_object)
         elif found.frames:
             wanted[found.pin_object] = _frames_to_read(found, clip)
@@ -50,7 +57,7 @@ def pin_messages(
     times |= {floor: [clip.timing.scene_time(clip.first)] for floor in floors}
     places = yield from pin_places(armature, times, still)
 
-    messages: list[wire.generate.Pin] = []
+    messages: list[wire.generate.Pin] = [*props]
     waypoints = []
     for pin_object, frames in wanted.items():
         counted = range(frames.start - clip.origin, frames.stop - clip.origin)
@@ -60,6 +67,8 @@ def pin_messages(
             messages.append(_bone_pin(placed))
         elif kind == "POSE":
             messages.append(_pose_pin(placed))
+        elif kind == "LOOK":
+            messages.append(_look(placed))
         elif kind == "PATH":
             messages.append(_path(placed) if len(placed.places) == 1 else _moving_path(placed))
         else:
@@ -121,6 +130,17 @@ def _bone_pin(placed: _PlacedPin) -> wire.generate.BonePin:
         rotation=np.array([Matrix(place).decompose()[1] for place in placed.places]),
         axes=axis_letters(pin.position_axes),
         rotation_axes=axis_letters(pin.rotation_axes),
+        impact=pin.impact,
+    )
+
+
+def _look(placed: _PlacedPin) -> wire.cues.LookPin:
+    return wire.cues.LookPin(
+        kind="look",
+        name=placed.pin_object.name,
+        frame=placed.frames[0],
+        until=placed.frames[-1],
+        target=placed.places[:, :3, 3].copy(),
     )
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 
 import bpy
-from mathutils import Matrix, Quaternion
+from mathutils import Matrix, Quaternion, Vector
 
+from ..actions.overrides import evaluated
 from ..actions.playing import playing_action
 from ..actions.sample import current_pose
 from ..actions.selection import select_only
@@ -14,6 +15,7 @@ from .hand_choices import AUTOMATIC, shape_property
 from .key_poses import stick_figure
 from .pin_button import PinButton, frame_property, location_property, until_property
 from .pin_keys import poses_to_pin
+from .pin_targets import aim_at, named_target
 from .pins import enabled_pins, make_pin, release, rig_size, show_in_list
 
 _SPHERE_SIZE = 0.04
@@ -38,6 +40,15 @@ class AddPin(PinButton):
     )
     until: until_property()
     hand_shape: shape_property("Hand")
+    impact: bpy.props.BoolProperty(
+        name="Impact", description="The bone strikes the pin at full speed", options={"SKIP_SAVE", "HIDDEN"}
+    )
+    target: bpy.props.StringProperty(
+        name="Target", description="An object that the pin moves with", options={"SKIP_SAVE", "HIDDEN"}
+    )
+    target_bone: bpy.props.StringProperty(
+        name="Its Bone", description="The target's bone that it moves with", options={"SKIP_SAVE", "HIDDEN"}
+    )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if context.mode == "POSE" and context.active_pose_bone:
@@ -53,6 +64,9 @@ class AddPin(PinButton):
         has_rotation = self.was_given("rotation")
         if has_rotation and not any(self.rotation):
             raise UserError("The rotation is all zeros. No rotation is (1, 0, 0, 0).")
+        if self.impact and self.was_given("until"):
+            raise UserError("An impact happens on one frame. Leave out until.")
+        target = named_target(context, armature, self.target, self.target_bone) if self.target else None
 
         context.view_layer.update()
         head, bone_rotation, _ = (armature.matrix_world @ bone.matrix).decompose()
@@ -63,12 +77,28 @@ class AddPin(PinButton):
         empty.empty_display_size = _SPHERE_SIZE * rig_size(armature)
         empty.matrix_world = Matrix.LocRotScale(location, rotation, None)
 
-        pins_position = self.was_given("location") or not has_rotation
+        pins_position = self.was_given("location") or self.impact or bool(target) or not has_rotation
         pin = self.pin(context, empty, "BONE")
         pin.bone = bone.name
         pin.hand_shape = self.given("hand_shape", AUTOMATIC)
         pin.position_axes = (pins_position, pins_position, pins_position)
         pin.rotation_axes = (has_rotation, has_rotation, has_rotation)
+        pin.impact = self.impact
+        if target:
+            aim_at(pin, target, self.target_bone)
+            self._keep_given_place(context, empty, location, rotation)
+
+    def _keep_given_place(
+        self, context: bpy.types.Context, empty: bpy.types.Object, location: Vector, rotation: Quaternion
+    ) -> None:
+        """A location or rotation that is given with a target holds on the current frame, as an offset from it."""
+        with evaluated([empty]):
+            context.view_layer.update()
+            T_target_world = empty.matrix_world.inverted_safe()
+        if self.was_given("location"):
+            empty.location = T_target_world @ Vector(location)
+        if self.was_given("rotation"):
+            empty.rotation_euler = (T_target_world.to_quaternion() @ rotation).to_euler()
 
     def _pose_bone(self, armature: bpy.types.Object) -> bpy.types.PoseBone:
         active = armature.data.bones.active

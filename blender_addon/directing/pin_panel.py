@@ -4,7 +4,8 @@ import bpy
 
 from ..buttons import character_of
 from ..sidebar import ClosedPanel, paragraph
-from . import live
+from . import cue_operators, live
+from .cue_operators import AddLookAt, AddProp, KeyProps, MarkHandle
 from .pin_operators import AddPin, PinKeys, PinPose, RemovePin, SelectPin
 from .pins import KINDS, PinSettings, pins_of, show_in_list
 from .route_operators import AddPath, AddWaypoint
@@ -22,6 +23,8 @@ _ADD_BUTTONS = (
     (PinPose, "Pose", "POSE"),
     (AddWaypoint, "Waypoint", "WAYPOINT"),
     (AddPath, "Path", "PATH"),
+    (AddLookAt, "Look", "LOOK"),
+    (AddProp, "Prop", "PROP"),
 )
 
 _last_active_name = ""
@@ -119,8 +122,11 @@ def _draw_settings(layout: bpy.types.UILayout, pin: PinSettings) -> None:
     column.use_property_decorate = False
     if pin.kind == "BONE":
         column.prop_search(pin, "bone", pin.armature.data, "bones")
+    if pin.kind == "PROP":
+        column.prop(pin, "prop")
     column.prop(pin, "frame")
     row = column.row(align=True, heading="Until")
+    row.active = not (pin.kind == "BONE" and pin.impact)
     row.prop(pin, "use_range", text="")
     until = row.row()
     until.active = pin.use_range
@@ -130,10 +136,36 @@ def _draw_settings(layout: bpy.types.UILayout, pin: PinSettings) -> None:
         _draw_axes(column, pin, "position_axes")
         _draw_axes(column, pin, "rotation_axes")
         column.prop(pin, "hand_shape")
+        column.prop(pin, "impact")
     elif pin.kind == "POSE":
         column.prop(pin, "placed")
     elif pin.kind == "WAYPOINT":
         column.prop(pin, "use_heading")
+    elif pin.kind == "PROP":
+        _draw_prop_settings(column, pin)
+    if pin.kind in ("BONE", "LOOK"):
+        column.prop(pin, "target")
+        if pin.target and pin.target.pose:
+            column.prop_search(pin, "target_bone", pin.target.data, "bones")
+
+
+def _draw_prop_settings(layout: bpy.types.UILayout, pin: PinSettings) -> None:
+    if pin.bone:
+        layout.prop_search(pin, "bone", pin.armature.data, "bones")
+    else:
+        layout.row().prop(pin, "hand", expand=True)
+    layout.prop(pin, "upright")
+    layout.prop(pin, "two_handed")
+    for name in ("handle", "second_handle") if pin.two_handed != "NO" else ("handle",):
+        row = layout.row(align=True)
+        row.prop(pin, name)
+        if getattr(pin, name) is None:
+            mark = row.operator(MarkHandle.bl_idname, text="", icon="ADD")
+            mark.pin = pin.id_data.name
+            mark.second = name == "second_handle"
+    if pin.use_range:
+        layout.prop(pin, "use_place")
+    layout.operator(KeyProps.bl_idname, icon="KEY_HLT")
 
 
 def _draw_axes(layout: bpy.types.UILayout, pin: PinSettings, name: str) -> None:
@@ -142,4 +174,4 @@ def _draw_axes(layout: bpy.types.UILayout, pin: PinSettings, name: str) -> None:
         row.prop(pin, name, index=index, text=axis, toggle=True)
 
 
-CLASSES = (PinList, PinsPanel)
+CLASSES = (*cue_operators.CLASSES, PinList, PinsPanel)

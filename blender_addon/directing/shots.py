@@ -14,6 +14,7 @@ from ..actions.write import building, unfinished
 from ..engine.bundle import wire
 from ..engine.jobs import Work, ask
 from ..errors import UserError
+from ..props.keys import key_props
 from ..rigs.playback_check import playback_notes
 from .aiming import Attempt, best_attempt
 from .hand_shapes import shapes_of_new_shot
@@ -21,6 +22,7 @@ from .misses import misses_of
 from .pin_errors import pin_errors
 from .pin_frames import pin_frames
 from .pin_messages import has_open_moving_path, pin_messages
+from .prop_messages import record_holds
 from .reports import Report, report_of, show_report
 from .shot_plans import Shot
 from .variations import close_choice, open_choice
@@ -58,6 +60,7 @@ def make_shot(armature: bpy.types.Object, shot: Shot) -> Work[Made]:
         strip_name = shot.continued.strip_name if shot.continued else strip_for_new_motion(armature)
         with restored_on_failure(armature, strip_name) as before:
             reports = yield from play_and_measure(armature, shot, attempt)
+            yield from key_props(armature)
 
     close_choice()
     if len(takes) > 1:
@@ -105,6 +108,7 @@ def _attempt(armature: bpy.types.Object, shot: Shot, pins: list[wire.generate.Pi
         for take in reply["takes"]:
             action = yield from _write(armature, shot, take["curves"])
             actions.append(unfinished_actions.enter_context(unfinished(action)))
+            record_holds(armature, action, shot.frames(_own_frames(take["curves"])), reply["check"]["props"])
     clip = shot.frames(_own_frames(reply["takes"][0]["curves"]))
     return Attempt(actions, reply["takes"], clip, reply["check"])
 

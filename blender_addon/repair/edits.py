@@ -16,6 +16,7 @@ from ..engine.bundle import wire
 from ..engine.job_operator import JobOperator
 from ..engine.jobs import Work
 from ..errors import UserError
+from ..props.keys import key_props
 from ..rigs.animation import read_animation
 from ..stored_settings import Settings
 
@@ -33,6 +34,7 @@ class OnAction(JobOperator):
         copy = yield from edited_copy(playing, f"{playing.action.name} {suffix}", splices, frames)
         with unfinished(copy), restored_on_failure(playing.armature, playing.strip_name):
             self.warn(play_instead(playing, copy))
+            yield from key_props(playing.armature)
         return copy
 
 

@@ -10,6 +10,7 @@ from . import torch_settings
 
 if TYPE_CHECKING:
     from .body.motion import Motion
+    from .directing.acting.props.results import prop_track
     from .directing.blocks import Block
     from .directing.paths import Route
     from .engine import Engine
@@ -17,21 +18,38 @@ if TYPE_CHECKING:
     from .hands.hand_shape import HandShape
     from .pins.look_at import LookAt
     from .pins.pin import KeyPose, Pin
+    from .pins.prop import Handle, Prop
 
 torch_settings.apply()
 
-__all__ = ["Block", "Engine", "HandShape", "KeyPose", "LookAt", "Motion", "MotionwrightError", "Pin", "Route"]
+__all__ = [
+    "Block",
+    "Engine",
+    "HandShape",
+    "Handle",
+    "KeyPose",
+    "LookAt",
+    "Motion",
+    "MotionwrightError",
+    "Pin",
+    "Prop",
+    "Route",
+    "prop_track",
+]
 
 _MODULES = {
     "Block": ".directing.blocks",
     "Engine": ".engine",
     "HandShape": ".hands.hand_shape",
+    "Handle": ".pins.prop",
     "KeyPose": ".pins.pin",
     "LookAt": ".pins.look_at",
     "Motion": ".body.motion",
     "MotionwrightError": ".errors",
     "Pin": ".pins.pin",
+    "Prop": ".pins.prop",
     "Route": ".directing.paths",
+    "prop_track": ".directing.acting.props.results",
 }
 
 

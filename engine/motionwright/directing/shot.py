@@ -227,7 +227,7 @@ def make_shot(shot: Shot, sampler: WindowSampler, seeds: Sequence[int], progress
     blocks, directions = settle_lengths(plan, is_open_length, body_directions(shot.pins), setting)
     directions += [pin for pin in shot.pins if isinstance(pin, HandShape)]
     script = Script(blocks, directions, range(_frame_count(blocks, shot.fps, len(seeds))))
-    motions = staged(partial(_make_takes, shot, sampler), script, sampler, seeds, progress)
+    motions = staged(partial(_make_takes, shot, sampler), script, sampler, seeds, progress, shot.body)
     if not (shot.pins or shot.loop):
         motions = [tidied(motion, plan, is_continued=shot.after is not None) for motion in motions]
     return [motion.with_notes(*notes_of(blocks)) for motion in motions]

@@ -11,6 +11,7 @@ from ..directing.blocks import Block
 from ..directing.paths import Route
 from ..errors import InputError
 from ..hands.hand_shape import HandShape
+from ..pins.look_at import LookAt
 from ..pins.pin import KeyPose, Pin
 from .formats import read_motion
 
@@ -39,6 +40,7 @@ def _entry_for(python_type: type, **json_types: Any) -> Any:
 _Block: Any = _entry_for(Block)
 _Pin: Any = _entry_for(Pin, position=_Numbers | None, rotation=_Numbers | None, offset=list[float])
 _HandShape: Any = _entry_for(HandShape)
+_LookAt: Any = _entry_for(LookAt, target=_Numbers)
 _Route: Any = _entry_for(Route, points=list[list[float]])
 
 
@@ -62,12 +64,13 @@ class _File(_Versioned, _Entry):
     key_poses: list[_KeyPose] = []
     routes: list[_Route] = []
     hands: list[_HandShape] = []
+    looks: list[_LookAt] = []
 
 
 @dataclass(frozen=True)
 class RequestFile:
     blocks: list[Block]
-    pins: list[Pin | KeyPose | Route | HandShape]
+    pins: list[Pin | KeyPose | Route | HandShape | LookAt]
 
 
 def _parse(path: Path) -> _File:
@@ -113,5 +116,6 @@ def read_request(path: Path | None) -> RequestFile:
         for number, route in enumerate(content.routes, 1)
     ]
     blocks = [Block(**dict(block)) for block in content.blocks]
+    looks = [LookAt(**dict(look)) for look in content.looks]
     hands = [HandShape(**dict(shape)) for shape in content.hands]
-    return RequestFile(blocks, [*pins, *_key_poses(content.key_poses, path.parent), *routes, *hands])
+    return RequestFile(blocks, [*pins, *_key_poses(content.key_poses, path.parent), *routes, *hands, *looks])

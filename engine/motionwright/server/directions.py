@@ -13,6 +13,7 @@ from ..rigs import bone_pins
 from ..rigs.character import Character
 from ..rigs.samples import Samples
 from ..wire import generate as wire
+from .cues import cue
 
 _LEVEL_METRES = 1e-3
 """Heights this near the floor are the floor, so that rounding does not turn a flat route into a ramp."""
@@ -31,6 +32,8 @@ def directions(character: Character, pins: list[wire.Pin], start: Motion | None 
         elif pin["kind"] == "path":
             points = _floor_points(character, pin["points"])
             found.append(Route(points, start=pin["start"], end=pin["end"], name=pin["name"]))
+        elif pin["kind"] == "look" or pin["kind"] == "prop":
+            found.append(cue(character, pin))
         elif floor := _floor_stood_on(character, pin, start):
             found.append(floor)
     return found
@@ -47,6 +50,7 @@ def bone_pin(character: Character, pin: wire.BonePin) -> Pin:
         axes=pin["axes"] or "xyz",
         rotation_axes=pin["rotation_axes"] or "xyz",
         until=pin["until"],
+        impact=pin.get("impact", False),
         name=pin["name"],
     )
 

@@ -7,6 +7,7 @@ from ..pins.goals import MET_DEGREES, MET_METRES
 from ..rigs.bone_pins import pinned_bone
 from ..rigs.character import Character
 from ..wire import generate as wire
+from .cues import held_props
 
 _EXTREMITIES = ("head", "left_wrist", "right_wrist", "left_ankle", "right_ankle")
 
@@ -30,6 +31,7 @@ def pin_check(character: Character, pins: list[wire.Pin], key_tolerance: float |
     stray_metres = key_tolerance or 0.0
     return {
         "pinned_bones": {bone: pinned_bone(character, bone) for bone in pinned},
+        "props": held_props(character, pins),
         "hips": bones["pelvis"],
         "extremities": [bones[joint] for joint in _EXTREMITIES],
         "is_foreseen": character.is_foreseen,

@@ -4,6 +4,7 @@ from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 
+from .cues import HeldProp, LookPin, PropPin
 from .hand_edits import HandEdits
 from .hands import HandShape
 from .job import Job
@@ -28,6 +29,7 @@ class BonePin(TypedDict):
     axes: str
     """Those of "xyz" along which the location counts. It is free if there are none."""
     rotation_axes: str
+    impact: NotRequired[bool]
 
 
 class PosePin(TypedDict):
@@ -74,7 +76,7 @@ class FloorPin(TypedDict):
     points: np.ndarray
 
 
-Pin = BonePin | PosePin | Waypoints | PathPin | FloorPin
+Pin = BonePin | PosePin | Waypoints | PathPin | FloorPin | LookPin | PropPin
 
 
 class Block(TypedDict):
@@ -107,6 +109,8 @@ class ShotRequest(TypedDict):
     pins: list[Pin]
     hands: NotRequired[list[HandShape]]
     edits: NotRequired[HandEdits]
+    phase: NotRequired[float]
+    """The share of its cycle by which a loop with no pins starts later, to be out of step with others."""
     after: NotRequired[SampledPose]
     """The end of an action to continue. The curves are then made to be spliced onto it."""
 
@@ -126,6 +130,8 @@ class PinCheck(TypedDict):
 
     pinned_bones: dict[str, str]
     """For each bone that has a pin, the one that must be at it. A pole stands for its elbow or knee."""
+    props: dict[str, HeldProp]
+    """By the name of each prop's pin."""
     hips: str
     extremities: list[str]
     """The bones by which a key pose is judged, besides the hips."""

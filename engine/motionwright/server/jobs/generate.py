@@ -4,6 +4,7 @@ import numpy as np
 
 from ...body.skeleton import JOINTS, joint_mask
 from ...directing.blocks import Block, plan_blocks
+from ...directing.phases import from_phase
 from ...engine import IN_PLACE_PINS, Engine, Prompt
 from ...progress import Progress
 from ...rigs.character import Character
@@ -50,6 +51,8 @@ def shot(engine: Engine, request: wire.ShotRequest, progress: Progress) -> wire.
     takes = []
     for made in motions:
         motion = kept.carried_to(made, pins, character)
+        if not pins:
+            motion = from_phase(motion, request.get("phase", 0.0))
         notes = list(motion.notes)
         if lead_in:
             last_pose_held = lead_in[np.full(len(motion), -1)]
@@ -128,6 +131,8 @@ def _is_after_the_start(pin: wire.Pin) -> bool:
     """Whether it holds on a frame by which the character may have travelled."""
     if pin["kind"] == "bone" or pin["kind"] == "pose":
         return pin["until"] > 0
+    if pin["kind"] == "prop":
+        return pin["frame"] > 0 or pin["until"] is not None
     return pin["kind"] != "floor"
 
 
