@@ -12,7 +12,7 @@ from .crowds import make_crowd, selected_characters
 from .partner_shots import make_partner_shot, partners_for
 from .settings import ShotSettings
 from .shot_plans import plan_shot
-from .shots import make_shot
+from .shots import Made, make_shot
 
 _CLIP_SETTINGS = ("prompt", "seconds", "seed", "loop", "variations", "start", "left_hand", "right_hand")
 _SAMPLING_SETTINGS = ("model", "model_file", "flow_steps", "guidance", "sampler")
@@ -23,13 +23,13 @@ class ShotOperator(JobOperator):
         """Makes and plays a shot, from the blocks or else from the prompt."""
         armature = character_of(context)
         settings = chosen(context.scene.motionwright_shot, self)
-        pair = None if blocks else (yield from partners_for(context, settings["prompt"]))
-        if pair:
-            made = yield from make_partner_shot(pair, settings)
-        else:
-            shot = yield from plan_shot(armature, settings, blocks)
-            made = yield from make_shot(armature, shot)
-            live.remember(armature, shot, made.actions)
+        shot = yield from plan_shot(armature, settings, blocks)
+        made = yield from make_shot(armature, shot)
+        live.remember(armature, shot, made.actions)
+        return self.outcome_of(made)
+
+    def outcome_of(self, made: Made) -> str | None:
+        """The line that the user is shown, unless there are warnings to show in its place."""
         if made.warnings:
             self.warn(made.warnings)
             return None
@@ -46,8 +46,10 @@ class Generate(ShotOperator):
 
     def steps(self, context: bpy.types.Context) -> Steps:
         armatures = selected_characters(context)
-        return self.shoot(context) if len(armatures) == 1 else self._shoot_crowd(context, armatures)
-
-    def _shoot_crowd(self, context: bpy.types.Context, armatures: list[bpy.types.Object]) -> Steps:
-        self.warn((yield from make_crowd(armatures, chosen(context.scene.motionwright_shot, self))))
+        if len(armatures) == 1:
+            return (yield from self.shoot(context))
+        settings = chosen(context.scene.motionwright_shot, self)
+        if pair := (yield from partners_for(context, settings["prompt"])):
+            return self.outcome_of((yield from make_partner_shot(pair, settings)))
+        self.warn((yield from make_crowd(armatures, settings)))
         return f"Made an action for each of {len(armatures)} characters."
