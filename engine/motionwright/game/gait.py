@@ -72,10 +72,21 @@ def gait_at(cycle: Motion, speed: float | None, fps: float) -> Gait:
     heights = loop.root[:, 1:2]
     bounce = np.clip(metres / own_metres, *_BOUNCE_SHARES)
     root = metres * line + bounce * (wobble - centre) + (heights.mean() + bounce * (heights - heights.mean())) * UP
+    root += _rise_for_stride(loop, footwork, metres) * UP
     return Gait(
         replace(loop, root=root, stride=metres * FORWARD, misses=()),
         replace(footwork, footholds=footwork.footholds - centre),
     )
+
+
+def _rise_for_stride(loop: Motion, footwork: Footwork, metres: float) -> float:
+    """How much higher the hips ride on a shorter stride, so that the knees are no more bent than they were."""
+    assert loop.stride is not None
+    skeleton = loop.skeleton
+    legs = (loop.positions[:, skeleton.hips] - loop.positions[:, skeleton.ankles])[footwork.is_down]
+    height, along = legs[:, 1], legs[:, 2]
+    shortened = along * min(metres / loop.stride[2], 1)
+    return float((np.sqrt(height**2 + along**2 - shortened**2) - abs(height)).mean())
 
 
 def _cycle_seconds(natural_seconds: float, speed: float, stance_share: float) -> float:

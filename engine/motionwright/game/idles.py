@@ -12,9 +12,6 @@ from ..body.twisting import SIDE_ON, chest_headings, mean_heading
 from ..directing.loop_seam import with_stride
 from .studio import Studio
 
-PLAIN_IDLE = "idle"
-"""The prompt for a set that names no idle."""
-
 _SECONDS = 6.0
 """Two breaths, and one shift of weight from foot to foot and back."""
 _TAKES = 3

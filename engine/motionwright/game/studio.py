@@ -7,6 +7,7 @@ from typing import Protocol
 from ..body.motion import Motion
 from ..directing.directions import Direction
 from ..finishing.fitting import Body
+from ..seeds import MAX_SEED, check_seed
 
 
 class Variations(Protocol):
@@ -41,5 +42,7 @@ class Studio:
         pins: Sequence[Direction] = (),
         loop: bool = False,
     ) -> list[Motion]:
-        """Finished clips on the set's character, for `count` seeds from `seed` on."""
-        return self.variations(prompt, count, seconds, seed, fps=self.fps, pins=pins, loop=loop, body=self.body)
+        """Finished clips on the set's character, `count` of them. No two seeds share any."""
+        check_seed(seed)
+        first_seed = seed * count % (MAX_SEED - count + 2)
+        return self.variations(prompt, count, seconds, first_seed, fps=self.fps, pins=pins, loop=loop, body=self.body)

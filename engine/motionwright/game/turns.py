@@ -19,6 +19,9 @@ from .blending import between_poses, held
 from .footwork import foot_rotations
 from .legs import with_feet_at
 
+TURNS = {90: "turn left 90", -90: "turn right 90", 180: "turn left 180", -180: "turn right 180"}
+"""Those of a set: degrees to the left, and what each is called."""
+
 _WIDEST_STEP_DEGREES = 90
 """By which one foot turns away from the other."""
 _LOOKING_SECONDS = 0.2
@@ -51,14 +54,14 @@ def turn_of(idle: Motion, degrees: float, body: Body) -> Motion:
     order = np.array([0, 1] if degrees > 0 else [1, 0])[:, None] + 2 * np.arange(pairs)
     swings = ((seconds[:, None, None] - _LOOKING_SECONDS - order * step_seconds) / _SWING_SECONDS).clip(0, 1)
     foot_turns = np.radians(degrees) * smoothstep(swings).mean(-1)
-    airborne = np.sin(np.pi * swings).sum(-1)
+    airborne = (np.sin(np.pi * swings) ** 2).sum(-1)
     is_down = ((swings == 0) | (swings == 1)).all(-1)
 
     standing = held(idle.centred(), frames)
     ankle_joints = idle.skeleton.ankles
     ankles = quaternions.rotate(quaternions.yaw(foot_turns), standing.positions[:, ankle_joints])
     feet = quaternions.multiply(quaternions.yaw(foot_turns), standing.world_rotations[:, ankle_joints])
-    feet = quaternions.multiply(feet, foot_rotations(np.zeros(2), -_TOES_DOWN * airborne**2))
+    feet = quaternions.multiply(feet, foot_rotations(np.zeros(2), -_TOES_DOWN * airborne))
     ankles += _LIFT_METRES * airborne[..., None] * UP
 
     body_turning = _turning_body(standing, foot_turns, _weight_shift(ankles, airborne, idle.fps))

@@ -1,0 +1,124 @@
+"""One-off moves, such as an attack or a jump: trimmed, and from the idle's first frame back to it."""
+
+import re
+
+import numpy as np
+
+from ..body import quaternions
+from ..body.floor import sole_heights
+from ..body.mirroring import mirrored
+from ..body.motion import Motion
+from ..body.skeleton import FORWARD, HORIZONTAL, PELVIS, UP
+from ..directing.dead_air import active_frames
+from ..directing.facing import facing_its_aim
+from ..finishing.fitting import fit_to_body
+from ..pins.pin import KeyPose
+from .blending import held
+from .joining import joined_to
+from .studio import Studio
+
+_TURNING = re.compile(r"\b(turn\w*|pivot\w*|about[- ]face)\b", re.IGNORECASE)
+_TYPED_ANGLE_STEP = np.radians(5)
+_USUAL_ANGLE_STEP = np.radians(45)
+"""A turn that was given no number is rounded to this."""
+_UNASKED_TURN = np.radians(120)
+"""A move that ends turned further than this has turned round, and is not just side on."""
+
+_DOWN_SHARE = 0.68
+"""Of the idle's height of the pelvis. A lower body sits, kneels or lies."""
+_LEAST_UPRIGHT = 0.4
+"""The height of the pelvis's up axis."""
+_OFF_THE_FLOOR_METRES = 0.15
+"""A body that rests with both feet higher is on something."""
+_RESTING_SPEED = 0.7
+"""Metres a second. A take whose pelvis is faster at an end has no standing pose there to ease from."""
+_END_SECONDS = 0.15
+"""Over which that speed is measured."""
+_RUN_UP_SECONDS = 0.5
+"""Added for setting off, and again for stopping, where a take is made anew between two idles."""
+_STAYING_METRES = 0.4
+"""A move that ends no further away comes back to its place, so that repeating it does not creep."""
+_ALONG_AXIS_WITHIN = np.radians(25)
+_QUARTER_TURN = np.pi / 2
+
+
+def one_off(studio: Studio, prompt: str, idle: Motion, seed: int, seconds: float | None = None, mirror: bool = False) -> Motion:
+    """The move that `generate` gives for this seed, joined to the idle at each end at which it is not down."""
+    pose = fit_to_body(held(idle, 1), studio.body.offsets).centred()
+    (take,) = studio.takes(prompt, seed, seconds=seconds)
+    turn = _net_turn(take, prompt)
+    starts_down = _is_down(take[:1], pose)
+    ends_down = _is_down(take[-1:], pose)
+    if (_starts_moving(take) and not starts_down) or (_starts_moving(take[::-1]) and not ends_down):
+        seconds = seconds or len(take) / take.fps + 2 * _RUN_UP_SECONDS
+        ends = [] if starts_down else [KeyPose(0, pose)]
+        if not ends_down:
+            ends.append(KeyPose(round(seconds * take.fps) - 1, pose.moved(turn), placed=False))
+        (take,) = studio.takes(prompt, seed, seconds=seconds, pins=ends)
+    if mirror:
+        take = fit_to_body(mirrored(take), studio.body.offsets)
+        turn = -turn
+    take = _aimed(take[active_frames(take)].centred(), turn)
+
+    if not starts_down:
+        take = take.moved(shift=_between_feet(pose) - _between_feet(take))
+    last = None if ends_down else _last_pose(take, pose.moved(turn))
+    return joined_to(take, None if starts_down else pose, last, studio.body)
+
+
+def _net_turn(take: Motion, prompt: str) -> float:
+    """The round angle by which the move is meant to leave the body turned."""
+    headings = np.unwrap(take.headings)
+    turn = float(headings[-1] - headings[0])
+    if not _TURNING.search(prompt):
+        return _rounded(turn, np.pi) if abs(turn) > _UNASKED_TURN else 0.0
+    return _rounded(turn, _TYPED_ANGLE_STEP if re.search(r"\d", prompt) else _USUAL_ANGLE_STEP)
+
+
+def _rounded(angle: float, step: float) -> float:
+    return float(round(angle / step) * step)
+
+
+def _is_down(end: Motion, idle: Motion) -> bool:
+    """Whether this frame is no pose that leads to the idle: sitting, lying, or up on something."""
+    is_tipped = quaternions.rotate(end.rotations[0, PELVIS], UP)[1] < _LEAST_UPRIGHT
+    is_low = end.root[0, 1] < _DOWN_SHARE * idle.root[0, 1]
+    is_raised = sole_heights(end).min() > _OFF_THE_FLOOR_METRES and end.root[0, 1] > idle.root[0, 1] + _STAYING_METRES
+    return bool(is_tipped or is_low or is_raised)
+
+
+def _starts_moving(take: Motion) -> bool:
+    frames = min(max(1, round(_END_SECONDS * take.fps)), len(take) - 1)
+    metres = np.linalg.norm(take.root[frames] - take.root[0])
+    return bool(metres * take.fps > _RESTING_SPEED * frames)
+
+
+def _nearest_axis(travel: np.ndarray) -> tuple[float, float]:
+    """The heading of the axis that this travel nearly follows, or else its own, and how far to the left of that it is."""
+    course = float(np.arctan2(travel[0], travel[2]))
+    axis = _rounded(course, _QUARTER_TURN)
+    return (axis, course - axis) if abs(course - axis) < _ALONG_AXIS_WITHIN else (course, 0.0)
+
+
+def _aimed(take: Motion, turn: float) -> Motion:
+    """The take turned so that it travels along an axis or, if it stays about where it is, aims ahead."""
+    travel = take.root[-1] * HORIZONTAL
+    if np.linalg.norm(travel) > 2 * _STAYING_METRES:
+        _axis, off_axis = _nearest_axis(travel)
+        return take.moved(-off_axis)
+    return take if turn else facing_its_aim(take)
+
+
+def _between_feet(motion: Motion) -> np.ndarray:
+    """On the floor, on the first frame."""
+    return motion.positions[0, motion.skeleton.toes].mean(0) * HORIZONTAL
+
+
+def _last_pose(take: Motion, pose: Motion) -> Motion:
+    """The pose where the take ends, or at the origin if that is near."""
+    travel = _between_feet(take[-1:]) - _between_feet(pose)
+    if np.linalg.norm(travel) < _STAYING_METRES:
+        return pose
+    axis, off_axis = _nearest_axis(travel)
+    metres = np.linalg.norm(travel) * np.cos(off_axis)
+    return pose.moved(shift=metres * quaternions.rotate(quaternions.yaw(np.float64(axis)), FORWARD))
