@@ -25,6 +25,7 @@ from ..stored_settings import chosen
 from . import report
 from .copies import Copies, copying
 from .exporting import FORMAT_ITEMS, Exporter, export_folder
+from .move_sources import sources_from_idle
 from .reading_options import ReadingOptions
 from .run import Batch
 from .sources import Actions, Files, Prompts, Source, chosen_actions
@@ -40,8 +41,10 @@ _DIALOG_WIDTH = 340
 _UNSEEN_AND_FORGOTTEN = {"HIDDEN", "SKIP_SAVE"}
 
 
-class _BatchOperator(JobOperator):
+class BatchOperator(JobOperator):
     keeps_partial_work = True
+    makes_a_set = False
+    """Whether its actions take the place of those that the set made before."""
 
     all_selected: BoolProperty(
         name="All Selected Rigs", description="Onto every selected armature, and not only the active one"
@@ -83,7 +86,8 @@ class _BatchOperator(JobOperator):
             if folder:
                 source_files = wire.source_files.SourceFiles(source.path for source in sources if source.path)
                 exporter = Exporter(folder, self.export, self.overwrite, copies, source_files)
-            outcome = yield from Batch(armatures, keying, self.plant, self.nla, exporter).steps(sources)
+            batch = Batch(armatures, keying, self.plant, self.nla, exporter, self.makes_a_set)
+            outcome = yield from batch.steps(sources)
         self.warn(report.problems + report.notes)
         return outcome
 
@@ -99,13 +103,14 @@ class _BatchOperator(JobOperator):
     def draw_output(self, context: bpy.types.Context) -> None:
         self.layout.prop(context.scene.motionwright_keys, "root_motion")
         for name in ("all_selected", "plant", "nla", "export"):
-            self.layout.prop(self, name)
+            if name != "plant" or not self.makes_a_set:
+                self.layout.prop(self, name)
         if self.export != _NO_EXPORT:
             self.layout.prop(self, "export_folder")
             self.layout.prop(self, "overwrite")
 
 
-class Retarget(ReadingOptions, _BatchOperator):
+class Retarget(ReadingOptions, BatchOperator):
     """Put BVH, FBX, glTF and other takes on the character, one action each. With no file chosen, the folder"""
 
     bl_idname = "motionwright.retarget"
@@ -149,7 +154,7 @@ class Retarget(ReadingOptions, _BatchOperator):
         return cleanup.enter_context(closing(Files(paths, reading))).sources()
 
 
-class RetargetActions(ReadingOptions, _BatchOperator):
+class RetargetActions(ReadingOptions, BatchOperator):
     """Put the actions of another armature in this file on the character"""
 
     bl_idname = "motionwright.retarget_actions"
@@ -189,7 +194,7 @@ class PromptRow(bpy.types.PropertyGroup):
     loop: BoolProperty(name="Loop", description="The last frame leads into the first")
 
 
-class GenerateList(_BatchOperator):
+class GenerateList(BatchOperator):
     """Generate an action for each of several prompts, such as a game character's whole set"""
 
     bl_idname = "motionwright.generate_list"
@@ -203,6 +208,10 @@ class GenerateList(_BatchOperator):
     prompts: StringProperty(description="For scripts: the lines themselves", options=_UNSEEN_AND_FORGOTTEN)
     seconds: FloatProperty(name="Seconds", description="The length of each; 0 suits each prompt", min=0)
     seed: IntProperty(name="Seed", description="The same seed gives the same clips", min=0)
+    from_idle: BoolProperty(
+        name="Start and End on Idle",
+        description='Trim each move that is no loop, and join it to the loop above that says "idle" or "stand"',
+    )
     keep_place: BoolProperty(
         description="Has no effect: a prompt has no place of its own", options={"HIDDEN"}
     )
@@ -227,6 +236,7 @@ class GenerateList(_BatchOperator):
         layout.prop_search(self, "text", bpy.data, "texts")
         layout.prop(self, "seconds")
         layout.prop(self, "seed")
+        layout.prop(self, "from_idle")
         self.draw_output(context)
 
     def sources(self, copies: Copies, cleanup: ExitStack) -> Work[list[Source]]:
@@ -239,4 +249,6 @@ class GenerateList(_BatchOperator):
         lines = [line for line in typed if line["prompt"]] + reply["lines"]
         if not lines:
             raise UserError("Type a prompt, or choose a text with one prompt on each line.")
+        if self.from_idle:
+            return sources_from_idle(lines, self.seconds or None, sampling)
         return list(map(Prompts(self.seconds or None, sampling).source, lines))

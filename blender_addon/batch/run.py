@@ -16,7 +16,7 @@ from ..repair.source_faults import remember
 from ..rigs.describe import describe_rig
 from ..rigs.playback_check import playback_notes
 from ..rigs.settings import clip_start
-from . import report
+from . import report, set_clips
 from .exported_objects import export_notes
 from .exporting import Exporter, root_for_export
 from .sources import Destination, Source
@@ -44,6 +44,7 @@ class Batch:
     plant: bool = True
     nla: bool = False
     exporter: Exporter | None = None
+    is_a_set: bool = False
 
     def steps(self, sources: list[Source]) -> Steps:
         """Every take starts where its rig stands now, at the current frame. The last is left playing."""
@@ -104,13 +105,17 @@ class Batch:
         name = take["name"]
         if len(self.armatures) > 1:
             name = f"{name[:_LONGEST_TAKE_NAME]} ({armature.name})"
+        elif self.is_a_set:
+            name = set_clips.name_for(armature, name)
         action = yield from building(armature, name, curves, first_frame, share)
+        for note in set_clips.take_place_of_earlier(armature, action, take["name"]) if self.is_a_set else ():
+            report.add_note(name, note)
         remember(action, take["faults"])
         if not rig.actions:  # It poses the scene, and what it finds is true of the rig.
             for note in playback_notes(armature, action, curves, first_frame):
                 report.add_note(armature.name, note)
         rig.actions.append(action)
-        if self.nla:
+        if self.nla and action.users == action.use_fake_user:
             _put_on_muted_track(armature, action, first_frame)
         if self.exporter:
             try:

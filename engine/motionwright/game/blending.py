@@ -18,7 +18,7 @@ _HANDS_SECONDS = 0.25
 
 
 def blended(one: Motion, other: Motion, share: Float[np.ndarray, " frames"] | float = 0.5) -> Motion:
-    """Two clips of one length mixed joint by joint, with this share of the other. A foot is planted if it is in both."""
+    """Two clips of one length mixed joint by joint, with this share of the other. Contacts are those of both."""
     shares = np.broadcast_to(share, len(one))[:, None]
     both_down = None if one.contacts is None or other.contacts is None else one.contacts & other.contacts
     return replace(

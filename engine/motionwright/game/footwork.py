@@ -1,4 +1,4 @@
-"""A gait's feet as curves that belong to no direction: when each is down, how far it has swung, how high, and its pitch.
+"""A gait's feet as curves that belong to no direction: when each is down, and its swing, lift and pitch.
 
 Arrays have a row for each frame of one cycle, and a column for the left foot and the right.
 """
@@ -141,7 +141,9 @@ def _flat_ankles(loop: Motion, toe_out: np.ndarray, pitch: ByFoot) -> Float[np.n
 def _foot_angles(loop: Motion, is_down: Bool[np.ndarray, "frames 2"]) -> tuple[np.ndarray, ByFoot]:
     """Each foot's turn to the left while it is down, and its pitch on each frame."""
     feet = loop.world_rotations[:, loop.skeleton.ankles]
-    toe_out = np.average(quaternions.heading(feet), axis=0, weights=is_down).clip(-_MOST_TOE_OUT, _MOST_TOE_OUT)
+    toe_out = np.average(quaternions.heading(feet), axis=0, weights=is_down).clip(
+        -_MOST_TOE_OUT, _MOST_TOE_OUT
+    )
     ahead = quaternions.rotate(quaternions.yaw(-toe_out), quaternions.rotate(feet, FORWARD))
     return toe_out, np.arctan2(ahead @ UP, ahead @ FORWARD)
 
@@ -151,7 +153,9 @@ def stances_of(loop: Motion) -> tuple[Float[np.ndarray, " 2"], Float[np.ndarray,
     assert loop.stride is not None
     fine = resample_loop(loop, _FINE_FRAMES, loop.fps)
     points = fine.cycled(np.arange(-1, _FINE_FRAMES + 1)).positions[:, loop.skeleton.contact_joints]
-    speed_shares = np.linalg.norm((points[2:] - points[:-2]) * HORIZONTAL, axis=-1) / 2 * _FINE_FRAMES / loop.stride[2]
+    speed_shares = (
+        np.linalg.norm((points[2:] - points[:-2]) * HORIZONTAL, axis=-1) / 2 * _FINE_FRAMES / loop.stride[2]
+    )
     heights = sole_heights(fine)
     heights -= heights.min()
     # Under 1 where a heel or toe is both slow and low.
@@ -161,7 +165,9 @@ def stances_of(loop: Motion) -> tuple[Float[np.ndarray, " 2"], Float[np.ndarray,
     landings = []
     shares = []
     for foot_unrest in unrest_by_foot:
-        is_down = ndimage.grey_closing(foot_unrest < 1, round(_LONGEST_FLICKER_SHARE * _FINE_FRAMES), mode="wrap")
+        is_down = ndimage.grey_closing(
+            foot_unrest < 1, round(_LONGEST_FLICKER_SHARE * _FINE_FRAMES), mode="wrap"
+        )
         longest = max((run.stop - run.start for run in runs(np.tile(is_down, 2))), default=0)
         share = np.clip(longest / _FINE_FRAMES, *_STANCE_SHARES)
         window = round(share * _FINE_FRAMES)

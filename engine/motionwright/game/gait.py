@@ -71,7 +71,11 @@ def gait_at(cycle: Motion, speed: float | None, fps: float) -> Gait:
     centre = wobble.mean(0)
     heights = loop.root[:, 1:2]
     bounce = np.clip(metres / own_metres, *_BOUNCE_SHARES)
-    root = metres * line + bounce * (wobble - centre) + (heights.mean() + bounce * (heights - heights.mean())) * UP
+    root = (
+        metres * line
+        + bounce * (wobble - centre)
+        + (heights.mean() + bounce * (heights - heights.mean())) * UP
+    )
     root += _rise_for_stride(loop, footwork, metres) * UP
     return Gait(
         replace(loop, root=root, stride=metres * FORWARD, misses=()),

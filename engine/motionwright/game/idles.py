@@ -1,4 +1,4 @@
-"""A set's idle: a loop that stands at the origin, facing the front. Its first frame is where other clips start and end."""
+"""A set's idle: a loop that stands at the origin, facing the front. Other clips start and end on its first frame."""
 
 from dataclasses import replace
 

@@ -1,7 +1,8 @@
 """Giving a take the idle's pose at its ends, without making it again and so without losing its aim or its snap.
 
 The body eases out of the idle's pose while the take begins. A foot stays where the idle has it until the take first
-lifts it, unless that is too far from where the take wants it: then it takes a step first. The end is the same, backwards.
+lifts it, unless that is too far from where the take wants it: then it takes a step first.
+The end is the same, backwards.
 """
 
 from dataclasses import replace
@@ -32,7 +33,11 @@ _ARMS_LAG_SHARE = 0.15
 
 _KEPT_WITHIN_METRES = 0.28
 """A foot that the take wants no further away, and turned by no more than the next, stays where the idle has it."""
-_KEPT_WITHIN_RADIANS = np.radians(55)
+_KEPT_WITHIN_RADIANS = np.radians(65)
+_KEPT_BRIEFLY_WITHIN_METRES = 0.7
+"""The same for a foot that the take lifts within the next time anyway."""
+_SOON_SECONDS = 0.45
+_STEPPING_FOOT_WEIGHT = 0.1
 _IN_PLACE_METRES = 0.03
 """A foot that has crept no further, and pivoted by no more than the next, is put right without a step."""
 _IN_PLACE_RADIANS = np.radians(25)
@@ -51,6 +56,16 @@ def joined_to(take: Motion, first: Motion | None, last: Motion | None, body: Bod
     if last is not None:
         motion = _from_pose(motion[::-1], last, body, keeps_far_end=first is not None)[::-1]
     return between_poses(motion, first, last, body)
+
+
+def shift_onto(take: Motion, pose: Motion) -> Float[np.ndarray, " 3"]:
+    """The shift that puts the take's first footing on the pose's. A foot that soon steps counts for little."""
+    weights = np.where(_steps_soon(take), _STEPPING_FOOT_WEIGHT, 1)
+    return np.average(_foot_differences(take, pose)[0], axis=0, weights=weights)
+
+
+def _steps_soon(take: Motion) -> Bool[np.ndarray, " 2"]:
+    return ~_stays_down(take)[: round(_SOON_SECONDS * take.fps) + 1].all(0)
 
 
 def _from_pose(take: Motion, pose: Motion, body: Body, keeps_far_end: bool = False) -> Motion:
@@ -119,7 +134,8 @@ def _feet_that_must_step(take: Motion, pose: Motion, keeps_far_end: bool) -> lis
     """
     shifts, turns = _foot_differences(take, pose)
     metres = np.linalg.norm(shifts, axis=-1)
-    is_far = (metres > _KEPT_WITHIN_METRES) | (abs(turns) > _KEPT_WITHIN_RADIANS)
+    kept_within = np.where(_steps_soon(take), _KEPT_BRIEFLY_WITHIN_METRES, _KEPT_WITHIN_METRES)
+    is_far = (metres > kept_within) | (abs(turns) > _KEPT_WITHIN_RADIANS)
     if keeps_far_end:
         is_off = (metres > _IN_PLACE_METRES) | (abs(turns) > _IN_PLACE_RADIANS)
         is_far |= is_off & _stays_down(take).all(0)
@@ -144,7 +160,11 @@ def _eased_from(take: Motion, pose: Motion, progress: np.ndarray, feet_share: np
         take.rotations, shares[..., None] * quaternions.difference(take.rotations[0], pose.rotations[0])
     )
     with_feet = _foot_differences(take, pose)[0].mean(0)
-    root = take.root + shares[:, :1] * (pose.root[0] - take.root[0] - with_feet) + feet_share[:, None] * with_feet
+    root = (
+        take.root
+        + shares[:, :1] * (pose.root[0] - take.root[0] - with_feet)
+        + feet_share[:, None] * with_feet
+    )
     return replace(take, root=root, rotations=rotations)
 
 
@@ -158,6 +178,8 @@ def _feet_from(
     toes = take.positions[:, skeleton.toes] + shares[..., None] * shifts
 
     easing = 1 - smoothstep(progress)[:, None, None]
-    feet = quaternions.turned(feet, easing * quaternions.difference(feet[0], pose.world_rotations[0, skeleton.ankles]))
+    feet = quaternions.turned(
+        feet, easing * quaternions.difference(feet[0], pose.world_rotations[0, skeleton.ankles])
+    )
     toes += easing * (pose.positions[0, skeleton.toes] - toes[0])
     return toes - quaternions.rotate(feet, take.offsets[skeleton.toes]), feet

@@ -58,6 +58,8 @@ def _finished_loop(course: Course, stance: Stance, body: Body) -> Motion:
     """The legs are final, since the blends were measured on them. The finish keeps the arms out of the body."""
     pose = course.pose(stance)
     is_down = course.gait.footwork.is_down
-    loop = with_legs(course.upper_body(pose), pose.ankles, pose.feet, pose.knees_turn, is_down, body.toe_length)
+    loop = with_legs(
+        course.upper_body(pose), pose.ankles, pose.feet, pose.knees_turn, is_down, body.toe_length
+    )
     frozen = np.tile(loop.skeleton.mask(["lower_body"]), (len(loop), 1))
     return finish(loop.centred(), GENERATED, body, frozen=frozen, plant=False)

@@ -55,14 +55,18 @@ class _Maker:
             clip = one_off(studio, move.prompt, self._idle(idle), move.seed, move.seconds, move.mirror)
             return {move.label: clip}
         (clip,) = studio.takes(move.prompt, move.seed, seconds=move.seconds, loop=move.kind == "loop")
-        return {move.label: finish(mirrored(clip), GENERATED, studio.body, plant=False) if move.mirror else clip}
+        return {
+            move.label: finish(mirrored(clip), GENERATED, studio.body, plant=False) if move.mirror else clip
+        }
 
     def _gait(self, move: Move, idle: Move) -> dict[str, Motion]:
         loops = locomotion(self._studio, move.prompt, move.speed, move.seed)
         clips = {f"{move.label} {DIRECTIONS[degrees]}": loop for degrees, loop in loops.items()}
         for word, join in (("start", start_of), ("stop", stop_of)) if move.joins else ():
             for degrees, loop in loops.items():
-                clips[f"{move.label} {word} {DIRECTIONS[degrees]}"] = join(loop, self._idle(idle), self._studio.body)
+                clips[f"{move.label} {word} {DIRECTIONS[degrees]}"] = join(
+                    loop, self._idle(idle), self._studio.body
+                )
         return clips
 
     def _idle_and_turns(self, move: Move) -> dict[str, Motion]:

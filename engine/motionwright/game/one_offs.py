@@ -3,18 +3,20 @@
 import re
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ..body import quaternions
+from ..body.events import feet_down
 from ..body.floor import sole_heights
 from ..body.mirroring import mirrored
 from ..body.motion import Motion
 from ..body.skeleton import FORWARD, HORIZONTAL, PELVIS, UP
-from ..directing.dead_air import active_frames
+from ..directing.dead_air import active_frames, joint_speeds
 from ..directing.facing import facing_its_aim
 from ..finishing.fitting import fit_to_body
 from ..pins.pin import KeyPose
 from .blending import held
-from .joining import joined_to
+from .joining import joined_to, shift_onto
 from .studio import Studio
 
 _TURNING = re.compile(r"\b(turn\w*|pivot\w*|about[- ]face)\b", re.IGNORECASE)
@@ -23,6 +25,17 @@ _USUAL_ANGLE_STEP = np.radians(45)
 """A turn that was given no number is rounded to this."""
 _UNASKED_TURN = np.radians(120)
 """A move that ends turned further than this has turned round, and is not just side on."""
+
+_TAKES = 3
+_BLUR_SECONDS = 0.08
+"""Takes a single frame's twitch out of a take's speeds."""
+
+_LEFT_POSE_METRES = 0.12
+"""A body has left a pose once a joint is this far from it, or this share of the furthest that any goes."""
+_LEFT_POSE_SHARE = 0.25
+_ANTICIPATION_SECONDS = 0.12
+"""Kept before that."""
+_SHORTEST_SECONDS = 0.3
 
 _DOWN_SHARE = 0.68
 """Of the idle's height of the pelvis. A lower body sits, kneels or lies."""
@@ -42,10 +55,12 @@ _ALONG_AXIS_WITHIN = np.radians(25)
 _QUARTER_TURN = np.pi / 2
 
 
-def one_off(studio: Studio, prompt: str, idle: Motion, seed: int, seconds: float | None = None, mirror: bool = False) -> Motion:
-    """The move that `generate` gives for this seed, joined to the idle at each end at which it is not down."""
+def one_off(
+    studio: Studio, prompt: str, idle: Motion, seed: int, seconds: float | None = None, mirror: bool = False
+) -> Motion:
+    """The liveliest of a few takes, joined to the idle at each end at which it is not down."""
     pose = fit_to_body(held(idle, 1), studio.body.offsets).centred()
-    (take,) = studio.takes(prompt, seed, seconds=seconds)
+    take = max(studio.takes(prompt, seed, _TAKES, seconds), key=_liveliness)
     turn = _net_turn(take, prompt)
     starts_down = _is_down(take[:1], pose)
     ends_down = _is_down(take[-1:], pose)
@@ -58,12 +73,34 @@ def one_off(studio: Studio, prompt: str, idle: Motion, seed: int, seconds: float
     if mirror:
         take = fit_to_body(mirrored(take), studio.body.offsets)
         turn = -turn
-    take = _aimed(take[active_frames(take)].centred(), turn)
+    take = _aimed(_trimmed(take, starts_down, ends_down).centred(), turn)
 
     if not starts_down:
-        take = take.moved(shift=_between_feet(pose) - _between_feet(take))
+        take = take.moved(shift=shift_onto(take, pose))
     last = None if ends_down else _last_pose(take, pose.moved(turn))
     return joined_to(take, None if starts_down else pose, last, studio.body)
+
+
+def _liveliness(take: Motion) -> float:
+    """The top speed of its fastest joint, and of its joints on the whole. Takes mostly fail by doing too little."""
+    speeds = np.linalg.norm(np.gradient(take.positions, axis=0), axis=-1) * take.fps
+    return float(joint_speeds(take).max() + gaussian_filter1d(speeds.mean(1), _BLUR_SECONDS * take.fps).max())
+
+
+def _trimmed(take: Motion, starts_down: bool, ends_down: bool) -> Motion:
+    """The take without its dead air, nor the slow way out of its own standing poses, which the idle replaces."""
+    take = take[active_frames(take)]
+    first = 0 if starts_down else _last_standing_frame(take)
+    last = len(take) - 1 - (0 if ends_down else _last_standing_frame(take[::-1]))
+    return take[first : last + 1] if last - first >= _SHORTEST_SECONDS * take.fps else take
+
+
+def _last_standing_frame(take: Motion) -> int:
+    """The last with both feet down before the body has plainly left its first pose."""
+    strays = np.linalg.norm(take.positions - take.positions[0], axis=-1).max(1)
+    leaves = int((strays > min(_LEFT_POSE_METRES, _LEFT_POSE_SHARE * strays.max())).argmax())
+    early = max(0, leaves - round(_ANTICIPATION_SECONDS * take.fps))
+    return int(np.flatnonzero(feet_down(take)[: early + 1].all(1)).max(initial=0))
 
 
 def _net_turn(take: Motion, prompt: str) -> float:
@@ -83,7 +120,9 @@ def _is_down(end: Motion, idle: Motion) -> bool:
     """Whether this frame is no pose that leads to the idle: sitting, lying, or up on something."""
     is_tipped = quaternions.rotate(end.rotations[0, PELVIS], UP)[1] < _LEAST_UPRIGHT
     is_low = end.root[0, 1] < _DOWN_SHARE * idle.root[0, 1]
-    is_raised = sole_heights(end).min() > _OFF_THE_FLOOR_METRES and end.root[0, 1] > idle.root[0, 1] + _STAYING_METRES
+    is_raised = (
+        sole_heights(end).min() > _OFF_THE_FLOOR_METRES and end.root[0, 1] > idle.root[0, 1] + _STAYING_METRES
+    )
     return bool(is_tipped or is_low or is_raised)
 
 
@@ -94,7 +133,7 @@ def _starts_moving(take: Motion) -> bool:
 
 
 def _nearest_axis(travel: np.ndarray) -> tuple[float, float]:
-    """The heading of the axis that this travel nearly follows, or else its own, and how far to the left of that it is."""
+    """The heading of the axis that the travel nearly follows, or else its own, and how far left of that it is."""
     course = float(np.arctan2(travel[0], travel[2]))
     axis = _rounded(course, _QUARTER_TURN)
     return (axis, course - axis) if abs(course - axis) < _ALONG_AXIS_WITHIN else (course, 0.0)
@@ -109,14 +148,9 @@ def _aimed(take: Motion, turn: float) -> Motion:
     return take if turn else facing_its_aim(take)
 
 
-def _between_feet(motion: Motion) -> np.ndarray:
-    """On the floor, on the first frame."""
-    return motion.positions[0, motion.skeleton.toes].mean(0) * HORIZONTAL
-
-
 def _last_pose(take: Motion, pose: Motion) -> Motion:
     """The pose where the take ends, or at the origin if that is near."""
-    travel = _between_feet(take[-1:]) - _between_feet(pose)
+    travel = -shift_onto(take[::-1], pose)
     if np.linalg.norm(travel) < _STAYING_METRES:
         return pose
     axis, off_axis = _nearest_axis(travel)

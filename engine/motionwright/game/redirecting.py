@@ -1,4 +1,4 @@
-"""A gait sent in another direction: the same footfalls on the same frames, at new places, under a chest that faces front."""
+"""A gait sent in another direction: footfalls on the same frames at new places, under a chest that faces front."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -81,7 +81,9 @@ class Course:
     def pose(self, stance: Stance) -> Pose:
         loop = self.gait.loop
         footwork = self.gait.footwork
-        hips_turn = stance.hips + stance.swivel * self.closing - (1 - self.arm_swing) * _about_mean(loop.headings)
+        hips_turn = (
+            stance.hips + stance.swivel * self.closing - (1 - self.arm_swing) * _about_mean(loop.headings)
+        )
         pelvis = quaternions.multiply(quaternions.yaw(hips_turn), loop.rotations[:, PELVIS])
 
         apart = SIDE_SIGNS[:, None] * (stance.wider * LEFT + stance.stagger * FORWARD)
@@ -154,7 +156,9 @@ def _pitch(footwork: Footwork, forwardness: float) -> ByFoot:
     """Going forwards a foot lands on its heel. Any other way it lands on its ball, and leaves flatter."""
     heel_strike = max(forwardness, 0) * np.maximum(footwork.pitch, 0)
     toe_off = np.interp(forwardness, _BACK_SIDE_FRONT, _TOE_OFF_SHARES) * np.minimum(footwork.pitch, 0)
-    from_landing = np.where(footwork.is_down, footwork.since_landing / footwork.stance_share, 1 - footwork.swing)
+    from_landing = np.where(
+        footwork.is_down, footwork.since_landing / footwork.stance_share, 1 - footwork.swing
+    )
     near_landing = smoothstep(1 - from_landing / _TOE_FIRST_SHARE)
     return heel_strike + toe_off - np.interp(forwardness, _BACK_SIDE_FRONT, _TOE_FIRST_PITCHES) * near_landing
 

@@ -81,7 +81,7 @@ def choose_stances(courses: Sequence[Course]) -> list[Stance]:
 def _jacobian(
     costs_of: Callable[[np.ndarray], np.ndarray], stances: Float[np.ndarray, "courses parts"], free: list[int]
 ) -> Float[np.ndarray, "costs unknowns"]:
-    """By finite differences. A stance bears only on its own costs and on the blend before, so half are tried at once."""
+    """By finite differences. A stance bears only on its own costs and on the blend before, so half move at once."""
     costs = costs_of(stances)
     slopes = np.zeros((*costs.shape, *stances.shape))
     for first, part in np.ndindex(2, stances.shape[1]):
@@ -140,7 +140,9 @@ def _costs(
 def _leg_distances(motion: Motion) -> tuple[Float[np.ndarray, " frames"], Float[np.ndarray, " frames"]]:
     """How far the left ankle is to the hips' left of the right, and how near the lower legs come."""
     skeleton = motion.skeleton
-    knees, ankles, toes = (motion.positions[:, joints] for joints in (skeleton.knees, skeleton.ankles, skeleton.toes))
+    knees, ankles, toes = (
+        motion.positions[:, joints] for joints in (skeleton.knees, skeleton.ankles, skeleton.toes)
+    )
     hips_left = quaternions.rotate(quaternions.yaw(motion.headings), LEFT)
     apart = ((ankles[:, 0] - ankles[:, 1]) * hips_left).sum(-1)
     points = np.stack([knees, (2 * knees + ankles) / 3, (knees + 2 * ankles) / 3, ankles, toes], 2)
@@ -164,7 +166,8 @@ def _skating_costs(loops: Motion, courses: Sequence[Course]) -> Float[np.ndarray
     with_sinking = np.linalg.norm(velocities, axis=-1).mean(1, keepdims=True)
     return np.hstack(
         [
-            (with_sinking - _ALLOWED_WITH_SINKING_SPEED).clip(0, _ALLOWED_WITH_SINKING_SPEED / 2) / _OVER_SKATE_SPEED,
+            (with_sinking - _ALLOWED_WITH_SINKING_SPEED).clip(0, _ALLOWED_WITH_SINKING_SPEED / 2)
+            / _OVER_SKATE_SPEED,
             velocities.reshape(len(courses), -1) / _SKATE_SPEED / np.sqrt(velocities.shape[1]),
             (mean_speeds - _ALLOWED_SKATE_SPEED).clip(0) / _OVER_SKATE_SPEED,
         ]

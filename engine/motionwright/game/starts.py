@@ -129,7 +129,9 @@ def _share_of_roll(is_down: Bool[np.ndarray, "frames 2"]) -> Float[np.ndarray, "
     shares = np.empty(is_down.shape)
     for side in range(2):
         first_swing = runs(~is_down[:, side])[0]
-        through_swing = (np.arange(len(is_down)) - first_swing.start + 1) / (first_swing.stop - first_swing.start + 1)
+        through_swing = (np.arange(len(is_down)) - first_swing.start + 1) / (
+            first_swing.stop - first_swing.start + 1
+        )
         shares[:, side] = smoothstep(through_swing)
     return shares
 
@@ -160,6 +162,8 @@ def _fit_swing(path: np.ndarray, own: np.ndarray, swing: slice, is_first: bool) 
     own_progress = (((own[swing] - own[swing][0]) * own_step).sum(-1) / (own_step**2).sum())[:, None]
     progress = smoothstep(times) if is_first else own_progress
     size = np.clip(np.linalg.norm(lands - leaves) / np.linalg.norm(own_step), _LEAST_LIFT_SHARE, 1)
-    own_bulge = own[swing] - own[swing][0] - own_progress * own_step - times * (own[swing][-1] - own[swing][0]) * UP
+    own_bulge = (
+        own[swing] - own[swing][0] - own_progress * own_step - times * (own[swing][-1] - own[swing][0]) * UP
+    )
     along = leaves + progress * (lands - leaves) * HORIZONTAL + times * (lands - leaves) * UP
     path[swing] = along + size * own_bulge

@@ -45,4 +45,6 @@ class Studio:
         """Finished clips on the set's character, `count` of them. No two seeds share any."""
         check_seed(seed)
         first_seed = seed * count % (MAX_SEED - count + 2)
-        return self.variations(prompt, count, seconds, first_seed, fps=self.fps, pins=pins, loop=loop, body=self.body)
+        return self.variations(
+            prompt, count, seconds, first_seed, fps=self.fps, pins=pins, loop=loop, body=self.body
+        )

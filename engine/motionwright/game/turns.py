@@ -87,7 +87,9 @@ def _turning_body(standing: Motion, foot_turns: Float[np.ndarray, "frames 2"], s
         return waking * (np.interp(frames + seconds * standing.fps, frames, hips) - hips)
 
     turning = standing.turned_about_root(hips).moved(shift=shift)
-    turning = twisted(turning, lead(_CHEST_LEAD_SECONDS), lead(_HEAD_LEAD_SECONDS) - lead(_CHEST_LEAD_SECONDS))
+    turning = twisted(
+        turning, lead(_CHEST_LEAD_SECONDS), lead(_HEAD_LEAD_SECONDS) - lead(_CHEST_LEAD_SECONDS)
+    )
     knee_turns = quaternions.yaw(_KNEE_FOLLOWING_SHARE * (foot_turns - hips[:, None]))
     thighs = quaternions.multiply(knee_turns, turning.world_rotations[:, skeleton.hips])
     rotations = turning.rotations.copy()

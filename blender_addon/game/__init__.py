@@ -1,0 +1,25 @@
+"""A game's move set: a list that is saved with the scene, and makes its clips for any character."""
+
+import bpy
+
+from ..registration import Part
+from .moves import MoveRow, SetSettings
+from .operators import AddMove, Locomotion, MakeSet, OpenSet, RemoveMove, SaveSet, ShiftMove
+from .panel import GameSetPanel, MoveList
+
+PART = Part(
+    classes=[
+        MoveRow,
+        SetSettings,
+        AddMove,
+        RemoveMove,
+        ShiftMove,
+        Locomotion,
+        MakeSet,
+        SaveSet,
+        OpenSet,
+        MoveList,
+        GameSetPanel,
+    ],
+    stored=[(bpy.types.Scene, "motionwright_set", bpy.props.PointerProperty(type=SetSettings))],
+)
