@@ -69,6 +69,11 @@ class Beat:
         """The frame this long after another, or the nearest one of the beat."""
         return int(np.clip(frame + round(seconds * self.fps), self.frames.start, self.frames[-1]))
 
+    def through_contact(self, seconds_apart: float) -> list[int]:
+        """The first and the last frame of the contact, and others between that are at most about this far apart."""
+        count = 2 + int(len(self.contact) / self.fps / seconds_apart)
+        return np.linspace(self.contact.start, self.contact[-1], count).round().astype(int).tolist()
+
     def seen_by(self, role: int, point: Point) -> Point:
         """A point of the other's stance, in that of this role."""
         return self.stances[role].from_scene(self.stances[1 - role].to_scene(point))

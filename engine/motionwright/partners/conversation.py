@@ -34,5 +34,4 @@ class Conversation(Contact):
         ]
 
     def frames_in_place(self, beat: Beat, role: int) -> list[int]:
-        count = 2 + round(len(beat.contact) / beat.fps / _STAYING_SECONDS)
-        return np.linspace(beat.contact.start, beat.contact[-1], count).round().astype(int).tolist()
+        return beat.through_contact(_STAYING_SECONDS)

@@ -35,6 +35,8 @@ _OPEN_SECONDS = 0.55
 """How long before and after the contact the arms are open."""
 _OPEN_METRES = 0.14
 """How far outside the other's shoulders open hands pass."""
+_STEADYING_SECONDS = 0.4
+"""The hips and the chest are put in place this often. Left alone, a body leans after its hands."""
 _LOOKING_SECONDS = 0.8
 """This near to the contact, the faces are too close to look at each other."""
 
@@ -112,7 +114,7 @@ class Embrace(Contact):
         place = beat.seen_by(role, hold.place)
         # The stances face each other, so the other's outward is this one's with x and z turned round.
         palm = hold.outward * [1, -1, 1]
-        fingers = cross(palm, UP) * (-1 if side == RIGHT else 1)
+        fingers = cross(palm, UP) * (1 if side == RIGHT else -1)
 
         half_width = other.volumes.half_width * other.scale / own.scale
         beside = beat.seen_by(role, other.centre_of(hold.part))
@@ -132,7 +134,7 @@ class Embrace(Contact):
         leaning = beat.partners[role].joints[_CHEST] + _HIP_ROOM_METRES * FORWARD
         ends = (beat.contact.start, beat.contact[-1])
         return [
-            *(beat.pin(role, _CHEST, frame, leaning, axes="xz") for frame in ends),
+            *(beat.pin(role, _CHEST, frame, leaning, axes="xz") for frame in self.frames_in_place(beat, role)),
             *(direction for side in range(len(SIDES)) for direction in self._arm(beat, role, side)),
             HandShape(BOTH, "open", *ends),
         ]
@@ -150,6 +152,9 @@ class Embrace(Contact):
                     Link(palm, back, beat.touching(frame_count), f"{beat.label}, {SIDES[side]} hand")
                 )
         return links
+
+    def frames_in_place(self, beat: Beat, role: int) -> list[int]:
+        return beat.through_contact(_STEADYING_SECONDS)
 
     def frames_of_looking(self, beat: Beat, role: int) -> list[range]:
         return [

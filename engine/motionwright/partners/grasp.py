@@ -13,13 +13,13 @@ from .partner import Pair, Point, on_side
 
 Vector = tuple[float, float, float]
 
-_FURTHEST_SHARE = 0.85
+_FURTHEST_SHARE = 0.78
 """Of an arm's length, how far above or below its shoulder a hand meets another without the body's help."""
-_LEAST_FORWARD_SHARE = 0.35
+_LEAST_FORWARD_SHARE = 0.58
 """Of an arm's length, how far forward a hand is held even when it is very high or low."""
 _BULGE_SHARE = 1.4
 """A bulky character holds its hand out to the side by this many times its bulge, so that its arm clears its chest."""
-_HAND_ROOM_METRES = 0.12
+_HAND_ROOM_METRES = 0.18
 """The least room between a body and the place where the hands meet."""
 _PUMPS_A_SECOND = 2.4
 

@@ -26,7 +26,7 @@ class Interaction:
 
 
 _SHAKING = Phases.throughout("shake hands")
-_HUGGING = Phases("hug someone", "hug someone", "stand idle")
+_HUGGING = Phases("take a step forward", "hug someone", "take a step back")
 _HIGH_FIVE = Phases.throughout("high five")
 _GUARD = "stand in a boxing stance"
 
@@ -39,7 +39,7 @@ INTERACTIONS = (
         rf"hand[ -]?shak\w*|(?:shak\w+|shook|clasp\w*) {_WORDS}{{0,3}}hands?|shak\w+ on it",
         Grasp(
             rise=-0.56,
-            reach=0.8,
+            reach=0.86,
             fingers=(0.15, -0.25, 1),
             palm=(1, 0, 0),
             shape="hold",
@@ -76,7 +76,7 @@ INTERACTIONS = (
         _HUGGING,
         seconds=(1.4, 1.6, 1.5),
         is_held=True,
-        step_metres=0.22,
+        step_metres=0.3,
     ),
     Interaction(
         "The punch",

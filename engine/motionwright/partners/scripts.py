@@ -50,7 +50,7 @@ def _looks(interaction: Interaction, beat: Beat, role: int, walk: range) -> list
             face,
             walk.start if frames.start == walk.stop else frames.start,
             frames[-1],
-            "The look at the partner",
+            STAGING,
         )
         for frames in interaction.contact.frames_of_looking(beat, role)
         if frames

@@ -11,7 +11,7 @@ from ...pins.goals import Goals
 from ..rows import NO_ROWS, Rows, Term
 from .condition import LEAST_DAMPING, TASK_DAMPING, Status, Task, task_status
 
-_RADIAN_IN_METRES = 0.2
+RADIAN_IN_METRES = 0.2
 """A turn counts as much as the move that it gives a point this far away, about a hand's length."""
 
 
@@ -31,7 +31,7 @@ class Pins(Task):
             return NO_ROWS, Status.MET
         motion = motions[self.actor]
         errors = goals.errors(motion)
-        in_metres = errors * np.repeat([1, _RADIAN_IN_METRES], 3)
+        in_metres = errors * np.repeat([1, RADIAN_IN_METRES], 3)
         goal, axis = np.nonzero(np.hstack([goals.position_axes, goals.rotation_axes]))
         direction = goals.basis[goal, axis % 3]
         is_turn = (axis >= 3)[:, None]
@@ -40,7 +40,7 @@ class Pins(Task):
             chain=motion.skeleton.lineage[goals.joint[goal]],
             point=goals.points(motion)[goal],
             along=np.where(is_turn, 0, direction),
-            about=np.where(is_turn, _RADIAN_IN_METRES * direction, 0),
+            about=np.where(is_turn, RADIAN_IN_METRES * direction, 0),
         )
         damping = TASK_DAMPING * (in_metres**2).sum(1) + LEAST_DAMPING
         return Rows(goals.frame[goal], (term,), in_metres[goal, axis], damping[goal]), task_status(errors)

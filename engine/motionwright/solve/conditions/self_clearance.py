@@ -15,7 +15,7 @@ _SLACK_METRES = 0.006
 """Skin gives by this much, and allowing it saves steps."""
 _AIMED_GAP_METRES = 0.009
 """A row aims this far clear, so that the frames between two rows are clear too."""
-_WATCHED_METRES = 0.08
+WATCHED_METRES = 0.08
 """An active row whose ball has gone further clear than this leaves at once."""
 _LEAST_DAMPING = 2e-2
 """Soft enough that an arm comes to the body and leaves it without a jolt."""
@@ -33,7 +33,7 @@ class Clearance(Limit):
     @property
     def watched(self) -> float:
         """The gap within which depths must be known."""
-        return _WATCHED_METRES if self.active.any() else 0.0
+        return WATCHED_METRES if self.active.any() else 0.0
 
     def _deepest(
         self, depths: Float[np.ndarray, "frames hulls balls"]
@@ -41,7 +41,7 @@ class Clearance(Limit):
         """The frame, the hull and the ball of each active row, after the set has been brought up to date."""
         by_span = depths.max(1)[self._spans]
         deepest = by_span.max(1)
-        self.active = (self.active & (deepest > -_WATCHED_METRES)) | (deepest > 0)
+        self.active = (self.active & (deepest > -WATCHED_METRES)) | (deepest > 0)
         span, ball = np.nonzero(self.active)
         frame = self._spans[span, by_span[span, :, ball].argmax(1)]
         status = Status.CLOSE if (deepest > _SLACK_METRES).any() else Status.MET
