@@ -1,6 +1,6 @@
 """Reading an action: playing it alone for a moment, on its own frames, and leaving no trace of that."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 import bpy
@@ -25,9 +25,15 @@ from .stepwise import Stepwise, at_once
 
 
 @contextmanager
-def auditioning(armature: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
-    """The armature plays this action alone, from rest. Afterwards its pose and animation are as they were."""
-    rest = with_bones_at_rest(armature, pose_channels(armature), set(armature.pose.bones.keys()))
+def auditioning(
+    armature: bpy.types.Object, action: bpy.types.Action, hand_posed: Collection[str] = ()
+) -> Iterator[None]:
+    """The armature plays this action alone. Afterwards its pose and animation are as they were.
+
+    Its `hand_posed` bones stay as they are on screen, and the others start from rest.
+    """
+    other_bones = set(armature.pose.bones.keys()).difference(hand_posed)
+    rest = with_bones_at_rest(armature, pose_channels(armature), other_bones)
     try:
         with kept_on_screen(armature), _alone(armature, action):
             set_pose_channels(armature, rest)
@@ -36,11 +42,13 @@ def auditioning(armature: bpy.types.Object, action: bpy.types.Action) -> Iterato
         bpy.context.view_layer.update()
 
 
-def sample_action(armature: bpy.types.Object, action: bpy.types.Action) -> wire.rig.SampledPose:
+def sample_action(
+    armature: bpy.types.Object, action: bpy.types.Action, hand_posed: Collection[str] = ()
+) -> wire.rig.SampledPose:
     """The rig's evaluated bones on each of the action's frames."""
     frames = keyed_frames(armature, action)
     recorder = PoseRecorder(armature, len(frames))
-    with auditioning(armature, action):
+    with auditioning(armature, action, hand_posed):
         for row, frame in enumerate(frames):
             bpy.context.scene.frame_set(frame)
             recorder.record(row)
