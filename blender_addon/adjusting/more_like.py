@@ -20,6 +20,7 @@ from ..directing.settings import ShotSettings, sampling_options
 from ..directing.variations import close_choice, open_choice
 from ..engine.bundle import wire
 from ..engine.jobs import Steps, ask
+from ..props.keys import key_props
 from ..rigs.animation import read_animation
 from ..stored_settings import Versioned, borrowed, chosen
 from .operators import OnMotion
@@ -86,6 +87,7 @@ class MoreLikeThis(OnMotion):
                 copies.append(unfinished_copies.enter_context(unfinished(copy)))
             with restored_on_failure(armature, playing.strip_name) as before:
                 notes = play_instead(playing, copies[0])
+                yield from key_props(armature)
 
         reports = [
             report_of(misses_of(take["misses"], [], clip, reply["check"]), take["notes"] + notes)

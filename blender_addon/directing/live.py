@@ -12,6 +12,7 @@ from ..engine import status
 from ..engine.jobs import Job, Steps, running
 from ..registration import Part
 from .blocks import block_messages
+from .cue_states import cue_state
 from .kept_edits import kept_edits
 from .pins import pins_of
 from .shot_plans import Shot
@@ -125,7 +126,7 @@ def _pin_state(pin_object: bpy.types.Object, armature: bpy.types.Object) -> list
     """What the user can change. Playback must not count, so nothing animated is read at the current frame."""
     pin = pin_object.motionwright_pin
     state: list[object] = [getattr(pin, name) for name in _WATCHED_SETTINGS]
-    state += [*pin.position_axes, *pin.rotation_axes]
+    state += [*pin.position_axes, *pin.rotation_axes, *cue_state(pin)]
 
     thing = pin_object
     while thing and thing != armature:  # The character's own action changes with each update.

@@ -17,6 +17,7 @@ from ..engine.bundle import wire
 from ..engine.job_operator import JobOperator
 from ..engine.jobs import Steps, Work, ask
 from ..errors import UserError
+from ..props.keys import key_props
 from ..rigs.animation import read_animation
 from ..stored_settings import Settings, Versioned, borrowed, chosen
 from .aiming import Attempt, best_attempt
@@ -27,6 +28,7 @@ from .misses import misses_of
 from .pin_errors import pin_errors
 from .pin_frames import ClipFrames
 from .pin_messages import pin_messages
+from .prop_messages import record_holds
 from .reports import report_of, show_report
 from .settings import ShotSettings, sampling_options
 from .variations import close_choice
@@ -118,6 +120,8 @@ class Regenerate(JobOperator):
             notes = take["notes"] + play_instead(playing, copy)
             all_asked = replace(clip, first=asked[0], last=asked[-1])
             measured = yield from pin_errors(armature, all_asked, attempt.check)
+            record_holds(armature, copy, clip, attempt.check["props"])
+            yield from key_props(armature)
 
         close_choice()
         report = report_of(misses_of(take["misses"], measured, clip, attempt.check), notes)

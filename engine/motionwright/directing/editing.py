@@ -59,7 +59,9 @@ def regenerate(
     changed = np.flatnonzero(hidden.any(1))
     frames = range(changed[0], changed[-1] + 1) if len(changed) else range(len(motion))
     script = Script(plan_blocks(prompt, None), directions, frames)
-    (result,) = staged(partial(_remade, motion, hidden, sampler, body), script, sampler, [seed], progress)
+    (result,) = staged(
+        partial(_remade, motion, hidden, sampler, body), script, sampler, [seed], progress, body
+    )
     return result
 
 
