@@ -12,6 +12,7 @@ from ..actions.write import building, check_animatable
 from ..engine.bundle import wire
 from ..engine.jobs import Steps, Work, ask
 from ..errors import EngineError, UserError
+from ..props.keys import key_props
 from ..repair.source_faults import remember
 from ..rigs.describe import describe_rig
 from ..rigs.playback_check import playback_notes
@@ -19,6 +20,7 @@ from ..rigs.settings import clip_start
 from . import report, set_clips
 from .exported_objects import export_notes
 from .exporting import Exporter, root_for_export
+from .move_sources import MoveSource
 from .sources import Destination, Source
 
 _LONGEST_TAKE_NAME = 50
@@ -69,8 +71,11 @@ class Batch:
                 subject = source.label if len(takes) == 1 else take["name"]
                 self._report_notes(take, subject, rigs)
                 for rig, curves in zip(rigs, take["curves"], strict=True):
-                    yield from self._keep(rig, take, curves, first_frame, span[1])
-        return _conclude(rigs)
+                    yield from self._keep(rig, source, take, curves, first_frame, span[1])
+        outcome = _conclude(rigs)
+        for rig in rigs:
+            yield from key_props(rig.armature)
+        return outcome
 
     def _checked_rigs(self) -> Work[list[_Rig]]:
         descriptions = []
@@ -95,6 +100,7 @@ class Batch:
     def _keep(
         self,
         rig: _Rig,
+        source: Source,
         take: wire.batch.RetargetedTake,
         curves: wire.rig.Curves,
         first_frame: int,
@@ -110,6 +116,8 @@ class Batch:
         action = yield from building(armature, name, curves, first_frame, share)
         for note in set_clips.take_place_of_earlier(armature, action, take["name"]) if self.is_a_set else ():
             report.add_note(name, note)
+        if isinstance(source, MoveSource):
+            source.record_props(armature, action)
         remember(action, take["faults"])
         if not rig.actions:  # It poses the scene, and what it finds is true of the rig.
             for note in playback_notes(armature, action, curves, first_frame):

@@ -48,6 +48,10 @@ class MoveRow(bpy.types.PropertyGroup):
     joins: BoolProperty(
         name="With Joins", description="Also make a gait's starts and stops, or an idle's turns", default=True
     )
+    prop: StringProperty(
+        name="Prop",
+        description="An object that was added as a prop, held throughout. Left empty, what the idle above holds",
+    )
 
     @property
     def label(self) -> str:
@@ -64,6 +68,7 @@ class MoveRow(bpy.types.PropertyGroup):
             seed=self.seed,
             mirror=self.mirror,
             joins=self.joins,
+            prop=self.prop,
         )
 
     def fill_from(self, move: wire.game.Move) -> None:
@@ -75,6 +80,7 @@ class MoveRow(bpy.types.PropertyGroup):
         self.seed = move["seed"]
         self.mirror = move["mirror"]
         self.joins = move["joins"]
+        self.prop = move["prop"]
 
 
 class SetSettings(Versioned, bpy.types.PropertyGroup):

@@ -66,3 +66,4 @@ def _draw_move(layout: bpy.types.UILayout, move: MoveRow) -> None:
     row.prop(move, "speed" if move.kind == "gait" else "seconds")
     row.prop(move, "seed")
     layout.prop(move, "joins" if move.kind in ("gait", "idle") else "mirror")
+    layout.prop_search(move, "prop", bpy.context.scene, "objects")

@@ -1,16 +1,20 @@
 """Making the clips of a set, each under its own name."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cache
 
 from ..body.mirroring import mirrored
 from ..body.motion import Motion
+from ..directing.climbing import is_climbing
 from ..errors import InputError
 from ..finishing.finish import GENERATED, finish
+from ..finishing.fitting import Body
+from ..pins.prop import Prop
 from ..progress import Progress, silent
 from .idles import idle_loop
 from .locomotion import DIRECTIONS, locomotion
-from .moves import Move, check_set, idle_for
+from .moves import Move, check_set, idle_for, prop_for
 from .one_offs import one_off
 from .starts import start_of, stop_of
 from .studio import Studio
@@ -18,7 +22,11 @@ from .turns import TURNS, turn_of
 
 
 def make_set(
-    studio: Studio, moves: Sequence[Move], only: Collection[str] | None = None, progress: Progress = silent
+    studio: Studio,
+    moves: Sequence[Move],
+    only: Collection[str] | None = None,
+    props: Sequence[Prop] = (),
+    progress: Progress = silent,
 ) -> dict[str, Motion]:
     """The clips of all the moves, or of those with the labels in `only`. A move's are the same either way."""
     check_set(moves)
@@ -27,11 +35,11 @@ def make_set(
     if unknown := [label for label in wanted if label not in labels]:
         raise InputError(f"The set has no move called {unknown[0]!r}.")
 
-    maker = _Maker(studio)
+    maker = _Maker(studio, props)
     clips: dict[str, Motion] = {}
     for done, index in enumerate(map(labels.index, dict.fromkeys(wanted))):
         progress(done / len(wanted))
-        made = maker.clips(moves[index], idle_for(moves, index))
+        made = maker.clips(moves[index], idle_for(moves, index), prop_for(moves, index))
         if twice := made.keys() & clips.keys():
             raise InputError(f"Two clips of the set are called {min(twice)!r}. Give a move another name.")
         clips |= made
@@ -41,37 +49,59 @@ def make_set(
 class _Maker:
     """Makes each idle only once, however many moves start from it."""
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: Studio, props: Sequence[Prop]) -> None:
         self._studio = studio
-        self._idle = cache(lambda move: idle_loop(studio, move.prompt, move.seed, move.seconds))
+        self._props = {prop.thing: prop for prop in props}
+        self._idle = cache(self._make_idle)
 
-    def clips(self, move: Move, idle: Move) -> dict[str, Motion]:
-        studio = self._studio
+    def clips(self, move: Move, idle: Move, prop: str) -> dict[str, Motion]:
+        clips = self._clips(self._holding(prop), move, idle)
+        if not prop or prop in self._props:
+            return clips
+        note = f"The character has no prop called {prop!r}, so its hands are empty."
+        return {name: clip.with_notes(note) for name, clip in clips.items()}
+
+    def _holding(self, prop: str) -> Studio:
+        return replace(self._studio, held=[self._props[prop]]) if prop in self._props else self._studio
+
+    def _make_idle(self, move: Move) -> Motion:
+        return idle_loop(self._holding(move.prop), move.prompt, move.seed, move.seconds)
+
+    def _clips(self, studio: Studio, move: Move, idle: Move) -> dict[str, Motion]:
         if move.kind == "gait":
-            return self._gait(move, idle)
+            return self._gait(studio, move, idle)
         if move.kind == "idle":
             return self._idle_and_turns(move)
         if move.kind == "one-off":
-            clip = one_off(studio, move.prompt, self._idle(idle), move.seed, move.seconds, move.mirror)
-            return {move.label: clip}
+            return {
+                move.label: one_off(
+                    studio, move.prompt, self._idle(idle), move.seed, move.seconds, move.mirror
+                )
+            }
         (clip,) = studio.takes(move.prompt, move.seed, seconds=move.seconds, loop=move.kind == "loop")
-        return {
-            move.label: finish(mirrored(clip), GENERATED, studio.body, plant=False) if move.mirror else clip
-        }
+        return {move.label: _mirrored_on(clip, studio.body) if move.mirror else clip}
 
-    def _gait(self, move: Move, idle: Move) -> dict[str, Motion]:
-        loops = locomotion(self._studio, move.prompt, move.speed, move.seed)
+    def _gait(self, studio: Studio, move: Move, idle: Move) -> dict[str, Motion]:
+        loops = locomotion(studio, move.prompt, move.speed, move.seed)
         clips = {f"{move.label} {DIRECTIONS[degrees]}": loop for degrees, loop in loops.items()}
-        for word, join in (("start", start_of), ("stop", stop_of)) if move.joins else ():
+        if not move.joins:
+            return clips
+        for word, join in (("start", start_of), ("stop", stop_of)):
             for degrees, loop in loops.items():
                 clips[f"{move.label} {word} {DIRECTIONS[degrees]}"] = join(
-                    loop, self._idle(idle), self._studio.body
+                    loop, self._idle(idle), studio.body
                 )
         return clips
 
     def _idle_and_turns(self, move: Move) -> dict[str, Motion]:
         idle = self._idle(move)
-        clips = {move.label: idle}
-        for degrees, name in TURNS.items() if move.joins else ():
-            clips[f"{move.label} {name}"] = turn_of(idle, degrees, self._studio.body)
-        return clips
+        turns = TURNS if move.joins else {}
+        body = self._studio.body
+        return {move.label: idle} | {
+            f"{move.label} {name}": turn_of(idle, degrees, body) for degrees, name in turns.items()
+        }
+
+
+def _mirrored_on(clip: Motion, body: Body) -> Motion:
+    """The clip's mirror image on the body, whose two sides may differ. A climb has no floor to be planted on."""
+    return finish(mirrored(clip), GENERATED, body, plant=not is_climbing(clip))

@@ -28,6 +28,8 @@ class Move:
     """Whether left and right are exchanged. A gait and an idle have both sides already."""
     joins: bool = True
     """Whether a gait comes with its starts and stops, and an idle with its turns."""
+    prop: str = ""
+    """The name of what it holds throughout. Left out, a gait or a one-off holds what its idle does."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.prompt, str) or not self.prompt.strip():
@@ -58,6 +60,12 @@ def check_set(moves: Sequence[Move]) -> None:
 def on_scale(moves: Sequence[Move], units_per_metre: float) -> list[Move]:
     """Moves whose speeds are in a scene's units, with those in the metres of a character of this scale."""
     return [replace(move, speed=move.speed and move.speed / units_per_metre) for move in moves]
+
+
+def prop_for(moves: Sequence[Move], index: int) -> str:
+    """The name of what a move holds, which is empty if it holds nothing."""
+    move = moves[index]
+    return move.prop or (idle_for(moves, index).prop if move.kind in ("gait", "one-off") else "")
 
 
 def idle_for(moves: Sequence[Move], index: int) -> Move:

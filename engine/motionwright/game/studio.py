@@ -32,6 +32,8 @@ class Studio:
     variations: Variations
     fps: float
     body: Body
+    held: Sequence[Direction] = ()
+    """Props and hand shapes, which every clip has throughout."""
 
     def takes(
         self,
@@ -46,5 +48,12 @@ class Studio:
         check_seed(seed)
         first_seed = seed * count % (MAX_SEED - count + 2)
         return self.variations(
-            prompt, count, seconds, first_seed, fps=self.fps, pins=pins, loop=loop, body=self.body
+            prompt,
+            count,
+            seconds,
+            first_seed,
+            fps=self.fps,
+            pins=[*self.held, *pins],
+            loop=loop,
+            body=self.body,
         )

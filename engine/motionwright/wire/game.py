@@ -2,6 +2,7 @@
 
 from typing import Literal, TypedDict
 
+from .cues import HeldProp, PropPin
 from .generate import Sampling
 from .job import Job
 from .rig import Curves, Keying, RigDescription
@@ -23,6 +24,7 @@ class Move(TypedDict):
     seed: int
     mirror: bool
     joins: bool
+    prop: str
 
 
 class MakeRequest(TypedDict):
@@ -30,6 +32,8 @@ class MakeRequest(TypedDict):
     moves: list[Move]
     """The whole set, of which the move at `index` is made."""
     index: int
+    props: list[PropPin]
+    """Those that any move names."""
     fps: float
     sampling: Sampling
     """Its seed is not used, since each move has its own."""
@@ -44,6 +48,8 @@ class Clip(TypedDict):
 
 class MakeReply(TypedDict):
     clips: list[Clip]
+    held: dict[str, HeldProp]
+    """The prop that these clips hold, if any, by its object's name."""
 
 
 class SaveRequest(TypedDict):

@@ -2,11 +2,13 @@
 
 from ...engine import Engine
 from ...files.set_files import read_set, write_set
-from ...game.moves import Move, on_scale
+from ...game.moves import Move, on_scale, prop_for
+from ...pins.prop import Prop
 from ...progress import Progress
 from ...rigs.character import Character
 from ...rigs.keyframes import KeyingOptions, key_motion
 from ...wire import game as wire
+from ..cues import cue, held_props
 from . import served
 
 
@@ -18,6 +20,7 @@ def make(engine: Engine, request: wire.MakeRequest, progress: Progress) -> wire.
         moves,
         request["fps"],
         only=[moves[request["index"]].label],
+        props=[prop for pin in request["props"] if isinstance(prop := cue(character, pin), Prop)],
         body=character,
         model=request["sampling"]["model"],
         progress=progress,
@@ -27,7 +30,9 @@ def make(engine: Engine, request: wire.MakeRequest, progress: Progress) -> wire.
         progress(len(clips) / len(motions))
         curves = key_motion(character, motion, keying).to_message()
         clips.append(wire.Clip(name=name, curves=curves, notes=list(motion.notes)))
-    return {"clips": clips}
+    pins = [pin for pin in request["props"] if pin["thing"] == prop_for(moves, request["index"])]
+    grips = held_props(character, pins)
+    return {"clips": clips, "held": {pin["thing"]: grips[pin["name"]] for pin in pins}}
 
 
 def save(engine: Engine, request: wire.SaveRequest, progress: Progress) -> wire.Moves:
@@ -49,6 +54,7 @@ def _message(move: Move) -> wire.Move:
         seed=move.seed,
         mirror=move.mirror,
         joins=move.joins,
+        prop=move.prop,
     )
 
 
