@@ -159,7 +159,7 @@ class Surroundings:
         ]
         places.sort(key=lambda place: float(np.linalg.norm((place.standing - start)[XZ])))
         ways = ((place, *self._way_to(place, start)) for place in places)
-        place, track, arrives = next((way for way in ways if way[-1]), None) or (
+        place, track, _arrives = next((way for way in ways if way[-1]), None) or (
             places[0],
             *self._way_to(places[0], start),
         )
