@@ -3,6 +3,7 @@
 Either is one long call, which would stall the user's own Blender and for a while change its scene.
 """
 
+import itertools
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -42,7 +43,12 @@ class Copies:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._numbers = itertools.count()
         self._characters: dict[bpy.types.Object, _CharacterFile | None] = {}
+
+    def new_file(self) -> Path:
+        """The path for one more .blend that lasts as long as the job."""
+        return self._folder / f"character {next(self._numbers)}.blend"
 
     def prepare(self, armature: bpy.types.Object, share: float) -> Stepwise[None]:
         """Copies the character, unless there is no window to keep alive or a copy would differ."""
@@ -61,7 +67,7 @@ class Copies:
         if character is None or action.library:
             return None
         action_path = self._folder / "action.blend"
-        _write(action_path, {action})
+        write_blend(action_path, {action})
         scene = bpy.context.scene
         return {
             "character_path": str(character.path),
@@ -76,8 +82,8 @@ class Copies:
 
     def _write_character(self, armature: bpy.types.Object) -> _CharacterFile:
         objects = objects_to_export(armature)
-        path = self._folder / f"character {len(self._characters)}.blend"
-        _write(path, set(objects))
+        path = self.new_file()
+        write_blend(path, set(objects))
         return _CharacterFile(path, [thing.name_full for thing in objects])
 
 
@@ -111,7 +117,7 @@ def _has_python_driver(data: Any) -> bool:
     return any(driver.type == "SCRIPTED" and not driver.is_simple_expression for driver in drivers)
 
 
-def _write(path: Path, data: set[bpy.types.ID]) -> None:
+def write_blend(path: Path, data: set[bpy.types.ID]) -> None:
     try:
         bpy.data.libraries.write(str(path), data, path_remap="ABSOLUTE")
     except OSError as error:

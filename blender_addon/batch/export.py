@@ -4,7 +4,7 @@ The formats are listed in the engine's `wire/export_formats.py`.
 """
 
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from operator import attrgetter
 from pathlib import Path
@@ -15,11 +15,12 @@ import bpy
 from ..actions.audition import auditioning
 from ..actions.contents import keyed_frames
 from ..actions.overrides import changed
-from ..actions.posing import pose_channels, set_pose_channels, with_bones_at_rest
 from ..actions.slots import fcurves_of
+from ..actions.timing import scene_rate
 from ..engine.bundle import wire
 from ..errors import UserError, cause_of
 from ..saving import whole_file
+from .events import events_of
 from .exported_objects import applied_modifiers, is_held, skipped_modifiers
 from .root_bone import under_root_bone
 
@@ -34,6 +35,7 @@ def export(
     """`objects` starts with the armature. The file appears whole or not at all."""
     armature = objects[0]
     export_format = wire.export_formats.BY_SUFFIX[path.suffix.lower()]
+    events = wire.glb.timed(events_of(armature, action), scene_rate(bpy.context.scene))
     with ExitStack() as stack:
         scratch = stack.enter_context(whole_file(path))
         stack.enter_context(_enabled(export_format.addon))
@@ -50,7 +52,7 @@ def export(
         if root_name:
             # Exporters keep only the bones that deform, and the root motion would be lost with any other.
             stack.enter_context(changed(armature.data.bones[root_name], use_deform=True))
-        stack.enter_context(_playing(armature, action, hand_posed))
+        stack.enter_context(auditioning(armature, action, hand_posed))
         stack.enter_context(_spanning(frames, path.stem))
         if export_format.writes_current_pose:
             stack.enter_context(_resting_before(armature, frames))
@@ -61,13 +63,21 @@ def export(
             has_modifiers=any(map(applied_modifiers, objects)),
             has_held_objects=any(is_held(thing, armature) for thing in objects),
         )
-        operator = attrgetter(export_format.operator)(bpy.ops)
-        try:
-            # Exporters print the path, which fails where the console's encoding cannot hold it.
-            with redirect_stdout(io.StringIO()):
-                operator(filepath=str(scratch), **export_format.options(contents))
-        except RuntimeError as error:
-            raise UserError(f"{path.name} could not be exported: {cause_of(error)}") from error
+        run_exporter(export_format, scratch, export_format.options(contents))
+        if export_format.identifier == "GLB" and events:
+            wire.glb.add_events(scratch, {path.stem: events})
+
+
+def run_exporter(
+    export_format: wire.export_formats.ExportFormat, path: Path, options: Mapping[str, object]
+) -> None:
+    operator = attrgetter(export_format.operator)(bpy.ops)
+    try:
+        # Exporters print the path, which fails where the console's encoding cannot hold it.
+        with redirect_stdout(io.StringIO()):
+            operator(filepath=str(path), **options)
+    except RuntimeError as error:
+        raise UserError(f"{path.name} could not be exported: {cause_of(error)}") from error
 
 
 @contextmanager
@@ -127,18 +137,6 @@ def _starting_at_zero(armature: bpy.types.Object, action: bpy.types.Action) -> I
         yield copy
     finally:
         bpy.data.actions.remove(copy)
-
-
-@contextmanager
-def _playing(
-    armature: bpy.types.Object, action: bpy.types.Action, hand_posed: Collection[str]
-) -> Iterator[None]:
-    """The armature plays the action alone, and its `hand_posed` bones stay as they are on screen."""
-    other_bones = set(armature.pose.bones.keys()).difference(hand_posed)
-    pose = with_bones_at_rest(armature, pose_channels(armature), other_bones)
-    with auditioning(armature, action):
-        set_pose_channels(armature, pose)
-        yield
 
 
 @contextmanager

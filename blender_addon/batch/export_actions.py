@@ -13,7 +13,7 @@ from ..rigs.settings import curve_options
 from . import report
 from .copies import copying
 from .exported_objects import export_notes
-from .exporting import FORMAT_ITEMS, Exporter, export_folder, root_for_export
+from .exporting import FORMAT_ITEMS, TARGET_ITEMS, Exporter, export_folder, root_for_export
 from .sources import chosen_actions
 
 
@@ -23,14 +23,29 @@ class ActionChoice(bpy.types.PropertyGroup):
     use: BoolProperty(name="Export", description="Save this action", default=True)
 
 
+def _choose_usual_format(properties: bpy.types.OperatorProperties, _context: bpy.types.Context) -> None:
+    if engine := wire.game_export.BY_IDENTIFIER.get(properties.target):
+        properties.export = engine.usual_format
+
+
 class ExportActions(JobOperator):
-    """Save the character with each of its actions, one file each, for a game engine"""
+    """Save the character's actions for a game engine"""
 
     bl_idname = "motionwright.export_actions"
     bl_label = "Export Actions"
 
     directory: StringProperty(subtype="DIR_PATH")
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+    # It stands ahead of `export`, so that a format that a script gives is set after the one that this chooses.
+    target: EnumProperty(
+        name="For", description="The game engine", items=TARGET_ITEMS, update=_choose_usual_format
+    )
+    one_file: BoolProperty(
+        name="One File", description="All the actions in one file, named for the character"
+    )
+    with_mesh: BoolProperty(
+        name="With Mesh", description="The meshes too, and not only the skeleton", default=True
+    )
     export: EnumProperty(name="Format", description="The kind of file", items=FORMAT_ITEMS)
     all_actions: BoolProperty(
         name="All Actions",
@@ -47,7 +62,7 @@ class ExportActions(JobOperator):
         return {"RUNNING_MODAL"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        for name in ("export", "overwrite", "all_actions"):
+        for name in ("target", "export", "one_file", "with_mesh", "overwrite", "all_actions"):
             self.layout.prop(self, name)
         if self.all_actions and self.choices:
             column = self.layout.box().column(align=True)
@@ -58,27 +73,24 @@ class ExportActions(JobOperator):
         armature = character_of(context)
         folder = export_folder(self.directory)
         actions = self._ticked_actions(armature)
-        keying = curve_options(context)
         if self.options.is_invoke:
             context.scene.motionwright_folder = self.directory
 
         report.start_afresh()
-        report.notes.extend(export_notes(armature))
-        root = yield from _root_bone(armature, keying)
-        failures = 0
+        if self.with_mesh:
+            report.notes.extend(export_notes(armature))
         with copying() as copies:
-            exporter = Exporter(folder, self.export, self.overwrite, copies)
-            for done, action in enumerate(actions):
-                yield f"Exporting {action.name}"
-                try:
-                    yield from exporter.export(armature, action, action.name, root, done / len(actions))
-                except (UserError, OSError) as error:
-                    failures += 1
-                    report.add_problem(action.name, error)
-        if failures == len(actions):
-            raise UserError(report.problems[0])
+            exporter = Exporter(
+                folder, self.export, self.overwrite, copies, target=self.target, with_mesh=self.with_mesh
+            )
+            if self.one_file:
+                path = yield from exporter.export_together(armature, actions)
+                outcome = f"Exported {len(actions)} actions to {path}."
+            else:
+                count = yield from _export_each(exporter, armature, actions)
+                outcome = f"Exported {count} of {len(actions)} actions to {folder}."
         self.warn(report.problems + report.notes)
-        return f"Exported {len(actions) - failures} of {len(actions)} actions to {folder}."
+        return outcome
 
     def _ticked_actions(self, armature: bpy.types.Object) -> list[bpy.types.Action]:
         actions = chosen_actions(armature, self.all_actions)
@@ -89,6 +101,24 @@ class ExportActions(JobOperator):
         if not ticked:
             raise UserError("Tick an action to export.")
         return ticked
+
+
+def _export_each(
+    exporter: Exporter, armature: bpy.types.Object, actions: list[bpy.types.Action]
+) -> Work[int]:
+    """How many were exported. One that fails is reported, and does not stop the rest."""
+    root = yield from _root_bone(armature, curve_options(bpy.context))
+    exported = 0
+    for done, action in enumerate(actions):
+        yield f"Exporting {action.name}"
+        try:
+            yield from exporter.export(armature, action, action.name, root, done / len(actions))
+            exported += 1
+        except (UserError, OSError) as error:
+            report.add_problem(action.name, error)
+    if not exported:
+        raise UserError(report.problems[0])
+    return exported
 
 
 def _root_bone(armature: bpy.types.Object, keying: wire.rig.Keying) -> Work[wire.hidden_blender.RootBone]:

@@ -46,13 +46,17 @@ def _mesh_note(mesh: bpy.types.Object) -> str | None:
     return None
 
 
+def holding_constraint(thing: bpy.types.Object, armature: bpy.types.Object) -> bpy.types.Constraint | None:
+    """The constraint by which it follows the rig, as a prop in the hand often does."""
+    for constraint in thing.constraints:
+        is_follower = constraint.type in ("CHILD_OF", "COPY_TRANSFORMS") and not constraint.mute
+        if is_follower and constraint.target == armature:
+            return constraint
+    return None
+
+
 def is_held(thing: bpy.types.Object, armature: bpy.types.Object) -> bool:
-    """Whether it is a mesh that follows the rig by a constraint, as a prop in the hand often does."""
-    constraints = [constraint for constraint in thing.constraints if not constraint.mute]
-    followers = [
-        constraint for constraint in constraints if constraint.type in ("CHILD_OF", "COPY_TRANSFORMS")
-    ]
-    return thing.type == "MESH" and any(constraint.target == armature for constraint in followers)
+    return thing.type == "MESH" and holding_constraint(thing, armature) is not None
 
 
 def skipped_modifiers(thing: bpy.types.Object) -> list[bpy.types.Modifier]:

@@ -53,6 +53,18 @@ def opened_copy(
     bpy.data.actions.remove(appended.actions[0])
 
 
+def set_rate(scene: bpy.types.Scene, fps: float) -> None:
+    scene.render.fps = max(1, round(fps))
+    scene.render.fps_base = scene.render.fps / fps
+
+
+def open_empty_scene(fps: float) -> bpy.types.Scene:
+    forget_open_file()
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    set_rate(bpy.context.scene, fps)
+    return bpy.context.scene
+
+
 def forget_open_file() -> None:
     """The next task opens its file afresh."""
     _open.cache_clear()

@@ -1,6 +1,6 @@
 """What the hidden Blender does for each task."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,8 @@ from ..batch.exported_objects import export_notes, hand_posed_bones, objects_to_
 from ..engine.bundle import wire
 from ..rigs.describe import describe_rig
 from ..rigs.playback_check import playback_notes
-from .opening import READS_ANY_FBX, forget_open_file, open_rig, opened_copy
+from .game_file import write_game_file
+from .opening import READS_ANY_FBX, forget_open_file, open_rig, opened_copy, set_rate
 
 _FIRST_FRAME = 1
 
@@ -49,7 +50,7 @@ def _save(request: wire.hidden_blender.SaveRequest) -> wire.hidden_blender.SaveR
 
 def _sample_copy(copy: wire.hidden_blender.ActionCopy) -> wire.rig.SampledPose:
     with opened_copy(copy) as (objects, action):
-        return _sampled(objects[0], action)
+        return _sampled(objects[0], action, copy.get("hand_posed", []))
 
 
 def _export_copy(request: wire.hidden_blender.ExportCopyRequest) -> wire.hidden_blender.Nothing:
@@ -62,22 +63,22 @@ def _export_copy(request: wire.hidden_blender.ExportCopyRequest) -> wire.hidden_
 def _keyed(clip: wire.hidden_blender.Clip, name: str) -> Iterator[tuple[bpy.types.Object, bpy.types.Action]]:
     """The file's armature and, for the length of the block, an action that holds the clip."""
     armature = open_rig(clip["rig"])
-    render = bpy.context.scene.render
-    render.fps = max(1, round(clip["fps"]))
-    render.fps_base = render.fps / clip["fps"]
+    set_rate(bpy.context.scene, clip["fps"])
     action = at_once(building(armature, name, clip["curves"], _FIRST_FRAME))
     yield armature, action
     bpy.data.actions.remove(action)
 
 
-def _sampled(armature: bpy.types.Object, action: bpy.types.Action) -> wire.rig.SampledPose:
+def _sampled(
+    armature: bpy.types.Object, action: bpy.types.Action, hand_posed: Collection[str] = ()
+) -> wire.rig.SampledPose:
     """The action's poses. The skins are left undeformed, since that would be most of the work."""
     modifiers = [
         modifier for thing in bpy.data.objects for modifier in thing.modifiers if modifier.show_viewport
     ]
     for modifier in modifiers:
         modifier.show_viewport = False
-    pose = sample_action(armature, action)
+    pose = sample_action(armature, action, hand_posed)
     for modifier in modifiers:
         modifier.show_viewport = True
     return pose
@@ -115,5 +116,6 @@ HANDLERS: dict[str, tuple[wire.job.Job[Any, Any], Callable[[Any], Any]]] = {
         (wire.hidden_blender.SAVE, _save),
         (wire.hidden_blender.SAMPLE_COPY, _sample_copy),
         (wire.hidden_blender.EXPORT_COPY, _export_copy),
+        (wire.game_export.WRITE_IN_BLENDER, write_game_file),
     )
 }

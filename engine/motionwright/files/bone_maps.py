@@ -23,6 +23,10 @@ _VRM_JOINTS = {"hips": "pelvis", "neck": "neck", "head": "head"} | {
     f"{side}{part}": f"{side}_{joint}" for side in ("left", "right") for part, joint in _VRM_LIMBS.items()
 }
 _VRM_SPINE = ("spine", "chest", "upperChest")
+VRM_NAMES = {joint: part for part, joint in _VRM_JOINTS.items()} | dict(
+    zip(SPINE_JOINTS_BY_COUNT[len(_VRM_SPINE)], _VRM_SPINE, strict=True)
+)
+"""What VRM calls each of the body's joints."""
 
 
 class _Preset(pydantic.BaseModel):

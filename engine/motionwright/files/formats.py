@@ -14,6 +14,7 @@ from .bvh_export import write_bvh
 from .bvh_takes import BvhTake, read_bvh
 from .npz import write_npz
 from .scenes import SCENE_SUFFIXES, read_scene
+from .vrma import write_vrma
 
 
 class Editable(Protocol):
@@ -38,6 +39,7 @@ FORMATS = {
     **dict.fromkeys(ARRAY_SUFFIXES, Format(read_arrays)),
     ".npz": Format(read_arrays, write_npz, open_smpl),
     **dict.fromkeys(SCENE_SUFFIXES, Format(read_scene)),
+    ".vrma": Format(read_scene, write_vrma),
 }
 
 READABLE = tuple(FORMATS)

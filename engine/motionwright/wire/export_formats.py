@@ -75,4 +75,3 @@ EXPORT_FORMATS = (
 """New rows go last: a .blend stores the chosen format by its place in the table."""
 
 BY_SUFFIX = {export_format.suffix: export_format for export_format in EXPORT_FORMATS}
-BY_IDENTIFIER = {export_format.identifier: export_format for export_format in EXPORT_FORMATS}

@@ -4,7 +4,7 @@ The engine writes `{"task": name, "request": ...}` into a file and sends a line 
 Blender replaces the file's content with `{"reply": ...}` or `{"error": text}`, and prints an agreed word.
 """
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from .job import Job
 from .rig import Curves, RigDescription, SampledPose
@@ -76,6 +76,8 @@ class ActionCopy(TypedDict):
     """The values of some of the scene's settings, by the group that holds them."""
     action_path: str
     action: str
+    hand_posed: NotRequired[list[str]]
+    """The bones that keep their pose while it plays. All others start from rest."""
 
 
 SAMPLE_COPY = Job("sample copy", ActionCopy, SampledPose)

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import struct
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -12,15 +11,9 @@ import numpy as np
 from jaxtyping import Float
 
 from ...errors import InputError
+from ...wire import glb
 
 Json = dict[str, Any]
-
-_MAGIC = b"glTF"
-_FILE_HEADER = struct.Struct("<4sII")
-"""The magic, the version and the length of a binary file."""
-
-_CHUNK_HEADER = struct.Struct("<I4s")
-"""A chunk's length and kind."""
 
 _COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -41,8 +34,8 @@ class Gltf:
     @classmethod
     def read(cls, path: Path) -> Self:
         data = memoryview(path.read_bytes())
-        is_binary = data[: len(_MAGIC)] == _MAGIC
-        text, binary_chunk = _chunks(data) if is_binary else (data, memoryview(b""))
+        is_binary = data[: len(glb.MAGIC)] == glb.MAGIC
+        text, binary_chunk = glb.chunks(data) if is_binary else (data, memoryview(b""))
         content = json.loads(bytes(text).rstrip(b"\0"))
         version = str(content["asset"]["version"])
         if not version.startswith("2"):
@@ -96,25 +89,3 @@ class Gltf:
                 f"{self.path.name} keeps its data in {unquote(uri)[:200]}, which is not beside it."
             )
         return path.read_bytes()
-
-
-def _chunks(data: memoryview) -> tuple[memoryview, memoryview]:
-    """The JSON and the binary chunk of a .glb. The second may be empty."""
-    chunks: list[memoryview] = []
-    position = _FILE_HEADER.size
-    while len(chunks) < 2 and position + _CHUNK_HEADER.size <= len(data):
-        length, _kind = _CHUNK_HEADER.unpack_from(data, position)
-        position += _CHUNK_HEADER.size
-        chunks.append(data[position : position + length])
-        position += length
-    return chunks[0], chunks[1] if len(chunks) > 1 else memoryview(b"")
-
-
-def glb_bytes(json_text: bytes, binary_chunk: bytes) -> bytes:
-    """A whole .glb. Each chunk is padded to a multiple of four bytes."""
-    body = b""
-    for kind, content, padding in ((b"JSON", json_text, b" "), (b"BIN\0", binary_chunk, b"\0")):
-        if content:
-            content += padding * (-len(content) % 4)
-            body += _CHUNK_HEADER.pack(len(content), kind) + content
-    return _FILE_HEADER.pack(_MAGIC, 2, _FILE_HEADER.size + len(body)) + body

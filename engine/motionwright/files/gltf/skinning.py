@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from ...wire.glb import glb_bytes
 from ..node_trees import NodeTree
-from .document import Gltf, Json, glb_bytes
+from .document import Gltf, Json
 
 
 def with_a_skin(gltf: Gltf, tree: NodeTree) -> bytes:
