@@ -59,11 +59,19 @@ CHECKS = (
 """Longest first, so that the cores finish together."""
 
 
+def _install_readers() -> None:
+    """three.js and the glTF validator, which read exported files back. Without npm those tests are skipped."""
+    if npm := shutil.which("npm"):
+        options = ["--silent", "--no-audit", "--no-fund", "--no-package-lock", "--ignore-scripts"]
+        subprocess.run([npm, "install", *options], cwd=ROOT / "tests/readers", check=True)
+
+
 def test() -> int:
     """The exit code of all the checks."""
     checks = [check for check in CHECKS if shutil.which("micromamba") or not check.venv.from_conda_forge]
     venvs = dict.fromkeys([MAIN, *(check.venv for check in checks)])
     pip_wheel()
+    _install_readers()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(Venv.prepare, venvs))
         passed = dict(zip(checks, pool.map(Check.passes, checks), strict=True))

@@ -55,7 +55,7 @@ def export(
         stack.enter_context(auditioning(armature, action, hand_posed))
         stack.enter_context(_spanning(frames, path.stem))
         if export_format.writes_current_pose:
-            stack.enter_context(_resting_before(armature, frames))
+            stack.enter_context(resting_before(armature, frames[0]))
 
         contents = wire.export_formats.ExportContents(
             collection=collection.name,
@@ -152,12 +152,12 @@ def _spanning(frames: range, take_name: str) -> Iterator[None]:
 
 
 @contextmanager
-def _resting_before(armature: bpy.types.Object, frames: range) -> Iterator[None]:
+def resting_before(armature: bpy.types.Object, first_frame: int) -> Iterator[None]:
     """The current frame is the one before the action, and on that frame alone the armature is in Rest Position.
 
     Game engines take a file's unanimated pose for the rest pose.
     """
-    resting_frame = frames[0] - 1
+    resting_frame = first_frame - 1
 
     def switch(scene: bpy.types.Scene, *_: object) -> None:
         position = "REST" if scene.frame_current == resting_frame else "POSE"

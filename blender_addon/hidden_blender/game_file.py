@@ -12,13 +12,12 @@ from mathutils import Matrix
 from ..actions.slots import bind
 from ..actions.stepwise import at_once
 from ..actions.write import building
-from ..batch.export import run_exporter
+from ..batch.export import resting_before, run_exporter
 from ..engine.bundle import wire
 from .opening import open_empty_scene
 
 _Z_UP_FROM_Y_UP = Matrix.Rotation(np.pi / 2, 4, "X")
-_BEFORE_ALL_CLIPS = -1
-"""The frame on which no strip plays, so that the skeleton is written in its rest pose."""
+_FIRST_FRAME = 0
 
 _FBX_OPTIONS = {
     "add_leaf_bones": False,
@@ -102,12 +101,11 @@ def _channels_in(layout: _Layout, curves: wire.rig.Curves, root: str) -> Iterato
 
 def _add_clip(armature: bpy.types.Object, name: str, curves: wire.rig.Curves) -> None:
     """Both exporters make a clip of each strip."""
-    action = at_once(building(armature, name, curves, 0))
+    action = at_once(building(armature, name, curves, _FIRST_FRAME))
     track = armature.animation_data.nla_tracks.new()
-    strip = track.strips.new(name, 0, action)
+    strip = track.strips.new(name, _FIRST_FRAME, action)
     bind(strip, armature)
     strip.name = track.name = name
-    strip.extrapolation = "NOTHING"
 
 
 def write_game_file(file: wire.game_export.GameFile) -> wire.hidden_blender.Nothing:
@@ -119,7 +117,6 @@ def write_game_file(file: wire.game_export.GameFile) -> wire.hidden_blender.Noth
 
     scene = open_empty_scene(file["fps"])
     scene.unit_settings.scale_length = 1 / layout.units_a_metre
-    scene.frame_current = _BEFORE_ALL_CLIPS
     armature = _add_armature(engine.armature_name or file["name"], file["skeleton"], layout)
     if file["skins"]:
         _add_skins(file["skins"], armature, layout)
@@ -136,7 +133,8 @@ def write_game_file(file: wire.game_export.GameFile) -> wire.hidden_blender.Noth
     if is_fbx:
         armature.pose.bones[root]["events"] = json.dumps(events)
         axes = {"axis_forward": "Y", "axis_up": "Z"} if engine.fbx_is_z_up else {}
-        run_exporter(export_format, path, _FBX_OPTIONS | axes)
+        with resting_before(armature, _FIRST_FRAME):
+            run_exporter(export_format, path, _FBX_OPTIONS | axes)
     else:
         run_exporter(export_format, path, _GLTF_OPTIONS)
         wire.glb.add_events(path, events)

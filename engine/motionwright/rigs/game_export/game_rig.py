@@ -150,7 +150,9 @@ class GameRig:
             return _upright_part(own)
 
         on_the_floor = ground_track(self._character.read(samples), is_loop)
-        track = compose(linear_of(on_the_floor), on_the_floor[:, :3, 3] @ linear_of(self._T_export_engine).T)
+        # The root starts as the rig's own stands, so that the clip is not turned from what the user sees.
+        turns = linear_of(on_the_floor) @ linear_of(on_the_floor[0]).T @ linear_of(_upright_part(own[0]))
+        track = compose(turns, origin_of(on_the_floor) @ linear_of(self._T_export_engine).T)
         track[:, :3, 3] += UP * (origin_of(own[0]) - origin_of(track[0]))
         return track
 
