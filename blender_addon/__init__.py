@@ -1,6 +1,6 @@
 """Motionwright for Blender: it describes rigs to the engine and keys what comes back."""
 
-from . import adjusting, batch, character, directing, hands, preferences, repair, rigs
+from . import adjusting, batch, character, directing, game, hands, preferences, repair, rigs
 from .directing import block_dragging, live
 from .engine import job_operator, jobs, panel
 from .engine.setup import operators as setup
@@ -19,6 +19,7 @@ _MODULES = (
     rigs,
     adjusting,
     batch,
+    game,
     repair,
 )
 """Each has a `PART`, and may rely on those before it."""

@@ -11,6 +11,7 @@ from ..actions.audition import sample_action
 from ..actions.contents import actions_for
 from ..actions.flatten import as_seen
 from ..actions.playing import playing_action
+from ..directing.crowds import as_extra
 from ..engine.bundle import wire
 from ..engine.client import Ticket
 from ..engine.jobs import Work, ask, client
@@ -134,7 +135,7 @@ class Prompts:
     def _takes(self, line: wire.batch.PromptLine, destination: Destination, span: Span) -> Takes:
         """One take, which is generated anew on each rig's own proportions."""
         take = wire.batch.RetargetedTake(name=line["prompt"], curves=[], notes=[], faults=[])
-        for rig in destination.rigs:
+        for number, rig in enumerate(destination.rigs):
             request = wire.generate.ShotRequest(
                 rig=rig,
                 prompt=line["prompt"],
@@ -147,7 +148,7 @@ class Prompts:
                 keying=destination.keying,
                 pins=[],
             )
-            reply = yield from ask(wire.generate.SHOT, request, span)
+            reply = yield from ask(wire.generate.SHOT, as_extra(request, number), span)
             (generated,) = reply["takes"]
             curves = generated["curves"]
             take["curves"].append(curves)

@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Any
 from . import torch_settings
 
 if TYPE_CHECKING:
+    from .body.events import events_of
     from .body.motion import Motion
     from .directing.acting.props.results import prop_track
     from .directing.blocks import Block
     from .directing.paths import Route
     from .engine import Engine
     from .errors import MotionwrightError
+    from .files.set_files import read_set, write_set
+    from .game.moves import Move
     from .hands.hand_shape import HandShape
     from .pins.look_at import LookAt
     from .pins.pin import KeyPose, Pin
@@ -31,10 +34,14 @@ __all__ = [
     "LookAt",
     "Motion",
     "MotionwrightError",
+    "Move",
     "Pin",
     "Prop",
     "Route",
+    "events_of",
     "prop_track",
+    "read_set",
+    "write_set",
 ]
 
 _MODULES = {
@@ -46,10 +53,14 @@ _MODULES = {
     "LookAt": ".pins.look_at",
     "Motion": ".body.motion",
     "MotionwrightError": ".errors",
+    "Move": ".game.moves",
     "Pin": ".pins.pin",
     "Prop": ".pins.prop",
     "Route": ".directing.paths",
     "prop_track": ".directing.acting.props.results",
+    "events_of": ".body.events",
+    "read_set": ".files.set_files",
+    "write_set": ".files.set_files",
 }
 
 

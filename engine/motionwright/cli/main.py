@@ -14,6 +14,7 @@ from .adjust import adjust
 from .batch import batch
 from .catalogue import actions, languages
 from .doctor import doctor
+from .game import game_set, locomotion
 from .generate import generate
 from .regenerate import regenerate
 from .repair import repair
@@ -40,6 +41,8 @@ for command in (
     doctor,
 ):
     app.command()(command)
+app.command()(locomotion)
+app.command("set")(game_set)
 
 
 def _print_version(is_wanted: bool) -> None:
