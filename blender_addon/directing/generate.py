@@ -6,6 +6,7 @@ from ..buttons import character_of
 from ..engine.bundle import wire
 from ..engine.job_operator import JobOperator
 from ..engine.jobs import Steps
+from ..sets.settings import OPERATOR_PROPERTIES, SetChoice
 from ..stored_settings import borrowed, chosen
 from . import live
 from .crowds import make_crowd, selected_characters
@@ -22,7 +23,7 @@ class ShotOperator(JobOperator):
     def shoot(self, context: bpy.types.Context, blocks: list[wire.generate.Block] | None = None) -> Steps:
         """Makes and plays a shot, from the blocks or else from the prompt."""
         armature = character_of(context)
-        settings = chosen(context.scene.motionwright_shot, self)
+        settings = chosen(context.scene.motionwright_shot, self) | {"set": SetChoice.of(self)}
         shot = yield from plan_shot(armature, settings, blocks)
         made = yield from make_shot(armature, shot)
         live.remember(armature, shot, made.actions)
@@ -42,13 +43,13 @@ class Generate(ShotOperator):
 
     bl_idname = "motionwright.generate"
     bl_label = "Generate"
-    __annotations__ = borrowed(ShotSettings, *_CLIP_SETTINGS, *_SAMPLING_SETTINGS)
+    __annotations__ = borrowed(ShotSettings, *_CLIP_SETTINGS, *_SAMPLING_SETTINGS) | OPERATOR_PROPERTIES
 
     def steps(self, context: bpy.types.Context) -> Steps:
         armatures = selected_characters(context)
         if len(armatures) == 1:
             return (yield from self.shoot(context))
-        settings = chosen(context.scene.motionwright_shot, self)
+        settings = chosen(context.scene.motionwright_shot, self) | {"set": SetChoice.of(self)}
         if pair := (yield from partners_for(context, settings["prompt"])):
             return self.outcome_of((yield from make_partner_shot(pair, settings)))
         self.warn((yield from make_crowd(armatures, settings)))

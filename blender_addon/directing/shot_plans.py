@@ -16,6 +16,7 @@ from ..errors import UserError
 from ..rigs.animation import read_animation
 from ..rigs.describe import describe_rig
 from ..rigs.settings import clip_start, curve_options
+from ..sets.settings import AS_IN_THE_SIDEBAR, SetChoice
 from ..stored_settings import Settings
 from .action_names import action_name
 from .hand_shapes import shot_shapes
@@ -39,6 +40,7 @@ class Shot:
     """The world that the engine works in, if it is not Blender's."""
     continued: PlayingAction | None = None
     """Without this, a shot holds no Blender data, and can be made again after an undo."""
+    set_choice: SetChoice = AS_IN_THE_SIDEBAR
 
     @property
     def is_in_place(self) -> bool:
@@ -69,7 +71,14 @@ def plan_shot(
         if from_the_pose:
             request["pins"].append(_starting_pose(armature))
     still = StillWorld.of(armature, request["rig"])
-    return Shot(name, request, first_new_frame(scene), scene_timing(scene), still)
+    return Shot(
+        name,
+        request,
+        first_new_frame(scene),
+        scene_timing(scene),
+        still,
+        set_choice=settings.get("set", AS_IN_THE_SIDEBAR),
+    )
 
 
 def _request(
@@ -110,4 +119,12 @@ def _plan_continuation(
     request = _request(animation.rig, settings, blocks)
     request["after"] = animation.pose
     name = action_name(f"{playing.action.name}, {name}")
-    return Shot(name, request, lead_in.stop, playing.timing, animation.still, playing)
+    return Shot(
+        name,
+        request,
+        lead_in.stop,
+        playing.timing,
+        animation.still,
+        playing,
+        settings.get("set", AS_IN_THE_SIDEBAR),
+    )

@@ -16,6 +16,7 @@ from ..engine.jobs import Work, ask
 from ..errors import UserError
 from ..props.keys import key_props
 from ..rigs.playback_check import playback_notes
+from ..sets.messages import surroundings
 from .aiming import Attempt, best_attempt
 from .hand_shapes import shapes_of_new_shot
 from .misses import misses_of
@@ -102,6 +103,8 @@ def _attempt(armature: bpy.types.Object, shot: Shot, pins: list[wire.generate.Pi
     request = shot.request.copy()
     request["pins"] = pins
     request["hands"] = shapes_of_new_shot(armature, shot.frames(None), request)
+    if not shot.is_in_place:
+        request["surroundings"] = yield from surroundings(armature, shot.set_choice, shot.still)
     reply = yield from ask(wire.generate.SHOT, request, _ENGINE_SHARE)
     actions = []
     with ExitStack() as unfinished_actions:

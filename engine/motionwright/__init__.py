@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from .pins.look_at import LookAt
     from .pins.pin import KeyPose, Pin
     from .pins.prop import Handle, Prop
+    from .sets.seat import Seat
+    from .sets.set import Set
 
 torch_settings.apply()
 
@@ -38,6 +40,8 @@ __all__ = [
     "Pin",
     "Prop",
     "Route",
+    "Seat",
+    "Set",
     "events_of",
     "prop_track",
     "read_set",
@@ -57,6 +61,8 @@ _MODULES = {
     "Pin": ".pins.pin",
     "Prop": ".pins.prop",
     "Route": ".directing.paths",
+    "Seat": ".sets.seat",
+    "Set": ".sets.set",
     "prop_track": ".directing.acting.props.results",
     "events_of": ".body.events",
     "read_set": ".files.set_files",

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from .repair.masks import Selection
     from .repair.prior import PosePrior
     from .sampling.model import TextModel
+    from .sets.geometry import Meshes
+    from .sets.set import Set
 
 IN_PLACE_PINS = "The pins were met before the travel was taken out, so the body is not at them now."
 
@@ -73,6 +75,7 @@ class Engine:
         *,
         fps: float = DEFAULT_FPS,
         pins: Sequence[Direction] | None = None,
+        set: Set | Meshes | None = None,
         loop: bool = False,
         in_place: bool = False,
         after: Motion | None = None,
@@ -88,6 +91,7 @@ class Engine:
     ) -> Motion:
         """One clip, with any unmet pins in its `misses`.
 
+        `set` is what stands around the character: a `Set`, or meshes as pairs of vertices and faces.
         `after` is a motion to continue from. `body` is a rig's `Character`, or offsets. `plant` holds the feet.
         `model` is `direct`, `manifold` or a checkpoint's path, and the four settings after it are its own if None.
         `sampler` is how pins steer: `told`, or MotionSpaceFlow's `training-free`.
@@ -99,6 +103,7 @@ class Engine:
             seed,
             fps=fps,
             pins=pins,
+            set=set,
             loop=loop,
             in_place=in_place,
             after=after,
@@ -123,6 +128,7 @@ class Engine:
         *,
         fps: float = DEFAULT_FPS,
         pins: Sequence[Direction] | None = None,
+        set: Set | Meshes | None = None,
         loop: bool = False,
         in_place: bool = False,
         after: Motion | None = None,
@@ -137,6 +143,7 @@ class Engine:
         progress: Progress = silent,
     ) -> list[Motion]:
         """The clips that `generate` gives for `count` seeds from `seed` on, made in one batch."""
+        from .directing.directions import with_set
         from .directing.shot import Shot, make_shot
         from .finishing.fitting import as_body
         from .rigs import root_motion
@@ -144,7 +151,7 @@ class Engine:
         seeds = seed_range(seed, count)
         if body is None and after is not None:
             body = after.offsets
-        shot = Shot(prompt, seconds, fps, list(pins or ()), as_body(body), loop, after, plant)
+        shot = Shot(prompt, seconds, fps, with_set(pins, set), as_body(body), loop, after, plant)
 
         def job(window_sampler: WindowSampler) -> list[Motion]:
             return make_shot(shot, window_sampler, seeds, progress)
@@ -153,7 +160,7 @@ class Engine:
         motions = self._models.run(job, options, shot.body.offsets)
         if not in_place:
             return motions
-        notes = [IN_PLACE_PINS] if shot.pins else []
+        notes = [IN_PLACE_PINS] if pins else []
         return [root_motion.in_place(motion).with_notes(*notes) for motion in motions]
 
     def partners(
@@ -265,6 +272,7 @@ class Engine:
         joints: Sequence[str] | None = None,
         keep: np.ndarray | None = None,
         pins: Sequence[Direction] | None = None,
+        set: Set | Meshes | None = None,
         seed: int = 0,
         body: Body | None = None,
         model: str | Path = "direct",
@@ -280,6 +288,7 @@ class Engine:
         `keep` is a mask of shape (frames, joints) of local rotations that stay all the same, such as hand edits.
         `body` is the rig's `Character` that the motion was read from, if there is one.
         """
+        from .directing.directions import with_set
         from .directing.editing import checked_mask, regenerate
         from .finishing.fitting import as_body
 
@@ -292,7 +301,7 @@ class Engine:
         hidden = np.zeros(motion.rotations.shape[:2], bool)
         hidden[start : end + 1] = motion.skeleton.mask(joints)
         hidden &= ~checked_mask(keep, motion)
-        directions = list(pins or ())
+        directions = with_set(pins, set)
 
         def job(window_sampler: WindowSampler) -> list[Motion]:
             return [regenerate(motion, hidden, prompt, directions, window_sampler, int(seed), body, progress)]

@@ -12,10 +12,13 @@ from ..hands.hand_shape import HandShape
 from ..pins.cue import Cue
 from ..pins.goals import Goals
 from ..pins.pin import KeyPose, Pin, check_within
+from ..sets.geometry import Meshes
+from ..sets.seat import Seat
+from ..sets.set import Set, as_set
 from ..solve.scene import Scene
 from .paths import Route, ground_of
 
-Direction = Pin | KeyPose | Route | Cue | HandShape
+Direction = Pin | KeyPose | Route | Cue | HandShape | Set | Seat
 
 _SAME_BODY_METRES = 0.01
 """A pose whose legs are this near to the character's was read from the character itself."""
@@ -26,6 +29,11 @@ def check_directions(directions: Sequence[Direction]) -> None:
         if not isinstance(direction, Direction):
             kind = type(direction).__name__
             raise InputError(f"Every pin must be a Pin, a KeyPose, a Route or the like, not a {kind}.")
+
+
+def with_set(pins: Sequence[Direction] | None, meshes: Set | Meshes | None) -> list[Direction]:
+    """The pins, and after them the set if there is one."""
+    return [*(pins or ()), *([] if meshes is None else [as_set(meshes)])]
 
 
 def _on_body(key: KeyPose, offsets: Offsets) -> KeyPose:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,8 +18,9 @@ from ..finishing.fitting import Body, fit_to_body
 from ..hands.hand_shape import HandShape
 from ..pins.goals import Goals
 from ..pins.pin import KeyPose, Pin
-from ..progress import Progress, part
+from ..progress import Progress, part, silent
 from ..sampling.model import TextModel
+from ..solve.scene import Scene
 from .acting.acting import acted
 from .acting.planning import staged
 from .acting.script import Script
@@ -39,7 +41,9 @@ from .plans import notes_of
 from .root_plan import plan_root
 from .speed_limit import within_top_speed
 from .stitching import sample_takes
-from .terrain import ground_under, on_level_ground, raise_onto_ground
+from .terrain import ground_under
+from .ways.surroundings import Surroundings, starting_point
+from .ways.way import Traveller, find_way
 from .window_sampler import WindowSampler
 from .windows import LEAD_IN_SECONDS, cut_into_windows, with_margins
 
@@ -129,11 +133,11 @@ class _Director:
         self._script = script
         self._blocks = list(script.blocks)
         self._frames = len(script.frames)
-        self._asked, self._scene = goals_and_scene(
+        self._asked, ground = goals_and_scene(
             script.directions, self._frames, shot.fps, sampler.body, shot.loop
         )
-        if shot.after and self._scene.is_level:
-            self._scene = ground_under(fit_to_body(_last_seconds(shot.after, _GROUND_SECONDS), sampler.body))
+        if shot.after and ground.is_level:
+            ground = ground_under(fit_to_body(_last_seconds(shot.after, _GROUND_SECONDS), sampler.body))
 
         # A lead-in is pinned ahead of the shot, and cut off again after the finish.
         goals = self._asked
@@ -141,13 +145,15 @@ class _Director:
         if lead_in := _lead_in(shot):
             self._lead = len(lead_in)
             goals = Goals.joined([Goals.of([KeyPose(0, lead_in)]), goals.delayed(self._lead)])
-        self._goals = within_top_speed(goals, shot.fps, np.zeros(2))
-        self._stride = pinned_stride(self._goals, self._frames, shot.fps) if shot.loop else None
+        goals = within_top_speed(goals, shot.fps, np.zeros(2))
+        self._stride = pinned_stride(goals, self._frames, shot.fps) if shot.loop else None
+        traveller = Traveller(shot.body, starting_point(script.directions, lead_in), shot.fps, self._model)
+        self._way = find_way(script, goals, ground, traveller, self._lead, shot.loop)
 
     def _model_goals(self, model_frames: int) -> Goals:
         """The goals on level ground at the model's rate. With no prompt, the body starts and ends upright."""
         ratio = model_frames / self._frames if self._shot.loop else self._model.fps / self._shot.fps
-        goals = on_level_ground(self._goals, self._scene).retimed(ratio, model_frames)
+        goals = self._way.level_goals.retimed(ratio, model_frames)
         for block, frame in ((self._blocks[0], 0), (self._blocks[-1], model_frames - 1)):
             if not block.prompt:
                 goals = _upright_at(frame, goals, self._sampler.body, self._model)
@@ -160,7 +166,7 @@ class _Director:
         model_lead = math.ceil(self._lead * model.fps / self._shot.fps)
         goals = self._model_goals(model_lead + model_frames)
         heading = _first_heading(self._shot, self._blocks[0].prompt, model)
-        prompted = as_prompted(self._blocks, model)
+        prompted = as_prompted(self._way.blocks, model)
         if self._shot.loop:
             loops = sample_loops(
                 prompted, model_frames, goals, heading, self._stride, self._sampler, self._seeds, progress
@@ -183,27 +189,39 @@ class _Director:
         motion = fit_to_body(motion, shot.body.offsets)
         return motion if self._stride is None else with_stride(motion, self._stride)
 
-    def _solved(self, motion: Motion, seed: int) -> Motion:
-        """The motion on its goals and on the ground, or on the rungs if it is a loop that climbs."""
+    def _solved(self, motion: Motion, seed: int) -> tuple[Motion, Scene]:
+        """The motion on its goals and on the ground, or on the rungs if it is a loop that climbs; and its scene."""
         shot = self._shot
         policy = finishing_policy(self._model)
         if is_climbing(motion):
             motion, holds = with_holds(motion, self._blocks[0].prompt)
-            return finish(motion, policy, shot.body, holds, plant=False)
+            return finish(motion, policy, shot.body, holds, plant=False), self._way.scene
         motion = with_breath(motion, [block.prompt for block in self._blocks], seed)
-        motion = raise_onto_ground(motion, self._scene)
+        motion, scene = self._way.on_ground(motion)
         script = self._script.after_lead_in(self._lead)
-        motion, goals, conditions = acted(motion, self._goals, script, shot.body)
-        return finish(motion, policy, shot.body, goals, self._scene, plant=shot.plant, conditions=conditions)
+        motion, goals, conditions = acted(motion, self._way.goals, script, shot.body)
+        return finish(motion, policy, shot.body, goals, scene, plant=shot.plant, conditions=conditions), scene
 
     def finish(self, take: Motion, seed: int) -> Motion:
+        """The finished motion. A take that runs into the set is first sampled again, on a way that avoids it."""
+        motion = self._on_the_character(take)
+        way = self._way.corrected(motion)
+        if way is None:
+            return self._finished(motion, seed)
+        again = copy(self)
+        again._way = way
+        again._seeds = [seed]
+        (take,) = again.sample(silent)
+        return again._finished(again._on_the_character(take), seed)
+
+    def _finished(self, motion: Motion, seed: int) -> Motion:
         shot = self._shot
-        motion = self._solved(self._on_the_character(take), seed)
+        motion, scene = self._solved(motion, seed)
         if self._lead:
             motion = motion[self._lead :]
         directions = self._script.directions
-        motion = shot_with_fingers(motion, self._blocks, directions, self._scene, seed, shot.after, shot.body)
-        return replace(motion, misses=self._asked.misses(motion))
+        motion = shot_with_fingers(motion, self._blocks, directions, scene, seed, shot.after, shot.body)
+        return replace(motion, misses=self._way.still_asked(self._asked, self._lead).misses(motion))
 
 
 def _make_takes(
@@ -221,12 +239,14 @@ def _make_takes(
 
 def make_shot(shot: Shot, sampler: WindowSampler, seeds: Sequence[int], progress: Progress) -> list[Motion]:
     """One motion for each seed."""
-    plan = read_blocks(shot.prompt, shot.seconds, sampler.model)
+    surroundings = Surroundings(body_directions(shot.pins), shot.body, shot.after, shot.fps, sampler.model)
+    plan = surroundings.blocks(read_blocks(shot.prompt, shot.seconds, sampler.model))
     is_open_length = shot.seconds is None and not all(block.seconds for block in as_blocks(shot.prompt))
     setting = Setting(shot.fps, shot.loop, shot.after, sampler.model)
-    blocks, directions = settle_lengths(plan, is_open_length, body_directions(shot.pins), setting)
+    blocks, directions = settle_lengths(plan, is_open_length, surroundings.directions(), setting)
     directions += [pin for pin in shot.pins if isinstance(pin, HandShape)]
     script = Script(blocks, directions, range(_frame_count(blocks, shot.fps, len(seeds))))
+    script = surroundings.furnished(script)
     motions = staged(partial(_make_takes, shot, sampler), script, sampler, seeds, progress, shot.body)
     if not (shot.pins or shot.loop):
         motions = [tidied(motion, plan, is_continued=shot.after is not None) for motion in motions]

@@ -24,6 +24,7 @@ from . import (
     repair,
     rig,
     schema,
+    sets,
     source_files,
 )
 
@@ -48,5 +49,6 @@ __all__ = [
     "repair",
     "rig",
     "schema",
+    "sets",
     "source_files",
 ]

@@ -9,6 +9,7 @@ from .hand_edits import HandEdits
 from .hands import HandShape
 from .job import Job
 from .rig import Curves, Keying, RigDescription, SampledPose
+from .sets import SeatPin, SetPin
 
 CONTEXT_SECONDS = 0.6
 """How much of the motion on each side of a range the model is shown when it makes that range again."""
@@ -108,6 +109,7 @@ class ShotRequest(TypedDict):
     keying: Keying
     pins: list[Pin]
     hands: NotRequired[list[HandShape]]
+    surroundings: NotRequired[list[SetPin | SeatPin]]
     edits: NotRequired[HandEdits]
     phase: NotRequired[float]
     """The share of its cycle by which a loop with no pins starts later, to be out of step with others."""
@@ -169,6 +171,7 @@ class AgainRequest(TypedDict):
     sampling: Sampling
     pins: list[Pin]
     hands: NotRequired[list[HandShape]]
+    surroundings: NotRequired[list[SetPin | SeatPin]]
     edits: NotRequired[HandEdits]
 
 

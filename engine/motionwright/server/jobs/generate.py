@@ -18,6 +18,7 @@ from ..hand_shapes import hand_shapes
 from ..loops import as_loop, with_closing_frame
 from ..takes import miss_messages, pin_check
 from . import served
+from .sets import surroundings
 
 
 def shot(engine: Engine, request: wire.ShotRequest, progress: Progress) -> wire.ShotReply:
@@ -36,7 +37,9 @@ def shot(engine: Engine, request: wire.ShotRequest, progress: Progress) -> wire.
         request["seconds"],
         sampling["seed"],
         fps=request["fps"],
-        pins=pins + hand_shapes(character, request.get("hands", [])),
+        pins=pins
+        + hand_shapes(character, request.get("hands", []))
+        + surroundings(character, request.get("surroundings", [])),
         loop=request["loop"],
         after=before,
         body=character,
@@ -88,6 +91,7 @@ def again(engine: Engine, request: wire.AgainRequest, progress: Progress) -> wir
         keep=kept.mask_of(source),
         pins=directions(character, request["pins"], before)
         + kept.pins
+        + surroundings(character, request.get("surroundings", []))
         + hand_shapes(character, request.get("hands", [])),
         seed=sampling["seed"],
         body=character,
