@@ -24,7 +24,7 @@ class PartnersPanel(ClosedPanel, bpy.types.Panel):
         paragraph(
             self.layout,
             context,
-            f"{lead.name} leads, and {follower.name} follows. Pick a prompt, then Generate.",
+            f"{lead.name} leads, and {follower.name} follows.",
         )
         prompts = self.layout.grid_flow(row_major=True, columns=2, align=True)
         for example in wire.partners.EXAMPLES:

@@ -118,7 +118,7 @@ class Beat:
         edges = (self.frames.start, during.start, during.stop, self.frames.stop)
         timed: list[TimedBlock] = []
         for prompt, (start, stop) in zip(phases, pairwise(edges), strict=True):
-            block = Block.literal(prompt.format(hand=SIDES[self.side]))
+            block = Block.literal(prompt.replace("{hand}", SIDES[self.side]))
             goes_on = timed and timed[-1][0] == block
             timed.append((block, range(timed.pop()[1].start if goes_on else start, stop)))
         return timed
@@ -150,6 +150,10 @@ class Contact(ABC):
     def frames_of_looking(self, beat: Beat, role: int) -> list[range]:
         """The frames on which the role looks at the other's face."""
         return [beat.frames]
+
+    def notes(self, beat: Beat) -> list[str]:
+        """What these two cannot do as others would."""
+        return []
 
     def reacted(self, beat: Beat, motions: list[Motion]) -> list[Motion]:
         """The clip's two motions, with whatever one does only because of how the other came out."""

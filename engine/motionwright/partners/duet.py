@@ -21,7 +21,7 @@ from ..wire.partners import EXAMPLES
 from .beat import STAGING
 from .layout import Layout, lay_out
 from .partner import Pair
-from .reading import read_actions
+from .reading import read_prompt
 from .scripts import script_of
 
 Generate = Callable[..., Motion]
@@ -89,11 +89,11 @@ def make_duet(
     check_fps(fps)
     if len(pins) != len(pair):
         raise InputError("Give one list of pins for each of the two partners.")
-    actions = read_actions(prompt)
-    if not actions:
+    reading = read_prompt(prompt)
+    if not reading.actions:
         examples = ", ".join(EXAMPLES)
         raise InputError(f"{prompt[:_QUOTED_CHARACTERS]!r} is nothing that two do together. Try: {examples}.")
-    layout = lay_out(pair, actions, seconds, fps)
+    layout = lay_out(pair, reading.actions, seconds, fps)
 
     alone = []
     goals = []
@@ -111,4 +111,5 @@ def make_duet(
             )
         )
         goals.append(_kept_goals(alone[-1], own, staged))
-    return _joined(pair, layout, alone, goals)
+    notes = [*reading.notes, *(note for row, beat in layout.beats for note in row.contact.notes(beat))]
+    return [motion.with_notes(*notes) for motion in _joined(pair, layout, alone, goals)]

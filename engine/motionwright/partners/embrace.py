@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..body.arrays import cross
+from ..body.arrays import cross, unit
 from ..body.skeleton import FORWARD, HUMAN, SIDES, UP
 from ..body.volumes import TRUNK
 from ..directing.directions import Direction
@@ -19,6 +19,8 @@ _HEAD = HUMAN.index("head")
 
 _HIP_ROOM_METRES = 0.05
 """Each keeps its hips back by this much and leans in, which leaves room for the feet."""
+_SWAY_METRES = {"head": 0.05, "left_thigh": 0.08}
+"""How much further forward than at rest a leaning head and a bent knee are."""
 _CHEEK_SHARE = 0.8
 """Of the two heads' half widths, how far aside the bodies stand. The necks bend for the rest."""
 _WIDEST_SHARE = 0.7
@@ -27,8 +29,12 @@ _HAND_RISES = (-0.45, 0.0)
 """Of the left hand and the right over their shoulders, in arm lengths. So one arm goes under, and one over."""
 _ROUND_THE_BACK = np.radians(np.arange(150, 10, -10))
 """The places that a hand tries, from the other's front. The first that it reaches is taken."""
-_REACH_SHARE = 0.93
+_EASY_RISE_SHARE = 0.62
+"""Of the arm's length, how far above or below its shoulder a hand still gets round a trunk."""
+_REACH_SHARE = 0.98
 """Of the arm's length. The elbow must stay bent to go round."""
+_OUTSTRETCHED_SHARE = 0.9
+"""Of its length, how far an arm that cannot reach is held out."""
 _DETOUR_SHARE = 0.45
 """What going round adds to the straight way, for each radian behind the other's side, in half widths of the trunk."""
 _OPEN_SECONDS = 0.55
@@ -42,27 +48,37 @@ _LOOKING_SECONDS = 0.8
 
 
 class _Hold(NamedTuple):
-    """A place on the other's trunk, in that one's stance."""
+    """A place on the other's body, in that one's stance."""
 
     part: str
     place: Point
     outward: Point
+    is_reached: bool
 
 
-def _trunk_at(partner: Partner, level: float) -> tuple[str, float]:
-    """The part of the trunk that is nearest to a level in the scene, and the nearest height that is well on it."""
-    height = partner.height_of(level)
-    part = min(TRUNK, key=lambda name: abs(partner.centre_of(name)[1] - height))
+def _height_on(partner: Partner, part: str, level: float) -> float:
+    """The height that is well on a part and nearest to a level in the scene."""
     middle = partner.centre_of(part)[1]
     half_range = partner.volumes.hulls[part].half_size[1] / 2
-    return part, float(np.clip(height, middle - half_range, middle + half_range))
+    return float(np.clip(partner.height_of(level), middle - half_range, middle + half_range))
+
+
+def _part_to_hold(own: Partner, other: Partner, side: int) -> tuple[str, float]:
+    """A part of the trunk and a height on it. A much shorter partner is held by the head, and a taller by the leg."""
+    arm = own.arm_length(side)
+    shoulder = own.level_of(own.shoulder(side))
+    wanted = shoulder + _HAND_RISES[side] * arm
+    heights = {part: _height_on(other, part, wanted) for part in (*TRUNK, "head", f"{SIDES[1 - side]}_thigh")}
+    levels = {part: other.level_of(UP * height) for part, height in heights.items()}
+    in_range = [part for part in TRUNK if abs(levels[part] - shoulder) < _EASY_RISE_SHARE * arm]
+    part = min(in_range or levels, key=lambda name: abs(levels[name] - wanted))
+    return part, heights[part]
 
 
 def _hold(beat: Beat, role: int, side: int) -> _Hold:
     own = beat.partners[role]
     other = beat.partners[1 - role]
-    arm = own.arm_length(side)
-    part, height = _trunk_at(other, own.level_of(own.shoulder(side)) + _HAND_RISES[side] * arm)
+    part, height = _part_to_hold(own, other, side)
     hull = other.volumes.hulls[part]
 
     # A right hand goes round the other's left.
@@ -72,15 +88,19 @@ def _hold(beat: Beat, role: int, side: int) -> _Hold:
     places = other.joints[hull.joint] + on_hull
     straight = own.scale * np.linalg.norm(beat.seen_by(role, places) - own.shoulder(side), axis=1)
     detours = _DETOUR_SHARE * other.scale * hull.half_size[0] * (_ROUND_THE_BACK - np.pi / 2).clip(0)
-    excess = (straight + detours - _REACH_SHARE * arm).clip(0)
+    excess = (straight + detours + own.bulge(side) - _REACH_SHARE * own.arm_length(side)).clip(0)
     best = excess.argmin()
-    return _Hold(part, places[best], hull.outward(on_hull[best]))
+    return _Hold(part, places[best], hull.outward(on_hull[best]), is_reached=not excess[best])
 
 
 def _shares_levels(first: Partner, first_part: str, second: Partner, second_part: str) -> bool:
     apart = abs(first.level_of(first.centre_of(first_part)) - second.level_of(second.centre_of(second_part)))
     first_half = first.scale * first.volumes.hulls[first_part].half_size[1]
     return apart < first_half + second.scale * second.volumes.hulls[second_part].half_size[1]
+
+
+def _room_before(partner: Partner, part: str) -> float:
+    return partner.front_of(part) + partner.scale * _SWAY_METRES.get(part, 0.0)
 
 
 @dataclass(frozen=True)
@@ -95,11 +115,14 @@ class Embrace(Contact):
         heads_pass = needed <= 2 * _WIDEST_SHARE * half_widths["chest"].min()
         aside = needed if heads_pass else _WIDEST_SHARE * half_widths["chest"].min()
         parts = TRUNK if heads_pass and _shares_levels(first, "head", second, "head") else (*TRUNK, "head")
+        meeting = [(one, other) for one in parts for other in parts]
+        # The knees of a much taller partner come before its trunk does.
+        meeting += [("left_thigh", part) for part in ("chest", "head")]
+        meeting += [(part, "left_thigh") for part in ("chest", "head")]
         closest = max(
             (
-                first.front_of(one) + second.front_of(other)
-                for one in parts
-                for other in parts
+                _room_before(first, one) + _room_before(second, other)
+                for one, other in meeting
                 if _shares_levels(first, one, second, other)
             ),
             default=first.front + second.front,
@@ -124,17 +147,28 @@ class Embrace(Contact):
             beat.frame_at(beat.contact.start, -_OPEN_SECONDS),
             beat.frame_at(beat.contact[-1], _OPEN_SECONDS),
         )
+        opening = [beat.pin(role, wrist, frame, open_hand, own.palm(side)) for frame in open_frames]
+        if not hold.is_reached:
+            way = place - own.shoulder(side) + on_side((-own.bulge(side) / own.scale, 0, 0), side)
+            outstretched = (
+                own.shoulder(side) + unit(way) * _OUTSTRETCHED_SHARE * own.arm_length(side) / own.scale
+            )
+            frames = beat.through_contact(_STEADYING_SECONDS)
+            return [beat.pin(role, wrist, frame, outstretched, own.palm(side)) for frame in frames]
         return [
             beat.pin(role, wrist, beat.contact.start, np.tile(place, (len(beat.contact), 1)), own.palm(side)),
             beat.hand_pin(role, side, beat.contact, fingers, palm),
-            *(beat.pin(role, wrist, frame, open_hand, own.palm(side)) for frame in open_frames),
+            *opening,
         ]
 
     def directions(self, beat: Beat, role: int) -> list[Direction]:
         leaning = beat.partners[role].joints[_CHEST] + _HIP_ROOM_METRES * FORWARD
         ends = (beat.contact.start, beat.contact[-1])
         return [
-            *(beat.pin(role, _CHEST, frame, leaning, axes="xz") for frame in self.frames_in_place(beat, role)),
+            *(
+                beat.pin(role, _CHEST, frame, leaning, axes="xz")
+                for frame in self.frames_in_place(beat, role)
+            ),
             *(direction for side in range(len(SIDES)) for direction in self._arm(beat, role, side)),
             HandShape(BOTH, "open", *ends),
         ]
@@ -145,6 +179,8 @@ class Embrace(Contact):
             other = beat.partners[1 - role]
             for side, wrist in enumerate(HUMAN.wrists):
                 hold = _hold(beat, role, side)
+                if not hold.is_reached:
+                    continue
                 joint = other.volumes.hulls[hold.part].joint
                 palm = BodyPoint(beat.actors[role], wrist, tuple(beat.partners[role].palm(side)))
                 back = BodyPoint(beat.actors[1 - role], joint, tuple(hold.place - other.joints[joint]))
@@ -152,6 +188,14 @@ class Embrace(Contact):
                     Link(palm, back, beat.touching(frame_count), f"{beat.label}, {SIDES[side]} hand")
                 )
         return links
+
+    def notes(self, beat: Beat) -> list[str]:
+        reached = [_hold(beat, role, side).is_reached for role in ROLES for side in range(len(SIDES))]
+        return (
+            []
+            if all(reached)
+            else ["An arm is too short to reach the partner in the hug, and is held out instead."]
+        )
 
     def frames_in_place(self, beat: Beat, role: int) -> list[int]:
         return beat.through_contact(_STEADYING_SECONDS)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from . import wordings
 from .beat import Contact, Phases
 from .conversation import Conversation
 from .embrace import Embrace
@@ -12,8 +13,7 @@ from .strike import Strike
 @dataclass(frozen=True)
 class Interaction:
     label: str
-    wording: str
-    """A regular expression for the words that ask for it."""
+    wordings: tuple[str, ...]
     contact: Contact
     lead: Phases
     follower: Phases
@@ -21,6 +21,8 @@ class Interaction:
     """Before, during and after the contact."""
     is_held: bool = False
     """Whether a longer clip lengthens the contact. Otherwise the two stand for longer afterwards."""
+    is_one_way: bool = False
+    """Whether one does it to the other, so that "each other" asks for it twice."""
     step_metres: float = 0.0
     """How far each steps in for the contact, and back after it."""
 
@@ -30,13 +32,10 @@ _HUGGING = Phases("take a step forward", "hug someone", "take a step back")
 _HIGH_FIVE = Phases.throughout("high five")
 _GUARD = "stand in a boxing stance"
 
-_WORDS = r"(?:[\w'’]+ )"
-"""Any one word, such as a name."""
-
 INTERACTIONS = (
     Interaction(
         "The handshake",
-        rf"hand[ -]?shak\w*|(?:shak\w+|shook|clasp\w*) {_WORDS}{{0,3}}hands?|shak\w+ on it",
+        wordings.HANDSHAKE,
         Grasp(
             rise=-0.56,
             reach=0.86,
@@ -54,7 +53,7 @@ INTERACTIONS = (
     ),
     Interaction(
         "The high five",
-        r"(?:high|hi)[ -]?(?:fiv\w+|5\w*)|(?:slap|smack)\w* (?:hands|palms)|(?:giv\w+|gave) \w+ five",
+        wordings.HIGH_FIVE,
         Grasp(
             rise=0.55,
             reach=0.88,
@@ -70,7 +69,7 @@ INTERACTIONS = (
     ),
     Interaction(
         "The hug",
-        rf"(?:hug|hugs|hugg\w+|embrac\w+|cuddl\w+)\b(?! {_WORDS}?(?:\w+sel(?:f|ves)|knees|wall))|arms a?round (?:each other|one another|him|her)",
+        wordings.HUG,
         Embrace(),
         _HUGGING,
         _HUGGING,
@@ -80,16 +79,16 @@ INTERACTIONS = (
     ),
     Interaction(
         "The punch",
-        rf"(?:punch\w*|jabs?|socks?|slugs?|hits?|hitting|strikes?|struck)\b(?! {_WORDS}{{0,3}}(?:air|bag|ball|wall|door|drums?|pose|ground|floor|button)s?\b)",
+        wordings.PUNCH,
         Strike("fist"),
         Phases(_GUARD, "punch with the {hand} hand", _GUARD),
         Phases("stand idle", "stagger back from a punch", "stagger back from a punch"),
         seconds=(1.1, 0.4, 1.5),
+        is_one_way=True,
     ),
     Interaction(
         "The hand-over",
-        rf"hand(?:s|ed|ing)?[ -]{_WORDS}{{0,4}}over\b(?! (?:the|his|her|their) (?:head|face|eyes|mouth|ears|heart))|handover|hand[ -]?off"
-        rf"|(?:hands?|handed|handing|pass|passes|passed|passing|giv\w+|gave|offers?) (?:(?:him|her|them|the other) (?:an?|the|some\w*)\b|{_WORDS}{{1,4}}to\b|(?:an?|the|it|something)\b)",
+        wordings.HAND_OVER,
         Grasp(
             rise=-0.4,
             reach=0.82,
@@ -103,10 +102,11 @@ INTERACTIONS = (
         Phases.throughout("hand something over"),
         Phases.throughout("take something from someone"),
         seconds=(1.2, 0.5, 1.3),
+        is_one_way=True,
     ),
     Interaction(
         "The argument",
-        r"argu\w+|quarrel\w*|bicker\w*|(?:shout|yell)\w* at",
+        wordings.ARGUMENT,
         Conversation(arm_lengths=1.3, turn_seconds=2.7),
         Phases.throughout("argue angrily with gestures"),
         Phases.throughout("stand with hands on hips"),
@@ -115,7 +115,7 @@ INTERACTIONS = (
     ),
     Interaction(
         "The conversation",
-        rf"(?:talk\w*|chat|chats|chatt\w+|convers\w+|speak\w*|discuss\w*|gossip\w*|dialog\w*|small talk)\b(?! {_WORDS}{{0,3}}(?:\w*phone|radio|\w+sel(?:f|ves)|crowd|audience|camera))",
+        wordings.CONVERSATION,
         Conversation(arm_lengths=1.4, turn_seconds=4.0),
         Phases.throughout("talk with gestures"),
         Phases.throughout("stand and listen, nodding"),

@@ -16,8 +16,8 @@ from .interactions import Interaction
 from .partner import Pair, Point
 from .reading import Action, Together
 
-_WALKING_SPEED = 1.1
-"""Metres a second."""
+_SPEEDS = {"walk": 1.1, "run": 2.6}
+"""In metres a second."""
 _STOPPING_SECONDS = 0.4
 """What starting and stopping add to a walk."""
 _SHORTEST_WALK_METRES = 0.5
@@ -32,7 +32,9 @@ _LEAST_TIME_SHARE = 0.5
 class Layout:
     starts: tuple[Placement, Placement]
     """Where each stands and faces on the first frame."""
+    gait: str
     walk: range
+    """The frames on which they go to each other."""
     actions: list[tuple[Interaction, Beat] | tuple[Block, range]]
     frame_count: int
 
@@ -110,19 +112,21 @@ def _is_all_held(action: Action) -> bool:
     return isinstance(action, Block) or action.interaction.seconds[1] == sum(action.interaction.seconds)
 
 
-def _walk(pair: Pair, goals: Sequence[Placement], spare_seconds: float) -> tuple[list[Placement], float]:
+def _walk(
+    pair: Pair, goals: Sequence[Placement], speed: float, spare_seconds: float
+) -> tuple[list[Placement], float]:
     """Where the two start and how long they walk. With too little time to spare they start part of the way along."""
     ways = [_origin(goal) - _origin(partner.placement) for partner, goal in zip(pair, goals, strict=True)]
     first_goal = goals[0]
     metres_ahead = float(first_goal.directions_from_scene(ways[0]) @ FORWARD) / first_goal.scale
-    walked = min(metres_ahead, (spare_seconds - _STOPPING_SECONDS) * _WALKING_SPEED)
+    walked = min(metres_ahead, (spare_seconds - _STOPPING_SECONDS) * speed)
     if walked < _SHORTEST_WALK_METRES:
         return list(goals), 0.0
     starts = [
         Placement(_heading_of(way), tuple(_origin(goal) - way * walked / metres_ahead), goal.scale)
         for way, goal in zip(ways, goals, strict=True)
     ]
-    return starts, walked / _WALKING_SPEED + _STOPPING_SECONDS
+    return starts, walked / speed + _STOPPING_SECONDS
 
 
 def _beat(pair: Pair, together: Together, edges: Sequence[int], fps: float) -> Beat:
@@ -150,7 +154,10 @@ def lay_out(pair: Pair, actions: Sequence[Action], seconds: float | None, fps: f
     first = next(action for action in actions if isinstance(action, Together))
     goals = [_stepped_back(stance, first.interaction.step_metres) for stance in _stances_for(pair, first)]
     least_seconds = lengths.sum() * (_LEAST_TIME_SHARE if all(map(_is_all_held, actions)) else 1)
-    starts, walk_seconds = _walk(pair, goals, np.inf if seconds is None else seconds - least_seconds)
+    gait = "run" if first.is_hurried else "walk"
+    starts, walk_seconds = _walk(
+        pair, goals, _SPEEDS[gait], np.inf if seconds is None else seconds - least_seconds
+    )
     if seconds is not None:
         lengths = _fitted(lengths, actions, seconds - walk_seconds)
     check_seconds(walk_seconds + lengths.sum())
@@ -163,4 +170,4 @@ def lay_out(pair: Pair, actions: Sequence[Action], seconds: float | None, fps: f
             laid_out.append((action, range(its_edges[0], its_edges[-1])))
         else:
             laid_out.append((action.interaction, _beat(pair, action, its_edges, fps)))
-    return Layout((starts[0], starts[1]), range(edges[0]), laid_out, edges[-1])
+    return Layout((starts[0], starts[1]), gait, range(edges[0]), laid_out, edges[-1])

@@ -8,7 +8,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ..body.placement import Placement
-from ..body.skeleton import HUMAN, SIDES, UP
+from ..body.skeleton import HUMAN, PELVIS, SIDES, UP
 from ..body.volume_fitting import usual_volumes
 from ..body.volumes import TRUNK, Hull, Volumes
 from ..errors import InputError
@@ -21,6 +21,8 @@ RIGHT = SIDES.index("right")
 
 _RELAXED_METRES = 0.02
 """How much lower than in its T-pose a body stands at ease."""
+_LEAN_RADIANS = 0.12
+"""How far a body leans forward when it reaches."""
 _PALM_SHARE = 0.4
 """Of the way from the wrist to the fingertips."""
 
@@ -70,7 +72,9 @@ class Partner:
 
     @property
     def front(self) -> float:
-        return self.front_of(*TRUNK, "head")
+        """How much room the body needs in front of its pelvis. A head comes forward as the body leans."""
+        leaning = _LEAN_RADIANS * self.scale * (self.centre_of("head") - self.joints[PELVIS])[1]
+        return max(self.front_of(*TRUNK), self.front_of("head") + leaning)
 
     def shoulder(self, side: int) -> Point:
         return self.joints[HUMAN.pair("shoulder")[side]]
@@ -105,7 +109,7 @@ Pair = tuple[Partner, Partner]
 
 
 def pair_of(bodies: Sequence[Body | np.ndarray | None], placements: Sequence[Placement] | None) -> Pair:
-    """The partners with these bodies. Unless it is placed, a rig's `Character` is where it stands, and another body at the origin."""
+    """Partners with these bodies. With no placements, a `Character` is where it stands, and others at the origin."""
     if len(bodies) != 2 or (placements is not None and len(placements) != 2):
         raise InputError("Partners are exactly two: give two bodies and, if any, two placements.")
     placements = placements or [getattr(body, "placement", Placement()) for body in bodies]

@@ -11,13 +11,17 @@ from ..directing.blocks import Block
 from ..directing.directions import Direction
 from ..pins.look_at import LookAt
 from ..pins.pin import Pin
-from .beat import STAGING, Beat
+from .beat import STAGING, Beat, TimedBlock
 from .interactions import Interaction
 from .layout import Layout
 from .partner import Partner
 
 _SETTLING_SECONDS = 0.25
 """A walk's last step comes down this long after the walk's block has ended."""
+_TURNING_SECONDS = 1.4
+_TURN_AWAY = np.radians(150)
+_FIRST_STEP_METRES = 0.6
+"""How far a character has gone by the time that it has turned away."""
 
 
 def _standing_on(partner: Partner, stance: Placement, frame: int, metres_back: float = 0.0) -> Pin:
@@ -57,17 +61,35 @@ def _looks(interaction: Interaction, beat: Beat, role: int, walk: range) -> list
     ]
 
 
+def _alone(
+    block: Block, frames: range, partner: Partner, stance: Placement, fps: float
+) -> tuple[list[TimedBlock], list[Pin]]:
+    """An action of its own. One that would go forward, and so through the other, starts by turning away."""
+    if block.bearing != 0:
+        return [(block, frames)], []
+    turned = frames.start + min(round(_TURNING_SECONDS * fps), len(frames) // 2)
+    away = Placement(stance.heading + _TURN_AWAY, stance.origin, stance.scale)
+    turning = Block.literal("turn left and walk away"), range(frames.start, turned)
+    return [turning, (block, range(turned, frames.stop))], [
+        _standing_on(partner, away, turned, -_FIRST_STEP_METRES)
+    ]
+
+
 def script_of(
     actor: int, partner: Partner, layout: Layout, fps: float
 ) -> tuple[list[Block], list[Direction]]:
     """The blocks and the directions of one of the clip's two characters."""
-    timed = [(Block.literal("walk"), layout.walk)]
+    timed = [(Block.literal(layout.gait), layout.walk)]
     directions: list[Direction] = [_standing_on(partner, layout.starts[actor], 0)]
+    stance = layout.starts[actor]
     for action, when in layout.actions:
         if isinstance(action, Block):
-            timed.append((action, when))
+            its_blocks, its_pins = _alone(action, when, partner, stance, fps)
+            timed += its_blocks
+            directions += its_pins
             continue
         role = when.actors.index(actor)
+        stance = when.stances[role]
         timed += action.contact.blocks(when, role, (action.lead, action.follower))
         directions += _places(action, when, role)
         directions += action.contact.directions(when, role)

@@ -4,7 +4,7 @@ from ...body.motion import Motion
 from ...directing.directions import Direction
 from ...engine import Engine
 from ...errors import InputError
-from ...partners.reading import read_actions
+from ...partners.reading import read_prompt
 from ...progress import Progress
 from ...rigs.character import Character
 from ...rigs.keyframes import KeyingOptions, key_motion
@@ -17,7 +17,7 @@ from . import served
 
 
 def recognise(engine: Engine, request: wire.RecogniseRequest, progress: Progress) -> wire.RecogniseReply:
-    return {"is_together": bool(read_actions(request["prompt"]))}
+    return {"is_together": bool(read_prompt(request["prompt"]).actions)}
 
 
 def _directions(character: Character, shot: ShotRequest) -> list[Direction]:
