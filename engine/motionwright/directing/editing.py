@@ -14,16 +14,18 @@ from ..finishing.finish import finish
 from ..finishing.fitting import Body, as_it_is
 from ..pins.goals import Goals
 from ..progress import Progress, part
+from ..solve.scene import Scene
 from .acting.acting import acted
 from .acting.planning import staged
 from .acting.script import Script
-from .blocks import Prompt, plan_blocks
+from .blocks import Block, Prompt, plan_blocks
 from .cleanup import finishing_policy
 from .directions import Direction, check_directions, goals_and_scene
 from .fingers import regenerated_with_fingers
 from .inpainting import Inpainter, Mask
 from .speed_limit import within_top_speed
 from .terrain import ground_under
+from .ways.remaking import Filled, filled_on_its_way, in_surroundings
 from .window_sampler import WindowSampler
 
 _SAMPLING_SHARE = 0.9
@@ -59,6 +61,7 @@ def regenerate(
     changed = np.flatnonzero(hidden.any(1))
     frames = range(changed[0], changed[-1] + 1) if len(changed) else range(len(motion))
     script = Script(plan_blocks(prompt, None), directions, frames)
+    script, hidden = in_surroundings(script, motion, hidden, as_it_is(motion, body), sampler.model)
     (result,) = staged(
         partial(_remade, motion, hidden, sampler, body), script, sampler, [seed], progress, body
     )
@@ -82,13 +85,19 @@ def _remade(
 
     has_new_root = hidden[:, PELVIS]
     has_no_past = has_new_root.all() if is_loop else has_new_root[0]
-    pins = Goals.joined([_start_as_it_is(motion), goals]) if has_no_past else goals
     blocks = list(script.blocks)
-    inpainter = Inpainter(sampler, blocks, scene, pins, hidden_values_are_sound=True)
-    with_gaps = replace(motion.with_gaps(root=has_new_root), contacts=contacts_of(motion))
-    (take,) = inpainter.fill(with_gaps, hidden, seeds, part(progress, 0, _SAMPLING_SHARE))
+
+    def fill(shown: Motion, prompts: list[Block], ground: Scene, pins: Goals) -> Motion:
+        pins = Goals.joined([_start_as_it_is(shown), pins]) if has_no_past else pins
+        inpainter = Inpainter(sampler, prompts, ground, pins, hidden_values_are_sound=True)
+        with_gaps = replace(shown.with_gaps(root=has_new_root), contacts=contacts_of(shown))
+        return inpainter.fill(with_gaps, hidden, seeds, part(progress, 0, _SAMPLING_SHARE))[0]
 
     own_body = as_it_is(motion, body, keeps_clear=True)
+    unplanned = Filled(motion, goals, scene, asked)
+    take, goals, scene, asked = filled_on_its_way(
+        motion, hidden, script, unplanned, fill, own_body, sampler.model
+    )
     take, goals, conditions = acted(take, goals, script, own_body, ~hidden)
     result = finish(
         take, finishing_policy(sampler.model), own_body, goals, scene, ~hidden, conditions=conditions
