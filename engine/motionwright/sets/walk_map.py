@@ -44,7 +44,7 @@ _SNAP_METRES = 1.0
 """How far a body will edge through a tight spot, to leave it or to reach a place in it."""
 _SNAP_COST = 5.0
 """For each such metre."""
-_STOREY_METRES = 1.2
+STOREY_METRES = 1.2
 """A floor that is further than this below a waypoint is not the one that was meant."""
 _CHEST_METRES = 1.2
 _HIGHEST_REACH_METRES = 2.4
@@ -175,7 +175,7 @@ class WalkMap:
         else:
             # A waypoint with no height of its own is at zero, so the lowest floor above it will do as well.
             nearest = abs(above_floor).min(initial=np.inf)
-            is_on_its_storey = (above_floor < _STOREY_METRES) & (abs(above_floor) < nearest + _STOREY_METRES)
+            is_on_its_storey = (above_floor < STOREY_METRES) & (abs(above_floor) < nearest + STOREY_METRES)
             scores = metres[floors]
         best = floors[is_on_its_storey][scores[is_on_its_storey].argsort(kind="stable")]
         best = best if target.aloft else best[:_CANDIDATES]
@@ -184,7 +184,7 @@ class WalkMap:
 
     def passage(self, start: Point, target: Target) -> Passage:
         first = self._floor_for(Target(start), 0.0)
-        if first is None or abs(self._points[first, 1] - start[1]) > _STOREY_METRES:
+        if first is None or abs(self._points[first, 1] - start[1]) > STOREY_METRES:
             first = self._floor_for(Target(start + _CHEST_METRES * UP, aloft=True), 0.0)
         if first is None:
             return Passage(start[None, XZ], arrives=False)

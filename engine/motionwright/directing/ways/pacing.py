@@ -25,8 +25,8 @@ _MOST_HURRY_ON_STAIRS = 0.42
 """Of their usual time."""
 _DAWDLING_ON_STAIRS = 0.4
 """With time to spare, the power of the level's slowing that stairs share. Nobody balances on each tread."""
-_BRAKING = 1.3
-"""Metres a second squared."""
+_SLOWING_SHARE = 0.9
+"""Of the pace on the level, how much a body gains or loses in a second."""
 _PACE_CHANGE_SECONDS = 0.2
 
 Metres = Float[np.ndarray, " frames"]
@@ -37,6 +37,14 @@ class _Durations(NamedTuple):
 
     level: Float[np.ndarray, " pieces"]
     stairs: Float[np.ndarray, " pieces"]
+
+
+def _within_braking(paces: np.ndarray, metres: np.ndarray, acceleration: float) -> np.ndarray:
+    """The paces lowered so that none is reached from its neighbours with more than this acceleration."""
+    gains = 2 * acceleration * metres
+    speeding_up = np.minimum.accumulate(paces**2 - gains) + gains
+    slowing_down = np.minimum.accumulate((paces**2 + gains)[::-1])[::-1] - gains
+    return np.sqrt(np.minimum(speeding_up, slowing_down))
 
 
 def _durations(track: Track, pace: float) -> _Durations:
@@ -52,7 +60,7 @@ def _durations(track: Track, pace: float) -> _Durations:
         step_lengths = np.diff(flight)[flight.searchsorted(middles[within]).clip(1) - 1]
         paces[within] = np.minimum(step_lengths / step_seconds, pace)
         is_on_stairs[within] = True
-    seconds = np.diff(track.metres) / paces
+    seconds = np.diff(track.metres) / _within_braking(paces, middles, _SLOWING_SHARE * pace)
     return _Durations(seconds * ~is_on_stairs, seconds * is_on_stairs)
 
 
@@ -94,7 +102,7 @@ def no_faster_than(track: Track, steps: Float[np.ndarray, " frames-1"], stops: b
     pace = max(float(np.percentile(steps, 90)) * fps, WALKING_PACE)
     paces = np.diff(track.metres) / np.sum(_durations(track, pace), 0).clip(1e-12)
     if stops:
-        paces = np.minimum(paces, np.sqrt(2 * _BRAKING * (track.length - track.metres[:-1])))
+        paces = np.minimum(paces, np.sqrt(2 * _SLOWING_SHARE * pace * (track.length - track.metres[:-1])))
     metres = [0.0]
     for step in steps.tolist():
         piece = min(int(track.metres.searchsorted(metres[-1], "right")), len(paces)) - 1

@@ -256,6 +256,10 @@ class PlannedWay(Way):
             is_free[sitting.frames] = False
         return steps.only(is_free)
 
+    def _pinned_frames(self, led: slice) -> list[int]:
+        count = int((led.stop - led.start) / self.traveller.fps / _PIN_SECONDS) + 2
+        return np.unique(np.linspace(led.start, led.stop - 1, count).round().astype(int)).tolist()
+
     @cached_property
     def _leading_pins(self) -> Goals:
         """The pins of the pelvis that lead the model along the journey."""
@@ -266,8 +270,7 @@ class PlannedWay(Way):
         is_turned = self._near(self._kept.fixes_heading)
         pins = []
         for run in runs(is_led):
-            count = int((run.stop - run.start) / self.traveller.fps / _PIN_SECONDS) + 2
-            for frame in np.unique(np.linspace(run.start, run.stop - 1, count).round().astype(int)).tolist():
+            for frame in self._pinned_frames(run):
                 place = None if is_placed[frame] else np.insert(journey.places[frame], 1, 0)
                 facing = None if is_turned[frame] else quaternions.yaw(journey.headings[frame])
                 if frame > 0 and (place is not None or facing is not None):
@@ -287,7 +290,7 @@ class PlannedWay(Way):
 
     @property
     def blocks(self) -> list[Block]:
-        prompts = np.where(self._journey.is_held_up, STANDING, self._prompts)
+        prompts = np.where(self._journey.is_waiting, STANDING, self._prompts)
         fps = self.traveller.fps
         blocks: list[Block] = []
         for frames, block in self.script.spans:
