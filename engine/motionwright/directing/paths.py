@@ -64,6 +64,8 @@ class Route:
     """Seconds over which a curve's pace rises from rest."""
     ease_out: float = 0.0
     """Seconds over which it falls to rest."""
+    end_paces: tuple[float, float] = (0.0, 0.0)
+    """The shares of its full pace that it eases in from and out to, where those are not rest."""
     delay_metres: float = 0.0
     """What stairs and detours add to the time that a curve takes, as metres of level walking."""
 
@@ -161,7 +163,11 @@ class Route:
                 f"{self.name} runs from frame {self.start} to {end}, which does not fit the clip's {frames} frames."
             )
         count = int((end - self.start) / fps / _PIN_SECONDS) + 2
-        pinned_frames = np.unique(np.linspace(self.start, end, count).round())
+        # A pin halfway through each ease shows the model that the body is at rest at that end.
+        easing = np.clip(
+            [self.start + self.ease_in * fps / 2, end - self.ease_out * fps / 2], self.start, end
+        )
+        pinned_frames = np.unique(np.r_[np.linspace(self.start, end, count), easing].round())
         # A loop reaches the end of a curve that fills it on the first frame of its next cycle.
         fills_a_loop = loop and (self.start, end) == (0, frames - 1)
         duration = frames if fills_a_loop else end - self.start
@@ -176,10 +182,11 @@ class Route:
         """How much of a curve lies behind the character on each frame, if it takes this many steps of a frame."""
         seconds = (np.arange(steps) + 0.5) / fps
         paces = np.ones(steps)
+        first_pace, last_pace = self.end_paces
         if self.ease_in:
-            paces = np.minimum(paces, seconds / self.ease_in)
+            paces = np.minimum(paces, np.interp(seconds, (0, self.ease_in), (first_pace, 1)))
         if self.ease_out:
-            paces = np.minimum(paces, seconds[::-1] / self.ease_out)
+            paces = np.minimum(paces, np.interp(seconds[::-1], (0, self.ease_out), (last_pace, 1)))
         return np.r_[0, paces.cumsum()] / paces.sum()
 
     def _headings_at(self, metres: Float[np.ndarray, " n"]) -> list[float | None]:
