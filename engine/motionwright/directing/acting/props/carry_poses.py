@@ -4,7 +4,8 @@ import numpy as np
 from jaxtyping import Float
 
 from ....body import quaternions
-from ....body.arrays import cross, length, unit
+from ....body.arrays import cross, dot, length, unit
+from ....body.easing import smoothstep
 from ....body.layering import CHEST
 from ....body.motion import Motion
 from ....body.skeleton import ELBOWS, FORWARD, HORIZONTAL, LEFT, LINEAGE, SHOULDERS, UP, WRISTS
@@ -12,7 +13,7 @@ from ....body.twisting import chest_headings
 from ....body.volume_fitting import usual_volumes
 from ....body.volumes import Volumes
 from ....finishing.fitting import Body
-from .grips import FINGERS, OUTWARD, THUMB
+from .grips import FINGERS, OUTWARD, THUMB, for_side, volumes_of
 from .hold import Hold
 from .rigid import Rigid
 from .sampling import principal_axes
@@ -28,6 +29,10 @@ _KEPT_SWING = 0.15
 """Of the model's own arm swing, so that a carrying arm is not dead."""
 _SWING_SECONDS = 0.4
 """Anything slower than this is no swing, but a gesture."""
+_COCKED = np.radians([12, 35])
+"""How far a wrist tips a blade away from the body, on a bent arm and on a straight one."""
+_BENT_ARM_SHARE = 0.6
+"""Of its length."""
 _CUP_UPPER_ARM = np.array([0.16, -1.0, 0.02])
 """The direction of a left upper arm that carries a cup. The right one's is mirrored."""
 _CUP_FOREARM = np.array([-0.25, -0.08, 1.0])
@@ -49,16 +54,8 @@ _READY_DROP = 0.58
 """Of an arm's length: how far under the shoulders the first hand is then."""
 _READY_AHEAD_METRES = 0.09
 """From the belly to the first fist."""
-_BUTT_FROM_SHOULDER = np.array([-0.04, 0.03, 0.05])
+_BUTT_FROM_SHOULDER = np.array([-0.06, 0.06, 0.05])
 """Metres from the left shoulder's joint to the top of a shouldered gun's butt."""
-
-
-def volumes_of(body: Body) -> Volumes:
-    return body.volumes or usual_volumes(body.offsets)
-
-
-def for_side(left_hands: Vector, side: int) -> Vector:
-    return left_hands * (OUTWARD[side], 1, 1)
 
 
 def facing(motion: Motion) -> Float[np.ndarray, "frames 4"]:
@@ -101,6 +98,21 @@ def kept_upright(motion: Motion, hold: Hold) -> Rigid:
     forearm = unit(wrist - motion.positions[:, ELBOWS[side]]) * HORIZONTAL
     turn = upright_turn(hold, forearm + 1.05 * quaternions.rotate(facing(motion), FORWARD))
     return Rigid(wrist, quaternions.multiply(turn, hold.wrists[0].rotation))
+
+
+def wielded(motion: Motion, hold: Hold) -> Rigid:
+    """The take's own wrist, cocked so that a blade or a tool carries on the line of the arm as that straightens."""
+    side = hold.grips.prop.side
+    wrist = Rigid.of_joint(motion, WRISTS[side])
+    if hold.grips.shape.kind != "long":
+        return wrist
+    reach = length(wrist.position - motion.positions[:, SHOULDERS[side]]) / arm_length(hold.grips.body, side)
+    straightness = smoothstep((reach - _BENT_ARM_SHARE) / (1 - _BENT_ARM_SHARE))
+    forearm = unit(wrist.position - motion.positions[:, ELBOWS[side]])
+    cocked_already = np.arcsin(dot(wrist.direction(THUMB), forearm).clip(-1, 1))
+    cock = (np.interp(straightness, (0, 1), _COCKED) - cocked_already).clip(0)
+    turn = quaternions.exp(np.cross(THUMB, FINGERS[side]) * cock)
+    return Rigid(wrist.position, quaternions.multiply(wrist.rotation, turn))
 
 
 def _swing(motion: Motion, side: int) -> Directions:

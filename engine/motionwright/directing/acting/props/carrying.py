@@ -6,15 +6,16 @@ from functools import partial
 import numpy as np
 from jaxtyping import Bool, Float
 
+from ....body import quaternions
 from ....body.arrays import unit
 from ....body.easing import freedom, smoothstep
 from ....body.motion import Motion
-from ....body.skeleton import HORIZONTAL, UP, WRISTS
+from ....body.skeleton import HORIZONTAL, NECK, UP, WRISTS
 from ....body.twisting import chest_headings, twisted
 from ....pins.goals import Goals
 from ....solve.conditions.condition import Limit, Task
 from ....solve.extras import MakeConditions, Outset
-from ..head_turns import gaze_of
+from ..head_turns import bearings_of, gaze_of, with_face_turned
 from ..script import Script
 from . import carry_poses, drinking
 from .arms import with_wrist_on
@@ -39,6 +40,8 @@ _LEVEL_AIM = 0.25
 """A gaze that is less steep than this, as a sine, aims level."""
 _BLADED_CHEST = np.radians(42)
 """How far a chest is turned away from its aim, which brings the second hand forward."""
+_CHEEK_BEND = np.radians([28, 12])
+"""Of the neck, forward and sideways."""
 
 
 def _nearness(frames: int, frame: int, before: float, after: float, fps: float) -> Share:
@@ -110,13 +113,21 @@ class _Carrier:
         wanted = np.arctan2(x, z) + OUTWARD[grips.prop.side] * _BLADED_CHEST
         twist = np.angle(np.exp(1j * (wanted - chest_headings(motion)))).clip(-_BLADED_CHEST, _BLADED_CHEST)
         twist = self._aiming * steady(twist, motion, _AIM_SECONDS)
-        return twisted(motion, twist, -twist)
+        return self._with_cheek_on_stock(twisted(motion, twist, -twist))
+
+    def _with_cheek_on_stock(self, motion: Motion) -> Motion:
+        """The motion with the neck bent towards the gun, and the face still along its aim."""
+        towards_gun = np.array([_CHEEK_BEND[0], 0, -OUTWARD[self._hold.grips.prop.side] * _CHEEK_BEND[1]])
+        rotations = motion.rotations.copy()
+        rotations[:, NECK] = quaternions.turned(rotations[:, NECK], self._aiming[:, None] * towards_gun)
+        bent = replace(motion, rotations=rotations)
+        return with_face_turned(bent, bearings_of(bent, gaze_of(motion)))
 
     def _first_wrist(self, motion: Motion) -> tuple[Rigid, Share]:
         """The track of the first wrist while it holds the prop, and how much of that is not the model's own."""
         hold = self._hold
         grips = hold.grips
-        track = Rigid.of_joint(motion, WRISTS[grips.prop.side])
+        track = carry_poses.wielded(motion, hold)
         posed = np.zeros(len(motion))
         if grips.is_upright:
             tipping = eased(self._during(motion, Use.TIP), motion)

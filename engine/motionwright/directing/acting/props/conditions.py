@@ -10,19 +10,18 @@ from ....body.motion import Motion
 from ....body.skeleton import ELBOWS, JOINT_COUNT, SHOULDERS, UP, WRISTS
 from ....body.volumes import TRUNK
 from ....solve.conditions.condition import LEAST_DAMPING, TASK_DAMPING, Status, Task, task_status
-from ....solve.conditions.self_clearance import Clearance
+from ....solve.conditions.self_clearance import WATCHED_METRES, Clearance
+from ....solve.conditions.pins import RADIAN_IN_METRES
 from ....solve.extras import Outset
 from ....solve.rows import NO_ROWS, Rows, Term
 from ....solve.spans import spans_of
-from .carry_poses import volumes_of
+from .grips import volumes_of
 from .hold import Hold
 from .rigid import Rigid
 from .sampling import balls_along
 
 _HULLS = (*TRUNK, "head", "left_thigh", "right_thigh", "left_shin", "right_shin")
-_WATCHED_METRES = 0.08
-"""Balls that are further than this from a hull are not measured against it."""
-RADIAN_IN_METRES = 0.2
+
 
 
 def _arm(side: int, rows: int) -> Bool[np.ndarray, "rows joints"]:
@@ -46,7 +45,7 @@ class PropClearance(Clearance):
         volumes = self._volumes
         centres = Rigid.of_joint(motion, WRISTS[self._side])[:, None].point(self._centres)
         near = volumes.nearness(
-            motion, centres, self._radii, _WATCHED_METRES, volumes.hull_mask(*_HULLS)[:, None]
+            motion, centres, self._radii, WATCHED_METRES, volumes.hull_mask(*_HULLS)[:, None]
         )
         in_ground = self._outset.scene.height(centres) + self._radii - centres[..., 1]
         depths = np.concatenate([near.depths, in_ground[:, None]], 1)

@@ -8,7 +8,8 @@ from ....body.easing import freedom, runs
 from ....body.motion import Motion
 from ....body.skeleton import FORWARD, HEAD, HORIZONTAL, LEFT, UP, WRISTS
 from ..head_turns import gaze_of
-from .carry_poses import for_side, upright_turn, volumes_of
+from .carry_poses import upright_turn
+from .grips import for_side, hand_size, volumes_of
 from .hold import Hold
 from .rigid import Rigid
 from .uses import Share
@@ -29,9 +30,9 @@ _BOTTLE_SLIMNESS = 2.5
 _TILT_ON_ARRIVAL = 0.4
 """The share of its tilt that it has when it reaches the lips."""
 _RIM_METRES = 0.01
-_FINGERS_AHEAD = np.array([-0.6, 0.0, 0.8])
+_FINGERS_AHEAD = np.array([-0.97, 0.0, 0.25])
 """The way that a left hand's fingers point while it drinks, before the prop is tipped."""
-_FINGERS_ACROSS = np.array([-0.95, 0.0, 0.3])
+_FINGERS_ACROSS = np.array([-1.0, 0.0, 0.0])
 """The same for a hand that is round the prop's body, and not on a handle."""
 
 
@@ -44,7 +45,7 @@ def mouth_of(motion: Motion, hold: Hold) -> Float[np.ndarray, "frames 3"]:
 def sips(motion: Motion, hold: Hold, may_drink: Bool[np.ndarray, " frames"]) -> Bool[np.ndarray, " frames"]:
     """The frames with the prop at the lips: the model's own in each stretch of these, or else its middle ones."""
     wrist = motion.positions[:, WRISTS[hold.grips.prop.side]]
-    is_near = np.linalg.norm(wrist - mouth_of(motion, hold), axis=1) < _AT_THE_MOUTH_METRES
+    is_near = np.linalg.norm(wrist - mouth_of(motion, hold), axis=1) < _AT_THE_MOUTH_METRES * hand_size(hold.grips.body, hold.grips.prop.side)
     is_sipping = np.zeros(len(motion), bool)
     shortest = round(_SHORTEST_SIP_SECONDS * motion.fps)
     for run in runs(may_drink):

@@ -8,12 +8,14 @@ from jaxtyping import Float
 
 from ....body import quaternions
 from ....body.skeleton import FORWARD, HORIZONTAL, LEFT, SIDES, UP
+from ....body.volume_fitting import usual_volumes
+from ....body.volumes import Volumes
 from ....finishing.fitting import Body
 from ....pins.prop import Handle, Prop
 from .compact_things import BODY_BY_THE_PALM, between_the_palms, compact_shape, is_vessel
 from .long_things import is_long, long_shape
 from .rigid import Rigid
-from .sampling import surface_points
+from .sampling import principal_axes, surface_points
 from .shape import Place, Shape, Vector, Way
 from .swivels import across, facing_the_body, from_all_round
 
@@ -33,8 +35,19 @@ _ON_THE_AXIS_METRES = 0.02
 """A prop whose middle is this near to the line of its handle is the same from all sides."""
 _BODY_AHEAD = (-15, 0, 15)
 """Degrees from the fingers towards the palm at which a gun or an axe lies from its handle."""
+_GUN_GRIP_COSINE = 0.6
+"""A long thing whose marked handle lies across it, with less than this along it, is held like a gun."""
 _HANGING = 0.7
 """The fingers of a hand that carries a case point at least this steeply down, as a sine."""
+
+
+def for_side(of_the_left: Vector, side: int) -> Vector:
+    """A vector that is given for the left hand, mirrored for the right."""
+    return of_the_left * (OUTWARD[side], 1, 1)
+
+
+def volumes_of(body: Body) -> Volumes:
+    return body.volumes or usual_volumes(body.offsets)
 
 
 def hand_size(body: Body, side: int) -> float:
@@ -81,9 +94,15 @@ def _second_place(handle: Handle, first: Place, found: Place | None) -> Place:
     return max(options, key=lambda place: place.fingers @ like.fingers)
 
 
-def _shape_of(prop: Prop) -> Shape:
-    """The prop's kind and the ways to hold it, with what the user marked in place of what is found."""
-    points = surface_points(np.asarray(prop.triangles))
+def _shape_of(prop: Prop, size: float) -> Shape:
+    """The prop's kind and the ways to hold it, with what the user marked in place of what is found.
+
+    All is measured against a hand of this `size`: a giant's mug is a mug.
+    """
+    points = surface_points(np.asarray(prop.triangles)) / size
+    handle, second_handle = (
+        marked and Handle(np.asarray(marked.point) / size, marked.axis) for marked in (prop.handle, prop.second_handle)
+    )
     side = prop.side
     shape = (
         long_shape(points, side) if is_long(points) and not is_vessel(points) else compact_shape(points, side)
@@ -92,14 +111,16 @@ def _shape_of(prop: Prop) -> Shape:
     if prop.two_handed and found_second is None and prop.second_handle is None:
         shape = Shape("box", points, between_the_palms(points, side))
     ways = shape.ways
-    if prop.handle is not None:
-        ways = [replace(way, second=found_second) for way in _marked(prop.handle, shape, side)]
+    if handle is not None:
+        ways = [replace(way, second=found_second) for way in _marked(handle, shape, side)]
         if shape.kind == "box" and not (prop.two_handed or prop.second_handle):
             hangs = ways[0].first.fingers @ UP < -_HANGING
             shape = replace(shape, kind="case" if hangs else "small")
-    if prop.second_handle is not None:
-        ways = [replace(way, second=_second_place(prop.second_handle, way.first, way.second)) for way in ways]
-    return replace(shape, ways=ways)
+        if shape.kind == "long" and abs(principal_axes(points)[0] @ np.asarray(handle.axis)) < _GUN_GRIP_COSINE:
+            shape = replace(shape, kind="rifle")
+    if second_handle is not None:
+        ways = [replace(way, second=_second_place(second_handle, way.first, way.second)) for way in ways]
+    return replace(shape, ways=ways).scaled(size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +132,7 @@ class Grips:
 
     @cached_property
     def shape(self) -> Shape:
-        return _shape_of(self.prop)
+        return _shape_of(self.prop, hand_size(self.body, self.prop.side))
 
     @property
     def is_two_handed(self) -> bool:

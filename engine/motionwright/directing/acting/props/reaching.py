@@ -1,12 +1,13 @@
 """Planning a prop's pick-up and put-down as pins, which bring the body there and steer its reach."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ....body import quaternions
 from ....body.motion import Motion
-from ....body.skeleton import FORWARD, HORIZONTAL, JOINTS, LEFT, PELVIS, UP, WRISTS
+from ....body.skeleton import FORWARD, HEAD, HORIZONTAL, JOINTS, LEFT, LINEAGE, PELVIS, SHOULDERS, UP, WRISTS
 from ....pins.pin import Pin
 from ..script import HINT
 from ..whereabouts import Whereabouts
@@ -14,7 +15,7 @@ from .grips import PALM, Grips
 from .hold import Hold
 from .rigid import Rigid
 from .shape import Vector
-from .stances import Stance, arm_length, best_stance, shoulder_at_rest
+from .stances import Stance, arm_length, best_stance, body_size, shoulder_at_rest
 from .surfaces import Surfaces
 
 STILL_SECONDS = 0.07
@@ -27,6 +28,10 @@ _SEATED_SHARE = 0.75
 _SEATED_SECONDS = 0.7
 _RELAXED_METRES = 0.02
 """How much lower than in its T-pose a body stands at ease."""
+_LEANS = np.radians(np.arange(0, 60, 3))
+"""Of the trunk, on straight legs. How to get at anything lower is left to the model."""
+_EASY_ARM_SHARE = 0.99
+"""Of an arm's length. The trunk leans until the shoulder is this near."""
 _TURNS = 24
 """The number of headings in which a prop may be put down."""
 _PUT_BACK_BONUS_METRES = 0.5
@@ -59,6 +64,7 @@ class Reach:
         self._ground = _ground_under(rehearsal, frame)
         hips = rehearsal.root[self._around(_SEATED_SECONDS), 1].max() - self._ground
         self._is_seated = hips < _SEATED_SHARE * rehearsal.rest_positions[PELVIS, 1]
+        self._size = body_size(grips.body)
         self._is_led = whereabouts.is_led_at(frame)
         self._heading = float(rehearsal.headings[frame])
 
@@ -71,7 +77,7 @@ class Reach:
     def _surfaces_around(self, point: Vector) -> Surfaces:
         surfaces = self._grips.prop.surfaces
         return Surfaces.around(
-            None if surfaces is None else np.asarray(surfaces), point * HORIZONTAL + self._ground * UP
+            None if surfaces is None else np.asarray(surfaces), point * HORIZONTAL + self._ground * UP, self._size
         )
 
     def stance(
@@ -107,7 +113,7 @@ class Reach:
         easiest = place + quaternions.rotate(quaternions.yaw(np.float64(self._heading)), ahead + aside)
 
         spots = self._surfaces_around(place).spots(float(radius))
-        spots = spots[np.linalg.norm((spots - place) * HORIZONTAL, axis=1) > _OWN_SEAT_METRES]
+        spots = spots[np.linalg.norm((spots - place) * HORIZONTAL, axis=1) > _OWN_SEAT_METRES * self._size]
         distances = np.linalg.norm((spots - easiest) * HORIZONTAL, axis=1)
         if came_from is not None:
             spots = np.vstack([spots, came_from])
@@ -115,7 +121,7 @@ class Reach:
                 distances, np.linalg.norm((came_from - easiest) * HORIZONTAL) - _PUT_BACK_BONUS_METRES
             )
         stays = self._is_seated or self._is_led
-        if len(spots) and distances.min() < (
+        if len(spots) and distances.min() / self._size < (
             _FURTHEST_SEATED_SPOT_METRES if stays else _FURTHEST_SPOT_METRES
         ):
             return spots[distances.argmin()]
@@ -138,24 +144,30 @@ class Reach:
         ]
         if self._is_led:
             return pins
-        standing = self._around(_STANDING_SECONDS)
+        return pins + self._hints(stance, wrists[0].position)
 
-        def hint(joint: int, **what: object) -> Pin:
-            return Pin(JOINTS[joint], standing.start, until=standing.stop - 1, name=HINT, **what)  # type: ignore[arg-type]
+    def _hints(self, stance: Stance, wrist: Vector) -> list[Pin]:
+        """Hints that stand the body in its place, and bend it no further than the reach needs.
 
-        pins.append(hint(PELVIS, position=stance.place, axes="xz"))
-        pins.append(hint(PELVIS, rotation=quaternions.yaw(np.float64(stance.heading)), rotation_axes="y"))
-        shoulder = shoulder_at_rest(grips.body, grips.sides[0])[1] + self._ground
-        needs_no_bending = wrists[0].position[1] > shoulder - 1.15 * arm_length(grips.body, grips.sides[0])
-        if needs_no_bending and not self._is_seated:
-            pins.append(
-                hint(
-                    PELVIS,
-                    position=grips.body.offsets[PELVIS] + (self._ground - _RELAXED_METRES) * UP,
-                    axes="y",
-                )
-            )
-        return pins
+        Left to itself the model stoops to the floor for "pick up", whatever the height of the hand.
+        """
+        body = self._grips.body
+        side = self._grips.sides[0]
+        frames = self._around(_STANDING_SECONDS)
+        hint = partial(Pin, frame=frames.start, until=frames.stop - 1, name=HINT)
+        hints = [
+            hint("pelvis", position=stance.place, axes="xz"),
+            hint("pelvis", rotation=quaternions.yaw(np.float64(stance.heading)), rotation_axes="y"),
+        ]
+        standing = LINEAGE @ body.offsets + (self._ground - _RELAXED_METRES) * UP
+        trunk = standing[SHOULDERS[side], 1] - standing[PELVIS, 1]
+        ahead = np.linalg.norm((wrist - stance.place) * HORIZONTAL)
+        to_wrist = (ahead - trunk * np.sin(_LEANS), standing[PELVIS, 1] + trunk * np.cos(_LEANS) - wrist[1])
+        leans = _LEANS[np.hypot(*to_wrist) < _EASY_ARM_SHARE * arm_length(body, side)]
+        if self._is_seated or not len(leans):
+            return hints
+        head = standing[HEAD] - (standing[HEAD] - standing[PELVIS]) * (1 - np.cos(leans[0]))
+        return [*hints, hint("pelvis", position=standing[PELVIS], axes="y"), hint("head", position=head, axes="y")]
 
 
 def picked_up(grips: Grips, until: int, lying: Rigid, reach: Reach) -> tuple[Hold, list[Pin]]:

@@ -7,6 +7,8 @@ import numpy as np
 from jaxtyping import Float
 
 from ....body import quaternions
+from ....body.arrays import length
+from ....body.easing import runs
 from ....body.motion import Motion
 
 
@@ -52,15 +54,19 @@ class Rigid:
         return type(self)(self.position + shift, self.rotation)
 
     def towards(self, other: "Rigid", share: Float[np.ndarray, " frames"]) -> Self:
-        """A track that is this share of the way to the other, turning the same way round on all frames."""
+        """A track that is this share of the way to the other."""
         turns = quaternions.multiply(other.rotation, quaternions.inverse(self.rotation))
-        turns = quaternions.continuous(np.broadcast_to(turns, (len(share), 4))[:, None])[:, 0]
-        partial = share * (1 - share)
-        if (partial * turns[:, 0]).sum() < 0:
-            turns = -turns
-        sines = np.linalg.norm(turns[:, 1:], axis=1, keepdims=True).clip(1e-9)
-        rotvecs = turns[:, 1:] / sines * 2 * np.arctan2(sines, turns[:, :1])
         return type(self)(
             self.position + share[:, None] * (other.position - self.position),
-            quaternions.turned(self.rotation, share[:, None] * rotvecs),
+            quaternions.multiply(share_of_turns(np.broadcast_to(turns, (len(share), 4)), share), self.rotation),
         )
+
+
+def share_of_turns(turns: Float[np.ndarray, "frames 4"], share: Float[np.ndarray, " frames"]) -> np.ndarray:
+    """This share of each turn. A turn that passes half a circle meanwhile keeps going the same way round."""
+    turns = quaternions.continuous(turns[:, None])[:, 0]
+    for run in runs((share > 0) & (share < 1)):
+        if (share[run] * (1 - share[run]) * turns[run, 0]).sum() < 0:
+            turns[run] *= -1
+    sines = length(turns[:, 1:])
+    return quaternions.exp(share[:, None] * turns[:, 1:] / sines * 2 * np.arctan2(sines, turns[:, :1]))

@@ -1,7 +1,7 @@
 """What a prop's mesh says about holding it: its kind, and the places for hands."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 from jaxtyping import Float
@@ -29,6 +29,9 @@ class Place:
     radius: float = USUAL_RADIUS
     hand_shape: str = "grip"
 
+    def scaled(self, factor: float) -> Self:
+        return replace(self, point=self.point * factor, radius=self.radius * factor)
+
 
 @dataclass(frozen=True, eq=False)
 class Way:
@@ -46,5 +49,9 @@ class Shape:
     kind: Kind
     points: Points
     """Spread evenly over its surface."""
-    ways: list[Way] = field(default_factory=list)
+    ways: list[Way]
     """The best first."""
+
+    def scaled(self, factor: float) -> Self:
+        ways = [Way(way.first.scaled(factor), way.second and way.second.scaled(factor), way.cost) for way in self.ways]
+        return replace(self, points=self.points * factor, ways=ways)

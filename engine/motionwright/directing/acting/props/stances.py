@@ -8,7 +8,7 @@ from jaxtyping import Float
 from ....body import quaternions
 from ....body.arrays import dot, unit
 from ....body.skeleton import ELBOWS, FORWARD, HORIZONTAL, LEFT, LINEAGE, SHOULDERS, UP, WRISTS
-from ....finishing.fitting import Body
+from ....finishing.fitting import Body, as_body
 from .grips import FINGERS, OUTWARD, PALM
 from .rigid import Rigid
 from .shape import Points, Vector
@@ -50,6 +50,11 @@ class Stance:
 
 def arm_length(body: Body, side: int) -> float:
     return float(np.linalg.norm(body.offsets[[ELBOWS[side], WRISTS[side]]], axis=1).sum())
+
+
+def body_size(body: Body) -> float:
+    """How far the body reaches, where 1 is usual for its legs. A squat character's is well over that."""
+    return arm_length(body, 0) / arm_length(as_body(None), 0)
 
 
 def shoulder_at_rest(body: Body, side: int) -> Vector:
@@ -125,7 +130,7 @@ def best_stance(
     metres = np.linalg.norm(places - start, axis=1)
     on_the_way = start + np.linspace(0.3, 1, _WAY_SAMPLES)[:, None, None] * (places - start)
     obstacles = surfaces.block(places) + surfaces.block(on_the_way).any(0) / 4
-    total += ((metres > 0) * (_SETTING_OFF_COST + _BLOCKED_COST * obstacles) + _WALKING_COST * metres)[
+    total += ((metres > 0) * (_SETTING_OFF_COST + _BLOCKED_COST * obstacles) + _WALKING_COST * metres / body_size(body))[
         :, None
     ]
     stance, option = np.unravel_index(total.argmin(), total.shape)

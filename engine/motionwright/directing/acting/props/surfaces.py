@@ -11,6 +11,7 @@ from ....body.skeleton import XZ
 from .shape import Points, Vector
 
 _CELL_METRES = 0.04
+"""This and the other lengths are for a body of the usual size."""
 _RADIUS_METRES = 2.0
 """How far around a place they are looked at."""
 _HEIGHTS_METRES = (0.25, 1.5)
@@ -35,23 +36,29 @@ class Surfaces:
 
     places: Float[np.ndarray, "cells cells 2"]
     heights: Float[np.ndarray, "cells cells"]
+    size: float
+    """Of the body, where 1 is usual."""
 
     @classmethod
-    def around(cls, triangles: Float[np.ndarray, "n 3 3"] | None, ground: Vector) -> Self:
+    def around(cls, triangles: Float[np.ndarray, "n 3 3"] | None, ground: Vector, size: float) -> Self:
         """Those near a point on the ground."""
-        steps = np.arange(-_RADIUS_METRES, _RADIUS_METRES + _CELL_METRES / 2, _CELL_METRES)
+        steps = size * np.arange(-_RADIUS_METRES, _RADIUS_METRES + _CELL_METRES / 2, _CELL_METRES)
         places = np.stack(np.meshgrid(steps, steps, indexing="ij"), -1) + ground[XZ]
-        surfaces = cls(places, np.full(places.shape[:2], -np.inf))
+        surfaces = cls(places, np.full(places.shape[:2], -np.inf), size)
         if triangles is not None:
             surfaces._draw(triangles, ground[1])
         return surfaces
 
+    @property
+    def _cell(self) -> float:
+        return _CELL_METRES * self.size
+
     def _draw(self, triangles: Float[np.ndarray, "n 3 3"], ground: float) -> None:
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         is_level = abs(normals[:, 1]) > _LEVEL * np.linalg.norm(normals, axis=1)
-        lowest, highest = ground + np.array(_HEIGHTS_METRES)
+        lowest, highest = ground + np.array(_HEIGHTS_METRES) * (1, self.size)
         triangles = triangles[is_level & (triangles[:, 0, 1] > lowest) & (triangles[:, 0, 1] < highest)]
-        corners = (triangles[..., XZ] - self.places[0, 0]) / _CELL_METRES
+        corners = (triangles[..., XZ] - self.places[0, 0]) / self._cell
         starts = np.ceil(corners.min(1)).astype(int).clip(0)
         stops = np.floor(corners.max(1)).astype(int).clip(None, len(self.heights) - 1) + 1
         covers_a_cell = (stops > starts).all(1)
@@ -62,7 +69,7 @@ class Surfaces:
             self.heights[cells] = np.maximum(self.heights[cells], _heights_in(triangle, self.places[cells]))
 
     def _at(self, values: np.ndarray, points: np.ndarray) -> np.ndarray:
-        cells = np.rint((points[..., XZ] - self.places[0, 0]) / _CELL_METRES).astype(int)
+        cells = np.rint((points[..., XZ] - self.places[0, 0]) / self._cell).astype(int)
         return values[tuple(np.moveaxis(cells.clip(0, len(values) - 1), -1, 0))]
 
     def block(self, points: Float[np.ndarray, "*b 3"]) -> Bool[np.ndarray, "*b"]:
@@ -74,7 +81,7 @@ class Surfaces:
 
     def spots(self, radius: float) -> Points:
         """The points on them that have level room all round for a base of this radius."""
-        size = 2 * int(np.ceil(radius / _CELL_METRES)) + 3
+        size = 2 * int(np.ceil(radius / self._cell)) + 3
         lowest = ndimage.minimum_filter(self.heights, size)
         has_room = np.isfinite(lowest) & (
             ndimage.maximum_filter(self.heights, size) <= lowest + _LEVEL_METRES
