@@ -59,7 +59,9 @@ def _with_elbow_bent(motion: Motion, side: int, spans: Float[np.ndarray, "frames
 def _easiest_elbow(motion: Motion, side: int, wrist: Rigid, axes: np.ndarray) -> np.ndarray:
     """The way in which the elbow points from the arm's axis when it hangs low, and yet bends the wrist little."""
     chest = motion.world_rotations[:, CHEST]
-    easy_arm, easy_elbow = (quaternions.rotate(chest, for_side(each, side)) for each in (_EASY_ARM, _EASY_ELBOW))
+    easy_arm, easy_elbow = (
+        quaternions.rotate(chest, for_side(each, side)) for each in (_EASY_ARM, _EASY_ELBOW)
+    )
     hanging = unit(_square_to(quaternions.rotate(quaternions.between(easy_arm, axes), easy_elbow), axes))
 
     shoulder, elbow, reached = (motion.positions[:, joints[side]] for joints in (SHOULDERS, ELBOWS, WRISTS))

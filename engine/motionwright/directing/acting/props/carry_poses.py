@@ -10,8 +10,6 @@ from ....body.layering import CHEST
 from ....body.motion import Motion
 from ....body.skeleton import ELBOWS, FORWARD, HORIZONTAL, LEFT, LINEAGE, SHOULDERS, UP, WRISTS
 from ....body.twisting import chest_headings
-from ....body.volume_fitting import usual_volumes
-from ....body.volumes import Volumes
 from ....finishing.fitting import Body
 from .grips import FINGERS, OUTWARD, THUMB, for_side, volumes_of
 from .hold import Hold

@@ -10,8 +10,8 @@ from ....body.motion import Motion
 from ....body.skeleton import ELBOWS, JOINT_COUNT, SHOULDERS, UP, WRISTS
 from ....body.volumes import TRUNK
 from ....solve.conditions.condition import LEAST_DAMPING, TASK_DAMPING, Status, Task, task_status
-from ....solve.conditions.self_clearance import WATCHED_METRES, Clearance
 from ....solve.conditions.pins import RADIAN_IN_METRES
+from ....solve.conditions.self_clearance import WATCHED_METRES, Clearance
 from ....solve.extras import Outset
 from ....solve.rows import NO_ROWS, Rows, Term
 from ....solve.spans import spans_of
@@ -21,7 +21,6 @@ from .rigid import Rigid
 from .sampling import balls_along
 
 _HULLS = (*TRUNK, "head", "left_thigh", "right_thigh", "left_shin", "right_shin")
-
 
 
 def _arm(side: int, rows: int) -> Bool[np.ndarray, "rows joints"]:

@@ -45,7 +45,9 @@ def mouth_of(motion: Motion, hold: Hold) -> Float[np.ndarray, "frames 3"]:
 def sips(motion: Motion, hold: Hold, may_drink: Bool[np.ndarray, " frames"]) -> Bool[np.ndarray, " frames"]:
     """The frames with the prop at the lips: the model's own in each stretch of these, or else its middle ones."""
     wrist = motion.positions[:, WRISTS[hold.grips.prop.side]]
-    is_near = np.linalg.norm(wrist - mouth_of(motion, hold), axis=1) < _AT_THE_MOUTH_METRES * hand_size(hold.grips.body, hold.grips.prop.side)
+    is_near = np.linalg.norm(wrist - mouth_of(motion, hold), axis=1) < _AT_THE_MOUTH_METRES * hand_size(
+        hold.grips.body, hold.grips.prop.side
+    )
     is_sipping = np.zeros(len(motion), bool)
     shortest = round(_SHORTEST_SIP_SECONDS * motion.fps)
     for run in runs(may_drink):

@@ -101,7 +101,8 @@ def _shape_of(prop: Prop, size: float) -> Shape:
     """
     points = surface_points(np.asarray(prop.triangles)) / size
     handle, second_handle = (
-        marked and Handle(np.asarray(marked.point) / size, marked.axis) for marked in (prop.handle, prop.second_handle)
+        marked and Handle(np.asarray(marked.point) / size, marked.axis)
+        for marked in (prop.handle, prop.second_handle)
     )
     side = prop.side
     shape = (
@@ -116,7 +117,10 @@ def _shape_of(prop: Prop, size: float) -> Shape:
         if shape.kind == "box" and not (prop.two_handed or prop.second_handle):
             hangs = ways[0].first.fingers @ UP < -_HANGING
             shape = replace(shape, kind="case" if hangs else "small")
-        if shape.kind == "long" and abs(principal_axes(points)[0] @ np.asarray(handle.axis)) < _GUN_GRIP_COSINE:
+        if (
+            shape.kind == "long"
+            and abs(principal_axes(points)[0] @ np.asarray(handle.axis)) < _GUN_GRIP_COSINE
+        ):
             shape = replace(shape, kind="rifle")
     if second_handle is not None:
         ways = [replace(way, second=_second_place(second_handle, way.first, way.second)) for way in ways]

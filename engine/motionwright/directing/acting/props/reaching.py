@@ -77,7 +77,9 @@ class Reach:
     def _surfaces_around(self, point: Vector) -> Surfaces:
         surfaces = self._grips.prop.surfaces
         return Surfaces.around(
-            None if surfaces is None else np.asarray(surfaces), point * HORIZONTAL + self._ground * UP, self._size
+            None if surfaces is None else np.asarray(surfaces),
+            point * HORIZONTAL + self._ground * UP,
+            self._size,
         )
 
     def stance(
@@ -167,7 +169,11 @@ class Reach:
         if self._is_seated or not len(leans):
             return hints
         head = standing[HEAD] - (standing[HEAD] - standing[PELVIS]) * (1 - np.cos(leans[0]))
-        return [*hints, hint("pelvis", position=standing[PELVIS], axes="y"), hint("head", position=head, axes="y")]
+        return [
+            *hints,
+            hint("pelvis", position=standing[PELVIS], axes="y"),
+            hint("head", position=head, axes="y"),
+        ]
 
 
 def picked_up(grips: Grips, until: int, lying: Rigid, reach: Reach) -> tuple[Hold, list[Pin]]:

@@ -58,7 +58,9 @@ class Rigid:
         turns = quaternions.multiply(other.rotation, quaternions.inverse(self.rotation))
         return type(self)(
             self.position + share[:, None] * (other.position - self.position),
-            quaternions.multiply(share_of_turns(np.broadcast_to(turns, (len(share), 4)), share), self.rotation),
+            quaternions.multiply(
+                share_of_turns(np.broadcast_to(turns, (len(share), 4)), share), self.rotation
+            ),
         )
 
 

@@ -53,5 +53,8 @@ class Shape:
     """The best first."""
 
     def scaled(self, factor: float) -> Self:
-        ways = [Way(way.first.scaled(factor), way.second and way.second.scaled(factor), way.cost) for way in self.ways]
+        ways = [
+            Way(way.first.scaled(factor), way.second and way.second.scaled(factor), way.cost)
+            for way in self.ways
+        ]
         return replace(self, points=self.points * factor, ways=ways)

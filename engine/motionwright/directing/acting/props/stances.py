@@ -130,8 +130,9 @@ def best_stance(
     metres = np.linalg.norm(places - start, axis=1)
     on_the_way = start + np.linspace(0.3, 1, _WAY_SAMPLES)[:, None, None] * (places - start)
     obstacles = surfaces.block(places) + surfaces.block(on_the_way).any(0) / 4
-    total += ((metres > 0) * (_SETTING_OFF_COST + _BLOCKED_COST * obstacles) + _WALKING_COST * metres / body_size(body))[
-        :, None
-    ]
+    total += (
+        (metres > 0) * (_SETTING_OFF_COST + _BLOCKED_COST * obstacles)
+        + _WALKING_COST * metres / body_size(body)
+    )[:, None]
     stance, option = np.unravel_index(total.argmin(), total.shape)
     return Stance(places[stance], float(headings[stance]), int(option))
