@@ -14,6 +14,7 @@ from ..actions.stepwise import at_once
 from ..actions.write import building
 from ..batch.export import export
 from ..batch.exported_objects import export_notes, hand_posed_bones, objects_to_export
+from ..batch.game_skins import write_skins
 from ..engine.bundle import wire
 from ..rigs.describe import describe_rig
 from ..rigs.playback_check import playback_notes
@@ -57,6 +58,12 @@ def _export_copy(request: wire.hidden_blender.ExportCopyRequest) -> wire.hidden_
     with opened_copy(request["copy"]) as (objects, action):
         export(objects, action, Path(request["output"]), request["root"], request["hand_posed"])
     return {}
+
+
+def _game_skins(request: wire.game_export.SkinsRequest) -> wire.game_export.SkinsReply:
+    armature = open_rig(request["rig"])
+    skins = write_skins(armature, request["skeleton"], Path(request["path"]))
+    return {"skins": skins, "notes": export_notes(armature)}
 
 
 @contextmanager
@@ -116,6 +123,7 @@ HANDLERS: dict[str, tuple[wire.job.Job[Any, Any], Callable[[Any], Any]]] = {
         (wire.hidden_blender.SAVE, _save),
         (wire.hidden_blender.SAMPLE_COPY, _sample_copy),
         (wire.hidden_blender.EXPORT_COPY, _export_copy),
+        (wire.game_export.SKINS_OF_A_FILE, _game_skins),
         (wire.game_export.WRITE_IN_BLENDER, write_game_file),
     )
 }

@@ -17,6 +17,7 @@ def retarget(
     rig: Annotated[Path | None, typer.Option(help=options.RIG_HELP)] = None,
     fps: options.Fps = None,
     root_motion: options.Root = options.RootMotion.HIPS,
+    game_engine: options.GameEngine = None,
     bone_map: options.BoneMap = None,
     plant: options.Plant = True,
     keep_place: options.KeepPlace = False,
@@ -39,7 +40,7 @@ def retarget(
     check_free(output, overwrite)
     reading = options.reading_options(up, floor, facing, rest_pose, keep_place, source_fps, body_model)
     keying = options.keying_options(root_motion, relax_hands, tolerance)
-    written_as = Output(output.suffix.lower(), keying, overwrite, centimetres)
+    written_as = Output(output.suffix.lower(), keying, overwrite, centimetres, game_engine)
     (target,) = read_targets([rig] if rig else [], bone_map, written_as)
 
     take, *others = read_motions(source, reading).values()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
 import typer
 
-from ..wire import rig, takes
+from ..wire import game_export, rig, takes
 from ..wire.export_formats import BY_SUFFIX
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _MILLIMETRES_IN_A_METRE = 1000
 
-FORMATS = ", ".join(["bvh", "npz", *(suffix.removeprefix(".") for suffix in BY_SUFFIX)]) + " or blend"
+FORMATS = ", ".join(["bvh", "npz", "vrma", *(suffix.removeprefix(".") for suffix in BY_SUFFIX)]) + " or blend"
 RIG_HELP = "A character as FBX, glTF, VRM or .blend, or a BVH skeleton. The default is Motionwright's body."
 
 
@@ -27,6 +27,12 @@ class RootMotion(StrEnum):
     IN_PLACE = "in-place"
 
 
+def _game_engine(name: str) -> str:
+    if name.upper() not in game_export.BY_IDENTIFIER:
+        raise typer.BadParameter(f"Choose from: {', '.join(game_export.BY_IDENTIFIER).lower()}.")
+    return name.upper()
+
+
 def _override(help: str, choices: object = None) -> Any:
     """The engine checks the choice, and its error lists the others."""
     metavar = f"[{'|'.join(get_args(choices))}]" if choices else None
@@ -35,6 +41,15 @@ def _override(help: str, choices: object = None) -> Any:
 
 Fps = Annotated[float | None, typer.Option(help="Frames a second. The default is the source's.")]
 Root = Annotated[RootMotion, typer.Option(help="What carries the travel.")]
+GameEngine = Annotated[
+    str | None,
+    typer.Option(
+        "--target",
+        parser=_game_engine,
+        metavar=f"[{'|'.join(game_export.BY_IDENTIFIER).lower()}]",
+        help="Write FBX or glTF in this game engine's scale and axes, on a clean skeleton with root motion.",
+    ),
+]
 BoneMap = Annotated[
     Path | None, typer.Option(help="A preset from the sidebar, if the rig's bones are not found.")
 ]

@@ -7,11 +7,12 @@ from typing import Protocol
 from ..body.motion import Motion
 from ..errors import InputError
 from ..rigs.character import Character
+from ..rigs.game_export.game_rig import GameRig
 from ..rigs.keyframes import Keyframes, KeyingOptions, key_motion
 from ..rigs.root_motion import in_place
 from ..rigs.samples import Samples
 from ..saving import whole_file
-from ..wire import export_formats, hidden_blender
+from ..wire import export_formats, game_export, hidden_blender
 from .blender import HiddenBlender
 from .bone_maps import read_bone_map
 from .bvh_export import write_rig_bvh
@@ -31,6 +32,8 @@ class Output:
     overwrite: bool = False
     centimetres: bool = False
     """For a new BVH. One on a BVH skeleton has that skeleton's units."""
+    game_engine: str | None = None
+    """One of `game_export.GAME_ENGINES`, by its identifier."""
 
 
 class Target(Protocol):
@@ -80,6 +83,8 @@ class _SceneRig:
         if output.suffix in WRITABLE:
             _save_motion(motion, path, output)
             return ()
+        if output.game_engine:
+            return self._save_for_a_game(motion, path, output, output.game_engine)
         keying = output.keying
         own_root = self.character.bones.get("root")
         has_root_motion = keying.root_motion == "root"
@@ -102,6 +107,32 @@ class _SceneRig:
             pose = HiddenBlender().ask(hidden_blender.PLAY, self._clip(keyframes, motion.fps))
             write_rig_bvh(self.character, Samples.from_message(pose), scratch, output.centimetres)
         return keyframes.notes
+
+    def _save_for_a_game(
+        self, motion: Motion, path: Path, output: Output, game_engine: str
+    ) -> tuple[str, ...]:
+        keyframes = key_motion(self.character, motion, output.keying)
+        clip = self._clip(keyframes, motion.fps)
+        game_rig = GameRig(self.rig.description, metres_a_unit=1.0)
+        skeleton = game_rig.skeleton()
+        blender = HiddenBlender()
+        with whole_file(path, output.overwrite) as scratch:
+            skins_path = str(scratch.absolute().with_suffix(".blend"))
+            request = game_export.SkinsRequest(rig=self.rig.file, skeleton=skeleton, path=skins_path)
+            reply = blender.ask(game_export.SKINS_OF_A_FILE, request)
+            played = Samples.from_message(blender.ask(hidden_blender.PLAY, clip))
+            curves = game_rig.bake(played, clip["curves"]["cyclic"])
+            file = game_export.GameFile(
+                name=self.rig.description["name"],
+                target=game_engine,
+                skeleton=skeleton,
+                skins=reply["skins"],
+                clips=[{"name": path.stem, "curves": curves, "events": clip["curves"].get("events", [])}],
+                fps=clip["fps"],
+                output=str(scratch.absolute()),
+            )
+            blender.ask(game_export.WRITE_IN_BLENDER, file)
+        return (*keyframes.notes, *reply["notes"])
 
     def _clip(self, keyframes: Keyframes, fps: float) -> hidden_blender.Clip:
         return hidden_blender.Clip(rig=self.rig.file, curves=keyframes.to_message(), fps=float(fps))
@@ -136,6 +167,8 @@ def _check_output(rigs: list[Path], output: Output) -> None:
     writable = (*WRITABLE, *export_formats.BY_SUFFIX, ".blend")
     if suffix not in writable:
         raise InputError(f"The output must be one of {', '.join(writable)}, not {suffix!r}.")
+    if output.game_engine and suffix not in export_formats.BY_SUFFIX:
+        raise InputError(f"--target needs one of {', '.join(export_formats.BY_SUFFIX)}, not {suffix!r}.")
     has_skeletons = any(path.suffix.lower() == ".bvh" for path in rigs)
     if output.centimetres and (suffix != ".bvh" or has_skeletons):
         raise InputError("--centimetres is for a new BVH. One on a BVH skeleton has that skeleton's units.")
@@ -155,4 +188,4 @@ def _read_target(path: Path, bone_map: dict[str, str] | None, keying: KeyingOpti
     description["start"] = "home" if keying.root_motion == "in_place" else "near home"
     if bone_map:
         description["bone_map"] = bone_map
-    return _SceneRig(rig, Character.from_message(description))
+    return _SceneRig(replace(rig, description=description), Character.from_message(description))

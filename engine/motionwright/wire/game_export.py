@@ -9,7 +9,7 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from .hidden_blender import ActionCopy, Nothing
+from .hidden_blender import ActionCopy, Nothing, RigFile
 from .job import Job
 from .rig import Curves, Event, RigDescription, SampledPose
 
@@ -101,6 +101,22 @@ class Skins(TypedDict):
     path: str
     names: dict[str, str]
     """For each object in that file, the name of the user's object that it stands for."""
+
+
+class SkinsRequest(TypedDict):
+    rig: RigFile
+    skeleton: GameSkeleton
+    path: str
+
+
+class SkinsReply(TypedDict):
+    skins: Skins | None
+    notes: list[str]
+    """What the file will lack of the character."""
+
+
+SKINS_OF_A_FILE = Job("game skins", SkinsRequest, SkinsReply)
+"""The hidden Blender's task, for a character that the command line was given."""
 
 
 class GameFile(TypedDict):

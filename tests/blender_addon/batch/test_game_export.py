@@ -1,10 +1,13 @@
 """Exports for game engines, read back by three.js and judged by the Khronos validator."""
 
 import json
+import os
+import subprocess
 
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 from benchmarks.rig_scenes import add_mixamo_style, add_rigify
 from blender_addon.batch.report import problems
@@ -46,7 +49,9 @@ def is_untransformed(node):
     ("target", "suffix", "units", "top"),
     [("GODOT", "glb", 1, "Mannequin"), ("UNITY", "fbx", 1, "Mannequin"), ("UNREAL", "fbx", 100, "Armature")],
 )
-def test_one_file_plays_every_clip_with_its_travel_on_the_root(mannequin, tmp_path, target, suffix, units, top):
+def test_one_file_plays_every_clip_with_its_travel_on_the_root(
+    mannequin, tmp_path, target, suffix, units, top
+):
     walk(mannequin, tmp_path)
     expected = y_up(heads(mannequin, BONES, FRAMES))
     mannequin.animation_data.action.pose_markers.new("my sound").frame = 13
@@ -121,16 +126,21 @@ def test_a_rig_in_centimetres_with_no_root_and_a_sword_stands_at_the_origin(tmp_
     bpy.context.view_layer.objects.active = rig
     bpy.context.scene.motionwright_keys.root_motion = "object"
     walk(rig, tmp_path)
-    expected = y_up(heads(rig, names, FRAMES))
+    # The object is the root here, and a clip starts with its root facing the front.
+    bpy.context.scene.frame_set(FRAMES[0])
+    unturned = np.array(Matrix.Rotation(rig.matrix_world.to_euler().z, 3, "Z"))
+    expected = y_up(heads(rig, names, FRAMES) @ unturned)
     bpy.context.scene.frame_set(FRAMES[-1])
-    sword_at_the_end = y_up(sword.matrix_world.translation)
+    sword_at_the_end = y_up(np.array(sword.matrix_world.translation) @ unturned)
 
     export(directory=str(tmp_path / "out"), target="UNITY", export="GLB")
 
     file = played(tmp_path / "out/walk.glb", FPS)
     clip = file["clips"]["walk"]
     found = heads_in(clip, names)
-    assert not file["problems"] and all(np.allclose(node["scale"], 1, atol=1e-4) for node in file["nodes"].values())
+    assert not file["problems"] and all(
+        np.allclose(node["scale"], 1, atol=1e-4) for node in file["nodes"].values()
+    )
     assert abs(from_start(found) - from_start(expected)).max() < 1e-3
     assert clip["heads"]["root"][-1][2] > 0.3 and file["bounds"][1][1] == pytest.approx(3.01, abs=1e-3)
     shifted = sword_at_the_end + (found[0, 0] - expected[0, 0])
@@ -164,3 +174,16 @@ def test_a_vrma_plays_on_a_humanoid_as_the_action_did(mannequin, tmp_path):
     assert abs(from_start(found) - from_start(expected)).max() < 0.02
     with pytest.raises(RuntimeError, match="holds one animation"):
         export(directory=str(tmp_path), export="VRMA", one_file=True)
+
+
+@pytest.mark.one_blender
+def test_the_command_line_exports_for_a_game_too(mannequin, tmp_path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "hero.blend"), copy=True)
+    (tmp_path / "take.bvh").write_text(stroll(len(FRAMES)).bvh())
+    arguments = ["retarget", "take.bvh", "--rig", "hero.blend", "--target", "unreal", "-o", "walk.fbx"]
+    subprocess.run(
+        [os.environ["MOTIONWRIGHT_PYTHON"], "-m", "motionwright", *arguments], cwd=tmp_path, check=True
+    )
+    file = played(tmp_path / "walk.fbx", FPS)
+    assert file["nodes"]["root"]["parent"] == "Armature" and file["meshes"]
+    assert file["clips"]["walk"]["heads"]["root"][-1][2] > 30
