@@ -6,6 +6,7 @@ from ..buttons import Button, character_of
 from ..engine.bundle import wire
 from ..engine.job_operator import JobOperator
 from ..engine.jobs import Steps, ask
+from ..sets.settings import OPERATOR_PROPERTIES
 from .blocks import append_block, block_messages, chosen_block
 from .generate import ShotOperator
 
@@ -77,6 +78,7 @@ class GenerateBlocks(ShotOperator):
 
     bl_idname = "motionwright.generate_blocks"
     bl_label = "Generate Blocks"
+    __annotations__ = dict(OPERATOR_PROPERTIES)
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:

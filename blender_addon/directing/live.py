@@ -11,6 +11,7 @@ from ..actions.slots import action_of
 from ..engine import status
 from ..engine.jobs import Job, Steps, running
 from ..registration import Part
+from ..sets.messages import set_state
 from .blocks import block_messages
 from .cue_states import cue_state
 from .kept_edits import kept_edits
@@ -117,9 +118,10 @@ def pin_states(armature: bpy.types.Object) -> list[object]:
 
 
 def _watched(armature: bpy.types.Object, shot: Shot) -> list[object]:
-    """The state of the pins, and of the blocks if the shot was made from them."""
+    """The state of the pins and the set, and of the blocks if the shot was made from them."""
     blocks = () if isinstance(shot.request["prompt"], str) else armature.motionwright_blocks
-    return pin_states(armature) + [(block.prompt, block.frame_start, block.frame_end) for block in blocks]
+    block_states = [(block.prompt, block.frame_start, block.frame_end) for block in blocks]
+    return [*pin_states(armature), *block_states, *set_state(shot.set_choice)]
 
 
 def _pin_state(pin_object: bpy.types.Object, armature: bpy.types.Object) -> list[object]:

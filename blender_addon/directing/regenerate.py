@@ -19,6 +19,8 @@ from ..engine.jobs import Steps, Work, ask
 from ..errors import UserError
 from ..props.keys import key_props
 from ..rigs.animation import read_animation
+from ..sets.messages import surroundings
+from ..sets.settings import OPERATOR_PROPERTIES, SetChoice
 from ..stored_settings import Settings, Versioned, borrowed, chosen
 from .aiming import Attempt, best_attempt
 from .blocks import blocks_during
@@ -67,7 +69,9 @@ class Regenerate(JobOperator):
 
     bl_idname = "motionwright.regenerate"
     bl_label = "Regenerate"
-    __annotations__ = RangeSettings.__annotations__ | borrowed(ShotSettings, "seed", "model")
+    __annotations__ = (
+        RangeSettings.__annotations__ | borrowed(ShotSettings, "seed", "model") | OPERATOR_PROPERTIES
+    )
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
@@ -107,6 +111,7 @@ class Regenerate(JobOperator):
             pins=[],
             hands=shapes_over_action(armature, clip, chosen(context.scene.motionwright_shot)),
         )
+        request["surroundings"] = yield from surroundings(armature, SetChoice.of(self), animation.still)
         pins = yield from pin_messages(armature, clip, animation.still)
         kept = yield from kept_edits(playing, clip, animation.rig, animation.still)
         if kept.body:
