@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 from ..errors import InputError
 from ..seeds import check_seed
 from ..words.holding import with_things_in_hand
-from ..words.steps import Step, check_seconds
-from .rests import rests_of
+from ..words.negation import STANDING_STILL
+from ..words.postures import with_postures_kept
+from ..words.steps import MAX_SECONDS, Step, check_seconds
+from .rests import rests_of, travel_seconds
 
 if TYPE_CHECKING:
     from ..sampling.model import TextModel
@@ -16,6 +18,10 @@ if TYPE_CHECKING:
 _ROUNDING_SECONDS = 1e-6
 _NOTED_SHARE = 0.03
 """A typed length that is changed by less than this has only been rounded to frames."""
+_SHORTEST_WAIT_SECONDS = 0.3
+"""Less time than this to spare goes into a slightly lower speed."""
+_ARRIVAL_SECONDS = 0.05
+"""A route ends about this long before its block does."""
 _QUANTITIES = ("metres", "speed", "pace", "footsteps", "bearing", "degrees", "count")
 _KEPT_WITH_NEW_WORDS = ("metres", "speed", "count")
 """A turn or a bearing would contradict the new words, if they name another side."""
@@ -49,6 +55,13 @@ def as_blocks(prompt: Prompt) -> list[Block]:
 def total_seconds(blocks: Sequence[Block]) -> float:
     """Rounded, so that shares of a length add up to exactly that length."""
     return round(sum(block.seconds or 0 for block in blocks), 9)
+
+
+def check_total(seconds: float) -> None:
+    if seconds > MAX_SECONDS + _ROUNDING_SECONDS:
+        raise InputError(
+            f"The actions would take {seconds:,.0f} seconds, and a shot may last at most {MAX_SECONDS} seconds."
+        )
 
 
 def own_lengths(blocks: Sequence[Block], model: "TextModel | None", loop: bool = False) -> list[float]:
@@ -129,6 +142,24 @@ def _within(
     ]
 
 
+def _waiting_out_spare_time(blocks: list[Block]) -> list[Block]:
+    """The blocks, where one with more time than its distance takes at its speed stands still for the rest."""
+    result = []
+    for block, rests in zip(blocks, rests_of(blocks), strict=True):
+        spare = 0.0
+        if block.seconds and block.metres and block.speed:
+            needed = travel_seconds(block.metres, block.speed, eased_ends=rests.at_start + 1)
+            spare = block.seconds - needed - _ARRIVAL_SECONDS
+        if spare > _SHORTEST_WAIT_SECONDS:
+            result += [
+                replace(block, seconds=(block.seconds or 0) - spare),
+                Block.literal(STANDING_STILL, spare),
+            ]
+        else:
+            result.append(block)
+    return result
+
+
 def read_blocks(prompt: Prompt, seconds: float | None, model: "TextModel | None") -> list[Block]:
     """One block for each action. It has a length if its words, its given block or `seconds` set one."""
     from .prompts import vocabulary_of
@@ -140,12 +171,14 @@ def read_blocks(prompt: Prompt, seconds: float | None, model: "TextModel | None"
     else:
         check_seconds(seconds)
         blocks = _within(groups, given, seconds, model)
-    return with_things_in_hand(blocks, vocabulary_of(model))
+    vocabulary = vocabulary_of(model)
+    blocks = with_postures_kept(with_things_in_hand(blocks, vocabulary), vocabulary)
+    return _waiting_out_spare_time(blocks)
 
 
 def plan_blocks(prompt: Prompt, seconds: float | None, model: "TextModel | None" = None) -> list[Block]:
     """One block for each action, each with its length."""
     blocks = read_blocks(prompt, seconds, model)
     lengths = own_lengths(blocks, model)
-    check_seconds(round(sum(lengths), 9))
+    check_total(sum(lengths))
     return [replace(block, seconds=length) for block, length in zip(blocks, lengths, strict=True)]

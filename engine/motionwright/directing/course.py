@@ -16,9 +16,11 @@ from ..body.skeleton import HORIZONTAL, XZ
 from ..pins.goals import Goals
 from ..pins.pin import KeyPose, Pin
 from ..sampling.model import TextModel
+from ..words.directions import WHOLE_TURN
+from ..words.postures import RUNNING_JUMP
 from ..words.sentences import sentence_of
 from .blocks import Block
-from .course_legs import Leg, Span, Standing, free_end, leg_of
+from .course_legs import Leg, Span, Standing, free_end, leg_of, staying_put
 from .directions import Direction
 from .paths import Route
 from .rests import rests_of
@@ -31,6 +33,8 @@ _LIMB_REACH_METRES = 0.9
 _MOVING_SPEED = 0.4
 """Metres a second. A motion that ends faster than this is carried on at its speed."""
 _LAST_MOMENT_SECONDS = 0.2
+_STRIDE_SECONDS = 1.0
+"""Over which the sway of a walker's hips averages out."""
 _SHORTEST_WAY_METRES = 0.5
 """A shorter way to a pin says nothing about the way that the body faces there."""
 
@@ -43,6 +47,11 @@ class Setting:
     loop: bool
     after: Motion | None
     model: TextModel
+
+    @property
+    def frames_shared(self) -> int:
+        """How far before its first frame a block's leg starts: at least one of the model's frames."""
+        return math.ceil(self.fps / self.model.fps)
 
 
 def steers(block: Block) -> bool:
@@ -59,9 +68,12 @@ def _users_goals(directions: Sequence[Direction], frames: int, setting: Setting)
     return Goals.of(pins)
 
 
-def _start(goals: Goals, after: Motion | None) -> Standing:
+def _start(goals: Goals, after: Motion | None, fps: float) -> Standing:
     if after is not None:
-        return Standing(after.root[-1] * HORIZONTAL, float(after.headings[-1]))
+        last_step = after.root[-1] - after.root[max(len(after) - 2, 0)]
+        last_stride = after.headings[-round(_STRIDE_SECONDS * after.fps) :]
+        heading = np.unwrap(last_stride).mean() if _ends_moving(after) else last_stride[-1]
+        return Standing((after.root[-1] + last_step * after.fps / fps) * HORIZONTAL, float(heading))
     return Standing(starting_place(goals), starting_heading(goals, 0.0))
 
 
@@ -75,7 +87,7 @@ def _ends_moving(motion: Motion | None) -> bool:
 def _spans(blocks: Sequence[Block], setting: Setting) -> list[Span]:
     """Neighbours share a frame. It lies in the earlier block, whose window must know where it is to end."""
     edges = (np.cumsum([block.seconds or 0 for block in blocks]) * setting.fps).round().astype(int)
-    ends = (edges - math.ceil(setting.fps / setting.model.fps)).clip(0)
+    ends = (edges - setting.frames_shared).clip(0)
     ends[-1] = edges[-1] - 1
     starts = [0, *ends[:-1].tolist()]
     rests = rests_of(blocks, setting.loop, _ends_moving(setting.after))
@@ -129,7 +141,7 @@ def _standing_at(goals: Goals, start: Standing, otherwise: Standing) -> Standing
 def _giving_way(block: Block, follows_a_curve: bool) -> Block:
     """The block with a note that the pins set its way. A speed still times a curve."""
     is_only_a_speed = not (block.metres or block.footsteps or block.degrees)
-    if not steers(block) or (follows_a_curve and is_only_a_speed):
+    if not steers(block) or block.prompt == RUNNING_JUMP or (follows_a_curve and is_only_a_speed):
         return block
     note = (
         f'The pins and paths decide where "{sentence_of(block)}" goes, so its own quantities are not kept to.'
@@ -137,10 +149,23 @@ def _giving_way(block: Block, follows_a_curve: bool) -> Block:
     return replace(block, notes=(*block.notes, note))
 
 
+def _with_turns_that_close(blocks: Sequence[Block]) -> Sequence[Block]:
+    """The blocks of a loop, less their turns unless those add up to whole ones."""
+    if sum(block.degrees or 0 for block in blocks) % WHOLE_TURN == 0:
+        return blocks
+    note = "A loop ends facing as it began, so turns that do not add up to a whole one are not kept to."
+    return [
+        replace(block, degrees=None, notes=(*block.notes, note)) if block.degrees else block
+        for block in blocks
+    ]
+
+
 def lay_course(
     blocks: Sequence[Block], directions: Sequence[Direction], setting: Setting, paced_curves: bool
 ) -> tuple[list[Block], list[Direction]]:
     """The blocks, and the directions that their quantities add. `paced_curves` says that speeds timed the user's."""
+    if setting.loop:
+        blocks = _with_turns_that_close(blocks)
     steered = [number for number, block in enumerate(blocks) if steers(block)]
     if not steered:
         return list(blocks), []
@@ -148,7 +173,7 @@ def lay_course(
     goals = _users_goals(directions, spans[-1].end + 1, setting)
     last_frames = _last_frames_in_charge(blocks, spans)
 
-    standing = _start(goals, setting.after)
+    standing = _start(goals, setting.after, setting.fps)
     laid = list(blocks)
     added: list[Direction] = []
     for number in range(steered[-1] + 1):
@@ -163,4 +188,11 @@ def lay_course(
             laid[number] = _giving_way(block, paced_curves)
             left_alone = free_end(block, standing, setting.model) if number < steered[-1] else standing
             standing = _standing_at(to_meet, standing, left_alone)
+    following = steered[-1] + 1
+    if following < len(blocks) and not (goals.frame > spans[steered[-1]].start).any():
+        added += staying_put(blocks[following], spans[following], standing)
+    if setting.after is not None or (goals.frame == 0).any():  # The first pose is given.
+        added = [
+            direction for direction in added if not (isinstance(direction, Pin) and direction.frame == 0)
+        ]
     return laid, added

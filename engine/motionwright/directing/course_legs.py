@@ -20,15 +20,18 @@ from .blocks import Block
 from .directions import Direction
 from .footprints import footprints
 from .paths import Route
-from .rests import Rests
-from .step_seconds import ease_seconds, speed_of, travels_steadily
+from .rests import Rests, ease_seconds
+from .step_seconds import speed_of, travels_steadily
 
 Point = Float[np.ndarray, " 3"]
 
+_STANDING_FAMILIES = ("stand", "stop", "wave", "salute", "clap", "nod", "point", "shrug")
 _ARC_DEGREES = 15
 """Between the points of a curved route."""
-_PINNED_TURN_DEGREES = 100
-"""The most between two headings of a turn, so that the model goes round the right way."""
+_FREE_TURN_DEGREES = 100
+"""A turn of up to this much is pinned only at its ends."""
+_PINNED_TURN_DEGREES = 45
+"""Between the headings of a larger one, so that the model goes round the right way and only once."""
 _SETTLING_SECONDS = 0.25
 """A turn is complete this long before its block ends."""
 _SMALLEST_FREE_TURN = np.radians(60)
@@ -122,7 +125,7 @@ def _steady_leg(block: Block, span: Span, start: Standing, model: TextModel) -> 
     bearing, turn = np.radians([block.bearing or 0, block.degrees or 0])
     points = _arc(start, metres, bearing, turn)
 
-    # Headings would take the sway out of the hips, so a plain walk forward has none.
+    # Headings would take the sway out of the hips, so a plain walk forward has one only where it stops.
     headings = (
         np.degrees(start.heading + np.linspace(0, turn, len(points))).tolist() if bearing or turn else None
     )
@@ -132,11 +135,15 @@ def _steady_leg(block: Block, span: Span, start: Standing, model: TextModel) -> 
         start=span.start,
         end=span.end,
         name=_name(block),
-        ease_in=ease * span.rests.at_start,
-        ease_out=ease * span.rests.at_end,
+        ease_in=ease if span.rests.at_start else 0,
+        ease_out=ease if span.rests.at_end else 0,
+        end_paces=(1 - span.rests.at_start, 1 - span.rests.at_end),
     )
     noted = _with_note_on_speed(block, metres / seconds_at_full_speed)
-    return Leg(noted, [route], points, start.heading + turn)
+    directions: list[Direction] = [route]
+    if headings is None and span.rests.at_end == 1:
+        directions.append(_pelvis_pin(span.end, None, start.heading, _name(block)))
+    return Leg(noted, directions, points, start.heading + turn)
 
 
 def _footstep_leg(block: Block, span: Span, start: Standing) -> Leg:
@@ -165,7 +172,8 @@ def _turning_leg(block: Block, span: Span, start: Standing) -> Leg:
     turned_by = max(span.end - round(_SETTLING_SECONDS * span.fps), span.start + 1)
     frames = np.arange(span.start, turned_by + 1)
     shares = (smoothstep(np.linspace(0, 1, len(frames))) + np.linspace(0, 1, len(frames))) / 2
-    pieces = int(np.ceil(abs(block.degrees) / _PINNED_TURN_DEGREES))
+    is_small = abs(block.degrees) <= _FREE_TURN_DEGREES
+    pieces = 1 if is_small else int(np.ceil(abs(block.degrees) / _PINNED_TURN_DEGREES))
     on_the_way = np.unique(np.searchsorted(shares, np.arange(1, pieces) / pieces))
 
     name = _name(block)
@@ -205,6 +213,14 @@ def leg_of(block: Block, span: Span, start: Standing, model: TextModel) -> Leg |
     if block.metres or block.speed or block.degrees:
         return _leg_in_one_go(block, span, start)
     return None
+
+
+def staying_put(block: Block, span: Span, start: Standing) -> list[Pin]:
+    """A pin that keeps a standing block where the course has brought the body, which would drift on a little."""
+    clause = first_clause(block.prompt)
+    if clause.family not in _STANDING_FAMILIES:
+        return []
+    return [_pelvis_pin(span.end, start.place, start.heading, _name(block))] if span.end > span.start else []
 
 
 @lru_cache(_TRIALS_KEPT)

@@ -1,11 +1,13 @@
 """Dead air: the frames before and after a one-off action in which nothing happens."""
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from scipy import ndimage
 
 from ..body import quaternions
+from ..body.easing import runs
 from ..body.motion import Motion
+from ..body.resampling import sample_at
 from ..body.skeleton import FORWARD, HEAD
 
 _SPEED_BLUR_SECONDS = 0.08
@@ -18,6 +20,10 @@ _ALWAYS_ACTIVE_SPEED = 0.35
 """Metres a second. A joint as fast as this is seen to move, however fast the action's peak is."""
 _STILL_SPEED = 0.03
 """Metres a second. A clip with nothing faster is a held pose, which has no action to trim to."""
+_PAUSE_SPEED = 0.15
+"""Metres a second. Between two actions, what is slower is a pause, and can be hurried without being seen to."""
+_LONGEST_PAUSE_SECONDS = 0.5
+"""A beat, which lets one action read before the next begins."""
 _BEFORE_SECONDS = 0.15
 """Keeps the slow start of the first movement."""
 _AFTER_SECONDS = 0.3
@@ -47,3 +53,22 @@ def active_frames(motion: Motion) -> slice:
     start = active[0] - round(_BEFORE_SECONDS * motion.fps)
     stop = active[-1] + 1 + round(_AFTER_SECONDS * motion.fps)
     return slice(int(max(start, 0)), int(min(stop, len(motion))))
+
+
+def last_movement(motion: Motion) -> int:
+    """The frame on which the action ends. What follows is settling, and the lead into the next."""
+    moving = np.flatnonzero(joint_speeds(motion) > _ALWAYS_ACTIVE_SPEED)
+    return int(moving[-1]) if len(moving) else len(motion)
+
+
+def with_short_pauses(motion: Motion, may_shorten: Bool[np.ndarray, " frames"]) -> Motion:
+    """The motion played faster through its long pauses, on the frames that allow it. Its ends stay as they are."""
+    is_pause = (joint_speeds(motion) < _PAUSE_SPEED) & may_shorten
+    durations = np.ones(len(motion))
+    for pause in runs(is_pause):
+        durations[pause] = min(1, _LONGEST_PAUSE_SECONDS * motion.fps / (pause.stop - pause.start))
+    if durations.min() == 1:
+        return motion
+    times = np.r_[0, durations[1:].cumsum()]
+    frames = np.interp(np.linspace(0, times[-1], round(times[-1]) + 1), times, np.arange(len(motion)))
+    return sample_at(motion, frames, motion.fps)

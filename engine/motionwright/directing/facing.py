@@ -1,4 +1,4 @@
-"""Turning an action so that it is aimed ahead.
+"""Turning an action: so that it is aimed ahead, or goes round as often as was asked.
 
 A thrower or a boxer stands side on. The model starts every clip with the hips to the front, so it aims to one side.
 """
@@ -7,13 +7,16 @@ import numpy as np
 
 from ..body import quaternions
 from ..body.motion import Motion
-from ..body.skeleton import FORWARD, HEAD
+from ..body.skeleton import CONTACT_JOINTS, FORWARD, HEAD
 from .dead_air import active_frames
 
 _STEADY_GAZE = 0.75
 """The least length of the mean line of sight along the floor. A head that spins or looks down shows no aim."""
 _AHEAD_RADIANS = np.radians(12)
 """A head wanders by this much in an action that is square to the front."""
+_AIRBORNE_METRES = 0.06
+"""Feet that are all higher than this, and than this share of their highest, are in flight."""
+_AIRBORNE_SHARE = 0.2
 
 
 def aim_of(motion: Motion) -> float | None:
@@ -30,3 +33,14 @@ def facing_its_aim(motion: Motion, heading: float = 0.0) -> Motion:
         return motion
     turn = (heading - aim + np.pi) % (2 * np.pi) - np.pi
     return motion.moved(turn) if abs(turn) > _AHEAD_RADIANS else motion
+
+
+def with_turn_in_the_air(clip: Motion, degrees: float) -> Motion:
+    """The clip of a jump, which ends with the right heading, with as many whole turns as make these degrees."""
+    turned = np.diff(np.unwrap(clip.headings)).sum()
+    whole_turns = round((np.radians(degrees) - turned) / (2 * np.pi))
+    clearance = clip.positions[:, CONTACT_JOINTS, 1].min(1)
+    is_airborne = clearance > max(_AIRBORNE_SHARE * clearance.max(), _AIRBORNE_METRES)
+    if not (whole_turns and is_airborne.any()):
+        return clip
+    return clip.turned_about_root(2 * np.pi * whole_turns * is_airborne.cumsum() / is_airborne.sum())

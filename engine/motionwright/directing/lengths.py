@@ -1,5 +1,6 @@
 """The lengths of blocks and the ends of routes, where the user left them open."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -8,19 +9,18 @@ import numpy as np
 
 from ..errors import InputError
 from ..sampling.model import TextModel
-from ..words.negation import STANDING_STILL
-from ..words.steps import MAX_SECONDS, check_seconds
-from .blocks import Block, own_lengths, total_seconds, with_length
+from ..words.steps import MAX_SECONDS
+from .blocks import Block, check_total, own_lengths, total_seconds, with_length
 from .course import Setting, lay_course
 from .directions import Direction
 from .gait import gait_of
 from .loops import usual_loop_seconds
 from .paths import Route
-from .rests import rests_of
-from .step_seconds import speed_of, travel_seconds
+from .step_seconds import WALKING_SPEED, speed_of
 
 _AFTER_LAST_PIN_SECONDS = 1.0
-_SHORTEST_WAIT_SECONDS = 0.3
+_GESTURE_SECONDS = 2.5
+"""A loop with a gesture laid over it has as many strides as last this long."""
 _CADENCE_SHARE = 0.5
 """Of a change of speed, as a power, what quicker strides make up."""
 
@@ -92,21 +92,6 @@ def _retimed(block: Block, seconds: float, is_open: bool, reason: str) -> Block:
     return replace(block, seconds=seconds) if is_open else with_length(block, seconds, reason)
 
 
-def _waiting_out_spare_time(blocks: list[Block], setting: Setting) -> list[Block]:
-    """The blocks, where one with more time than its distance takes at its speed stands still for the rest."""
-    result = []
-    for block, rests in zip(blocks, rests_of(blocks, setting.loop), strict=True):
-        needed = block.seconds or 0
-        if block.metres and block.speed and not setting.loop:
-            needed = travel_seconds(block.metres, speed_of(block, setting.model), rests.at_start + 1)
-        spare = (block.seconds or 0) - needed
-        if spare > _SHORTEST_WAIT_SECONDS:
-            result += [replace(block, seconds=needed), Block.literal(STANDING_STILL, spare)]
-        else:
-            result.append(block)
-    return result
-
-
 def _with_own_lengths(read: Sequence[Block], has_directions: bool, setting: Setting) -> list[Block]:
     lengths = own_lengths(read, setting.model, setting.loop)
     first = read[0]
@@ -115,17 +100,21 @@ def _with_own_lengths(read: Sequence[Block], has_directions: bool, setting: Sett
         lengths[0] = _loop_seconds(first, setting.model) or lengths[0]
     elif not setting.loop and first.metres and first.speed and not first.seconds:
         # The first block's distance is covered between its first frame and its last, a frame less than it lasts.
-        lengths[0] += 1 / setting.fps
+        lengths[0] += setting.frames_shared / setting.fps if len(read) > 1 else 1 / setting.fps
     return [replace(block, seconds=length) for block, length in zip(read, lengths, strict=True)]
 
 
 def _loop_seconds(block: Block, model: TextModel) -> float | None:
     """One cycle. A gait that is asked to go faster takes quicker strides as well as longer ones."""
     seconds = usual_loop_seconds(model, block.prompt)
-    own_speed = gait_of(model, block.prompt).pace
-    if not (seconds and own_speed and (block.speed or block.pace)):
-        return seconds
-    return seconds * (own_speed / speed_of(block, model)) ** _CADENCE_SHARE
+    if not seconds:
+        return None
+    if block.speed or block.pace:
+        seconds *= (
+            (gait_of(model, block.prompt).pace or WALKING_SPEED) / speed_of(block, model)
+        ) ** _CADENCE_SHARE
+    has_a_gesture = any(not layer.parts for layer in block.layers)
+    return seconds * math.ceil(_GESTURE_SECONDS / seconds) if has_a_gesture else seconds
 
 
 def settle_lengths(
@@ -149,7 +138,7 @@ def settle_lengths(
             settled.append(direction)
     if is_open_length:
         blocks = _lengthened_to(blocks, is_open, max(map(_last_frame, settled), default=0), setting.fps)
-    check_seconds(total_seconds(blocks))
+    check_total(total_seconds(blocks))
 
-    blocks, course = lay_course(_waiting_out_spare_time(blocks, setting), settled, setting, paces_curves)
+    blocks, course = lay_course(blocks, settled, setting, paces_curves)
     return blocks, settled + course

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from ..words.steps import Layer
 from ..words.verbs import Kind
 from .blocks import Block, total_seconds
 from .course import steers
-from .dead_air import active_frames
-from .facing import facing_its_aim
+from .dead_air import active_frames, last_movement, with_short_pauses
+from .facing import facing_its_aim, with_turn_in_the_air
 from .layers import layers_of, with_layer
 from .repeats import counted_prompt, needs_repeating, repeated
 from .window_sampler import WindowSampler
@@ -40,10 +40,8 @@ _RELEASE_SECONDS = 0.45
 """A carried thing stays in its pose to the end of its block, and the arm leaves that over this much of the next."""
 
 
-def as_prompted(blocks: Sequence[Block], model: TextModel | None = None) -> list[Block]:
+def as_prompted(blocks: Sequence[Block], model: TextModel) -> list[Block]:
     """The blocks with their counts in their prompts, where the model then makes more repeats to choose from."""
-    if model is None:
-        return list(blocks)
     return [replace(block, prompt=counted_prompt(model, block.prompt, block.count)) for block in blocks]
 
 
@@ -53,15 +51,22 @@ def _frames_of(blocks: Sequence[Block], lead: int, frames: int) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(edges.tolist())]
 
 
+def _turns_in_the_air(block: Block) -> bool:
+    return bool(block.degrees) and first_clause(block.prompt).kind is Kind.BODY
+
+
 def _with_counts(take: Motion, blocks: Sequence[Block], spans: Sequence[slice], model: TextModel) -> Motion:
-    if not any(needs_repeating(block.prompt, block.count) for block in blocks):
+    if not any(needs_repeating(block.prompt, block.count) or _turns_in_the_air(block) for block in blocks):
         return take
     is_loop = take.stride is not None
     pieces = [take[: spans[0].start]] if spans[0].start else []
     for block, span in zip(blocks, spans, strict=True):
         joins = (is_loop or span.start > 0, is_loop or span.stop < len(take) or steers(block))
         if span.stop > span.start:
-            pieces.append(repeated(take[span], block.prompt, block.count, model, joins))
+            clip = repeated(take[span], block.prompt, block.count, model, joins)
+            pieces.append(
+                with_turn_in_the_air(clip, block.degrees or 0) if _turns_in_the_air(block) else clip
+            )
     whole = chained(pieces)
     return replace(
         take, root=whole.root, rotations=whole.rotations, contacts=whole.contacts, notes=whole.notes
@@ -115,15 +120,33 @@ def _has_dead_air(block: Block) -> bool:
     return not block.seconds and not steers(block) and bool(block.count or is_one_off(block.prompt))
 
 
-def tidied(motion: Motion, blocks: Sequence[Block], is_continued: bool) -> Motion:
-    """A shot with no pins, less the dead air at its ends, and aimed ahead. Open blocks have no lengths yet."""
-    trims_start = _has_dead_air(blocks[0]) and not is_continued
-    trims_end = _has_dead_air(blocks[-1])
-    if trims_start or trims_end:
-        active = active_frames(motion)
-        motion = motion[active.start if trims_start else 0 : active.stop if trims_end else len(motion)]
-    if is_continued:
+def _without_dead_air(
+    motion: Motion, plan: Sequence[Block], timed: Sequence[Block], is_continued: bool
+) -> Motion:
+    """The motion less the stillness around its one-off actions, where the user left their lengths open."""
+    has_dead_air = [_has_dead_air(block) for block in plan]
+    if not any(has_dead_air):
         return motion
-    if trims_start:
-        motion = motion.centred()
-    return facing_its_aim(motion) if _is_aimed(blocks[0]) and not any(map(steers, blocks)) else motion
+    active = active_frames(motion)
+    spans = _frames_of(timed, 0, len(motion))
+    start = min(active.start, spans[0].stop - 1) if has_dead_air[0] and not is_continued else 0
+    stop = max(active.stop, spans[-1].start + 1) if has_dead_air[-1] else len(motion)
+
+    # A pause within an action, such as the hold at the bottom of a bow, is part of it.
+    is_after_an_action = np.zeros(len(motion), bool)
+    for span in compress(spans[:-1], has_dead_air):
+        if span.stop > span.start:
+            is_after_an_action[span.start + last_movement(motion[span]) : span.stop] = True
+    kept = slice(max(start, 0), stop)
+    shortened = with_short_pauses(motion[kept], is_after_an_action[kept])
+    return shortened.centred() if start else shortened
+
+
+def tidied(
+    motion: Motion, plan: Sequence[Block], timed: Sequence[Block] = (), *, is_continued: bool
+) -> Motion:
+    """A shot with no pins, less its dead air and aimed ahead. `timed` is the plan with all its lengths."""
+    timed = timed or [Block("", 1)] * len(plan)
+    motion = _without_dead_air(motion, plan, timed, is_continued)
+    is_free_to_turn = not is_continued and not any(map(steers, plan))
+    return facing_its_aim(motion) if is_free_to_turn and _is_aimed(plan[0]) else motion

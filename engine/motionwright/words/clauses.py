@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import takewhile
 
 from .chatter import split_chatter
 from .lexicon import (
@@ -23,6 +25,12 @@ from .verbs import PHRASAL_VERBS, VERBS, Form, Kind, Verb, stems, verb_of
 
 _LONGEST_PHRASAL_VERB = 4
 """Words."""
+_TEXTS_KEPT = 256
+
+
+def _can_be_part_of_a_subject(token: Token) -> bool:
+    verb = verb_of(token.word)
+    return token.word not in PREPOSITIONS and not (verb and verb.form is Form.THIRD_PERSON)
 
 
 @dataclass(frozen=True)
@@ -66,7 +74,8 @@ class Clause:
         is_inflected = self.verb is not None and self.verb.form is not Form.PLAIN
         if not (before and is_inflected and (before[0].word in DETERMINERS or before[0].word in PRONOUNS)):
             return []
-        return [token for token in before if not is_adverb(token.word) or token.word == "elderly"]
+        naming = takewhile(_can_be_part_of_a_subject, before)
+        return [token for token in naming if not is_adverb(token.word) or token.word == "elderly"]
 
     @property
     def is_about_a_part(self) -> bool:
@@ -115,7 +124,9 @@ def _names_the_action_better(verb: Verb, index: int, later: Verb, later_index: i
     """Whether a later verb is the one that counts, as in "do a flip", "a running jump" or "crouch walk"."""
     if verb.kind is Kind.LIGHT or is_a_noun:
         return True
-    if verb.lemma in ("take", "give", "throw", "go", "keep"):  # "Take a step" is no taking.
+    if verb.lemma in ("go", "keep"):
+        return later.form is Form.GERUND
+    if verb.lemma in ("take", "give", "throw"):  # "Take a step" is no taking.
         return later.kind is not Kind.PHASE
     return (
         later_index == index + 1 and verb.family != "stop" and later.form in (Form.PLAIN, Form.THIRD_PERSON)
@@ -130,7 +141,7 @@ def _main_verb(tokens: Sequence[Token]) -> tuple[Verb | None, int]:
     in_a_phrase = False
     for index, token in enumerate(tokens):
         verb = _verb_at(tokens, index)
-        if verb is None:
+        if verb is None or (found and not is_a_noun and token.word == "back"):
             leads_to_a_verb = found is not None and found.kind is Kind.LIGHT and token.word in ("to", "into")
             if token.word in PREPOSITIONS and not leads_to_a_verb:
                 if found:
@@ -163,7 +174,12 @@ def clause_of(piece: Piece) -> Clause:
     return replace(clause, verb=verb, verb_index=verb_index)
 
 
+@lru_cache(_TEXTS_KEPT)
+def clauses_in(text: str) -> list[Clause]:
+    """The clauses of a step's text. Do not change them, since they are kept."""
+    return [clause_of(piece) for piece in pieces_of(tokens_of(text)) or [Piece()]]
+
+
 def first_clause(text: str) -> Clause:
     """The clause that a step's text opens with, which names its action."""
-    pieces = pieces_of(tokens_of(text))
-    return clause_of(pieces[0] if pieces else Piece())
+    return clauses_in(text)[0]

@@ -12,11 +12,14 @@ _LEFT = word_set(
 _RIGHT = word_set("right rightward rightwards clockwise")
 _FORWARD = word_set("forward forwards fwd ahead front")
 _BACKWARD = word_set(
-    "backward backwards backpedal backpedals backpedaling backpedalling moonwalk moonwalks reverse"
+    "backward backwards backpedal backpedals backpedaling backpedalling moonwalk moonwalks reverse retreat retreats"
 )
 _SIDEWAYS = word_set(
     "sideways sidestep sidesteps sidestepping side-step strafe strafes strafing side laterally"
 )
+_BEFORE_ANOTHER_BACK = word_set("his her their your on come comes coming")
+_AFTER_ANOTHER_BACK = word_set("to and down over home through into")
+"""Beside these, "back" is a part of the body or the way to an earlier place."""
 _DIAGONAL = word_set("diagonal diagonally")
 _ROUND = word_set("around round back about u-turn about-face behind")
 _SLIGHT = word_set("slightly little bit")
@@ -39,7 +42,7 @@ def direction_words(words: Sequence[str]) -> set[str]:
     kept = set()
     for previous, word, following in zip(["", *parts], parts, [*parts[1:], ""], strict=False):
         is_the_back = word == "back" and (
-            previous in ("his", "her", "their", "on") or following in ("to", "and")
+            previous in _BEFORE_ANOTHER_BACK or following in _AFTER_ANOTHER_BACK
         )
         if following not in BODY_PARTS and not is_the_back:
             kept.add(word)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from .clauses import Clause
 from .grouping import Action
-from .lexicon import DIRECTIONS, PLAIN_PEOPLE, PRONOUNS, is_small_word
+from .lexicon import BODY_PARTS, DIRECTIONS, PLAIN_PEOPLE, PREPOSITIONS, PRONOUNS, is_modifier, is_small_word
 from .links import Relation
 from .tokens import Token, tokens_saying, word_set
 from .verbs import VERBS, Form
@@ -44,8 +44,14 @@ def _leans_on_the_last(clause: Clause) -> bool:
         return False
     if _says_only_again(clause):
         return bool(clause.tokens or clause.measures)
+    if clause.verb is not None:
+        return False
     names_a_side = "other" in clause.words or bool(set(clause.words) & DIRECTIONS)
-    return clause.verb is None and clause.is_detail and (names_a_side or not clause.is_about_a_part)
+    only_says_how = all(
+        is_modifier(word) or is_small_word(word) or (names_a_side and word in BODY_PARTS)
+        for word in clause.words
+    )
+    return clause.words[0] in PREPOSITIONS or only_says_how
 
 
 def _with_subject(clause: Clause, subject: list[Token]) -> Clause:

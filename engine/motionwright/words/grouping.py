@@ -79,9 +79,7 @@ class _Grouper:
     def __init__(self, clauses: Sequence[Clause]) -> None:
         self.actions: list[Action] = []
         self._is_description = _is_a_description(clauses)
-        self._is_list = (
-            sum(clause.verb is not None and clause.link is not Link.NONE for clause in clauses) > 1
-        )
+        self._is_list = sum(not clause.is_detail and clause.link is not Link.NONE for clause in clauses) > 2
         self._waiting: Relation | None = None
         """The relation of an opening clause, such as "before you jump", to the main one that is yet to come."""
 
@@ -204,6 +202,9 @@ class _Grouper:
         if clause.link is not Link.AND:
             return False
         if (main.family, clause.family) in _ONE_MOVEMENT and not main.measures:
+            return True
+        leads_into_it = main.kind is Kind.PHASE and (is_a_gesture or clause.family in ("pick", "put"))
+        if (leads_into_it and not main.measures) or main.family == "hold":
             return True
         if (
             Kind.HEAD in (main.kind, clause.kind)

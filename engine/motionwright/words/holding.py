@@ -3,24 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import TypeVar
 
-from .clauses import Clause, first_clause
+from .clauses import Clause, clauses_in, first_clause
 from .lexicon import (
     BODY_PARTS,
     DETERMINERS,
     DIRECTIONS,
     ONE_HANDED_THINGS,
+    PLAIN_ADJECTIVES,
     PREPOSITIONS,
     TWO_HANDED_THINGS,
     is_adverb,
 )
 from .spelling import Vocabulary
-from .steps import Hand, Held, Step
+from .steps import Hand, Held, StepT
 from .tokens import word_set
 from .verbs import Kind
-
-StepT = TypeVar("StepT", bound=Step)
 
 _TAKING = word_set("pick grab draw catch")
 """Families of verbs, like the next three."""
@@ -32,7 +30,7 @@ _USING = word_set(
 _NEEDS_BOTH_HANDS = word_set("clap crawl climb swim push-up handstand cartwheel plank burpee fall roll flip")
 """The arm is not posed for carrying during these."""
 _NO_THINGS = BODY_PARTS | word_set(
-    "breath breaths pose position look turn cover aim circle line balance guard break"
+    "breath breaths pose position look turn cover aim circle line balance guard break thumbs bow"
 )
 _STANDS_FOR_A_THING = word_set("it them")
 _OTHER_HAND: dict[Hand, Hand] = {"left": "right", "right": "left"}
@@ -62,7 +60,9 @@ def _object_of(clause: Clause) -> str | None:
             break
         if not (word in DETERMINERS or word in DIRECTIONS or word in PREPOSITIONS or is_adverb(word)):
             phrase.append(word)
-    return phrase[-1] if phrase and phrase[-1] not in _NO_THINGS else None
+    if not phrase or phrase[-1] in _NO_THINGS or phrase[-1] in PLAIN_ADJECTIVES:
+        return None
+    return "object" if phrase[-1] in ("something", "thing") else phrase[-1]
 
 
 def _thing_in(clause: Clause) -> str | None:
@@ -131,7 +131,7 @@ def with_things_in_hand(steps: Sequence[StepT], vocabulary: Vocabulary) -> list[
         busy: list[Held] = []
         can_carry = True
         for index, text in enumerate(texts):
-            clause = first_clause(text)
+            clause = next(filter(_thing_in, clauses_in(text)), first_clause(text))
             handled = _handled(clause, in_hand)
             is_handed_on = handled is not None and not handled.released and not is_last
             if in_hand or is_handed_on:

@@ -33,7 +33,7 @@ _OTHER_UNITS: Phrases[tuple[Quantity, float]] = Phrases(
         "mps": ("speed", 1),
         "kph, kmh, kmph": ("speed", 1000 / _HOUR_SECONDS),
         "mph": ("speed", _MILE_METRES / _HOUR_SECONDS),
-        "degree, degrees, deg, degs": ("degrees", 1),
+        "degree, degrees, deg, degs, degree angle, degrees angle": ("degrees", 1),
         "times, time, x, reps, repetitions, laps, times in a row": ("count", 1),
         "times as fast, times faster, x faster, x speed, times the speed": ("pace", 1),
         "percent speed": ("pace", 0.01),
@@ -52,8 +52,8 @@ _WITHOUT_A_NUMBER: Phrases[tuple[Quantity, float]] = Phrases(
         "several seconds": ("seconds", 5),
         "a minute": ("seconds", 60),
         "a meter, a metre": ("metres", 1),
-        "twice as fast, double speed, twice the speed": ("pace", 2),
-        "half as fast, half speed, half the speed, twice as slow": ("pace", 0.5),
+        "twice as fast, double speed, twice the speed, at double speed": ("pace", 2),
+        "half as fast, half speed, at half speed, half the speed, twice as slow": ("pace", 0.5),
     }
 )
 _COMPARATIVES = Phrases({"faster, quicker, more quickly": 1, "slower, more slowly": -1})
@@ -122,7 +122,8 @@ def _counted_action(tokens: Sequence[Token], index: int, value: float) -> _Found
     for place in range(index + 1, index + 2 + _MOST_MODIFIERS):
         word = word_at(tokens, place)
         if word in _FOOTSTEPS:
-            return "footsteps", value, index + 1
+            are_stairs = word_at(tokens, index - 1) in ("up", "down", "climb", "climbs", "descend")
+            return None if are_stairs else ("footsteps", value, index + 1)
         verb = verb_of(word_at(tokens, place))
         is_plural = word == "ups" or (verb is not None and verb.form is Form.THIRD_PERSON)
         is_singular = (
@@ -136,6 +137,9 @@ def _counted_action(tokens: Sequence[Token], index: int, value: float) -> _Found
 
 
 def _after_a_number(tokens: Sequence[Token], index: int, value: float, turns: bool) -> _Found | None:
+    upper_end = index + 1 + (word_at(tokens, index + 1) == "to")
+    if upper_end < len(tokens) and tokens[upper_end].value is not None:  # Of "2 to 3 seconds", the 3 counts.
+        return "other", value, upper_end
     if found := _length_or_speed(tokens, index, value):
         return found
     if time := _TIME_UNITS.at(tokens, index + 1):
@@ -172,7 +176,7 @@ def _measure_at(tokens: Sequence[Token], index: int, turns: bool) -> _Found | No
     if turns and (share := _SHARES_OF_A_TURN.at(tokens, index)) and word_at(tokens, share[1]) != "speed":
         return "degrees", share[0], share[1]
     phrase = _WITHOUT_A_NUMBER.at(tokens, index)
-    if phrase and (word_at(tokens, index - 1), tokens[index].word) != ("at", "once"):
+    if phrase and word_at(tokens, index - 1) != "at" and word_at(tokens, phrase[1]) not in ("more", "again"):
         (quantity, amount), end = phrase
         return quantity, amount, end
     return _comparison(tokens, index)
@@ -180,6 +184,8 @@ def _measure_at(tokens: Sequence[Token], index: int, turns: bool) -> _Found | No
 
 def _drop_lead_in(kept: list[Token], quantity: Quantity) -> None:
     """Takes "for about" or "at a speed of" off the end of the words before a quantity."""
+    if kept and kept[-1].word in ("a", "an") and quantity != "count":
+        kept.pop()
     names = ("speed", "distance", "pace", "duration", "total", "radius", "diameter")
     while kept and (kept[-1].word in _LEADS_IN or kept[-1].word in names):
         if quantity in ("count", "degrees") and kept[-1].word in ("around", "over"):

@@ -7,7 +7,7 @@ from math import pi
 from . import directions
 from .clauses import Clause
 from .grouping import Action
-from .lexicon import ARM_PARTS, BODY_PARTS, DETERMINERS, HEAD_PARTS
+from .lexicon import ARM_PARTS, BODY_PARTS, DETERMINERS, HEAD_PARTS, is_modifier
 from .links import Link, Relation
 from .measures import Measure, Quantity
 from .negation import STANDING_STILL, left_out_note, restraint_of
@@ -16,7 +16,7 @@ from .numbers import in_words
 from .spelling import Vocabulary
 from .steps import Layer, Step
 from .tokens import tokens_saying, word_set
-from .verbs import Kind
+from .verbs import HEAD_GESTURES, Kind
 from .wording import prompt_of, with_known_manner
 
 _TRAVELS_ONCE = word_set("jump roll flip cartwheel dive slide dodge lunge push pull dance swim dribble")
@@ -72,9 +72,13 @@ def _base_and_others(action: Action) -> tuple[Clause, list[Clause]]:
     return base, joined
 
 
-def _takes_layers(base: Clause) -> bool:
-    """The model does any gesture standing, so "stand and wave" needs no layer."""
-    return not _is_a_gesture(base) and base.family not in _NEEDS_ITS_ARMS and base.family != "stand"
+def _is_laid_over(base: Clause, clause: Clause) -> bool:
+    """Whether the clause becomes a layer. The model does any gesture standing, so "stand and wave" needs none."""
+    if clause.family in HEAD_GESTURES:
+        return True
+    if not _is_a_gesture(clause) or base.family in _NEEDS_ITS_ARMS or base.kind in (Kind.PHASE, Kind.LIGHT):
+        return False
+    return not _is_a_gesture(base) and (base.family != "stand" or clause.has("count"))
 
 
 def _layer_of(clause: Clause, quantities: _Quantities, vocabulary: Vocabulary) -> tuple[Layer, list[str]]:
@@ -130,6 +134,8 @@ def _as_said_to_the_model(base: Clause, step: Step, has_turned_round: bool) -> C
     if step.footsteps:
         place = next((index for index, token in enumerate(tokens) if token.word.startswith("step")), None)
         if place is not None:
+            while place and is_modifier(tokens[place - 1].word):
+                place -= 1
             tokens = [*tokens[:place], *tokens_saying(in_words(step.footsteps)), *tokens[place:]]
     if base.family == "stop" and any(word.endswith("ing") for word in base.after_verb[:1]):
         tokens = tokens_saying("stop and stand still")
@@ -179,8 +185,9 @@ def _with_quantities(
         if step.metres or step.speed:
             step = replace(step, bearing=directions.bearing_of(words, has_turned_round))
     if base.family in _TURNS_IN_PASSING and (angle := quantities.take("degrees")):
-        step = replace(step, degrees=(directions.side_of(words) or 1) * angle)
-        base = replace(base, tokens=base.tokens + tokens_saying("and spin around"))
+        degrees = (directions.side_of(words) or 1) * angle
+        step = replace(step, degrees=degrees)
+        base = replace(base, tokens=base.tokens + tokens_saying(f"and {directions.turning_prompt(degrees)}"))
     step = replace(step, count=quantities.take_whole("count"))
     return step, _with_pace_in_words(_as_said_to_the_model(base, step, has_turned_round), quantities), others
 
@@ -197,12 +204,12 @@ def step_of(action: Action, has_turned_round: bool, vocabulary: Vocabulary) -> t
 
     layers = []
     no_room = []
-    if _takes_layers(base):
-        for clause in filter(_is_a_gesture, others):
+    for clause in others:
+        if _is_laid_over(base, clause):
             layer, cut_off = _layer_of(clause, quantities, vocabulary)
             layers.append(layer)
             no_room += cut_off
-        others = [clause for clause in others if not _is_a_gesture(clause)]
+    others = [clause for clause in others if not _is_laid_over(base, clause)]
 
     notes = []
     details = list(action.details)

@@ -10,6 +10,8 @@ from .tokens import MARKS, Token, word_set
 from .verbs import stems, verb_of
 
 _SHORTEST = 3
+_SHORTEST_WITH_A_WRONG_LETTER = 4
+"""Nearly any three letters are one letter from a common word."""
 _LONGEST = 16
 """Letters. A longer word is in no caption, and would have many neighbours to try."""
 _RARE = 3
@@ -58,7 +60,7 @@ def _one_slip_away(word: str) -> Iterator[tuple[str, float]]:
         yield before + after[:1] + letter + after[1:], _SWAPPED
         if place:
             yield before + after, _DOUBLED_OR_UNDOUBLED if before.endswith(letter) else _ADDED
-            for other in _mistaken_for(letter):
+            for other in _mistaken_for(letter) if len(word) >= _SHORTEST_WITH_A_WRONG_LETTER else "":
                 yield before + other + after, _WRONG_LETTER
         for missing in ascii_lowercase:
             yield before + letter + missing + after, _DOUBLED_OR_UNDOUBLED if missing == letter else _LEFT_OUT

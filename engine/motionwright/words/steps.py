@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from math import isfinite
 from numbers import Integral, Real
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from ..errors import InputError
 
@@ -113,3 +113,6 @@ class Step:
     def description(self) -> str:
         """The prompt and the actions that are laid over it, as one text."""
         return " while ".join([self.prompt, *(layer.prompt for layer in self.layers if not layer.parts)])
+
+
+StepT = TypeVar("StepT", bound=Step)

@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     r"""
       (?P<label> \b (?:animation|description|prompt|action|motion|title|details|step\ ?\d{1,3}) \*{0,2} : )
     | (?P<abbreviation> \b (?:e\.g|i\.e|etc|approx|vs|dr|mr|mrs|ms|prof) \. )
+    | (?P<high_five> \b hi(?:gh)? [ -]? (?:5|five) \b )
     | (?P<item> -{1,2}> | => | [;\n\r|>→⇒➜➡•] )
     | (?P<number> (?<![\w)°-]) - \d+ (?:\.\d+)? | \d+ / \d+ | [1-9]\d{0,2} (?:,\d{3}){1,3} (?!\d) | \d+ (?:[.,]\d+)?
                 | (?<![\w.]) \.\d+ )
@@ -80,6 +81,8 @@ def tokens_of(prompt: str) -> list[Token]:
             if tokens and tokens[-1].word == NEXT_ITEM:  # A labelled line describes the same action.
                 tokens.pop()
             tokens.append(Token.of(FULL_STOP))
+        elif kind == "high_five":  # Neither a greeting nor a number.
+            tokens.append(Token("high five", "high-five"))
         elif kind in _MARK_OF:
             tokens.append(Token.of(_MARK_OF[kind]))
         elif kind == "number" and _starts_a_list_item(match, list_items, tokens[-1] if tokens else None):

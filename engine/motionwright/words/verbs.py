@@ -58,7 +58,8 @@ _FAMILIES = {
         type, text, call, throw toss hurl, catch, grab take fetch collect, hold clutch wield, drop release, place,
         draw unsheathe, sheathe holster, aim, shoot fire, reload, cast, open, close, knock, pray, cry sob weep, laugh,
         yawn, cough, sneeze, scratch, rub, wipe, wash, flex, juggle, shake, hug, slap, press, pour, stir, check,
-        cross fold, cover, give, play, flap, touch, whistle, sing, shout yell
+        cross fold, cover, give, play, flap, touch, whistle, sing, shout yell,
+        high-five, handshake, bump
     """,
     Kind.HEAD: "look glance stare scan peek peer gaze watch, nod, shake-head, smile",
     Kind.PHASE: """
@@ -69,6 +70,9 @@ _FAMILIES = {
     Kind.LIGHT: "do perform execute make deliver start begin continue try attempt break get have",
 }
 """Commas divide the families. The first verb of a family is its name."""
+
+HEAD_GESTURES = ("nod", "shake-head")
+"""The families that the head does alone, and over and over."""
 
 _IRREGULAR_PASTS = {
     "ran": "run",
