@@ -1,6 +1,6 @@
 """Shots that are rehearsed first: an impact or a prop becomes ordinary pins once it is known what the body would do."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -13,6 +13,7 @@ from ...pins.prop import Prop
 from ...progress import Progress, part, silent
 from ..blocks import Block
 from ..directions import Direction
+from ..paths import Route
 from ..window_sampler import WindowSampler
 from .impacts import Strike, best_strike, planned_impact, trial_takes
 from .looking import missed_looks
@@ -20,7 +21,7 @@ from .props.grips import Grips
 from .props.hold import Hold
 from .props.planning import check_hands_are_free, planned_prop
 from .props.results import missed_second_hands
-from .props.uses import with_hand_named
+from .props.uses import moments_of_props, with_hand_named
 from .script import HINT, Script
 from .whereabouts import Whereabouts, needs_planning
 
@@ -31,8 +32,8 @@ _PLANNING_SHARE = 0.5
 """Of the progress bar."""
 _OWN_BLOCK_FAVOUR = 3
 """How many times better a neighbouring block's strike must be to be used instead."""
-_STRIKE_SECONDS = 0.8
-"""Such a block is lengthened to this long on each side of the impact."""
+_ACTION_SECONDS = 1.0
+"""A block that is moved to its impact, pick-up or put-down lasts this long on each side of it."""
 
 
 def _frames_between(impacts: Sequence[Pin], frames: range) -> list[range]:
@@ -79,16 +80,28 @@ class _Planner:
         impacts = sorted((pin for pin in self._asked.of_kind(Pin) if pin.impact), key=lambda pin: pin.frame)
         all_grips = [Grips(prop, self._body) for prop in self._asked.of_kind(Prop)]
         check_hands_are_free(all_grips, self._asked)
+        strikes = [_strike_for(pin, self._script, self._trials_of) for pin in impacts]
+        moments = {number: pin.frame for pin, (number, _) in zip(impacts, strikes, strict=True)}
+        self._time_blocks(moments | moments_of_props(self._asked))
+
         free_frames = _frames_between(impacts, self._asked.frames)
         steps = [
-            (pin.frame, partial(self._add_impact, pin, free))
-            for pin, free in zip(impacts, free_frames, strict=True)
+            (pin.frame, partial(self._add_impact, pin, strike, free))
+            for pin, (_, strike), free in zip(impacts, strikes, free_frames, strict=True)
         ]
         steps += [(grips.prop.frame, partial(self._add_prop, grips)) for grips in all_grips]
         for number, (_frame, step) in enumerate(sorted(steps, key=lambda timed: timed[0])):
             progress(number / len(steps))
             step()
         return self._script
+
+    def _time_blocks(self, moments: Mapping[int, int]) -> None:
+        """Moves the blocks, unless each holds its moment already or a route is timed to them."""
+        script = self._script
+        if script.of_kind(Route) or all(script.span_at(frame) == number for number, frame in moments.items()):
+            return
+        self._script = script.with_spans_at(moments, round(_ACTION_SECONDS * self._whereabouts.rehearsal.fps))
+        self._whereabouts.rehearse_again(script.directions)
 
     def _add(self, directions: Sequence[Direction]) -> None:
         """The user's own come last, so that their hand shapes hold."""
@@ -102,15 +115,8 @@ class _Planner:
             )
         return self._trials[block]
 
-    def _add_impact(self, pin: Pin, free: range) -> None:
+    def _add_impact(self, pin: Pin, strike: Strike, free: range) -> None:
         check_within([pin], len(self._whereabouts.rehearsal))
-        number, strike = _strike_for(pin, self._script, self._trials_of)
-        if number != self._script.span_at(pin.frame):
-            fps = strike.take.fps
-            margin = round(_STRIKE_SECONDS * fps)
-            self._script = self._script.with_span_over(
-                number, range(pin.frame - margin, pin.frame + margin), fps
-            )
         self._add(planned_impact(pin, strike, free, self._whereabouts))
 
     def _add_prop(self, grips: Grips) -> None:

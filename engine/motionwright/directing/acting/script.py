@@ -1,7 +1,7 @@
 """`Script`: a shot's blocks and directions, laid out on the frames of its motion."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -39,16 +39,29 @@ class Script:
         """The number of the span that holds this frame, or else of the nearest one."""
         return min(bisect_right([frames.stop for frames, _ in self.spans], frame), len(self.spans) - 1)
 
-    def with_span_over(self, number: int, wanted: range, fps: float) -> Self:
-        """The script with one block lengthened to hold these frames. Each neighbour keeps at least one frame."""
+    def with_spans_at(self, moments: Mapping[int, int], margin: int) -> Self:
+        """The script timed so that spans hold these frames, given by the spans' numbers, with this margin on each side.
+
+        The blocks between are stretched alike. A moment that is out of order with an earlier one is passed over.
+        """
         edges = [frames.start for frames, _ in self.spans] + [self.frames.stop]
-        if number > 0:
-            edges[number] = max(min(edges[number], wanted.start), edges[number - 1] + 1)
-        if number < len(self.spans) - 1:
-            edges[number + 1] = min(max(edges[number + 1], wanted.stop), edges[number + 2] - 1)
-        seconds = np.diff(edges) / fps
+        new_edges = {0: edges[0]}
+        for number, frame in sorted(moments.items()):
+            holds_it_well = edges[number] + margin / 2 <= frame < edges[number + 1] - margin / 2
+            wanted = (edges[number], edges[number + 1]) if holds_it_well else (frame - margin, frame + margin)
+            for edge, time in zip((number, number + 1), wanted, strict=True):
+                last_edge, last_time = max(new_edges.items())
+                earliest = last_time + max(edge - last_edge, 0) * margin // 2
+                latest = self.frames.stop - (len(self.spans) - edge) * margin // 2
+                if last_edge < edge < len(self.spans) and earliest <= latest:
+                    new_edges[edge] = int(np.clip(time, earliest, latest))
+        new_edges[len(self.spans)] = edges[-1]
+        timed = np.interp(edges, [edges[edge] for edge in new_edges], list(new_edges.values()))
+        shares = np.diff(timed) / len(self.frames)
+        total = total_seconds(self.blocks)
         blocks = [
-            replace(block, seconds=float(each)) for (_, block), each in zip(self.spans, seconds, strict=True)
+            replace(block, seconds=total * share)
+            for (_, block), share in zip(self.spans, shares.tolist(), strict=True)
         ]
         return replace(self, blocks=blocks)
 

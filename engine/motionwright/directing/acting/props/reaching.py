@@ -6,8 +6,21 @@ from functools import partial
 import numpy as np
 
 from ....body import quaternions
+from ....body.arrays import unit
 from ....body.motion import Motion
-from ....body.skeleton import FORWARD, HEAD, HORIZONTAL, JOINTS, LEFT, LINEAGE, PELVIS, SHOULDERS, UP, WRISTS
+from ....body.skeleton import (
+    FORWARD,
+    HEAD,
+    HORIZONTAL,
+    JOINTS,
+    LEFT,
+    LINEAGE,
+    NECK,
+    PELVIS,
+    SHOULDERS,
+    UP,
+    WRISTS,
+)
 from ....pins.pin import Pin
 from ..script import HINT
 from ..whereabouts import Whereabouts
@@ -26,6 +39,7 @@ _STANDING_SECONDS = 0.3
 _SEATED_SHARE = 0.75
 """Of their standing height. Hips that stay lower than this are seated or kneeling, and go nowhere."""
 _SEATED_SECONDS = 0.7
+_SEATED_LEAN = np.radians(30)
 _RELAXED_METRES = 0.02
 """How much lower than in its T-pose a body stands at ease."""
 _LEANS = np.radians(np.arange(0, 60, 3))
@@ -51,6 +65,13 @@ def _ground_under(rehearsal: Motion, frame: int) -> float:
     return height if abs(height) > 2 * _RELAXED_METRES else 0.0
 
 
+def _is_seated(clip: Motion, ground: float) -> bool:
+    """Whether the hips stay low under an upright trunk. One that is bent over them is only stooping."""
+    trunks = unit(clip.positions[:, NECK] - clip.positions[:, PELVIS])
+    is_low = clip.root[:, 1].max() - ground < _SEATED_SHARE * clip.rest_positions[PELVIS, 1]
+    return bool(is_low and trunks[:, 1].max() > np.cos(_SEATED_LEAN))
+
+
 class Reach:
     """The body about to reach for something on one frame."""
 
@@ -62,8 +83,7 @@ class Reach:
         rehearsal = whereabouts.rehearsal
         self._fps = rehearsal.fps
         self._ground = _ground_under(rehearsal, frame)
-        hips = rehearsal.root[self._around(_SEATED_SECONDS), 1].max() - self._ground
-        self._is_seated = hips < _SEATED_SHARE * rehearsal.rest_positions[PELVIS, 1]
+        self._is_seated = _is_seated(rehearsal[self._around(_SEATED_SECONDS)], self._ground)
         self._size = body_size(grips.body)
         self._is_led = whereabouts.is_led_at(frame)
         self._heading = float(rehearsal.headings[frame])

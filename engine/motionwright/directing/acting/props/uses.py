@@ -13,6 +13,7 @@ from ....body.easing import freedom, smoothstep
 from ....body.mirroring import mirrored
 from ....body.motion import Motion
 from ....body.skeleton import BODY_PARTS, PELVIS, WRISTS
+from ....pins.prop import Prop
 from ...blocks import Block
 from ..script import Script
 from .hold import Hold
@@ -62,6 +63,8 @@ _ONLY_CARRIES = _words(
     "jog",
     "sit",
 )
+_TAKES = _words("pick", "grab", "grasp", "lift", "fetch", "reach", r"tak(?:es?|ing) (?:the|it|up|h[ie])")
+_PUTS_DOWN = _words(r"put", r"plac(?:e|ing)", r"sets? ", "setting", r"lays? (?:the|it|h[ie])", "drop")
 _NAMES_A_SIDE = re.compile(r"\b(?:left|right|both|two)[- ](?:hand|arm)", re.IGNORECASE)
 
 _CHANGE_SECONDS = 0.5
@@ -81,6 +84,24 @@ def use_in(block: Block, thing: str) -> Use:
             return use
     is_named = any(word in text.lower() for word in re.findall(r"[^\W\d_]{3,}", thing.lower()))
     return Use.WIELD if is_named and not _ONLY_CARRIES.search(text) else Use.CARRY
+
+
+def moments_of_props(script: Script) -> dict[int, int]:
+    """The frame of each pick-up and put-down, by the number of the nearest span whose prompt speaks of one."""
+    moments: dict[int, int] = {}
+    for prop in script.of_kind(Prop):
+        for frame, words in ((prop.frame, _TAKES), (prop.until, _PUTS_DOWN)):
+            spans = {
+                number: frames
+                for number, (frames, block) in enumerate(script.spans)
+                if number not in moments and words.search(block.prompt)
+            }
+            if spans and frame is not None and script.frames.start < frame < script.frames[-1]:
+                distances = {
+                    number: max(frames.start - frame, frame - frames[-1]) for number, frames in spans.items()
+                }
+                moments[min(distances, key=distances.__getitem__)] = frame
+    return moments
 
 
 def with_hand_named(script: Script, hold: Hold) -> Script:
