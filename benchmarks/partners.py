@@ -149,7 +149,7 @@ def _row(names: tuple[str, str], prompt: str) -> str:
 @one_blas_thread()
 def main(prompts: list[str]) -> None:
     print(
-        "| Prompt | Pair | Gap (cm) | Deepest (cm) | Skate (cm/s) | Jerk (m/s³) | Hand (m/s) | Head (m/s) | Seconds |"
+        "| Prompt | Pair | Gap (cm) | Deepest (cm) | Skate (cm/s) | Jerk (m/s³) | Hand (m/s) | Head (m/s) | Time |"
     )
     with addon():
         bpy.ops.motionwright.add_character()

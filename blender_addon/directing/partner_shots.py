@@ -11,9 +11,13 @@ from ..buttons import character_of
 from ..engine.bundle import wire
 from ..engine.jobs import Work, ask
 from ..errors import UserError
+from ..props.keys import key_props
+from ..sets.messages import surroundings
 from ..stored_settings import Settings
 from .aiming import Attempt
+from .crowds import selected_characters
 from .hand_shapes import shapes_of_new_shot
+from .prop_messages import record_holds
 from .reports import Report, show_report
 from .shot_plans import Shot, plan_shot
 from .shots import Made, play_and_measure, shot_pins
@@ -30,12 +34,10 @@ _NOT_USED = "Partners are one take that starts where they stand, so Loop, Variat
 
 def selected_pair(context: bpy.types.Context) -> Pair | None:
     """The active character and the other one, if exactly two are selected."""
-    active = character_of(context)
-    selected = {
-        thing if thing.type == "ARMATURE" else thing.find_armature() for thing in context.selected_objects
-    }
-    others = selected - {None, active}
-    return (active, others.pop()) if active in selected - {None} and len(others) == 1 else None
+    if character_of(context) is None:
+        return None
+    characters = selected_characters(context)
+    return (characters[0], characters[1]) if len(characters) == 2 else None
 
 
 def _in_order_of_prompt(pair: Pair, prompt: str) -> Pair:
@@ -67,6 +69,7 @@ def _planned(armature: bpy.types.Object, settings: Settings) -> Work[tuple[Shot,
     request = shot.request.copy()
     request["pins"] = yield from shot_pins(armature, shot)
     request["hands"] = shapes_of_new_shot(armature, shot.frames(None), request)
+    request["surroundings"] = yield from surroundings(armature, shot.set_choice, shot.still)
     return shot, request
 
 
@@ -87,7 +90,9 @@ def make_partner_shot(pair: Pair, settings: Settings) -> Work[Made]:
             actions.append(undone_on_failure.enter_context(unfinished(action)))
             undone_on_failure.enter_context(restored_on_failure(armature, strip_for_new_motion(armature)))
             attempt = Attempt([action], made["takes"], shot.frames(curves["frames"]), made["check"])
+            record_holds(armature, action, attempt.clip, made["check"]["props"])
             reports += yield from play_and_measure(armature, shot, attempt)
+            yield from key_props(armature)
 
     warnings = list(dict.fromkeys(warning for report in reports for warning in report.warnings))
     if any(settings[name] != value for name, value in _ONE_TAKE.items()):

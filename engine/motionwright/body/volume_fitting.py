@@ -89,7 +89,7 @@ def _tube(start: np.ndarray, end: np.ndarray, across: np.ndarray, ahead: float) 
     return (np.linspace(start, end, _RINGS)[:, None] + ring).reshape(-1, 3)
 
 
-def _usual_skin(rest: Float[np.ndarray, "joints 3"]) -> SkinPoints:
+def usual_skin(rest: Float[np.ndarray, "joints 3"]) -> SkinPoints:
     """The skin of a slim person whose joints are at these places."""
     half_width, half_depth = _USUAL_TRUNK
     seat = rest[HUMAN.hips].mean(0) - _USUAL_SEAT_METRES * UP
@@ -146,7 +146,7 @@ class _Fitter:
     def __init__(self, offsets: Float[np.ndarray, "joints 3"], skin: SkinPoints | None) -> None:
         self._offsets = offsets
         self._rest = HUMAN.lineage @ offsets
-        self._usual = _usual_skin(self._rest)
+        self._usual = usual_skin(self._rest)
         self._skin = skin or self._usual
 
     def _points_on(self, *joints: int) -> Points:

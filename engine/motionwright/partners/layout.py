@@ -10,7 +10,7 @@ from ..body.placement import Placement
 from ..body.skeleton import FORWARD, HORIZONTAL, LEFT
 from ..directing.blocks import Block
 from ..errors import InputError
-from ..words.steps import check_seconds
+from ..words.steps import MAX_SECONDS, check_seconds
 from .beat import Beat, Spacing
 from .interactions import Interaction
 from .partner import Pair, Point
@@ -150,6 +150,8 @@ def _beat(pair: Pair, together: Together, edges: Sequence[int], fps: float) -> B
 
 
 def lay_out(pair: Pair, actions: Sequence[Action], seconds: float | None, fps: float) -> Layout:
+    if seconds is not None:
+        check_seconds(seconds)
     lengths = np.array([_usual_seconds(action) for action in actions])
     first = next(action for action in actions if isinstance(action, Together))
     goals = [_stepped_back(stance, first.interaction.step_metres) for stance in _stances_for(pair, first)]
@@ -158,6 +160,10 @@ def lay_out(pair: Pair, actions: Sequence[Action], seconds: float | None, fps: f
     starts, walk_seconds = _walk(
         pair, goals, _SPEEDS[gait], np.inf if seconds is None else seconds - least_seconds
     )
+    if walk_seconds > MAX_SECONDS:
+        raise InputError(
+            "The two are too far apart to walk to each other. Move them closer, or give a length."
+        )
     if seconds is not None:
         lengths = _fitted(lengths, actions, seconds - walk_seconds)
     check_seconds(walk_seconds + lengths.sum())

@@ -21,6 +21,7 @@ _APPROACH = re.compile(
 )
 _RUNNING = re.compile(r"\b(?:run|ran|jog|rush|sprint|dash|hurr)", re.IGNORECASE)
 _THE_OTHER = re.compile(r"(?:who|the other(?: one)?|the second(?: one)?) (?=\w)", re.IGNORECASE)
+_FALLING_DOWN = re.compile(r"\b(fall\w*|collaps\w+)\b(?!.*\b(?:back|forward))", re.IGNORECASE)
 _LOOKED_BACK_CHARACTERS = 24
 """Enough for the few words before an interaction that turn it round."""
 
@@ -69,13 +70,13 @@ def _is_an_approach(action: Action) -> bool:
 
 
 def _with_reaction(together: Together, prompt: str) -> Together:
-    """The interaction, with the follower doing this where it would have done what it does afterwards."""
-    follower = together.interaction.follower
-    during = (
-        prompt if together.interaction.is_one_way and follower.during == follower.after else follower.during
-    )
-    phases = follower._replace(during=during, after=prompt)
-    return replace(together, interaction=replace(together.interaction, follower=phases))
+    """The interaction, with this as what the follower does afterwards. One who falls does so away from the other."""
+    prompt = _FALLING_DOWN.sub(r"\1 backward", prompt)
+    interaction = together.interaction
+    before, during, after = interaction.seconds
+    seconds = (before, during, max(after, own_lengths([Block.literal(prompt)], None)[0]))
+    follower = interaction.follower._replace(after=prompt)
+    return replace(together, interaction=replace(interaction, follower=follower, seconds=seconds))
 
 
 def read_prompt(prompt: str) -> Reading:

@@ -14,6 +14,7 @@ from ..directions import directions
 from ..hand_shapes import hand_shapes
 from ..takes import miss_messages, pin_check
 from . import served
+from .sets import surroundings
 
 
 def recognise(engine: Engine, request: wire.RecogniseRequest, progress: Progress) -> wire.RecogniseReply:
@@ -21,7 +22,11 @@ def recognise(engine: Engine, request: wire.RecogniseRequest, progress: Progress
 
 
 def _directions(character: Character, shot: ShotRequest) -> list[Direction]:
-    return [*directions(character, shot["pins"], None), *hand_shapes(character, shot.get("hands", []))]
+    return [
+        *directions(character, shot["pins"], None),
+        *hand_shapes(character, shot.get("hands", [])),
+        *surroundings(character, shot.get("surroundings", [])),
+    ]
 
 
 def _reply(character: Character, shot: ShotRequest, motion: Motion) -> ShotReply:
