@@ -56,7 +56,7 @@ def _give_route_an_end(
     start = max(route.start, round(seconds_before * fps))
     if all(is_open[index] for index in travelling):
         speeds = [speed_of(blocks[index], model) for index in travelling]
-        on_the_way = route.metres / np.average(speeds, weights=seconds[travelling])
+        on_the_way = (route.metres + route.delay_metres) / np.average(speeds, weights=seconds[travelling])
         needed = start / fps - seconds_before + on_the_way
         seconds[travelling] *= needed / seconds[travelling].sum()
         if seconds.sum() > MAX_SECONDS:
