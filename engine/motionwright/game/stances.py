@@ -35,7 +35,7 @@ _ALLOWED_WITH_SINKING_SPEED = 0.088
 """Of their mean in all directions. A blend's foot also dips, and at a run that cannot be helped."""
 _OVER_SKATE_SPEED = 0.004
 """Each so much by which a mean is over its allowed speed costs 1 more."""
-_APART_METRES = 0.03
+_APART_METRES = 0.045
 """The least by which the left ankle stays left of the right, as the hips see them."""
 _LEG_THICKNESS_METRES = 0.12
 """The least distance between the knees, the shins or the feet."""
