@@ -142,11 +142,8 @@ def _without_dead_air(
     return shortened.centred() if start else shortened
 
 
-def tidied(
-    motion: Motion, plan: Sequence[Block], timed: Sequence[Block] = (), *, is_continued: bool
-) -> Motion:
+def tidied(motion: Motion, plan: Sequence[Block], timed: Sequence[Block], is_continued: bool) -> Motion:
     """A shot with no pins, less its dead air and aimed ahead. `timed` is the plan with all its lengths."""
-    timed = timed or [Block("", 1)] * len(plan)
     motion = _without_dead_air(motion, plan, timed, is_continued)
     is_free_to_turn = not is_continued and not any(map(steers, plan))
     return facing_its_aim(motion) if is_free_to_turn and _is_aimed(plan[0]) else motion

@@ -249,5 +249,5 @@ def make_shot(shot: Shot, sampler: WindowSampler, seeds: Sequence[int], progress
     script = surroundings.furnished(script)
     motions = staged(partial(_make_takes, shot, sampler), script, sampler, seeds, progress, shot.body)
     if not (shot.pins or shot.loop):
-        motions = [tidied(motion, plan, is_continued=shot.after is not None) for motion in motions]
+        motions = [tidied(motion, plan, blocks, is_continued=shot.after is not None) for motion in motions]
     return [motion.with_notes(*notes_of(blocks)) for motion in motions]
