@@ -73,7 +73,7 @@ def open_hero() -> bpy.types.Object:
     _add_prop(armature, "Bow", bow(), "LEFT")
     bpy.context.view_layer.objects.active = armature
     bpy.context.scene.motionwright_keys.root_motion = "root"
-    bpy.ops.motionwright.open_set(filepath=str(SET))
+    bpy.ops.motionwright.open_move_set(filepath=str(SET))
     return armature
 
 
@@ -83,9 +83,9 @@ def main() -> None:
     with addon():
         armature = open_hero()
         started = time.perf_counter()
-        for label in [move.label for move in bpy.context.scene.motionwright_set.moves]:
+        for label in [move.label for move in bpy.context.scene.motionwright_move_set.moves]:
             if any(row.action.startswith(label) for row in rows):
-                bpy.ops.motionwright.make_set(move=label)
+                bpy.ops.motionwright.make_move_set(move=label)
         print(f"Made in {time.perf_counter() - started:.0f} s.")
         for first in range(0, len(rows), _ROWS_A_SHEET):
             path = folder / f"sheet {first // _ROWS_A_SHEET + 1}.png"

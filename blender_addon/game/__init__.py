@@ -3,14 +3,14 @@
 import bpy
 
 from ..registration import Part
-from .moves import MoveRow, SetSettings
+from .moves import MoveRow, MoveSetSettings
 from .operators import AddMove, Locomotion, MakeSet, OpenSet, RemoveMove, SaveSet, ShiftMove
 from .panel import GameSetPanel, MoveList
 
 PART = Part(
     classes=[
         MoveRow,
-        SetSettings,
+        MoveSetSettings,
         AddMove,
         RemoveMove,
         ShiftMove,
@@ -21,5 +21,5 @@ PART = Part(
         MoveList,
         GameSetPanel,
     ],
-    stored=[(bpy.types.Scene, "motionwright_set", bpy.props.PointerProperty(type=SetSettings))],
+    stored=[(bpy.types.Scene, "motionwright_move_set", bpy.props.PointerProperty(type=MoveSetSettings))],
 )

@@ -83,7 +83,7 @@ class MoveRow(bpy.types.PropertyGroup):
         self.prop = move["prop"]
 
 
-class SetSettings(Versioned, bpy.types.PropertyGroup):
+class MoveSetSettings(Versioned, bpy.types.PropertyGroup):
     moves: CollectionProperty(type=MoveRow)
     index: IntProperty(name="Move", description="The move whose settings are shown")
 

@@ -32,7 +32,7 @@ class AddMove(Button):
     __annotations__ = borrowed(MoveRow, *MoveRow.__annotations__)
 
     def act(self, context: bpy.types.Context) -> None:
-        settings = context.scene.motionwright_set
+        settings = context.scene.motionwright_move_set
         settings.stamp()
         place = settings.index + 1 if settings.chosen else len(settings.moves)
         row = settings.moves.add()
@@ -47,7 +47,7 @@ class _ChosenMoveButton(Button):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return None if context.scene.motionwright_set.chosen else "Choose a move of the set."
+        return None if context.scene.motionwright_move_set.chosen else "Choose a move of the set."
 
 
 class RemoveMove(_ChosenMoveButton):
@@ -57,7 +57,7 @@ class RemoveMove(_ChosenMoveButton):
     bl_label = "Remove Move"
 
     def act(self, context: bpy.types.Context) -> None:
-        settings = context.scene.motionwright_set
+        settings = context.scene.motionwright_move_set
         settings.moves.remove(settings.index)
         settings.index = min(settings.index, len(settings.moves) - 1)
 
@@ -71,7 +71,7 @@ class ShiftMove(_ChosenMoveButton):
     step: IntProperty(name="Step", description="How many places down", default=1)
 
     def act(self, context: bpy.types.Context) -> None:
-        settings = context.scene.motionwright_set
+        settings = context.scene.motionwright_move_set
         place = min(max(settings.index + self.step, 0), len(settings.moves) - 1)
         settings.moves.move(settings.index, place)
         settings.index = place
@@ -87,7 +87,7 @@ def _sources_of(rows: list[MoveRow], labels: list[str]) -> list[Source]:
 class MakeSet(BatchOperator):
     """Make the set's clips for the character. They replace those made before, except any that you changed"""
 
-    bl_idname = "motionwright.make_set"
+    bl_idname = "motionwright.make_move_set"
     bl_label = "Make Set"
     makes_a_set = True
 
@@ -109,7 +109,7 @@ class MakeSet(BatchOperator):
         self.draw_output(context)
 
     def sources(self, copies: Copies, cleanup: ExitStack) -> Work[list[Source]]:
-        rows = bpy.context.scene.motionwright_set.typed_moves()
+        rows = bpy.context.scene.motionwright_move_set.typed_moves()
         labels = [row.label for row in rows]
         if not rows:
             raise UserError(_NO_MOVES)
@@ -147,7 +147,7 @@ class Locomotion(BatchOperator):
         if not self.prompt.strip():
             raise UserError('Type a gait, such as "jog".')
         yield None
-        settings = bpy.context.scene.motionwright_set
+        settings = bpy.context.scene.motionwright_move_set
         labels = [self._idle_label(settings)] if self.joins else []
         labels.append(self._stored_gait(settings))
         return _sources_of(settings.typed_moves(), labels)
@@ -201,13 +201,13 @@ class _SetFileOperator(JobOperator):
 class SaveSet(_SetFileOperator):
     """Save the list of moves as a file, for another .blend or for the command line"""
 
-    bl_idname = "motionwright.save_set"
+    bl_idname = "motionwright.save_move_set"
     bl_label = "Save Set"
 
     overwrite: BoolProperty(name="Overwrite", description="Replace a file that exists", options={"SKIP_SAVE"})
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        moves = [row.to_message() for row in context.scene.motionwright_set.typed_moves()]
+        moves = [row.to_message() for row in context.scene.motionwright_move_set.typed_moves()]
         if not moves:
             raise UserError(_NO_MOVES)
         path = self.path()
@@ -220,15 +220,15 @@ class SaveSet(_SetFileOperator):
 class OpenSet(_SetFileOperator):
     """Add the moves of a saved set to this one. Those with the same name are replaced"""
 
-    bl_idname = "motionwright.open_set"
+    bl_idname = "motionwright.open_move_set"
     bl_label = "Open Set"
 
     def steps(self, context: bpy.types.Context) -> Steps:
-        context.scene.motionwright_set.stamp()
+        context.scene.motionwright_move_set.stamp()
         reply = yield from ask(wire.game.OPEN, wire.game.OpenRequest(path=self.path()))
         if any(move["seed"] > MAX_SEED for move in reply["moves"]):
             raise UserError(f"The set has a seed over {MAX_SEED}, which is the largest that Blender stores.")
-        rows = bpy.context.scene.motionwright_set.moves
+        rows = bpy.context.scene.motionwright_move_set.moves
         places = {row.label: index for index, row in enumerate(rows)}
         for move in reply["moves"]:
             place = places.get(move["name"].strip() or move["prompt"].strip())

@@ -37,7 +37,7 @@ class GameSetPanel(ClosedPanel, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        settings = context.scene.motionwright_set
+        settings = context.scene.motionwright_move_set
         layout.operator(Locomotion.bl_idname, text="Locomotion Set…", icon="EMPTY_ARROWS")
         row = layout.row()
         row.template_list(MoveList.bl_idname, "", settings, "moves", settings, "index", rows=_ROWS_SHOWN)

@@ -70,9 +70,9 @@ def game_set(
     overwrite: Overwrite = False,
 ) -> None:
     """Make the clips of a saved game set, on one rig or several. A move that fails is reported and the rest finish."""
-    from ..files.set_files import read_set
+    from ..files.set_files import read_move_set
 
-    moves = read_set(file)
+    moves = read_move_set(file)
     labels = [move.label for move in moves]
     if unknown := [label for label in only or () if label not in labels]:
         raise InputError(f"{file.name} has no move called {unknown[0]!r}.")

@@ -25,7 +25,7 @@ class _File(_Versioned):
     moves: list[Move]
 
 
-def read_set(path: str | Path) -> list[Move]:
+def read_move_set(path: str | Path) -> list[Move]:
     path = Path(path)
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path.name} is over the limit of {MAX_BYTES >> 20} MB for a set.")
@@ -45,7 +45,7 @@ def read_set(path: str | Path) -> list[Move]:
     return moves
 
 
-def write_set(moves: Sequence[Move], path: str | Path, overwrite: bool = False) -> None:
+def write_move_set(moves: Sequence[Move], path: str | Path, overwrite: bool = False) -> None:
     check_set(moves)
     text = json.dumps({"version": FORMAT, "moves": list(map(asdict, moves))}, indent=2, ensure_ascii=False)
     with whole_file(Path(path), overwrite) as scratch:

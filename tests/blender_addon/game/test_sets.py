@@ -35,7 +35,7 @@ def test_a_locomotion_set_is_exact_on_the_root_bone_and_its_clips_join(mannequin
     mannequin.scale = (1.2, 1.2, 1.2)
     ops.locomotion(prompt="jog", speed=2.4)
     assert len(names()) == 1 + 4 + 3 * 8
-    assert [(row.prompt, row.kind) for row in scene.motionwright_set.moves] == [
+    assert [(row.prompt, row.kind) for row in scene.motionwright_move_set.moves] == [
         ("idle", "idle"),
         ("jog", "gait"),
     ]
@@ -65,9 +65,9 @@ def test_a_locomotion_set_is_exact_on_the_root_bone_and_its_clips_join(mannequin
 def test_making_a_move_again_replaces_its_action_unless_that_was_edited(mannequin, scene):
     ops.add_move(prompt="wave", kind="clip", seconds=1)
     ops.add_move(prompt="walk", kind="loop", clip_name="patrol", seconds=1)
-    ops.make_set(nla=True)
-    scene.motionwright_set.moves[0].seconds = 1.5
-    ops.make_set(move="wave", nla=True)
+    ops.make_move_set(nla=True)
+    scene.motionwright_move_set.moves[0].seconds = 1.5
+    ops.make_move_set(move="wave", nla=True)
     assert names() == ["patrol", "wave"]
     strips = [strip for track in mannequin.animation_data.nla_tracks for strip in track.strips]
     assert [strip.action.name for strip in strips] == ["wave", "patrol"]
@@ -75,26 +75,26 @@ def test_making_a_move_again_replaces_its_action_unless_that_was_edited(mannequi
     assert bpy.data.actions["patrol"].pose_markers
 
     fcurves_of(mannequin, bpy.data.actions["wave"])[0].keyframe_points[0].co.y += 0.1
-    ops.make_set(move="wave")
+    ops.make_move_set(move="wave")
     assert names() == ["patrol", "wave", "wave (edited)"]
 
 
 @pytest.mark.one_blender
 def test_a_set_is_saved_and_made_for_another_character(mannequin, scene, tmp_path):
     ops.add_move(prompt="wave", kind="clip", seconds=1, seed=3, mirror=True)
-    ops.make_set()
-    ops.save_set(filepath=str(tmp_path / "moves.json"))
+    ops.make_move_set()
+    ops.save_move_set(filepath=str(tmp_path / "moves.json"))
     with pytest.raises(RuntimeError, match="already exists"):
-        ops.save_set(filepath=str(tmp_path / "moves.json"))
+        ops.save_move_set(filepath=str(tmp_path / "moves.json"))
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "set.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "set.blend"))
     ops.add_character()
-    ops.make_set()
+    ops.make_move_set()
     assert names() == ["wave", f"wave ({bpy.context.object.name})"]
 
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    ops.open_set(filepath=str(tmp_path / "moves.json"))
-    (row,) = bpy.context.scene.motionwright_set.moves
+    ops.open_move_set(filepath=str(tmp_path / "moves.json"))
+    (row,) = bpy.context.scene.motionwright_move_set.moves
     assert (row.prompt, row.kind, row.seconds, row.seed, row.mirror) == ("wave", "clip", 1, 3, True)
 
 
@@ -112,10 +112,10 @@ def test_one_tick_starts_and_ends_a_lists_moves_on_its_idle(mannequin):
 @pytest.mark.one_blender
 def test_an_empty_set_or_an_unknown_move_is_refused(mannequin):
     with pytest.raises(RuntimeError, match="no moves"):
-        ops.make_set()
+        ops.make_move_set()
     ops.add_move(prompt="wave")
     with pytest.raises(RuntimeError, match="no move called 'bow'"):
-        ops.make_set(move="bow")
+        ops.make_move_set(move="bow")
 
 
 @pytest.mark.one_blender
@@ -125,7 +125,7 @@ def test_a_move_holds_the_prop_that_it_names(mannequin, scene):
     bpy.context.view_layer.objects.active = mannequin
     ops.add_prop(prop=stick.name, bone="hand.R", frame=1)
     ops.add_move(prompt="walk", kind="loop", seconds=1, prop=stick.name)
-    ops.make_set()
+    ops.make_move_set()
     for frame in (1, 12):
         scene.frame_set(frame)
         assert (

@@ -1,7 +1,7 @@
 """Jobs behind the Game Set panel."""
 
 from ...engine import Engine
-from ...files.set_files import read_set, write_set
+from ...files.set_files import read_move_set, write_move_set
 from ...game.moves import Move, on_scale, prop_for
 from ...pins.prop import Prop
 from ...progress import Progress
@@ -36,12 +36,12 @@ def make(engine: Engine, request: wire.MakeRequest, progress: Progress) -> wire.
 
 
 def save(engine: Engine, request: wire.SaveRequest, progress: Progress) -> wire.Moves:
-    write_set([Move(**move) for move in request["moves"]], request["path"], request["overwrite"])
+    write_move_set([Move(**move) for move in request["moves"]], request["path"], request["overwrite"])
     return {"moves": request["moves"]}
 
 
 def open_file(engine: Engine, request: wire.OpenRequest, progress: Progress) -> wire.Moves:
-    return {"moves": [_message(move) for move in read_set(request["path"])]}
+    return {"moves": [_message(move) for move in read_move_set(request["path"])]}
 
 
 def _message(move: Move) -> wire.Move:
