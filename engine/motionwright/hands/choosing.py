@@ -1,5 +1,6 @@
 """Asking the model which shapes the hands take in an action, or along a motion that has no prompt."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +13,17 @@ from ..catalogue.sentences import MOST_TOKENS
 from ..networks.device import CPU
 from ..networks.text_encoder import bundled_encoder, token_features
 from .arm_features import looked_at
-from .hand_shape import RELAXED
+from .blending import GRASPING
+from .hand_shape import RELAXED, SHAPES
 from .network import HandNet, PairOdds
+
+_NAMED_HAND = re.compile(r"\b(left|right)[ -](?:hand|arm|fist|palm|thumb|index|finger)")
+
+_NAMED_ODDS = 5.0
+"""Log odds. Only an arm that plainly acts while the named one hangs outweighs them."""
+
+_RIGHT_HANDED_ODDS = 2.5
+"""Log odds. Both arms move in a sword's swing, and the sword is then expected in the right hand."""
 
 _WINDOW_SECONDS = 2.0
 """With no prompt, the model looks at this much of the motion at a time: about one action."""
@@ -43,15 +53,40 @@ def likeliest_pairs(odds: PairOdds) -> Int[Tensor, "b 2"]:
     return torch.stack(torch.unravel_index(odds.flatten(1).argmax(1), odds.shape[1:]), -1)
 
 
-def choose(network: HandNet, text: str, features: Float32[np.ndarray, "frames 2 features"]) -> Choice:
-    """The shapes for one action, from its words and all its frames."""
+def _by_prompt(network: HandNet, text: str) -> tuple[PairOdds, Float[Tensor, "1 2"]]:
     encoder, tokenizer = bundled_encoder(CPU)
     tokens = token_features(encoder, tuple(tokenizer.encode(text).ids[:MOST_TOKENS]))[None]
-    by_prompt, events = network.prompt(tokens, torch.ones(tokens.shape[:2], dtype=torch.bool))
+    return network.prompt(tokens, torch.ones(tokens.shape[:2], dtype=torch.bool))
+
+
+def _leaning(text: str) -> Float[Tensor, "shapes shapes"]:
+    """Log odds, added to those of the motion, for the hand that acts alone being the one that the text names.
+
+    If it names neither, a thing is likelier in the right hand.
+    """
+    named = set(_NAMED_HAND.findall(text.lower()))
+    leaning = torch.zeros(len(SHAPES), len(SHAPES))
+    if len(named) == 1:
+        leaning[RELAXED] = _NAMED_ODDS if named == {"right"} else -_NAMED_ODDS
+    else:
+        leaning[RELAXED, GRASPING] = _RIGHT_HANDED_ODDS
+    return (leaning - leaning.T) / 2
+
+
+def choose(network: HandNet, text: str, features: Float32[np.ndarray, "frames 2 features"]) -> Choice:
+    """The shapes for one action, from its words and all its frames."""
+    by_prompt, events = _by_prompt(network, text)
     by_arms = network.arms(torch.from_numpy(features[looked_at(slice(0, len(features)))])[None])
     left, right = likeliest_pairs(network.together(by_prompt, by_arms))[0].tolist()
+    odds = by_arms[0] + _leaning(text)
     takes, lets_go = (events[0] > 0).tolist()
-    return Choice((left, right), takes, lets_go)
+    return Choice((left, right) if odds[left, right] >= odds[right, left] else (right, left), takes, lets_go)
+
+
+def shape_for(network: HandNet, thing: str) -> int:
+    """The shape of a hand that holds this thing."""
+    odds, _events = _by_prompt(network, f"hold a {thing}")
+    return GRASPING[odds[0].logsumexp(0)[list(GRASPING)].argmax()]
 
 
 def _chances(

@@ -26,7 +26,7 @@ _TEXT_WIDTH = 384
 _EVENTS = 2
 """Whether the action takes hold of something, and whether it lets something go."""
 
-_MOTION_SAY = 0.7
+_MOTION_SAY = 0.5
 """How much the motion counts in the choice of shapes, against the prompt."""
 
 
@@ -86,7 +86,7 @@ class ArmsNet(nn.Module):
 
 
 class HandNet(nn.Module):
-    def __init__(self, prompt_width: int = 384, arms_width: int = 96, dropout: float = 0.0) -> None:
+    def __init__(self, prompt_width: int, arms_width: int, dropout: float = 0.0) -> None:
         super().__init__()
         self.prompt = PromptNet(prompt_width, dropout)
         self.arms = ArmsNet(arms_width, dropout)

@@ -10,24 +10,32 @@ from scipy.optimize import nnls
 
 from ..body import quaternions
 from ..body.motion import HandPoses
-from .anatomy import bends_of, on_phalanges, poses_of
+from .anatomy import DIRECTIONS, POINT_MIRRORS, bends_of, on_phalanges, poses_of, separated
 from .library import CLEARING_BENDS, SHAPE_BENDS
 
 _STRAY_RADIANS = np.radians(5)
-"""How far a joint of ours may be from a mixture. Fewer Keys leaves about this much at its usual tolerance."""
+"""How far a joint may be from a mixture, or from its rest, and not count as posed.
 
-_RESTING_RADIANS = np.radians(0.5)
-"""A finger that is this near to the rig's rest pose has not been posed."""
+Fewer Keys leaves about this much at its usual tolerance, and so does importing a file whose bind pose is not its rest.
+"""
 
 _SUM_WEIGHT = 100.0
 """Holds the sum of a mixture's shares at one."""
+
+
+def _bends_without_roll(hands: HandPoses) -> Float[np.ndarray, "frames 2 5 3 3"]:
+    """With no turn of a first phalanx about its own length, which Rigify's controls cannot give it."""
+    straight = DIRECTIONS * POINT_MIRRORS[:, None]
+    unrolled = hands.copy()
+    unrolled[..., 0, :] = quaternions.between(straight, quaternions.rotate(hands[..., 0, :], straight))
+    return bends_of(unrolled)
 
 
 def _corners(present: Bool[np.ndarray, "2 5 3"]) -> Float[np.ndarray, "corners 2 5 3 3"]:
     """The poses of which ours are mixtures, as they read on a rig that has only these phalanges."""
     corners = np.concatenate([SHAPE_BENDS, SHAPE_BENDS + CLEARING_BENDS])
     both_hands = np.stack([corners, corners], axis=1)
-    return bends_of(on_phalanges(poses_of(both_hands), present.sum(-1)))
+    return _bends_without_roll(on_phalanges(poses_of(both_hands), present.sum(-1)))
 
 
 def _is_mixture(bends: Float[np.ndarray, "joints 3"], corners: Float[np.ndarray, "corners joints 3"]) -> bool:
@@ -38,17 +46,20 @@ def _is_mixture(bends: Float[np.ndarray, "joints 3"], corners: Float[np.ndarray,
     return bool(np.linalg.norm(strays, axis=-1).max() < _STRAY_RADIANS)
 
 
-def at_rest(hands: HandPoses, resting: HandPoses | None) -> Bool[np.ndarray, "frames 2"]:
+def at_rest(
+    hands: HandPoses, resting: HandPoses | None, radians: float = _STRAY_RADIANS
+) -> Bool[np.ndarray, "frames 2"]:
     """Where a hand has no pose, or only the one that its rig rests in."""
     is_unposed = np.isnan(hands).any(-1)
     if resting is not None:
-        is_unposed |= np.linalg.norm(quaternions.difference(resting, hands), axis=-1) < _RESTING_RADIANS
+        turns = quaternions.difference(separated(resting), separated(hands))
+        is_unposed |= np.linalg.norm(turns, axis=-1) < radians
     return is_unposed.all((2, 3))
 
 
 def posed_by_others(hands: HandPoses, resting: HandPoses | None = None) -> Bool[np.ndarray, " 2"]:
     """For each hand, whether on some frame it is neither at rest nor in a pose of ours."""
-    bends = bends_of(hands)
+    bends = _bends_without_roll(hands)
     present = np.isfinite(bends).all((0, -1))
     is_posed = ~at_rest(hands, resting) & present.any((1, 2))
     if not is_posed.any():

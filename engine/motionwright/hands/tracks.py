@@ -4,19 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from jaxtyping import Float32, Int
+from jaxtyping import Int
 
 from ..body.motion import Motion
 from ..body.skeleton import SIDES
 from ..words.steps import Held
 from .arm_features import arm_features
 from .blending import GRASPING, HOLDING, Track
-from .choosing import Choice, choose, choose_by_motion
-from .hand_shape import BOTH, GRIP, RELAXED
+from .choosing import Choice, choose, choose_by_motion, shape_for
+from .hand_shape import BOTH, GRIP, RELAXED, TRIGGER
 from .network import load_network
 from .timing import gesturing, holding
-
-Features = Float32[np.ndarray, "frames 2 features"]
 
 
 @dataclass(frozen=True)
@@ -28,27 +26,21 @@ class Activity:
     held: tuple[Held, ...] = ()
 
 
-def _shape_for(thing: str, features: Features) -> int:
-    """How a hand holds this thing."""
-    shapes = choose(load_network(), f"hold a {thing}", features).shapes
-    return next((shape for shape in reversed(shapes) if shape in GRASPING), GRIP)
-
-
-def _with_held(choice: Choice, held: Held, features: Features, holds: dict[str, int]) -> Choice:
-    """The choice with a hand closed on the thing. `holds` has the shape of each thing that was held before."""
-    choice = replace(choice, takes=held.taken, lets_go=held.released)
-    grasps = [shape for shape in choice.shapes if shape in GRASPING]
-    if grasps and not held.carried:
-        # The action is about the thing, so its motion shows better than its words which hand has it.
-        holds.setdefault(held.thing, grasps[-1])
-        return choice
-    if held.thing not in holds:
-        holds[held.thing] = _shape_for(held.thing, features)
-    left, right = (
-        holds[held.thing] if held.hand in (hand, BOTH) else shape
-        for hand, shape in zip(SIDES, choice.shapes, strict=True)
-    )
-    return replace(choice, shapes=(left, right))
+def _with_held(choice: Choice, held: Held) -> Choice:
+    """The choice with a hand closed on the thing, in the one shape that it has through all the actions."""
+    if held.carried:
+        choice = replace(choice, takes=False, lets_go=False)
+    choice = replace(choice, takes=choice.takes or held.taken, lets_go=choice.lets_go or held.released)
+    grasps = [shape in GRASPING for shape in choice.shapes]
+    if held.carried or not any(grasps):
+        # Otherwise the action is about the thing, and its motion shows better than its words which hand has it.
+        grasps = [held.hand in (hand, BOTH) for hand in SIDES]
+    elif all(grasps) and choice.shapes[0] != choice.shapes[1]:
+        return choice  # Each hand has a part of its own, as on a bow.
+    shape = shape_for(load_network(), held.thing)
+    left, right = (shape if has_it else own for has_it, own in zip(grasps, choice.shapes, strict=True))
+    # Only one hand is on a trigger.
+    return replace(choice, shapes=(GRIP if left == right == TRIGGER else left, right))
 
 
 def _timed(choice: Choice, side: int, motion: Motion, has_thing: bool) -> Int[np.ndarray, " frames"]:
@@ -66,7 +58,6 @@ def chosen_track(motion: Motion, activities: Sequence[Activity]) -> Track:
     network = load_network()
     all_features = arm_features(motion)
     track = np.full((len(motion), len(SIDES)), RELAXED)
-    holds: dict[str, int] = {}
     for activity in activities:
         features = all_features[activity.frames]
         if not activity.text.strip():
@@ -74,7 +65,7 @@ def chosen_track(motion: Motion, activities: Sequence[Activity]) -> Track:
             continue
         choice = choose(network, activity.text, features)
         for held in activity.held:
-            choice = _with_held(choice, held, features, holds)
+            choice = _with_held(choice, held)
         action = motion if len(features) == len(motion) else motion[activity.frames]
         for side in range(len(SIDES)):
             track[activity.frames, side] = _timed(choice, side, action, bool(activity.held))

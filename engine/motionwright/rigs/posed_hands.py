@@ -10,6 +10,9 @@ from ..body.skeleton import ELBOWS, SIDES, WRISTS
 from ..hands.ownership import at_rest, posed_by_others
 from .character import Character
 
+_ROUNDING_RADIANS = np.radians(0.5)
+"""What a file's rounding leaves in a finger that was never moved."""
+
 _FRAMES_TRIED = 5
 """One alone could fall on a key pose, whose fingers are the user's."""
 
@@ -27,7 +30,7 @@ def without_resting_hands(character: Character, take: Motion) -> Motion:
     """The take with no fingers on a hand whose bones stay at rest throughout. They are the skeleton's, not the take's."""
     if take.hands is None:
         return take
-    rests = at_rest(take.hands, character.resting_hands).all(0)
+    rests = at_rest(take.hands, character.resting_hands, _ROUNDING_RADIANS).all(0)
     return replace(
         take, hands=None if rests.all() else np.where(rests[:, None, None, None], np.nan, take.hands)
     )
