@@ -1,0 +1,116 @@
+"""Close-ups of the hands in twelve actions: `python -m benchmarks.hand_pictures SHEET.png [RIG...]`."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Vector
+from PIL import Image, ImageDraw
+
+from blender_addon.actions.sample import current_pose
+from blender_addon.rigs.describe import describe_rig
+from examples.studio import addon, quiet
+from motionwright.body import quaternions
+from motionwright.body.motion import Motion
+from motionwright.body.skeleton import WRISTS
+from motionwright.body.splicing import chained
+from motionwright.hands.anatomy import POINT_MIRRORS, bends_of
+from motionwright.hands.arm_features import raised_metres
+from motionwright.hands.hand_shape import RELAXED
+from motionwright.hands.library import SHAPE_BENDS
+from motionwright.rigs.character import Character
+from motionwright.rigs.samples import Samples
+
+from .contact_sheet import set_stage
+from .rig_scenes import MIXAMO, open_rig
+
+RIGS = (MIXAMO, "ue_quaternius_male.glb", "biped_rocketbox.fbx")
+ACTIONS = (
+    "throw a punch",
+    "swing a sword",
+    "drink from a mug",
+    "aim a pistol",
+    "do push-ups",
+    "wave",
+    "point at the door",
+    "thumbs up",
+    "pick up a coin",
+    "zombie walk",
+    "salute",
+    "walk",
+)
+
+_PIXELS = 220
+_COLUMNS = 6
+_VIEW_METRES = 0.42
+_CAMERA_METRES = 0.6
+_FRAME_STEP = 4
+_PALM = np.array([0.08, -0.02, 0.0])
+"""From the left wrist."""
+
+
+def _played(armature: bpy.types.Object, character: Character, frames: range) -> Motion:
+    poses = []
+    for frame in frames:
+        bpy.context.scene.frame_set(frame)
+        poses.append(character.read(Samples.from_message(current_pose(armature))))
+    return chained(poses)
+
+
+def _most_telling(motion: Motion) -> tuple[int, int]:
+    """The frame and the side on which a hand is furthest from relaxed, and its arm from hanging."""
+    assert motion.hands is not None
+    shaped = np.nanmean(np.linalg.norm(bends_of(motion.hands) - SHAPE_BENDS[RELAXED], axis=-1), (-1, -2))
+    frame, side = np.unravel_index((shaped * raised_metres(motion)).argmax(), shaped.shape)
+    return int(frame), int(side)
+
+
+def _look_at_hand(character: Character, motion: Motion, frame: int, side: int) -> None:
+    """From in front of the body, a little above and on the side of the thumb."""
+    hand = motion.world_rotations[frame, WRISTS[side]]
+    palm = motion.positions[frame, WRISTS[side]] + quaternions.rotate(hand, _PALM * POINT_MIRRORS[side])
+    ahead = quaternions.rotate(quaternions.yaw(motion.headings[frame]), np.array([0, 0.3, 0.8]))
+    towards_eye = ahead + quaternions.rotate(hand, np.array([0, -0.5, 0.7]))
+    towards_eye[1] = max(towards_eye[1], 0.3)
+    towards_eye *= _CAMERA_METRES / np.linalg.norm(towards_eye)
+    eye, aim = map(Vector, character.to_world([palm + towards_eye, palm]))
+    camera = bpy.context.scene.camera
+    camera.location = eye
+    camera.rotation_euler = (aim - eye).to_track_quat("-Z", "Y").to_euler()
+    camera.data.ortho_scale = _VIEW_METRES * character.scale
+
+
+def _close_up(armature: bpy.types.Object, character: Character, prompt: str, path: Path) -> Image.Image:
+    scene = bpy.context.scene
+    scene.frame_set(1)
+    bpy.ops.motionwright.generate(prompt=prompt)
+    frames = range(1, round(armature.animation_data.action.frame_range[1]), _FRAME_STEP)
+    motion = _played(armature, character, frames)
+    frame, side = _most_telling(motion)
+    scene.frame_set(frames[frame])
+    _look_at_hand(character, motion, frame, side)
+    scene.render.filepath = str(path)
+    bpy.ops.render.render(write_still=True)
+    picture = Image.open(path).convert("RGB")
+    ImageDraw.Draw(picture).text((4, 2), prompt, "black")
+    return picture
+
+
+def main() -> None:
+    pictures = []
+    with tempfile.TemporaryDirectory() as scratch, addon(), quiet():
+        for name in sys.argv[2:] or RIGS:
+            armature = open_rig(name)
+            character = Character.from_message(describe_rig(armature))
+            set_stage(armature, character)
+            render = bpy.context.scene.render
+            render.resolution_x = render.resolution_y = _PIXELS
+            pictures += [_close_up(armature, character, prompt, Path(scratch, "a.png")) for prompt in ACTIONS]
+    rows = [np.hstack(pictures[start : start + _COLUMNS]) for start in range(0, len(pictures), _COLUMNS)]
+    Image.fromarray(np.vstack(rows)).save(sys.argv[1])
+
+
+if __name__ == "__main__":
+    main()

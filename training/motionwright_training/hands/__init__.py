@@ -1,0 +1,1 @@
+"""Training and scoring the model that chooses the shapes of the hands."""
