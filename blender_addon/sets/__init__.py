@@ -9,7 +9,7 @@ from .settings import SetSettings
 
 PART = Part(
     classes=[SetSettings, SetPanel],
-    stored=[(bpy.types.Scene, "motionwright_set", bpy.props.PointerProperty(type=SetSettings))],
+    stored=[(bpy.types.Scene, "motionwright_scenery", bpy.props.PointerProperty(type=SetSettings))],
     handlers=[
         (bpy.app.handlers.depsgraph_update_post, reading.note_edits),
         (bpy.app.handlers.frame_change_post, reading.note_playback),

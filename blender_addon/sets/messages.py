@@ -54,7 +54,7 @@ def surroundings(
     seat = choice.seat(scene)
     if collection is None and seat is None:
         return []
-    scene.motionwright_set.stamp()
+    scene.motionwright_scenery.stamp()
     T_still_world = still.from_world(armature) if still else np.eye(4)
     pins: list[wire.sets.SetPin | wire.sets.SeatPin] = []
     seat_parts = scenery_among([seat, *seat.children_recursive], armature) if seat else []

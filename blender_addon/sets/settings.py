@@ -47,7 +47,7 @@ class SetChoice:
     def collection(self, scene: bpy.types.Scene) -> bpy.types.Collection | None:
         name = self.collection_name
         if name is None:
-            return scene.motionwright_set.collection
+            return scene.motionwright_scenery.collection
         if name == scene.collection.name and name not in bpy.data.collections:
             return scene.collection
         if name and name not in bpy.data.collections:
@@ -58,7 +58,7 @@ class SetChoice:
         name = self.seat_name
         if name is None:
             # Deleting an object in the viewport leaves it in any setting that points to it.
-            seat = scene.motionwright_set.seat
+            seat = scene.motionwright_scenery.seat
             return seat if seat and scene in seat.users_scene else None
         if name and name not in scene.objects:
             raise UserError(f'The scene has no object called "{name}" to be the seat.')
