@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .directing.paths import Route
     from .engine import Engine
     from .errors import MotionwrightError
-    from .files.set_files import read_set, write_set
+    from .files.set_files import read_move_set, write_move_set
     from .game.moves import Move
     from .hands.hand_shape import HandShape
     from .pins.look_at import LookAt
@@ -44,8 +44,8 @@ __all__ = [
     "Set",
     "events_of",
     "prop_track",
-    "read_set",
-    "write_set",
+    "read_move_set",
+    "write_move_set",
 ]
 
 _MODULES = {
@@ -65,8 +65,8 @@ _MODULES = {
     "Set": ".sets.set",
     "prop_track": ".directing.acting.props.results",
     "events_of": ".body.events",
-    "read_set": ".files.set_files",
-    "write_set": ".files.set_files",
+    "read_move_set": ".files.set_files",
+    "write_move_set": ".files.set_files",
 }
 
 
