@@ -20,6 +20,7 @@ from motionwright.progress import Progress
 from .config import Config
 from .config_files import bundled_configs, read_config
 from .corpus.clip import Clip
+from .hands.command import hands
 
 app = typer.Typer(
     help="Build corpora, and train, fine-tune and evaluate Motionwright's models.",
@@ -196,6 +197,9 @@ def evaluate(
     candidates = [report.Candidate(engine, model, steps, guidance) for model in models]
     columns = report.evaluate(candidates, read_corpus(corpus), parts.split(","), retrieval, limit)
     print(report.markdown(columns))
+
+
+app.command()(hands)
 
 
 def main() -> None:
