@@ -22,12 +22,13 @@ _FROM_RISER_METRES = 0.18
 """From the first or last riser to the middle of the foot beside it."""
 _SHORTEST_STEP_METRES = 0.17
 """Treads that are shallower than this are taken two or more at a time, as a giant would."""
-_APART_METRES = 0.085
-"""From the track to each foot."""
+_HIGHEST_STRIDE_METRES = 0.3
+"""On higher steps both feet come onto each tread, as a small child's do."""
+_AROUND_A_RISER_METRES = 0.06
 _RISER_GAP_METRES = 0.025
 """Between a shoe and a riser."""
-_PROBE_METRES = 0.5
-"""How far before and behind a foot its tread's edges are looked for."""
+_PROBE_METRES = 0.3
+"""How far beyond a shoe's length, before and behind it, the edges of its tread are looked for."""
 _PROBE_SPACING_METRES = 0.01
 _WRONG_LEVEL_COST = 5
 """In choosing the tread for a foot, a metre of height counts as this many along the floor."""
@@ -42,6 +43,8 @@ class Shoe:
     ball_to_ankle: Float[np.ndarray, "2 3"]
     """For each foot at rest, from the floor under its ball."""
     ball_height: float
+    from_middle: float
+    """How far to the side of the body it stands."""
 
     @classmethod
     def of(cls, body: Body) -> Self:
@@ -49,7 +52,7 @@ class Shoe:
         ball_to_ankle = joints[ANKLES] - joints[TOES] * (1 - UP)
         to_heel = (body.heel_length or HEEL_BEHIND_METRES) - float(ball_to_ankle[:, 2].mean())
         return cls(
-            to_heel, body.toe_length or TOE_LENGTH_METRES, ball_to_ankle, float(joints[TOES, 1].mean())
+            to_heel, body.toe_length or TOE_LENGTH_METRES, ball_to_ankle, float(joints[TOES, 1].mean()), float(abs(joints[ANKLES, 0]).mean())
         )
 
 
@@ -59,10 +62,12 @@ class Footfall(NamedTuple):
     heading: float
 
 
-def _across_tread(start: float, end: float) -> list[float]:
+def _across_tread(start: float, end: float, rise: float) -> list[float]:
     """One foot in the middle of a tread, or several from end to end of a landing."""
     span = end - start - 2 * _FROM_RISER_METRES
     steps = round(span / _LEVEL_STEP_METRES)
+    if steps < 1 and rise > _HIGHEST_STRIDE_METRES:
+        return [start + (end - start) / 4, end - (end - start) / 4]
     if steps < 1:
         return [(start + end) / 2]
     return np.linspace(start + _FROM_RISER_METRES, end - _FROM_RISER_METRES, steps + 1).tolist()
@@ -78,18 +83,25 @@ def flights(track: Track) -> list[Float[np.ndarray, " footfalls"]]:
         before = flight[0] - _FROM_RISER_METRES
         after = flight[-1] + _FROM_RISER_METRES
         metres = [before - _LEVEL_STEP_METRES, before]
-        for on_tread in (place for tread in pairwise(flight) for place in _across_tread(*tread)):
-            if on_tread - metres[-1] >= _SHORTEST_STEP_METRES:
-                metres.append(on_tread)
+        for start, end in pairwise(flight):
+            below, above = track.at(start + np.array([-1, 1]) * _AROUND_A_RISER_METRES)[:, 1]
+            if (start + end) / 2 - metres[-1] >= _SHORTEST_STEP_METRES:
+                metres += _across_tread(start, end, abs(above - below))
         found.append(np.array([*metres, after, after + _LEVEL_STEP_METRES]))
     return found
+
+
+def _probes(length: float) -> Float[np.ndarray, " probes"]:
+    """How far ahead of the middle of a shoe of this length the floor is measured."""
+    count = round((length + _PROBE_METRES) / _PROBE_SPACING_METRES)
+    return _PROBE_SPACING_METRES * np.arange(-count, count + 1)
 
 
 def _shift_onto_tread(
     heights: Float[np.ndarray, " probes"], level: float, length: float
 ) -> tuple[float, float]:
     """How far forward a foot of this length goes to stand on the tread at this level, and that tread's height."""
-    ahead = np.linspace(-_PROBE_METRES, _PROBE_METRES, len(heights))
+    ahead = _probes(length)
     nearest = int((abs(ahead) + _WRONG_LEVEL_COST * abs(heights - level)).argmin())
     faces = step_faces(heights, _PROBE_SPACING_METRES)
     behind = [face for face in faces if face.stop <= nearest][-1:]
@@ -108,10 +120,9 @@ def _shift_onto_tread(
         shift = float(np.clip(0, least, most))
     else:  # The shoe is longer than the tread. It overhangs the edge, not the riser.
         shift = most if rises_in_front else least if rises_behind else (least + most) / 2
-    on_tread = np.clip(
-        shift, ahead[behind[0].stop] if behind else -1, ahead[in_front[0].start] if in_front else 1
-    )
-    return shift, float(np.interp(on_tread, ahead, heights))
+    first = behind[0].stop if behind else 0
+    last = in_front[0].start if in_front else -1
+    return shift, float(np.interp(np.clip(shift, ahead[first], ahead[last]), ahead, heights))
 
 
 def footfall(track: Track, metres: float, side: int, heading: float, scene: Scene, shoe: Shoe) -> Footfall:
@@ -121,11 +132,11 @@ def footfall(track: Track, metres: float, side: int, heading: float, scene: Scen
     past_the_end = metres - np.clip(metres, 0, track.length)
     travel = float(track.headings_at(metres))
     on_track = track.points[min(track.metres.searchsorted(metres), len(track.metres) - 1)]
-    middle = on_track + past_the_end * np.array([np.sin(travel), 0, np.cos(travel)]) + _APART_METRES * outward
+    middle = on_track + past_the_end * np.array([np.sin(travel), 0, np.cos(travel)]) + shoe.from_middle * outward
 
-    ahead = np.linspace(-_PROBE_METRES, _PROBE_METRES, round(2 * _PROBE_METRES / _PROBE_SPACING_METRES) + 1)
-    heights = scene.height(middle + ahead[:, None] * forward)
-    shift, height = _shift_onto_tread(heights, middle[1], shoe.to_heel + shoe.to_tip)
+    length = shoe.to_heel + shoe.to_tip
+    heights = scene.height(middle + _probes(length)[:, None] * forward)
+    shift, height = _shift_onto_tread(heights, middle[1], length)
     ball = middle + (shift + (shoe.to_heel - shoe.to_tip) / 2) * forward
     ball[1] = height
     return Footfall(ball, heading)

@@ -22,6 +22,8 @@ _BODY_MIDDLE_METRES = 0.4
 _GROUND_SPACING_METRES = 0.1
 _START_WITHIN_METRES = 1.0
 """How far from where it was thought to be the floor under a walk's first place may lie."""
+_MOST_PROBES_A_SIDE = 24
+"""Across a body. Only a very broad one is probed more coarsely than the set is measured."""
 _CLIFF_METRES = 0.6
 """Steepness is judged over this much of a track, which is two treads or more."""
 
@@ -92,8 +94,8 @@ class SetScene(Scene):
 
         What is already beside it at the start is no obstacle, as long as the body gets no nearer to it.
         """
-        count = int(half_width / SPACING_METRES)
-        sideways = SPACING_METRES * np.arange(-count, count + 1)
+        count = min(int(half_width / SPACING_METRES), _MOST_PROBES_A_SIDE)
+        sideways = np.linspace(-half_width, half_width, 2 * count + 1)
         headings = track.headings_at(track.metres)
         lefts = np.column_stack([np.cos(headings), np.zeros(len(headings)), -np.sin(headings)])
         across = self._to_survey(track.points[:, None] + sideways[:, None] * lefts[:, None])

@@ -28,6 +28,8 @@ _TILES_KEPT = 4096
 """Enough for a walk of a kilometre or two. A tile with one floor takes 120 KB."""
 
 _MAP_CELL_METRES = 0.06
+_CELLS_A_HALF_WIDTH = 12
+"""A very broad character needs no finer map than this."""
 _MOST_MAP_CELLS = 400_000
 """A region of more than 38 metres square gets larger cells, so that it takes no longer."""
 _MAP_MARGINS_METRES = (3, 10, 40, 160)
@@ -36,6 +38,8 @@ _MAP_SNAP_METRES = 2.0
 """A map's edges are multiples of this, so that it still serves when a pin is moved a little."""
 _BEYOND_THE_SET_METRES = 2.0
 """Room to walk round the outside of the set."""
+_BROAD_METRES = 0.5
+"""With a half width of more than this, those distances grow in proportion."""
 _MAPS_KEPT = 6
 
 
@@ -56,6 +60,7 @@ class Survey:
         self.build = build
         self._geometry = geometry
         self._scale = scale
+        self._breadth = max(build.half_width / _BROAD_METRES, 1)
         self._ground = ground
         self._tile = lru_cache(_TILES_KEPT)(self._measured_tile)
         self._maps: deque[WalkMap] = deque(maxlen=_MAPS_KEPT)
@@ -101,7 +106,8 @@ class Survey:
     def _map_over(self, low: Float[np.ndarray, " 2"], high: Float[np.ndarray, " 2"]) -> WalkMap:
         low = np.floor(low / _MAP_SNAP_METRES) * _MAP_SNAP_METRES + _GRID_SHIFT_METRES
         high = np.ceil(high / _MAP_SNAP_METRES) * _MAP_SNAP_METRES
-        cell = max(_MAP_CELL_METRES, float(np.sqrt((high - low).prod() / _MOST_MAP_CELLS)))
+        finest = max(_MAP_CELL_METRES, self.build.half_width / _CELLS_A_HALF_WIDTH)
+        cell = max(finest, float(np.sqrt((high - low).prod() / _MOST_MAP_CELLS)))
         columns, rows = np.ceil((high - low) / cell).astype(int).tolist()
         for known in self._maps:
             if known.grid.shape == (columns, rows) and np.array_equal(known.grid.corner, low):
@@ -113,12 +119,13 @@ class Survey:
     def passage(self, start: Point, target: Target, nearby: bool) -> Passage:
         """The best way to the target. If it is to be `nearby`, none that strays far from both ends is looked for."""
         ends = np.array([start, target.point])[:, XZ]
-        set_low = np.minimum(self._geometry.low[XZ] / self._scale, ends.min(0)) - _BEYOND_THE_SET_METRES
-        set_high = np.maximum(self._geometry.high[XZ] / self._scale, ends.max(0)) + _BEYOND_THE_SET_METRES
+        beyond = _BEYOND_THE_SET_METRES * self._breadth
+        set_low = np.minimum(self._geometry.low[XZ] / self._scale, ends.min(0)) - beyond
+        set_high = np.maximum(self._geometry.high[XZ] / self._scale, ends.max(0)) + beyond
         attempts = []
         for margin in _MAP_MARGINS_METRES:
-            low = np.maximum(ends.min(0) - margin, set_low)
-            high = np.minimum(ends.max(0) + margin, set_high)
+            low = np.maximum(ends.min(0) - margin * self._breadth, set_low)
+            high = np.minimum(ends.max(0) + margin * self._breadth, set_high)
             walk_map = self._map_over(low, high)
             attempts.append(walk_map.passage(start, target))
             covers_the_set = np.array_equal([low, high], [set_low, set_high])

@@ -40,14 +40,15 @@ _STEP_COST = 4.0
 _HIGH_STEP_COST = 40.0
 """The same for what a step has beyond `_STAIR_METRES`: people go round a crate, not over it."""
 _STAIR_METRES = 0.2
-_SNAP_METRES = 1.0
-"""How far a body will edge through a tight spot, to leave it or to reach a place in it."""
+_SNAP_METRES = 0.75
+"""How far beyond its own half width a body will edge through a tight spot, to leave it or to reach a place in it."""
 _SNAP_COST = 5.0
 """For each such metre."""
 STOREY_METRES = 1.2
 """A floor that is further than this below a waypoint is not the one that was meant."""
-_CHEST_METRES = 1.2
-_HIGHEST_REACH_METRES = 2.4
+_CHEST_SHARE = 0.68
+"""Of the character's height."""
+_HIGHEST_REACH_SHARE = 1.35
 _TOUCH_METRES = 0.15
 """Of the line to a pin, the end that may be inside whatever the hand touches."""
 _CANDIDATES = 200
@@ -84,6 +85,7 @@ class WalkMap:
         self._floors = floors
         self._solids = solids
         self._build = build
+        self._snap_metres = build.half_width + _SNAP_METRES
         self._points = np.insert(grid.centres(floors.cell), 1, floors.height, axis=1)
 
         links = self._links()
@@ -144,7 +146,7 @@ class WalkMap:
 
     def _lines(self, starts: Points, ends: Points) -> Float[np.ndarray, "n samples 3"]:
         """Points on the lines from each start to each end, close enough to visit every cell on the way."""
-        shares = np.linspace(0, 1, 3 * int(_SNAP_METRES / self.grid.cell) + 2)[:, None]
+        shares = np.linspace(0, 1, 3 * int(self._snap_metres / self.grid.cell) + 2)[:, None]
         return starts[:, None] + shares * (ends - starts)[:, None]
 
     def _walks_to(self, floors: np.ndarray, point: Point) -> Bool[np.ndarray, " n"]:
@@ -156,7 +158,7 @@ class WalkMap:
 
     def _sees(self, floors: np.ndarray, point: Point) -> Bool[np.ndarray, " n"]:
         """Whether nothing lies between the point and the chest of a body on each of these floors."""
-        lines = self._lines(self._points[floors] + _CHEST_METRES * UP, point[None])
+        lines = self._lines(self._points[floors] + _CHEST_SHARE * self._build.height * UP, point[None])
         heights = lines[..., 1]
         slack = self.grid.cell / 2
         is_solid = self._solids.fill(self.grid.cells_at(lines[..., XZ]), heights - slack, heights + slack)
@@ -165,13 +167,13 @@ class WalkMap:
     def _floor_for(self, target: Target, costs: Float[np.ndarray, " floors"] | float) -> int | None:
         """The roomy floor from which the target is best met, given what it costs to get to each."""
         metres = self._metres_to(target.point)
-        floors = np.flatnonzero(self._is_roomy & (metres < _SNAP_METRES) & np.isfinite(costs))
+        floors = np.flatnonzero(self._is_roomy & (metres < self._snap_metres) & np.isfinite(costs))
         above_floor = target.point[1] - self._points[floors, 1]
         scores = np.broadcast_to(costs, metres.shape)[floors] + _SNAP_COST * abs(
             metres[floors] - target.reach
         )
         if target.aloft:
-            is_on_its_storey = (above_floor > -self._build.climb) & (above_floor < _HIGHEST_REACH_METRES)
+            is_on_its_storey = (above_floor > -self._build.climb) & (above_floor < _HIGHEST_REACH_SHARE * self._build.height)
         else:
             # A waypoint with no height of its own is at zero, so the lowest floor above it will do as well.
             nearest = abs(above_floor).min(initial=np.inf)
@@ -185,7 +187,7 @@ class WalkMap:
     def passage(self, start: Point, target: Target) -> Passage:
         first = self._floor_for(Target(start), 0.0)
         if first is None or abs(self._points[first, 1] - start[1]) > STOREY_METRES:
-            first = self._floor_for(Target(start + _CHEST_METRES * UP, aloft=True), 0.0)
+            first = self._floor_for(Target(start + _CHEST_SHARE * self._build.height * UP, aloft=True), 0.0)
         if first is None:
             return Passage(start[None, XZ], arrives=False)
         costs, before = self._tree_from(first)

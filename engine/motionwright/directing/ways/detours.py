@@ -12,9 +12,9 @@ from ...solve.scene import Scene
 
 _WIDTH_SHARE = 0.9
 """Of the body's width. A course that only brushes something is left as it is."""
-_SWERVE_METRES = 1.3
-"""How far before an obstacle a detour leaves the course, and how far after it it joins it again."""
-_LONGEST_DETOUR_METRES = 3.0
+_SWERVE_METRES = 1.05
+"""How far from the body an obstacle is when a detour leaves the course, and when it joins it again."""
+_LONGEST_DETOUR_METRES = 2.5
 """Beyond what it replaces. Nobody who is just told to walk would go further out of their way."""
 _SHORT_OF_IT_METRES = 0.22
 """From the front of a body that has stopped to the obstacle."""
@@ -36,9 +36,8 @@ def blocked_on(track: Track, scene: Scene) -> np.ndarray:
     return scene.blocked(track, _WIDTH_SHARE * scene.survey.build.half_width)
 
 
-def _rejoining(track: Track, blocked: np.ndarray, first: int) -> int | None:
+def _rejoining(blocked: np.ndarray, first: int, swerve: int) -> int | None:
     """The point at which the track has been clear for long enough again, or its end if that is clear."""
-    swerve = round(_SWERVE_METRES / SPACING_METRES)
     obstacles = first + np.flatnonzero(blocked[first:])
     last = obstacles[(np.diff(obstacles, append=np.inf) > 2 * swerve).argmax()]
     return None if last == len(blocked) - 1 else min(last + swerve, len(blocked) - 1)
@@ -54,13 +53,15 @@ def cleared(track: Track, scene: Scene, within: float = np.inf) -> Cleared:
         first = int(blocked.argmax())
         if not isinstance(scene, SetScene) or not blocked[first] or track.metres[first] > within:
             return Cleared(track, goes_round, stops_short=False)
-        leaving = max(first - round(_SWERVE_METRES / SPACING_METRES), done)
-        joining = _rejoining(track, blocked, first)
+        half_width = scene.survey.build.half_width
+        swerve = round((_SWERVE_METRES + half_width) / SPACING_METRES)
+        leaving = max(first - swerve, done)
+        joining = _rejoining(blocked, first, swerve)
         if joining is None:
             break
         places, arrives = scene.passage(track.points[leaving], Target(track.points[joining]), nearby=True)
         replaced = track.metres[joining] - track.metres[leaving]
-        if not arrives or metres_along(places)[-1] > replaced + _LONGEST_DETOUR_METRES:
+        if not arrives or metres_along(places)[-1] > replaced + _LONGEST_DETOUR_METRES + 2 * half_width:
             break
         done = leaving + round(metres_along(places)[-1] / SPACING_METRES)
         start = track.points[0, 1]

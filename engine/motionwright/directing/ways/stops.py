@@ -13,6 +13,7 @@ from ...body.skeleton import ELBOWS, HEAD, WRISTS, XZ
 from ...pins.goals import Goals
 from ...sets.tracks import Places
 from ...sets.walk_map import Target
+from ..acting.script import HINT
 from ..paths import Route
 
 _ARMS_REACH_METRES = 0.45
@@ -39,6 +40,12 @@ class Stop:
 def _heading_at(goals: Goals, frame: int) -> float | None:
     rotations = goals.rotation[(goals.frame == frame) & goals.fixes_heading]
     return float(quaternions.heading(rotations[-1])) if len(rotations) else None
+
+
+def _name_at(goals: Goals, label: str, frame: int) -> str:
+    """What to call a stop. One that only steers the model is called after the next pin that the user knows."""
+    known = goals[(goals.label != HINT) & (goals.frame >= frame)]
+    return str(known.label[known.frame.argmin()] if label == HINT and len(known) else label).rstrip(",")
 
 
 def within_curves(goals: Goals, curves: Sequence[Route]) -> Bool[np.ndarray, " n"]:
@@ -81,7 +88,7 @@ def stops_of(goals: Goals, curves: Sequence[Route], frames: int, fps: float) -> 
             target=_target(rows[:1]),
             heading=_heading_at(goals, run.start),
             last_heading=_heading_at(goals, run.stop - 1),
-            name=rows.label[0].rstrip(","),
+            name=_name_at(goals, rows.label[0], run.start),
             curve=curve_ending_at.get(run.start),
         )
         stops.append(stop)
