@@ -16,7 +16,7 @@ _EASE_SECONDS = 0.15
 _LIFT_EASE_SECONDS = 0.06
 """The same for the height of a foot with no pins, which must follow the ground more closely."""
 HEEL_BEHIND_METRES = 0.055
-"""From under the ankle to the back of the heel."""
+"""From under the ankle to the back of the heel, for a body whose skin is not known."""
 _HEEL_SINK_METRES = 0.008
 """A heel is round and soft, so its corner may be this far in the ground."""
 _LEAST_ANKLE_SHARE = 0.6
@@ -97,7 +97,7 @@ class AnklePath:
         """How low the ankle may be with both heel and toe out of the ground."""
         foot = self._foot
         ankle_at_rest, toe_at_rest = foot.motion.rest_positions[[foot.ankle_joint, foot.toe_joint], 1]
-        to_heel = quaternions.rotate(self._rotations, np.array([0, -ankle_at_rest, -HEEL_BEHIND_METRES]))
+        to_heel = quaternions.rotate(self._rotations, np.array([0, -ankle_at_rest, -foot.heel_length]))
         uprightness = quaternions.rotate(self._rotations, UP)[:, 1].clip(_LEAST_ANKLE_SHARE, 1)
         over_sole = ankle_at_rest * np.where(foot.heel_down, 1, uprightness)
         for_heel = foot.scene.height(ankle) + np.maximum(-to_heel[:, 1] - _HEEL_SINK_METRES, over_sole)

@@ -25,6 +25,8 @@ class Foot:
     goals: Goals
     """Those on its ankle and its toe."""
     scene: Scene
+    heel_length: float
+    """From under the ankle to the back of the shoe."""
 
     @property
     def is_down(self) -> Bool[np.ndarray, " frames"]:

@@ -10,7 +10,7 @@ from ...body.motion import Motion
 from ...body.skeleton import XZ
 from ...pins.goals import Goals
 from ..scene import Scene
-from .ankle_path import AnklePath
+from .ankle_path import HEEL_BEHIND_METRES, AnklePath
 from .foot import Foot
 from .foot_rotations import plan_rotations
 from .leg_geometry import Legs
@@ -54,7 +54,12 @@ class FootPlan:
 
 
 def _planned(
-    motion: Motion, contacts: Bool[np.ndarray, "frames 4"], goals: Goals, scene: Scene, toe_clearance: float
+    motion: Motion,
+    contacts: Bool[np.ndarray, "frames 4"],
+    goals: Goals,
+    scene: Scene,
+    toe_clearance: float,
+    heel_length: float,
 ) -> FootPlan:
     frames = len(motion)
     plan = FootPlan(
@@ -67,7 +72,7 @@ def _planned(
     for side, (ankle, toe) in enumerate(zip(motion.skeleton.ankles, motion.skeleton.toes, strict=True)):
         own_goals = goals[np.isin(goals.joint, (ankle, toe))]
         heel_down, toe_down = plan.contacts[:, side].T
-        foot = Foot(motion, ankle, toe, heel_down, toe_down, own_goals, scene)
+        foot = Foot(motion, ankle, toe, heel_down, toe_down, own_goals, scene, heel_length)
         rotations = plan_rotations(foot)
         plan.rotations[:, side] = rotations
         plan.ankles[:, side] = AnklePath(foot, rotations, toe_clearance).planned()
@@ -98,14 +103,20 @@ def _overstretched(motion: Motion, plan: FootPlan) -> Bool[np.ndarray, "frames 2
 
 
 def plan_feet(
-    motion: Motion, contacts: Bool[np.ndarray, "frames 4"], goals: Goals, scene: Scene, toe_clearance: float
+    motion: Motion,
+    contacts: Bool[np.ndarray, "frames 4"],
+    goals: Goals,
+    scene: Scene,
+    toe_clearance: float,
+    heel_length: float | None = None,
 ) -> FootPlan:
     """The plan that meets the goals on ankles and toes, with a swinging toe kept this far up.
 
     Holding a foot that slid a long way makes the step longer. It then lands later or leaves sooner instead.
     """
-    plan = _planned(motion, contacts, goals, scene, toe_clearance)
+    heel_length = heel_length or HEEL_BEHIND_METRES
+    plan = _planned(motion, contacts, goals, scene, toe_clearance, heel_length)
     released = _overstretched(motion, plan)
     if not released.any():
         return plan
-    return _planned(motion, contacts & ~released.repeat(2, 1), goals, scene, toe_clearance)
+    return _planned(motion, contacts & ~released.repeat(2, 1), goals, scene, toe_clearance, heel_length)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from jaxtyping import Bool, Float
+from scipy import ndimage
 
 from ...body import quaternions
 from ...body.arrays import cross, unit
@@ -11,6 +12,10 @@ from ...body.skeleton import FORWARD, UP
 
 _ROLLING_SPEED = np.radians(28)
 """A second. A foot that pitches faster than this is rolling, not standing flat."""
+_TOUCH_SECONDS = 0.07
+"""A contact that lasts no longer bears no weight, unless it is a sprinter's."""
+_BESIDE_A_STANCE_SECONDS = 0.2
+"""No foot takes a step in less time."""
 _JUST_ABOVE_FORWARD = FORWARD + 0.2 * UP
 """Tells which way a foot faces even when its toes point straight down."""
 
@@ -36,6 +41,13 @@ def _flat_part(stance: slice, pitches: Float[np.ndarray, " frames"], fps: float)
     return flattest, flattest
 
 
+def _stray_touches(is_down: Bool[np.ndarray, " frames"], fps: float) -> Bool[np.ndarray, " frames"]:
+    """The flickers of contact just before or after a stance, each of which would pull a swinging foot down."""
+    is_stance = ndimage.grey_opening(is_down, int(_TOUCH_SECONDS * fps) + 1, mode="nearest")
+    is_beside_one = ndimage.maximum_filter1d(is_stance, 2 * round(_BESIDE_A_STANCE_SECONDS * fps) + 1)
+    return is_down & ~is_stance & is_beside_one
+
+
 def rolling_contacts(
     motion: Motion, contacts: Bool[np.ndarray, "frames 4"]
 ) -> Bool[np.ndarray, "frames 2 2"]:
@@ -45,6 +57,7 @@ def rolling_contacts(
     """
     by_side = contacts.reshape(-1, 2, 2).copy()
     for side, ankle in enumerate(motion.skeleton.ankles):
+        by_side[_stray_touches(by_side[:, side].any(1), motion.fps), side] = False
         pitches = pitch(motion.world_rotations[:, ankle])
         heel, toe = by_side[:, side].T
         for stance in runs(heel & toe):
