@@ -36,7 +36,7 @@ _SHORTEST_RIFLE_METRES = 0.5
 _STOCK_METRES = 0.06
 """The least height of a gun's butt."""
 _BODY_TO_MUZZLE = 2.2
-_TRIGGER_SHARES = (0.2, 0.45)
+_TRIGGER_SHARES = (0.15, 0.45)
 """Of a gun's length from its butt, where its grip may be."""
 _GRIP_RAKE = 0.3
 """How far forward the top of a gun's grip leans, for each unit of its height."""
@@ -193,8 +193,8 @@ def _gun(profile: _Profile, side: int) -> list[Way]:
     depths = (muzzle - undersides) @ up
 
     near = profile.between(*_TRIGGER_SHARES)
-    neck = near[0] + int(depths[near[: len(near) // 2 + 1]].argmin())
-    hangs = near[(near > neck) & (depths[near] > depths[neck] + _FIST_METRES / 3)]
+    neck = near[depths[near[: len(near) // 2 + 1]].argmin()]
+    hangs = near[depths[near] > np.minimum.accumulate(depths[near]) + _FIST_METRES / 3]
     if len(hangs):
         grip = min(hangs[0] + 1, len(depths) - 1)
         point = undersides[grip] + up * _FIST_METRES / 2

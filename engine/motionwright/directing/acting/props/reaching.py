@@ -186,6 +186,8 @@ class Reach:
         ahead = np.linalg.norm((wrist - stance.place) * HORIZONTAL)
         to_wrist = (ahead - trunk * np.sin(_LEANS), standing[PELVIS, 1] + trunk * np.cos(_LEANS) - wrist[1])
         leans = _LEANS[np.hypot(*to_wrist) < _EASY_ARM_SHARE * arm_length(body, side)]
+        if wrist[1] > standing[SHOULDERS[side], 1]:  # The model would leap for what is too high.
+            leans = _LEANS
         if self._is_seated or not len(leans):
             return hints
         head = standing[HEAD] - (standing[HEAD] - standing[PELVIS]) * (1 - np.cos(leans[0]))
