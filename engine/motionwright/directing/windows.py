@@ -9,6 +9,7 @@ import numpy as np
 
 from ..sampling.model import TextModel
 from .blocks import Block, total_seconds
+from .sudden_joins import abrupt_prompt
 
 LEAD_IN_SECONDS = 0.4
 """How much of the motion before it a window is shown, and repeats."""
@@ -65,8 +66,9 @@ def cut_into_windows(
             look_ahead = min(round(_LOOK_AHEAD_SHARE * longest), stop - piece_stop)
             its_seeds = _window_seeds(block, number, piece, seeds)
             is_abrupt = block.abrupt and piece == 0 and start > 0
+            prompt = abrupt_prompt(block.prompt) if block.abrupt else block.prompt
             windows.append(
-                Window(block.prompt, piece_start, piece_stop, its_seeds, look_ahead, piece > 0, is_abrupt)
+                Window(prompt, piece_start, piece_stop, its_seeds, look_ahead, piece > 0, is_abrupt)
             )
     return windows
 

@@ -21,6 +21,8 @@ _ONSET_SHARE = 0.3
 """Of that burst's peak speed. Whatever comes before it and is slower is skipped."""
 _SNAP = 1.6
 """How much faster than the model's own peak the body leaves the first frame."""
+_LAUNCH_SPEEDS = (1.5, 4.0)
+"""Metres a second: the least and the most that this comes to."""
 _STILL_SPEED = 0.15
 """Metres a second. Time is made up mostly where the body is slower than this."""
 
@@ -48,7 +50,8 @@ def _warped_times(speeds: Float[np.ndarray, " steps"], onset: int, peak: int) ->
     # How long each of the take's steps is played. Up to the peak the body goes at one high speed.
     durations = np.ones(len(steps))
     is_rising = steps <= peak
-    durations[is_rising] = speeds[is_rising] / (_SNAP * speeds[peak - onset])
+    launch_speed = np.clip(_SNAP * speeds[peak - onset], *_LAUNCH_SPEEDS)
+    durations[is_rising] = (speeds[is_rising] / launch_speed).clip(None, 1)
     stillness = ~is_rising * smoothstep((steps - peak) / (len(steps) / 2)) / (speeds + _STILL_SPEED) ** 2
     if not stillness.any():
         return np.arange(onset + len(steps) + 1.0)
