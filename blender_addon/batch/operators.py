@@ -24,7 +24,7 @@ from ..rigs.settings import curve_options
 from ..stored_settings import chosen
 from . import report
 from .copies import Copies, copying
-from .exporting import FORMAT_ITEMS, Exporter, export_folder
+from .exporting import FORMAT_ITEMS, TARGET_ITEMS, Exporter, export_folder
 from .move_sources import sources_from_idle
 from .reading_options import ReadingOptions
 from .run import Batch
@@ -58,6 +58,7 @@ class BatchOperator(JobOperator):
         description="Also save each action as a file",
         items=((_NO_EXPORT, "None", "Only make actions"), *FORMAT_ITEMS),
     )
+    target: EnumProperty(name="For", description="The game engine that the files are for", items=TARGET_ITEMS)
     export_folder: StringProperty(
         name="To Folder", description="Where the exported files go, if not to the panel's folder"
     )
@@ -85,7 +86,7 @@ class BatchOperator(JobOperator):
             exporter = None
             if folder:
                 source_files = wire.source_files.SourceFiles(source.path for source in sources if source.path)
-                exporter = Exporter(folder, self.export, self.overwrite, copies, source_files)
+                exporter = Exporter(folder, self.export, self.overwrite, copies, source_files, self.target)
             batch = Batch(armatures, keying, self.plant, self.nla, exporter, self.makes_a_set)
             outcome = yield from batch.steps(sources)
         self.warn(report.problems + report.notes)
@@ -106,6 +107,7 @@ class BatchOperator(JobOperator):
             if name != "plant" or not self.makes_a_set:
                 self.layout.prop(self, name)
         if self.export != _NO_EXPORT:
+            self.layout.prop(self, "target")
             self.layout.prop(self, "export_folder")
             self.layout.prop(self, "overwrite")
 

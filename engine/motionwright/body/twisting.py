@@ -8,6 +8,7 @@ from jaxtyping import Float
 from . import quaternions
 from .kinematics import local_rotations
 from .motion import Motion
+from .skeleton import UP
 
 Radians = Float[np.ndarray, "*frames"] | float
 
@@ -31,10 +32,15 @@ def mean_heading(headings: Float[np.ndarray, " frames"]) -> float:
 
 def twisted(motion: Motion, chest: Radians, head: Radians = 0.0) -> Motion:
     """The motion with its chest turned left about the vertical, and its head turned further still."""
-    skeleton = motion.skeleton
-    turns = np.zeros(motion.rotations.shape[:2])
+    turns = np.zeros((*motion.rotations.shape[:2], 3))
     for radians, shares in ((chest, _SHARES_OF_TWIST), (head, _SHARES_OF_HEAD_TURN)):
         for name, share in shares:
-            turns[:, skeleton.below(skeleton.index(name))] += share * np.reshape(radians, (-1, 1))
-    world = quaternions.multiply(quaternions.yaw(turns), motion.world_rotations)
-    return replace(motion, rotations=local_rotations(world, skeleton))
+            turns[:, motion.skeleton.index(name)] = share * np.reshape(radians, (-1, 1)) * UP
+    return bent(motion, turns)
+
+
+def bent(motion: Motion, turns: Float[np.ndarray, "frames joints 3"]) -> Motion:
+    """The motion with each joint, and all that hangs from it, turned by a rotation vector in the world's axes."""
+    summed = np.einsum("ja,fax->fjx", motion.skeleton.lineage, turns)
+    world = quaternions.turned(motion.world_rotations, summed)
+    return replace(motion, rotations=local_rotations(world, motion.skeleton))

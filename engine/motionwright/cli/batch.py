@@ -34,6 +34,7 @@ def batch(
     ] = None,
     rig: Annotated[list[Path] | None, typer.Option(help=f"{options.RIG_HELP} May be repeated.")] = None,
     file_format: Annotated[str, typer.Option("--format", help=f"{options.FORMATS}.")] = "bvh",
+    game_engine: options.GameEngine = None,
     fps: options.Fps = None,
     root_motion: options.Root = options.RootMotion.HIPS,
     bone_map: options.BoneMap = None,
@@ -66,7 +67,7 @@ def batch(
         raise InputError("Give motion files, a folder of them, or --prompts with a file that lists some.")
     reading = options.reading_options(up, floor, facing, rest_pose, keep_place, source_fps, body_model)
     keying = options.keying_options(root_motion, relax_hands, tolerance)
-    written_as = Output("." + file_format.lstrip(".").lower(), keying, overwrite, centimetres)
+    written_as = Output("." + file_format.lstrip(".").lower(), keying, overwrite, centimetres, game_engine)
     rigs = rig or []
     folders = list(zip(read_targets(rigs, bone_map, written_as), folders_for(rigs, output), strict=True))
     run = BatchRun(folders, written_as, SourceFiles([*paths, *rigs]))

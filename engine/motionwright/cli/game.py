@@ -39,6 +39,7 @@ def locomotion(
     joins: Annotated[bool, typer.Option(help="Also write the idle, starts, stops and turns.")] = True,
     rig: Rigs = None,
     file_format: Format = "bvh",
+    game_engine: options.GameEngine = None,
     fps: Fps = 30,
     root_motion: options.Root = options.RootMotion.HIPS,
     bone_map: options.BoneMap = None,
@@ -50,7 +51,7 @@ def locomotion(
     """Make a gait's loops in eight directions, with the idle, starts, stops and turns that join them."""
     moves = [Move(idle, "idle", seed=seed)] if joins else []
     moves.append(Move(prompt, "gait", speed=speed, seed=seed, joins=joins))
-    run = _run(output, rig or [], bone_map, _written_as(file_format, root_motion, overwrite), [])
+    run = _run(output, rig or [], bone_map, _written_as(file_format, game_engine, root_motion, overwrite), [])
     _make(run, moves, [move.label for move in moves], fps, model, device)
 
 
@@ -62,6 +63,7 @@ def game_set(
     ] = None,
     rig: Rigs = None,
     file_format: Format = "bvh",
+    game_engine: options.GameEngine = None,
     fps: Fps = 30,
     root_motion: options.Root = options.RootMotion.HIPS,
     bone_map: options.BoneMap = None,
@@ -76,15 +78,19 @@ def game_set(
     labels = [move.label for move in moves]
     if unknown := [label for label in only or () if label not in labels]:
         raise InputError(f"{file.name} has no move called {unknown[0]!r}.")
-    run = _run(output, rig or [], bone_map, _written_as(file_format, root_motion, overwrite), [file])
+    run = _run(
+        output, rig or [], bone_map, _written_as(file_format, game_engine, root_motion, overwrite), [file]
+    )
     _make(run, moves, only or labels, fps, model, device)
 
 
-def _written_as(file_format: str, root_motion: options.RootMotion, overwrite: bool) -> "Output":
+def _written_as(
+    file_format: str, game_engine: str | None, root_motion: options.RootMotion, overwrite: bool
+) -> "Output":
     from ..files.targets import Output
 
     keying = options.keying_options(root_motion, relax_hands=False, millimetres=None)
-    return Output("." + file_format.lstrip(".").lower(), keying, overwrite)
+    return Output("." + file_format.lstrip(".").lower(), keying, overwrite, game_engine=game_engine)
 
 
 def _run(

@@ -6,8 +6,10 @@ import numpy as np
 from jaxtyping import Float
 
 from ..body import quaternions
+from ..body.contacts import contacts_of
 from ..body.easing import smoothstep
 from ..body.motion import Motion
+from ..body.skeleton import HORIZONTAL
 from ..finishing.finish import GENERATED, finish
 from ..finishing.fitting import Body
 from ..pins.goals import Goals
@@ -52,3 +54,11 @@ def between_poses(motion: Motion, first: Motion | None, last: Motion | None, bod
         shares = smoothstep(1 - seconds_away / fade_seconds)
         motion = replace(motion, hands=_blended_hands(motion.hands, end.pose.hands, shares))
     return motion
+
+
+def skate_speed(loop: Motion) -> float:
+    """The mean speed along the floor of a loop's planted heels and toes, in metres a second."""
+    cycle = loop.cycled(len(loop) + 1)
+    contacts = contacts_of(cycle)
+    steps = np.diff(cycle.positions[:, loop.skeleton.contact_joints], axis=0)[contacts[1:] & contacts[:-1]]
+    return float(np.linalg.norm(steps * HORIZONTAL, axis=-1).mean() * loop.fps) if len(steps) else 0.0

@@ -37,6 +37,15 @@ _TOE_CLEARANCE_METRES = 0.035
 """In the middle of a swing."""
 _MOST_TOE_OUT = np.radians(35)
 
+WALKING_STANCE_SHARE = 0.48
+"""Of a cycle. Feet that are down for less leave the body in flight."""
+_FULL_FLIGHT_SHARE = 0.12
+"""Feet that are down for this much less still are a runner's."""
+_WALKING_RAMP_SHARE = 0.25
+"""Of a direct swing, spent in speeding up and again in slowing down."""
+_RUNNING_RAMP_SHARE = 0.15
+_MID_SWING_SLOWING = 0.35
+
 
 @dataclass(frozen=True)
 class Footwork:
@@ -103,24 +112,31 @@ class Footwork:
             toe_out=toe_out,
         )
 
-    def evened(self, share: float) -> Self:
-        """The footwork with this share of its style given up for a swing that goes directly to the next foothold."""
-        direct = _trapezoid(self.swing)
+    def evened(self, share: float, sideways: float) -> Self:
+        """The footwork with this share of its style given up for a swing that goes directly to the next foothold.
+
+        `sideways` goes from 0, for travel along the way that the body faces, to 1 for travel across it.
+        """
+        direct = _direct_progress(self.swing, float(self.stance_share.mean()), sideways)
         return replace(
             self, progress=self.progress + share * (direct - self.progress), swerve=(1 - share) * self.swerve
         )
 
 
-_RAMP_SHARE = 0.22
-"""Of a direct swing, spent in speeding up and again in slowing down."""
+def _direct_progress(swing: ByFoot, stance_share: float, sideways: float) -> ByFoot:
+    """From 0 to 1 over a swing, with a ramp at each end.
 
-
-def _trapezoid(shares: np.ndarray) -> np.ndarray:
-    """From 0 to 1 at a steady speed, but for a ramp at each end."""
+    A runner's foot does most of its travel while the body is in flight, and least while the other foot is down. That
+    keeps the feet from spreading, which matters once they spread sideways.
+    """
+    running = sideways * np.clip((WALKING_STANCE_SHARE - stance_share) / _FULL_FLIGHT_SHARE, 0, 1)
+    ramp = _WALKING_RAMP_SHARE + running * (_RUNNING_RAMP_SHARE - _WALKING_RAMP_SHARE)
     fine = np.linspace(0, 1, _FINE_FRAMES)
-    speeds = smoothstep(np.minimum(fine, 1 - fine) / _RAMP_SHARE)
+    speeds = smoothstep(np.minimum(fine, 1 - fine) / ramp) * (
+        1 - running * _MID_SWING_SLOWING * np.sin(np.pi * fine) ** 2
+    )
     distances = np.r_[0, (speeds[1:] + speeds[:-1]).cumsum()]
-    return np.interp(shares, fine, distances / distances[-1])
+    return np.interp(swing, fine, distances / distances[-1])
 
 
 def foot_rotations(toe_out: np.ndarray, pitch: ByFoot) -> Float[np.ndarray, "frames 2 4"]:

@@ -7,7 +7,7 @@ import numpy as np
 from ..body.motion import Motion
 from ..body.resampling import sample_at
 from ..body.skeleton import FORWARD, HORIZONTAL, UP
-from .footwork import Footwork, stances_of
+from .footwork import WALKING_STANCE_SHARE, Footwork, stances_of
 
 _FEWEST_FRAMES = 6
 """In a cycle: two on the ground and one in the air for each foot."""
@@ -23,8 +23,6 @@ _LONGEST_STANCE_METRES = 0.95
 """The furthest that a planted foot can travel under the body, whatever that takes of the cadence."""
 _RUNNING_STANCE_METRES = 0.55
 """A runner's foot is lifted after travelling this far. A walker's must wait for the other to land."""
-_WALKING_STANCE_SHARE = 0.48
-"""Of a cycle. Feet that are down for less leave the body in flight."""
 _BOUNCE_SHARES = (0.5, 1.15)
 """The hips bounce in proportion to the stride, within these shares of what they did."""
 _MARGIN_FRAMES = 4
@@ -51,7 +49,7 @@ def gait_at(cycle: Motion, speed: float | None, fps: float) -> Gait:
     own_speed = own_metres / own_seconds
     speed = speed or own_speed
     landings, stance_shares = stances_of(cycle)
-    is_running = stance_shares.mean() < _WALKING_STANCE_SHARE
+    is_running = stance_shares.mean() < WALKING_STANCE_SHARE
     exponent = _RUNNING_CADENCE_EXPONENT if is_running else _WALKING_CADENCE_EXPONENT
     natural_seconds = own_seconds * (own_speed / speed) ** exponent
     frames = max(_FEWEST_FRAMES, round(_cycle_seconds(natural_seconds, speed, stance_shares.max()) * fps))

@@ -6,6 +6,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 
 from ..body import quaternions
+from ..body.events import feet_down
 from ..body.motion import Motion
 from ..body.skeleton import LEFT, PELVIS
 from ..solve.feet.leg_geometry import Legs
@@ -56,3 +57,15 @@ def with_feet_at(
         reach=_SWINGING_REACH_SHARE * Legs(motion).longest,
     )
     return bend_legs(motion, plan, toe_length=toe_length)
+
+
+def on_the_feet_of(original: Motion, changed: Motion, toe_length: float | None = None) -> Motion:
+    """The changed motion with its feet exactly where the original has them."""
+    ankles = original.skeleton.ankles
+    return with_feet_at(
+        changed,
+        original.positions[:, ankles],
+        original.world_rotations[:, ankles],
+        feet_down(original),
+        toe_length,
+    )

@@ -1,22 +1,25 @@
 """One-off moves, such as an attack or a jump: trimmed, and from the idle's first frame back to it."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from ..body import quaternions
 from ..body.events import feet_down
 from ..body.floor import sole_heights
-from ..body.mirroring import mirrored
+from ..body.mirroring import POINT_SIGNS, mirrored
 from ..body.motion import Motion
 from ..body.skeleton import FORWARD, HORIZONTAL, PELVIS, UP
-from ..directing.dead_air import active_frames, joint_speeds
+from ..directing.dead_air import active_frames
 from ..directing.facing import facing_its_aim
 from ..finishing.fitting import fit_to_body
 from ..pins.pin import KeyPose
-from .blending import held
+from . import recoil
+from .blending import between_poses, held
+from .choosing import best_take
 from .joining import joined_to, shift_onto
+from .landings import with_landings
 from .studio import Studio
 
 _TURNING = re.compile(r"\b(turn\w*|pivot\w*|about[- ]face)\b", re.IGNORECASE)
@@ -25,10 +28,6 @@ _USUAL_ANGLE_STEP = np.radians(45)
 """A turn that was given no number is rounded to this."""
 _UNASKED_TURN = np.radians(120)
 """A move that ends turned further than this has turned round, and is not just side on."""
-
-_TAKES = 3
-_BLUR_SECONDS = 0.08
-"""Takes a single frame's twitch out of a take's speeds."""
 
 _LEFT_POSE_METRES = 0.12
 """A body has left a pose once a joint is this far from it, or this share of the furthest that any goes."""
@@ -58,9 +57,24 @@ _QUARTER_TURN = np.pi / 2
 def one_off(
     studio: Studio, prompt: str, idle: Motion, seed: int, seconds: float | None = None, mirror: bool = False
 ) -> Motion:
-    """The liveliest of a few takes, joined to the idle at each end at which it is not down."""
+    """The best of a few takes, joined to the idle at each end at which it is not down."""
     pose = fit_to_body(held(idle, 1), studio.body.offsets).centred()
-    take = max(studio.takes(prompt, seed, _TAKES, seconds), key=_liveliness)
+    blow = recoil.blow_in(prompt)
+    if blow and not blow.sequel:
+        move = held(pose, round((seconds or recoil.SECONDS) * studio.fps) + 1)
+    else:
+        move = _joined_take(studio, blow.sequel if blow else prompt, pose, seed, seconds, mirror)
+    if blow is None:
+        return move
+    if mirror:
+        blow = replace(blow, push=blow.push * POINT_SIGNS)
+    return between_poses(recoil.with_recoil(move, blow, seed, studio.body), move[:1], move[-1:], studio.body)
+
+
+def _joined_take(
+    studio: Studio, prompt: str, pose: Motion, seed: int, seconds: float | None, mirror: bool
+) -> Motion:
+    take = best_take(studio, prompt, seed, seconds)
     turn = _net_turn(take, prompt)
     starts_down = _is_down(take[:1], pose)
     ends_down = _is_down(take[-1:], pose)
@@ -73,18 +87,12 @@ def one_off(
     if mirror:
         take = fit_to_body(mirrored(take), studio.body.offsets)
         turn = -turn
-    take = _aimed(_trimmed(take, starts_down, ends_down).centred(), turn)
+    take = _aimed(_trimmed(with_landings(take, studio.body), starts_down, ends_down).centred(), turn)
 
     if not starts_down:
         take = take.moved(shift=shift_onto(take, pose))
     last = None if ends_down else _last_pose(take, pose.moved(turn))
     return joined_to(take, None if starts_down else pose, last, studio.body)
-
-
-def _liveliness(take: Motion) -> float:
-    """The top speed of its fastest joint, and of its joints on the whole. Takes mostly fail by doing too little."""
-    speeds = np.linalg.norm(np.gradient(take.positions, axis=0), axis=-1) * take.fps
-    return float(joint_speeds(take).max() + gaussian_filter1d(speeds.mean(1), _BLUR_SECONDS * take.fps).max())
 
 
 def _trimmed(take: Motion, starts_down: bool, ends_down: bool) -> Motion:

@@ -23,10 +23,11 @@ _TOE_FIRST_PITCHES = np.radians([24.0, 12.0, 0.0])
 """With which a foot reaches for the floor going backwards, sideways and forwards."""
 _TOE_FIRST_SHARE = 0.45
 """Of the swing before a landing and of the stance after it, over which that lasts."""
-_ARM_SWING_SHARES = (-0.65, 0.35, 1.0)
+_ARM_SWING_SHARES = (-0.65, 0.5, 1.0)
 """Of the forward swing of arms and shoulders. Backwards, each foot lands behind, so they swing the other way."""
 _BACK_SIDE_FRONT = (-1.0, 0.0, 1.0)
 """The cosines of the directions that those three values belong to."""
+_JOINED_WITHIN_METRES = 0.02
 
 _STRAIGHTEST_LEG_SHARE = 0.985
 """Of its full length. A straighter knee snaps from frame to frame."""
@@ -119,11 +120,20 @@ class Course:
         arms = list(loop.skeleton.parts["arms"])
         half_a_cycle_on = np.roll(loop.rotations[:, arms], len(loop) // 2, axis=0)
         rotations = loop.rotations.copy()
-        rotations[:, arms] = quaternions.slerp(half_a_cycle_on, rotations[:, arms], (1 + self.arm_swing) / 2)
+        if not _hands_are_joined(loop):
+            rotations[:, arms] = quaternions.slerp(
+                half_a_cycle_on, rotations[:, arms], (1 + self.arm_swing) / 2
+            )
         rotations[:, PELVIS] = pose.pelvis
         unswung = -(1 - self.arm_swing) * _about_mean(chest_headings(loop))
         turned = replace(loop, root=pose.root, rotations=rotations, stride=self.stride)
         return twisted(turned, unswung - pose.hips_turn, -unswung)
+
+
+def _hands_are_joined(loop: Motion) -> bool:
+    """Whether the hands keep their distance, as on a rifle. A change to their swing would part them."""
+    left, right = loop.positions[:, loop.skeleton.wrists].swapaxes(0, 1)
+    return bool(np.ptp(np.linalg.norm(left - right, axis=-1)) < _JOINED_WITHIN_METRES)
 
 
 def _about_mean(headings: Float[np.ndarray, " frames"]) -> Float[np.ndarray, " frames"]:
@@ -135,7 +145,7 @@ def course_of(gait: Gait, degrees: float) -> Course:
     loop = gait.loop
     direction = np.round(quaternions.rotate(quaternions.yaw(np.radians(degrees)), FORWARD), 12)
     forwardness = float(direction[2])
-    footwork = gait.footwork.evened(1 - max(forwardness, 0))
+    footwork = gait.footwork.evened(1 - max(forwardness, 0) ** 2, abs(direction[0]))
     phases = np.arange(len(loop)) / len(loop)
 
     sway, height, along = loop.root.T

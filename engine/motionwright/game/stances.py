@@ -39,8 +39,10 @@ _APART_METRES = 0.045
 """The least by which the left ankle stays left of the right, as the hips see them."""
 _LEG_THICKNESS_METRES = 0.12
 """The least distance between the knees, the shins or the feet."""
-_CROSSING_METRES = 0.006
+_CROSSING_METRES = 0.004
 """Each so much by which legs are nearer than those costs 1."""
+_CROSSOVER_METRES = 0.12
+"""Each so much by which one foot steps across the other, as seen from the front, costs 1."""
 _DROP_METRES = 0.05
 """Of the hips, which costs 1."""
 _EASY_SPREAD_METRES = 0.7
@@ -119,7 +121,8 @@ def _costs(
     def by_course(values: np.ndarray) -> np.ndarray:
         return values.reshape(len(courses), -1)
 
-    apart, gaps = map(by_course, _leg_distances(loops))
+    left_of_right = by_course((joined.ankles[:, 0] - joined.ankles[:, 1])[:, 0])
+    apart, gaps = map(by_course, leg_distances(loops))
     spread = by_course(np.linalg.norm((joined.ankles[:, 0] - joined.ankles[:, 1]) * HORIZONTAL, axis=-1))
     knees_from_hips = by_course(joined.hips_turn - joined.knees_turn.mean(1))
     as_a_mean = 1 / np.sqrt(frames)
@@ -130,6 +133,7 @@ def _costs(
             (min(_APART_METRES, apart[0].min()) - apart).clip(0) / _CROSSING_METRES * as_a_mean,
             (min(_LEG_THICKNESS_METRES, gaps[0].min()) - gaps).clip(0) / _CROSSING_METRES * as_a_mean,
             (spread.max(1, keepdims=True) - _EASY_SPREAD_METRES).clip(0) / _SPREAD_METRES,
+            (-left_of_right.min(1, keepdims=True)).clip(0) / _CROSSOVER_METRES,
             by_course(joined.drop) / _DROP_METRES * as_a_mean,
             knees_from_hips / _KNEES_FROM_HIPS * as_a_mean,
             stances / _SCALES,
@@ -137,7 +141,7 @@ def _costs(
     )
 
 
-def _leg_distances(motion: Motion) -> tuple[Float[np.ndarray, " frames"], Float[np.ndarray, " frames"]]:
+def leg_distances(motion: Motion) -> tuple[Float[np.ndarray, " frames"], Float[np.ndarray, " frames"]]:
     """How far the left ankle is to the hips' left of the right, and how near the lower legs come."""
     skeleton = motion.skeleton
     knees, ankles, toes = (
