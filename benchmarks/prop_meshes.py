@@ -87,3 +87,17 @@ def crate() -> np.ndarray:
 def table(height: float = 0.75) -> np.ndarray:
     legs = [tube((x, y, 0), (x, y, height - 0.04), 0.025) for x in (-0.5, 0.5) for y in (-0.3, 0.3)]
     return np.concatenate([box((-0.6, -0.4, height - 0.04), (0.6, 0.4, height)), *legs])
+
+
+def add_object(name: str, triangles: np.ndarray, location=(0, 0, 0), scale: float = 1.0):
+    """The triangles as a new object in Blender's scene."""
+    import bpy
+
+    corners = triangles.reshape(-1, 3)
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(corners.tolist(), [], np.arange(len(corners)).reshape(-1, 3).tolist())
+    thing = bpy.data.objects.new(name, mesh)
+    thing.location = location
+    thing.scale = (scale, scale, scale)
+    bpy.context.scene.collection.objects.link(thing)
+    return thing
