@@ -20,9 +20,11 @@ from ..body.motion import Motion
 from ..body.skeleton import PELVIS
 from ..pins.goals import Goals
 from .actor import Actor, Planting
+from .bulk import with_shins_passing, with_trunk_above_ground
 from .compliance import full_compliance
 from .conditions.above_ground import AboveGround, lowest_heights
 from .conditions.condition import Limit, Task
+from .conditions.head_above_ground import HeadAboveGround, is_large
 from .conditions.joint_limits import JointLimits
 from .conditions.leg_reach import LegReach
 from .conditions.pins import Pins
@@ -100,6 +102,11 @@ class PlantedStages(Stages):
         skeleton = actor.motion.skeleton
         self._scene = scene
         self._planting = planting
+        self.motion = replace(self.motion, contacts=contacts_of(actor.motion))
+        if actor.volumes:
+            self.motion = with_trunk_above_ground(
+                self.motion, actor.volumes, scene, self.freedom[:, ROOT_SHIFT]
+            )
         self._keyed_motion = self.motion
         self._lowest = lowest_heights(self.motion, planting.limb_clearance, actor.goals, self.fixed)
         is_on_feet = np.isin(self.goals.joint, skeleton.ankles + skeleton.toes)
@@ -109,11 +116,13 @@ class PlantedStages(Stages):
         held_feet = self._feet_that_follow_their_legs()
         self._plan = plan_feet(
             self.motion,
-            contacts_of(actor.motion),
+            contacts_of(self.motion),
             Goals.joined([held_feet, self._foot_goals]),
             scene,
             planting.toe_clearance,
         )
+        if actor.volumes:
+            self._plan = with_shins_passing(self._plan, self.motion, actor.volumes)
         self.motion = lower_hips(self.motion, self._plan, self.freedom[:, ROOT_SHIFT])
         side = (held_feet.joint == skeleton.ankles[1]).astype(int)
         feet_of_pinned_legs = held_feet[self._has_leg_goal[held_feet.frame, side]]
@@ -168,7 +177,10 @@ class PlantedStages(Stages):
 
     def limits(self, index: int) -> list[Limit]:
         leg_reach = LegReach(self.motion, self.compliance, self._plan, index)
-        return [*super().limits(index), leg_reach, self._above_ground(index)]
+        limits = [*super().limits(index), leg_reach, self._above_ground(index)]
+        if self.own_body and is_large(head := self.own_body.volumes.hulls["head"]):
+            limits.append(HeadAboveGround(head, self._scene, self.motion, self.spans, index))
+        return limits
 
     def completed(self, motion: Motion) -> Motion:
         plan = self._plan

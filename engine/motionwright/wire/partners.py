@@ -5,7 +5,7 @@ from typing import TypedDict
 from .generate import ShotReply, ShotRequest
 from .job import Job
 
-EXAMPLES = ("shake hands", "high five", "hug", "punch", "hand over", "talk", "argue")
+EXAMPLES = ("shake hands", "high five", "hug", "punch", "hand over", "argue", "talk")
 """A prompt for each interaction that there is."""
 
 

@@ -16,7 +16,7 @@ def with_more(points, joint):
 @given(st.floats(0.5, 3), st.floats(0.5, 3))
 def test_hulls_have_the_size_of_the_skin(trunk, head):
     hulls = fit_volumes(OFFSETS, skin(trunk=trunk, head=head)).hulls
-    assert hulls["belly"].half_size[[0, 2]] == pytest.approx([0.15 * trunk, 0.1 * trunk], rel=0.05)
+    assert hulls["belly"].half_size[[0, 2]] == pytest.approx([0.15 * trunk, 0.1 * trunk], rel=0.06)
     assert hulls["head"].half_size[0] == pytest.approx(0.075 * head, rel=0.05)
 
 

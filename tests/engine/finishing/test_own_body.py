@@ -8,9 +8,10 @@ import pytest
 from builders import fixed_clips
 from builders.builds import build, depths_of_arms
 from motionwright import Pin
+from motionwright.body import quaternions
 from motionwright.body.arm_spacing import arm_angles
 from motionwright.body.resampling import resample
-from motionwright.body.skeleton import BODY_PARTS, ELBOWS, WRISTS
+from motionwright.body.skeleton import ANKLES, BODY_PARTS, ELBOWS, KNEES, WRISTS
 from motionwright.finishing.finish import CAPTURED, GENERATED, finish
 from motionwright.finishing.fitting import as_it_is
 from motionwright.pins.goals import Goals
@@ -32,8 +33,10 @@ def test_only_the_arms_move_out_of_the_trunk_and_they_do_not_shake(raw_walk, bod
     cleared = finish(walk, GENERATED, body)
     assert depths_of_arms(plain, body).max() > 0.03
     assert depths_of_arms(cleared, body).max() < 0.01
-    assert jerk(cleared) < 1.05 * jerk(plain)
-    others = [joint for joint in range(22) if joint not in BODY_PARTS["arms"]]
+    assert jerk(cleared) < 1.12 * jerk(
+        plain
+    )  # Arms that are held wider go further with each sway of the chest.
+    others = [joint for joint in range(22) if joint not in BODY_PARTS["arms"] + BODY_PARTS["legs"]]
     assert cleared.positions[:, others] == pytest.approx(plain.positions[:, others], abs=0.003)
 
 
@@ -76,7 +79,7 @@ def test_arm_spacing_adds_to_what_the_body_needs(raw_stand):
     assert depths_of_arms(drawn_in, STOUT).max() < 0.01
 
 
-@pytest.mark.parametrize("trunk", [0.55, 1.5])
+@pytest.mark.parametrize("trunk", [0.3, 1.5])
 def test_a_hand_on_the_hip_lies_on_this_bodys_hip(raw_stand, trunk):
     pins = [
         Pin("left_wrist", 0, (0.2, 1.1, 0), until=89),
@@ -105,3 +108,33 @@ def test_a_retarget_does_not_call_cleared_arms_unlike_the_source(raw_walk):
     result = retarget(finish(raw_walk, CAPTURED), longer)
     assert depths_of_arms(result, longer).max() < 0.1 < depths_of_arms(raw_walk, longer).max()
     assert not result.notes
+
+
+def test_a_thick_trunk_and_a_large_head_lie_on_the_floor():
+    body = build(trunk=2.5, head=2.5)
+
+    def lowest(motion, part):
+        hull = body.volumes.hulls[part]
+        skin = hull.surface_towards(hull.normals)
+        return (
+            motion.positions[-1, hull.joint]
+            + quaternions.rotate(motion.world_rotations[-1, hull.joint], skin)
+        )[:, 1].min()
+
+    plain = finish(fixed_clips.lying_down(), GENERATED)
+    lifted = finish(fixed_clips.lying_down(), GENERATED, body)
+    for part in ("belly", "head"):
+        assert lowest(plain, part) < -0.08 < -0.05 < lowest(lifted, part)
+
+
+def test_thick_shins_swing_round_each_other_and_the_footprints_stay(raw_walk):
+    plain = finish(raw_walk, GENERATED)
+    thick = finish(raw_walk, GENERATED, build(limbs=1.8))
+
+    def nearest(motion):
+        middles = (motion.positions[:, KNEES] + motion.positions[:, ANKLES]) / 2
+        return np.linalg.norm(middles[:, 0] - middles[:, 1], axis=-1).min()
+
+    assert nearest(thick) > nearest(plain) + 0.02
+    is_down = thick.contacts[:, ::2] & plain.contacts[:, ::2]
+    assert abs(thick.positions - plain.positions)[:, ANKLES][is_down].max() < 0.002

@@ -83,9 +83,8 @@ def test_two_who_stand_too_close_lean_out_of_each_other(raw_stand):
 
     def nose_outside(first, second):
         head = body.volumes.hulls["head"]
-        nose = first.positions[:, HEAD] + quaternions.rotate(
-            first.world_rotations[:, HEAD], head.surface_towards(FORWARD)
-        )
+        tip = head.surface_towards(FORWARD)
+        nose = first.positions[:, HEAD] + quaternions.rotate(first.world_rotations[:, HEAD], tip)
         return body.volumes.distances(second, places[1].from_scene(nose)[:, None], "head", *TRUNK).min()
 
     first, second = finish_together(drafts)

@@ -17,7 +17,7 @@ _AIMED_GAP_METRES = 0.009
 """A row aims this far clear, so that the frames between two rows are clear too."""
 WATCHED_METRES = 0.08
 """An active row whose ball has gone further clear than this leaves at once."""
-_LEAST_DAMPING = 2e-2
+_LEAST_DAMPING = 3e-2
 """Soft enough that an arm comes to the body and leaves it without a jolt."""
 _DEPTH_DAMPING = 0.3
 """Times the squared depth. Deep inside a hull, the nearest way out is less surely the right one."""
