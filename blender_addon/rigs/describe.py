@@ -91,6 +91,7 @@ def describe_rig(
         "bone_map": _chosen_bones(armature) if with_map else {},
         "start": start,
         "keeps_clear": armature.motionwright_keeps_clear,
+        "metres_a_unit": bpy.context.scene.unit_settings.scale_length,
         "arm_spacing": armature.motionwright_arm_spacing,
     }
     if driven := _driven_bones(armature):

@@ -47,6 +47,10 @@ class Body(Protocol):
         """Radians by which its hanging arms are swung out besides."""
 
     @property
+    def stature(self) -> float:
+        """The scene's metres to one of its own, in which its legs are of human length."""
+
+    @property
     def resting_hands(self) -> HandPoses | None:
         """One frame of the fingers as the rig rests, if it has any."""
 
@@ -63,6 +67,10 @@ class Proportions:
     volumes: Volumes | None = None
     arm_spacing: float = 0.0
     heel_length: float | None = None
+
+    @property
+    def stature(self) -> float:
+        return self.limits_of.stature if self.limits_of else 1.0
 
     @property
     def resting_hands(self) -> HandPoses | None:

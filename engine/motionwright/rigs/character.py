@@ -115,6 +115,11 @@ class Character:
         return self.space.scale
 
     @property
+    def stature(self) -> float:
+        """The scene's metres to one of the engine's."""
+        return self.scale * self.state.metres_a_unit
+
+    @property
     def placement(self) -> Placement:
         """Where the character's own space lies in the scene frame that all characters share."""
         return self.space.placement

@@ -47,6 +47,7 @@ class RigState:
     """The lowest points of the undeformed skin."""
     keeps_clear: bool = True
     arm_spacing: float = 0.0
+    metres_a_unit: float = 1.0
 
     @classmethod
     def from_message(cls, rig: RigDescription) -> Self:
@@ -56,4 +57,5 @@ class RigState:
             soles=rig.get("soles", np.empty((0, 3))),
             keeps_clear=rig.get("keeps_clear", True),
             arm_spacing=rig.get("arm_spacing", 0.0),
+            metres_a_unit=rig.get("metres_a_unit", 1.0),
         )

@@ -124,6 +124,8 @@ class RigDescription(TypedDict):
     """Whether the limbs are kept out of that surface. They are, unless this says otherwise."""
     arm_spacing: NotRequired[float]
     """Radians by which hanging arms are swung out besides."""
+    metres_a_unit: NotRequired[float]
+    """The scene's Unit Scale. It is 1 unless this says otherwise."""
     object: NotRequired[ObjectDescription]
     start: NotRequired[Start]
 
