@@ -120,6 +120,7 @@ class PlantedStages(Stages):
             Goals.joined([held_feet, self._foot_goals]),
             scene,
             planting.toe_clearance,
+            planting.heel_length,
         )
         if actor.volumes:
             self._plan = with_shins_passing(self._plan, self.motion, actor.volumes)
