@@ -110,21 +110,16 @@ def test_a_retarget_does_not_call_cleared_arms_unlike_the_source(raw_walk):
     assert not result.notes
 
 
-def test_a_thick_trunk_and_a_large_head_lie_on_the_floor():
-    body = build(trunk=2.5, head=2.5)
+@pytest.mark.parametrize(("part", "body"), [("belly", build(trunk=2.5)), ("head", build(head=4.5))])
+def test_a_thick_trunk_or_a_large_head_lies_on_the_floor(part, body):
+    hull = body.volumes.hulls[part]
 
-    def lowest(motion, part):
-        hull = body.volumes.hulls[part]
-        skin = hull.surface_towards(hull.normals)
-        return (
-            motion.positions[-1, hull.joint]
-            + quaternions.rotate(motion.world_rotations[-1, hull.joint], skin)
-        )[:, 1].min()
+    def lowest(motion):
+        skin = quaternions.rotate(motion.world_rotations[-1, hull.joint], hull.surface_towards(hull.normals))
+        return motion.positions[-1, hull.joint, 1] + skin[:, 1].min()
 
-    plain = finish(fixed_clips.lying_down(), GENERATED)
-    lifted = finish(fixed_clips.lying_down(), GENERATED, body)
-    for part in ("belly", "head"):
-        assert lowest(plain, part) < -0.08 < -0.05 < lowest(lifted, part)
+    assert lowest(finish(fixed_clips.lying_down(), GENERATED)) < -0.08
+    assert lowest(finish(fixed_clips.lying_down(), GENERATED, body)) > -0.04
 
 
 def test_thick_shins_swing_round_each_other_and_the_footprints_stay(raw_walk):
