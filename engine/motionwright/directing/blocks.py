@@ -22,6 +22,9 @@ _SHORTEST_WAIT_SECONDS = 0.3
 """Less time than this to spare goes into a slightly lower speed."""
 _ARRIVAL_SECONDS = 0.05
 """A route ends about this long before its block does."""
+_SMALLEST_STATURE = 0.2
+"""A rig below this size, or above the next, was hardly meant to be so: it is in other units."""
+_LARGEST_STATURE = 5
 _QUANTITIES = ("metres", "speed", "pace", "footsteps", "bearing", "degrees", "count")
 _KEPT_WITH_NEW_WORDS = ("metres", "speed", "count")
 """A turn or a bearing would contradict the new words, if they name another side."""
@@ -107,12 +110,24 @@ def _with_own_fields(read: Block, given: Block) -> Block:
     return replace(read, layers=read.layers or given.layers, **quantities)
 
 
-def _read(given: Block, model: "TextModel | None") -> list[Block]:
+def _for_stature(block: Block, stature: float) -> Block:
+    """The block with its distance and speed in a character's own metres, in which its legs are of human length."""
+    if not (block.metres or block.speed) or stature == block.stature:
+        return block
+    if not _SMALLEST_STATURE <= stature <= _LARGEST_STATURE:
+        note = f"The character is {stature:.3g} times a person's size, so its metres are that many of the scene's."
+        return replace(block, notes=(*block.notes, note))
+    ratio = block.stature / stature
+    metres, speed = (value and value * ratio for value in (block.metres, block.speed))
+    return replace(block, metres=metres, speed=speed, stature=stature)
+
+
+def _read(given: Block, model: "TextModel | None", stature: float) -> list[Block]:
     """A block for each action in the given one's words."""
     from .prompts import steps_of
 
     if given.is_read:
-        return [given]
+        return [_for_stature(given, stature)]
     blocks = [
         replace(
             given, abrupt=given.abrupt and not number, **{f.name: getattr(step, f.name) for f in fields(Step)}
@@ -120,7 +135,9 @@ def _read(given: Block, model: "TextModel | None") -> list[Block]:
         for number, step in enumerate(steps_of(given.prompt, model))
     ]
     blocks[0] = _with_own_fields(blocks[0], given)
-    return _fitted(blocks, given.seconds, model) if given.seconds else blocks
+    has_newer_length = given.reading is not None and any(block.seconds for block in blocks)
+    blocks = [_for_stature(block, stature) for block in blocks]
+    return _fitted(blocks, given.seconds, model) if given.seconds and not has_newer_length else blocks
 
 
 def _within(
@@ -160,12 +177,14 @@ def _waiting_out_spare_time(blocks: list[Block]) -> list[Block]:
     return result
 
 
-def read_blocks(prompt: Prompt, seconds: float | None, model: "TextModel | None") -> list[Block]:
+def read_blocks(
+    prompt: Prompt, seconds: float | None, model: "TextModel | None", stature: float = 1.0
+) -> list[Block]:
     """One block for each action. It has a length if its words, its given block or `seconds` set one."""
     from .prompts import vocabulary_of
 
     given = as_blocks(prompt)
-    groups = [_read(block, model) for block in given]
+    groups = [_read(block, model, stature) for block in given]
     if seconds is None:
         blocks = [block for group in groups for block in group]
     else:

@@ -83,7 +83,8 @@ def _downward_gaze(motion: Motion) -> Curve:
 
 
 def _sideways_gaze(motion: Motion) -> Curve:
-    return np.sin(quaternions.heading(motion.world_rotations[:, HEAD]) - motion.headings)
+    """How far the head is turned to the left. A shake goes there once."""
+    return np.sin(quaternions.heading(motion.world_rotations[:, HEAD]) - motion.headings).clip(0)
 
 
 def _upside_down(motion: Motion) -> Curve:

@@ -17,7 +17,7 @@ from ..pins.goals import Goals
 from ..pins.pin import KeyPose, Pin
 from ..sampling.model import TextModel
 from ..words.directions import WHOLE_TURN
-from ..words.postures import RUNNING_JUMP
+from ..words.postures import keeps_running
 from ..words.sentences import sentence_of
 from .blocks import Block
 from .course_legs import Leg, Span, Standing, free_end, leg_of, staying_put
@@ -57,7 +57,8 @@ class Setting:
 def steers(block: Block) -> bool:
     """Whether it has a quantity that the model cannot be left to meet."""
     is_diagonal = bool((block.bearing or 0) % 90)
-    return bool(block.metres or block.speed or block.pace or block.footsteps or block.degrees or is_diagonal)
+    has_a_quantity = any((block.metres, block.speed, block.pace, block.footsteps, block.degrees))
+    return has_a_quantity or is_diagonal or keeps_running(block)
 
 
 def _users_goals(directions: Sequence[Direction], frames: int, setting: Setting) -> Goals:
@@ -141,7 +142,7 @@ def _standing_at(goals: Goals, start: Standing, otherwise: Standing) -> Standing
 def _giving_way(block: Block, follows_a_curve: bool) -> Block:
     """The block with a note that the pins set its way. A speed still times a curve."""
     is_only_a_speed = not (block.metres or block.footsteps or block.degrees)
-    if not steers(block) or block.prompt == RUNNING_JUMP or (follows_a_curve and is_only_a_speed):
+    if not steers(block) or keeps_running(block) or (follows_a_curve and is_only_a_speed):
         return block
     note = (
         f'The pins and paths decide where "{sentence_of(block)}" goes, so its own quantities are not kept to.'

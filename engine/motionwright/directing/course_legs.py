@@ -113,7 +113,7 @@ def _arc(start: Standing, metres: float, bearing: float, turn: float) -> Float[n
 def _with_note_on_speed(block: Block, speed: float) -> Block:
     if not (block.metres and block.speed) or abs(speed / block.speed - 1) <= _NOTED_SHARE:
         return block
-    note = f"{_name(block)} goes at {speed:.3g} m/s, to cover its distance in the time that it has."
+    note = f"{_name(block)} goes at {speed * block.stature:.3g} m/s, to cover its distance in the time that it has."
     return replace(block, notes=(*block.notes, note))
 
 

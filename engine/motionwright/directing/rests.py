@@ -6,7 +6,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from ..words.clauses import first_clause
-from ..words.postures import RUNNING_JUMP
+from ..words.postures import keeps_running
 from ..words.steps import Step
 from ..words.verbs import Kind
 
@@ -30,11 +30,13 @@ class Rests(NamedTuple):
 
 
 def _is_a_gait(step: Step) -> bool:
-    return first_clause(step.prompt).kind is Kind.GAIT or step.prompt == RUNNING_JUMP
+    return first_clause(step.prompt).kind is Kind.GAIT or keeps_running(step)
 
 
 def _is_a_run(step: Step) -> bool:
-    return step.speed > _FASTEST_WALK if step.speed else first_clause(step.prompt).family == "run"
+    if step.speed:
+        return step.speed > _FASTEST_WALK
+    return first_clause(step.prompt).family == "run" or keeps_running(step)
 
 
 def _flows_into(step: Step, following: Step) -> bool:

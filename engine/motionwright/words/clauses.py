@@ -11,6 +11,7 @@ from .lexicon import (
     BODY_PARTS,
     DETERMINERS,
     OBJECT_PRONOUNS,
+    PLAIN_PEOPLE,
     POSSESSIVES,
     PREPOSITIONS,
     PRONOUNS,
@@ -107,6 +108,23 @@ class Clause:
         """Whether its second word shows the first to be a verb, as in "pet the dog"."""
         second = word_at(self.tokens, 1)
         return second in DETERMINERS or second in OBJECT_PRONOUNS
+
+    @property
+    def is_only_a_subject(self) -> bool:
+        """Whether it is what "the man then sits" leaves before its "then"."""
+        words = [word for word in self.words if word not in DETERMINERS and word != "first"]
+        return self.verb is None and len(words) == 1 and (words[0] in PLAIN_PEOPLE or words[0] in PRONOUNS)
+
+    def with_subject(self, subject: list[Token]) -> "Clause":
+        """The clause with these words first, in place of a pronoun."""
+        has_a_pronoun = self.verb_index > 0 and self.words[0] in PRONOUNS
+        tokens = subject + self.tokens[has_a_pronoun:]
+        return replace(self, tokens=tokens, verb_index=self.verb_index + len(tokens) - len(self.tokens))
+
+    def without(self, subject: list[Token]) -> "Clause":
+        """The clause less these words of its subject."""
+        before = [token for token in self.tokens[: self.verb_index] if token not in subject]
+        return replace(self, tokens=before + self.tokens[self.verb_index :], verb_index=len(before))
 
     def has(self, *quantities: str) -> bool:
         return any(measure.quantity in quantities for measure in self.measures)

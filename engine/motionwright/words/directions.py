@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .clauses import Clause
-from .lexicon import BODY_PARTS, DIRECTIONS, is_adverb, is_small_word
+from .lexicon import BODY_PARTS, DIRECTIONS, PLAIN_PEOPLE, PRONOUNS, is_small_word
 from .tokens import word_set
 
 _LEFT = word_set(
@@ -25,6 +25,7 @@ _ROUND = word_set("around round back about u-turn about-face behind")
 _SLIGHT = word_set("slightly little bit")
 _WINDING = word_set("zigzag zigzags zig-zag forth square triangle eight spiral randomly aimlessly place spot")
 """A straight route would undo what these ask for."""
+_NAMES_NO_MANNER = PRONOUNS | PLAIN_PEOPLE | word_set("do does make makes perform performs")
 _CIRCLES = word_set("circle circles lap laps")
 
 _QUARTER_TURN = 90.0
@@ -54,6 +55,12 @@ def side_of(words: set[str]) -> int:
     if words & _LEFT:
         return 0 if words & _RIGHT - {"clockwise"} else 1
     return -1 if words & _RIGHT else 0
+
+
+def to_the_side(degrees: float, words: set[str]) -> float:
+    """The angle to the left, with the sign of the side that the words name. With none it keeps its own."""
+    side = side_of(words)
+    return side * abs(degrees) if side else degrees
 
 
 def bearing_of(words: set[str], has_turned_round: bool) -> float:
@@ -89,8 +96,7 @@ def turn_of(clause: Clause, words: set[str], degrees: float | None, count: int |
             degrees = WHOLE_TURN
     if degrees is None:
         return None
-    signed = side * abs(degrees) if side else degrees
-    return signed * (count or 1)
+    return to_the_side(degrees, words) * (count or 1)
 
 
 def turning_prompt(degrees: float, manner: Sequence[str] = ()) -> str:
@@ -106,7 +112,11 @@ def turning_prompt(degrees: float, manner: Sequence[str] = ()) -> str:
 def manner_of_turn(clause: Clause) -> list[str]:
     """The words of a turn that say neither that it is one nor which way it goes."""
     plain = _LEFT | _RIGHT | _ROUND | _SLIGHT | _CIRCLES | DIRECTIONS
-    before = [word for word in clause.words[: clause.verb_index] if is_adverb(word) and word not in plain]
+    without_subject = clause.without(clause.subject)
+    before = without_subject.words[: without_subject.verb_index]
+    before = [
+        word for word in before if not (word in plain or word in _NAMES_NO_MANNER or is_small_word(word))
+    ]
     after = [word for word in clause.after_verb if word not in plain]
     while after and is_small_word(after[-1]):
         after.pop()

@@ -60,8 +60,7 @@ def _with_subject(clause: Clause, subject: list[Token]) -> Clause:
     own = clause.subject
     if not is_third_person or clause.has("count") or (own and own[0].word not in PRONOUNS):
         return clause
-    tokens = subject + clause.tokens[bool(own) :]
-    return replace(clause, tokens=tokens, verb_index=clause.verb_index + len(tokens) - len(clause.tokens))
+    return clause.with_subject(subject)
 
 
 def _says_how_it_moves(subject: list[Token]) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from .clauses import Clause
-from .lexicon import DETERMINERS, PLAIN_PEOPLE, PRONOUNS
 from .links import Link, Relation
 from .tokens import word_set
 from .verbs import Form, Kind
@@ -47,12 +46,7 @@ class Action:
     @property
     def lacks_a_verb(self) -> bool:
         """Whether it is only "for ten seconds" or "the man" so far."""
-        return self.main.is_detail or self.main.relation is Relation.NOT or _is_only_a_subject(self.main)
-
-
-def _is_only_a_subject(clause: Clause) -> bool:
-    words = [word for word in clause.words if word not in DETERMINERS and word != "first"]
-    return clause.verb is None and len(words) > 0 and (words[-1] in PLAIN_PEOPLE or words[-1] in PRONOUNS)
+        return self.main.is_detail or self.main.relation is Relation.NOT or self.main.is_only_a_subject
 
 
 def _is_a_description(clauses: Sequence[Clause]) -> bool:
@@ -90,11 +84,11 @@ class _Grouper:
         if current is None:
             self._start(clause)
         elif clause.relation is Relation.NOT:
-            self._start(clause) if opens and not _is_only_a_subject(current.main) else current.negated.append(
+            self._start(clause) if opens and not current.main.is_only_a_subject else current.negated.append(
                 clause
             )
         elif current.lacks_a_verb and not (
-            clause.is_detail or (opens and not _is_only_a_subject(current.main))
+            clause.is_detail or (opens and not current.main.is_only_a_subject)
         ):
             self._take_over(current, clause)
         elif is_fronted and clause.relation and clause.joining:
@@ -121,11 +115,9 @@ class _Grouper:
     def _take_over(self, current: Action, clause: Clause) -> None:
         """Makes the clause the action's main one, and the one that was so far a detail."""
         earlier = current.main
-        if _is_only_a_subject(earlier):
+        if earlier.is_only_a_subject:
             subject = [token for token in earlier.tokens if token.word != "first"]
-            clause = replace(
-                clause, tokens=subject + clause.tokens, verb_index=len(subject) + clause.verb_index
-            )
+            clause = clause.with_subject(subject)
             earlier = replace(earlier, tokens=[])
         (current.negated if earlier.relation is Relation.NOT else current.details).append(earlier)
         current.main = replace(clause, link=earlier.link)

@@ -18,7 +18,7 @@ from .lexicon import (
 from .spelling import Vocabulary
 from .steps import Hand, Held, StepT
 from .tokens import word_set
-from .verbs import Kind
+from .verbs import NEEDS_ITS_ARMS, Kind
 
 _TAKING = word_set("pick grab draw catch")
 """Families of verbs, like the next three."""
@@ -27,7 +27,7 @@ _RELEASING = word_set("put place drop throw give sheathe")
 _USING = word_set(
     "drink eat smoke read write text call slash block aim shoot reload pour stir check attack swing"
 )
-_NEEDS_BOTH_HANDS = word_set("clap crawl climb swim push-up handstand cartwheel plank burpee fall roll flip")
+_NEEDS_BOTH_HANDS = ("clap", *NEEDS_ITS_ARMS)
 """The arm is not posed for carrying during these."""
 _NO_THINGS = BODY_PARTS | word_set(
     "breath breaths pose position look turn cover aim circle line balance guard break thumbs bow"
@@ -121,39 +121,54 @@ def _naming_the_hand(text: str, clause: Clause, handled: Held | None, in_hand: S
     return text
 
 
+def _naming_clause(text: str) -> Clause:
+    """The clause of a step's text that handles a thing, or else its first."""
+    return next(filter(_thing_in, clauses_in(text)), first_clause(text))
+
+
+def _leaves_an_arm_free(clause: Clause, in_hand: Sequence[Held]) -> bool:
+    """Whether an arm can be posed for carrying during it."""
+    if _named_hand(clause.words) == "both" or clause.family in _NEEDS_BOTH_HANDS:
+        return False
+    return not (clause.kind is Kind.ARMS and any(held.hand == "both" for held in in_hand))
+
+
+def _is_displaced(held: Held, busy: Sequence[Held]) -> bool:
+    """Whether the step handles this thing itself, or needs its hand for another."""
+    return any(
+        other.thing == held.thing or other.hand == held.hand or "both" in (other.hand, held.hand)
+        for other in busy
+    )
+
+
+def _with_things(step: StepT, in_hand: list[Held], is_last: bool, vocabulary: Vocabulary) -> StepT:
+    texts = []
+    busy = []
+    can_carry = True
+    for text in (step.prompt, *(layer.prompt for layer in step.layers)):
+        clause = _naming_clause(text)
+        handled = _handled(clause, in_hand)
+        hands_it_on = handled is not None and not handled.released and not is_last
+        named = _naming_the_hand(text, clause, handled, in_hand) if in_hand or hands_it_on else text
+        texts.append(named if named == text or vocabulary.fits(named) else text)
+        busy += [handled] if handled else []
+        can_carry &= _leaves_an_arm_free(clause, in_hand)
+
+    kept = [
+        Held(held.thing, held.hand, carried=can_carry) for held in in_hand if not _is_displaced(held, busy)
+    ]
+    prompt, *layer_prompts = texts
+    layers = tuple(
+        replace(layer, prompt=text) for layer, text in zip(step.layers, layer_prompts, strict=True)
+    )
+    return replace(step, prompt=prompt, reading=prompt, layers=layers, held=(*kept, *busy))
+
+
 def with_things_in_hand(steps: Sequence[StepT], vocabulary: Vocabulary) -> list[StepT]:
     """The steps, each with what it holds. Where one hands a thing on to another, their texts name the hand."""
     in_hand: list[Held] = []
     result = []
-    for number, step in enumerate(steps):
-        is_last = number == len(steps) - 1
-        texts = [step.prompt, *(layer.prompt for layer in step.layers)]
-        busy: list[Held] = []
-        can_carry = True
-        for index, text in enumerate(texts):
-            clause = next(filter(_thing_in, clauses_in(text)), first_clause(text))
-            handled = _handled(clause, in_hand)
-            is_handed_on = handled is not None and not handled.released and not is_last
-            if in_hand or is_handed_on:
-                named = _naming_the_hand(text, clause, handled, in_hand)
-                texts[index] = named if vocabulary.fits(named) else text
-            if handled:
-                busy.append(handled)
-            uses_both = _named_hand(clause.words) == "both" or clause.family in _NEEDS_BOTH_HANDS
-            can_carry &= not uses_both and not (
-                clause.kind is Kind.ARMS and any(h.hand == "both" for h in in_hand)
-            )
-
-        busy_hands = {held.hand for held in busy}
-        kept = [
-            Held(held.thing, held.hand, carried=can_carry)
-            for held in in_hand
-            if not any(held.thing == other.thing for other in busy)
-            and not (busy_hands and (held.hand == "both" or busy_hands & {held.hand, "both"}))
-        ]
-        layers = tuple(
-            replace(layer, prompt=text) for layer, text in zip(step.layers, texts[1:], strict=True)
-        )
-        result.append(replace(step, prompt=texts[0], reading=texts[0], layers=layers, held=(*kept, *busy)))
-        in_hand = [held for held in (*kept, *busy) if not held.released]
+    for number, step in enumerate(steps, 1):
+        result.append(_with_things(step, in_hand, number == len(steps), vocabulary))
+        in_hand = [held for held in result[-1].held if not held.released]
     return result

@@ -47,7 +47,8 @@ _LINKS = Phrases(
 _MARK_LINKS = {COMMA: Link.COMMA, FULL_STOP: Link.SENTENCE, NEXT_ITEM: Link.THEN}
 _OPENING_LINKS = Phrases(
     {
-        "first, firstly, next, second, secondly, third, thirdly, fourth, finally, lastly, later, eventually, at the end, at last": Link.THEN
+        "first, firstly, next, second, secondly, third, thirdly, fourth": Link.THEN,
+        "finally, lastly, later, eventually, at the end, at last": Link.THEN,
     }
 )
 """These are links only at the start of a piece: "land feet first" has none."""

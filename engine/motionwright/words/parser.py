@@ -10,11 +10,12 @@ from .clauses import Clause, clause_of
 from .ellipsis import complete
 from .grouping import Action, actions_of
 from .links import Link, pieces_of
+from .notes import listing
 from .numbers import with_numbers
 from .reading import step_of
 from .spelling import Vocabulary, corrected
 from .steps import Step
-from .tokens import tokens_of
+from .tokens import text_of, tokens_of
 from .verbs import Kind
 
 _HALF_TURN = 180
@@ -41,9 +42,9 @@ def _with_chatter_attached(clauses: list[Clause]) -> list[Clause]:
     return kept
 
 
-def _repeats_the_pair(action: Action, step: Step, earlier: Action | None, steps: list[Step]) -> bool:
+def _repeats_the_pair(action: Action, earlier: Action | None) -> bool:
     """Whether the count is of both halves of "sit down and stand up three times"."""
-    if earlier is None or not step.count or action.main.link is not Link.AND or steps[-1].count:
+    if earlier is None or action.main.link is not Link.AND:
         return False
     return action.main.family == "rise" or (
         action.main.kind is Kind.POSTURE and earlier.main.kind is Kind.POSTURE
@@ -56,24 +57,17 @@ def _copies(steps: list[Step], count: int) -> list[Step]:
     return once * count
 
 
-def parse(prompt: str, vocabulary: Vocabulary) -> list[Step]:
-    """The prompt's actions, in order. An empty prompt is one empty step."""
-    if not prompt.strip():
-        return [Step.literal("")]
-    tokens = with_numbers(corrected(tokens_of(prompt), vocabulary))
-    clauses = _with_chatter_attached([clause_of(piece) for piece in pieces_of(tokens)])
-    actions = actions_of(clauses)
-    complete(actions)
-
+def _steps_of(actions: list[Action], vocabulary: Vocabulary) -> list[Step]:
     steps: list[Step] = []
+    stray_words: list[str] = []
     earlier = None
     for action in actions:
         has_turned_round = bool(steps) and abs(steps[-1].degrees or 0) == _HALF_TURN
         step, base = step_of(action, has_turned_round, vocabulary)
-        if not step.prompt:
-            raise InputError(f"There is no action in {prompt[:_QUOTED_CHARACTERS]!r}. Say it in words.")
-        step = replace(step, reading=step.prompt)
-        if step.count and _repeats_the_pair(action, step, earlier, steps):
+        if not step.prompt:  # It is only a number.
+            stray_words += [text_of(clause.typed) for clause in action.clauses]
+            continue
+        if step.count and _repeats_the_pair(action, earlier) and not steps[-1].count:
             steps += _copies([steps.pop(), step], step.count)
         elif step.count and base.kind is Kind.GAIT:
             steps += _copies([step], step.count)
@@ -82,6 +76,20 @@ def parse(prompt: str, vocabulary: Vocabulary) -> list[Step]:
         if len(steps) > _MOST_STEPS:
             raise InputError(f"A prompt can have at most {_MOST_STEPS} actions.")
         earlier = action
+    if steps:
+        steps[0] = replace(steps[0], notes=(*steps[0].notes, *listing("Not used", stray_words)))
+    return steps
+
+
+def parse(prompt: str, vocabulary: Vocabulary) -> list[Step]:
+    """The prompt's actions, in order. An empty prompt is one empty step."""
+    if not prompt.strip():
+        return [Step.literal("")]
+    tokens = with_numbers(corrected(tokens_of(prompt), vocabulary))
+    clauses = _with_chatter_attached([clause_of(piece) for piece in pieces_of(tokens)])
+    actions = actions_of(clauses)
+    complete(actions)
+    steps = _steps_of(actions, vocabulary)
     if not steps:
         raise InputError(f"There is no action in {prompt[:_QUOTED_CHARACTERS]!r}. Say it in words.")
     return steps

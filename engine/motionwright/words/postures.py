@@ -10,11 +10,14 @@ from .verbs import Kind
 
 RUNNING_JUMP = "running jump"
 
-_RUNNING_JUMP_SPEED = 3.5
-"""Metres a second. A route at this speed keeps the body from stopping, and leaves it the strength to jump."""
 _LOW_POSTURES = {"sit": "sitting", "kneel": "kneeling", "crouch": "crouching", "lie": "lying down"}
 """By the family of the verb that gets the body there."""
 _WAITING = ("wait", "idle", "pause", "rest", "stay", "freeze")
+
+
+def keeps_running(step: Step) -> bool:
+    """Whether it is a jump that carries on the run before it."""
+    return step.prompt == RUNNING_JUMP and step.bearing is not None and not step.metres
 
 
 def _is_a_running_jump(step: Step, previous: Step) -> bool:
@@ -23,9 +26,9 @@ def _is_a_running_jump(step: Step, previous: Step) -> bool:
     is_only_the_verb = (
         clause.after_verb[:1] in ([], ["forward"], ["over"], ["across"]) and not clause.verb_index
     )
-    is_bare = clause.family == "jump" and step.prompt == clause.text and is_only_the_verb
+    is_plain = clause.family == "jump" and step.prompt == clause.text and is_only_the_verb
     is_after_a_run = first_clause(previous.prompt).family == "run" and previous.bearing == 0
-    return is_bare and not (step.count or step.metres) and is_after_a_run
+    return (is_plain or step.prompt == RUNNING_JUMP) and not (step.count or step.metres) and is_after_a_run
 
 
 def with_postures_kept(steps: Sequence[StepT], vocabulary: Vocabulary) -> list[StepT]:
@@ -42,7 +45,7 @@ def with_postures_kept(steps: Sequence[StepT], vocabulary: Vocabulary) -> list[S
             step = replace(step, prompt=prompt, reading=prompt) if vocabulary.fits(prompt) else step
         if result and _is_a_running_jump(step, result[-1]):
             run = result[-1]
-            speed = run.speed or _RUNNING_JUMP_SPEED
+            speed = step.speed or run.speed
             step = replace(step, prompt=RUNNING_JUMP, reading=RUNNING_JUMP, speed=speed, bearing=run.bearing)
         result.append(step)
     return result

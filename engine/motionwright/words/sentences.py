@@ -48,9 +48,9 @@ def sentence_of(step: Step) -> str:
     if step.bearing and not step.degrees and step.bearing != bearing_of(words, has_turned_round=False):
         text += f" at {step.bearing:g} degrees"
     if step.metres:
-        text += f" {step.metres:.4g} m"
+        text += f" {step.metres * step.stature:.4g} m"
     if step.speed:
-        text += f" at {step.speed:.4g} m/s"
+        text += f" at {step.speed * step.stature:.4g} m/s"
     if step.pace:
         text += f" {step.pace:.3g} times as fast"
     text += _times(step.count) + _turn_words(step, words)

@@ -83,6 +83,8 @@ class Step:
     held: tuple[Held, ...] = ()
     notes: tuple[str, ...] = ()
     """Which of the typed words were changed or not used."""
+    stature: float = 1.0
+    """The scene's metres to one of the metres above, once they have been fitted to a character."""
     reading: str | None = None
     """The prompt as the parser left it. A prompt that differs from this is read again."""
 
@@ -93,6 +95,7 @@ class Step:
             check_seconds(self.seconds)
         _check_positive(self.metres, "A distance")
         _check_positive(self.speed, "A speed")
+        _check_positive(self.stature, "A stature")
         _check_positive(self.pace, "A pace")
         _check_angle(self.bearing, "A bearing")
         _check_angle(self.degrees, "A turn")

@@ -74,6 +74,21 @@ _FAMILIES = {
 HEAD_GESTURES = ("nod", "shake-head")
 """The families that the head does alone, and over and over."""
 
+NEEDS_ITS_ARMS = (
+    "crawl",
+    "push-up",
+    "plank",
+    "handstand",
+    "cartwheel",
+    "roll",
+    "flip",
+    "climb",
+    "swim",
+    "burpee",
+    "fall",
+)
+"""The families during which the arms can neither gesture nor carry."""
+
 _IRREGULAR_PASTS = {
     "ran": "run",
     "sat": "sit",
