@@ -12,6 +12,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from blender_addon.batch.exported_objects import objects_to_export
 from examples.studio import addon
 
 from .rig_scenes import expected_bones, open_rig
@@ -35,6 +36,14 @@ def _heads_in_blender(armature: bpy.types.Object, bones: list[str]) -> np.ndarra
         bpy.context.scene.frame_set(frame)
         heads.append([armature.matrix_world @ armature.pose.bones[bone].head for bone in bones])
     return np.array(heads)[..., [0, 2, 1]] * (1, 1, -1) * bpy.context.scene.unit_settings.scale_length
+
+
+def _skin_heights_in_blender(armature: bpy.types.Object) -> tuple[float, float]:
+    """The lowest and the highest point of the meshes on this frame, in metres."""
+    graph = bpy.context.evaluated_depsgraph_get()
+    meshes = [thing.evaluated_get(graph) for thing in objects_to_export(armature) if thing.type == "MESH"]
+    heights = [(mesh.matrix_world @ vertex.co).z for mesh in meshes for vertex in mesh.data.vertices]
+    return min(heights), max(heights)
 
 
 def _worst_millimetres(found: np.ndarray, expected: np.ndarray) -> float:
@@ -64,12 +73,15 @@ def _row(rig: str, bones: list[str]) -> str:
         clip = file["clips"][armature.animation_data.action.name]
         found = np.array([clip["heads"][bone] for bone in bones]).swapaxes(0, 1) / units
         cells.append(" ".join([f"{_worst_millimetres(found, expected):.2f}", *set(file["problems"])]))
-    height = f"{np.ptp(np.array(file['bounds'])[:, 1]) / units:.2f}" if file["bounds"] else "no mesh"
-    return f"| {rig} | {' | '.join(cells)} | {height} |"
+    skin = "no mesh"
+    if clip["lastBounds"]:
+        heights = np.array(clip["lastBounds"])[:, 1] / units
+        skin = f"{1000 * abs(heights - _skin_heights_in_blender(armature)).max():.1f}"
+    return f"| {rig} | {' | '.join(cells)} | {skin} |"
 
 
 def main() -> None:
-    print(f"| Worst joint, mm | {' | '.join(_UNITS_A_METRE)} | Height, m |\n|---|---|---|---|---|")
+    print(f"| Worst joint, mm | {' | '.join(_UNITS_A_METRE)} | Skin's top or bottom |\n|---|---|---|---|---|")
     with addon():
         for rig, bones in expected_bones().items():
             print(_row(rig, list(bones.values())), flush=True)

@@ -17,6 +17,8 @@ console.warn = () => {};
 async function load() {
   if (path.endsWith(".fbx")) {
     const scene = new FBXLoader().parse(bytes.buffer, "");
+    // With no mesh, three.js returns the armature in place of the scene, and loses the turn that makes Y up.
+    if (scene.name === "Armature") scene.rotation.x = -Math.PI / 2;
     return { scene, clips: scene.animations, problems: [] };
   }
   // Blender hangs skins from their armature. That draws a warning, and is harmless while it has no transform.

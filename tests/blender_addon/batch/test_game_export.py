@@ -187,3 +187,15 @@ def test_the_command_line_exports_for_a_game_too(mannequin, tmp_path):
     file = played(tmp_path / "walk.fbx", FPS)
     assert file["nodes"]["root"]["parent"] == "Armature" and file["meshes"]
     assert file["clips"]["walk"]["heads"]["root"][-1][2] > 30
+
+
+@pytest.mark.one_blender
+def test_a_skeleton_that_rests_with_its_hips_at_the_origin_stands_on_the_floor(tmp_path):
+    (tmp_path / "take.bvh").write_text(stroll(len(FRAMES)).bvh())
+    bpy.ops.import_anim.bvh(filepath=str(tmp_path / "take.bvh"))
+    rig = bpy.context.object
+    names = rig.data.bones.keys()
+    expected = y_up(heads(rig, names, FRAMES))
+    export(directory=str(tmp_path / "out"), target="GODOT")
+    found = heads_in(played(tmp_path / "out/take.glb", FPS)["clips"]["take"], names)
+    assert abs(found - expected)[..., 1].max() < 1e-3 * expected[..., 1].max()

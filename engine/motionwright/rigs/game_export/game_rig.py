@@ -47,10 +47,20 @@ def at_home(rig: RigDescription) -> Character:
     return Character.from_message({**rig, "pose": rig["rest"], "start": "home"})
 
 
-def from_first_place(samples: Samples, T_world_armature: Matrix) -> Samples:
-    """The samples as if the object had been here on the first frame. Actions need not start in one place."""
+def at_home_too(rig: RigDescription, samples: Samples) -> Samples:
+    """The samples as if the object had stood where it does now on their first frame, on the floor of `at_home`.
+
+    Actions need not start in one place. And a rig that rests with its hips at the origin is lifted to stand there.
+    """
+    T_world_armature = rig["world"].astype(float)
+    resting = at_home(rig).space
+    posed = Character.from_message({**rig, "pose": samples.T_armature_bone[0], "start": "home"}).space
+    floor = origin_of(
+        np.linalg.inv(posed.root_displacement @ resting.T_armature_engine) @ posed.T_armature_engine
+    )
+    lowering = compose(np.eye(3), -linear_of(resting.T_armature_engine) @ (UP * floor))
     moves = np.linalg.inv(samples.T_world_armature[0]) @ samples.T_world_armature
-    return replace(samples, T_world_armature=T_world_armature @ moves)[:]
+    return replace(samples, T_world_armature=T_world_armature @ lowering @ moves)[:]
 
 
 def _upright_part(track: Matrix) -> Matrix:
@@ -62,6 +72,7 @@ def _upright_part(track: Matrix) -> Matrix:
 
 class GameRig:
     def __init__(self, rig: RigDescription, metres_a_unit: float) -> None:
+        self._rig = rig
         self._character = character = at_home(rig)
         self._armature = armature = character.armature
         self._own_root = character.calibration.bones.get("root")
@@ -116,7 +127,7 @@ class GameRig:
 
     def bake(self, samples: Samples, is_loop: bool) -> Curves:
         """Keys that play the sampled action, starting at the origin, with its travel on the root."""
-        samples = from_first_place(samples, self._character.T_world_armature)
+        samples = at_home_too(self._rig, samples)
         poses = self._displacements(samples, self._sources) @ self._rest[1:]
         root = self._root_track(samples, is_loop)
         start = _upright_part(root[0])

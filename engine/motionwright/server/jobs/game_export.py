@@ -6,7 +6,7 @@ from ...engine import Engine
 from ...files.blender import HiddenBlender
 from ...files.vrma import write_vrma
 from ...progress import Progress
-from ...rigs.game_export.game_rig import GameRig, at_home, from_first_place
+from ...rigs.game_export.game_rig import GameRig, at_home, at_home_too
 from ...rigs.samples import Samples
 from ...saving import whole_file
 from ...wire import game_export as wire
@@ -39,7 +39,7 @@ def bake(engine: Engine, request: wire.BakeRequest, progress: Progress) -> Curve
 
 def vrma(engine: Engine, request: wire.VrmaRequest, progress: Progress) -> hidden_blender.Nothing:
     character = at_home(request["rig"])
-    samples = from_first_place(_samples(request["action"], progress), character.T_world_armature)
+    samples = at_home_too(request["rig"], _samples(request["action"], progress))
     with whole_file(Path(request["output"]), overwrite=True) as scratch:
         write_vrma(character.read(samples).centred(), scratch, request["events"])
     return {}
