@@ -1,6 +1,6 @@
 """Motionwright for Blender: it describes rigs to the engine and keys what comes back."""
 
-from . import adjusting, batch, character, directing, game, hands, preferences, repair, rigs, sets
+from . import adjusting, batch, character, directing, game, hands, plans, preferences, repair, rigs, sets
 from .directing import block_dragging, live
 from .engine import job_operator, jobs, panel
 from .engine.setup import operators as setup
@@ -13,6 +13,7 @@ _MODULES = (
     panel,
     character,
     directing,
+    plans,
     live,
     block_dragging,
     hands,

@@ -21,6 +21,7 @@ from ..stored_settings import Settings
 from .action_names import action_name
 from .hand_shapes import shot_shapes
 from .pin_frames import ClipFrames
+from .plan_steps import corrected_steps
 from .settings import sampling_options
 
 _LEAD_IN_SECONDS = 1.0
@@ -88,6 +89,7 @@ def _request(
     return wire.generate.ShotRequest(
         rig=rig,
         prompt=blocks or settings["prompt"],
+        steps=[] if blocks else corrected_steps(settings["prompt"]),
         count=settings["variations"],
         seconds=seconds or None,
         fps=scene_rate(bpy.context.scene),

@@ -240,7 +240,7 @@ def _make_takes(
 def make_shot(shot: Shot, sampler: WindowSampler, seeds: Sequence[int], progress: Progress) -> list[Motion]:
     """One motion for each seed."""
     surroundings = Surroundings(body_directions(shot.pins), shot.body, shot.after, shot.fps, sampler.model)
-    plan = surroundings.blocks(read_blocks(shot.prompt, shot.seconds, sampler.model))
+    plan = surroundings.blocks(read_blocks(shot.prompt, shot.seconds, sampler.model, shot.body.stature))
     is_open_length = shot.seconds is None and not all(block.seconds for block in as_blocks(shot.prompt))
     setting = Setting(shot.fps, shot.loop, shot.after, sampler.model)
     blocks, directions = settle_lengths(plan, is_open_length, surroundings.directions(), setting)

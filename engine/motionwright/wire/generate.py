@@ -8,6 +8,7 @@ from .cues import HeldProp, LookPin, PropPin
 from .hand_edits import HandEdits
 from .hands import HandShape
 from .job import Job
+from .plans import Step
 from .rig import Curves, Keying, RigDescription, SampledPose
 from .sets import SeatPin, SetPin
 
@@ -113,6 +114,8 @@ class ShotRequest(TypedDict):
     edits: NotRequired[HandEdits]
     phase: NotRequired[float]
     """The share of its cycle by which a loop with no pins starts later, to be out of step with others."""
+    steps: NotRequired[list[Step]]
+    """The prompt's plan as the user corrected it, which is made in the prompt's place."""
     after: NotRequired[SampledPose]
     """The end of an action to continue. The curves are then made to be spliced onto it."""
 

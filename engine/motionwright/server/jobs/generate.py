@@ -16,6 +16,7 @@ from ..directions import directions
 from ..hand_edits import kept_of
 from ..hand_shapes import hand_shapes
 from ..loops import as_loop, with_closing_frame
+from ..plans import blocks_of
 from ..takes import miss_messages, pin_check
 from . import served
 from .sets import surroundings
@@ -32,7 +33,7 @@ def shot(engine: Engine, request: wire.ShotRequest, progress: Progress) -> wire.
     pins = [*directions(character, request["pins"], before[-1:] if before else None), *kept.pins]
 
     motions = engine.variations(
-        _prompt(request["prompt"]),
+        blocks_of(request["steps"]) if request.get("steps") else _prompt(request["prompt"]),
         request["count"],
         request["seconds"],
         sampling["seed"],
