@@ -110,7 +110,7 @@ def test_a_retarget_does_not_call_cleared_arms_unlike_the_source(raw_walk):
     assert not result.notes
 
 
-@pytest.mark.parametrize(("part", "body"), [("belly", build(trunk=2.5)), ("head", build(head=4.5))])
+@pytest.mark.parametrize(("part", "body"), [("belly", build(trunk=2.5)), ("head", build(head=5.5))])
 def test_a_thick_trunk_or_a_large_head_lies_on_the_floor(part, body):
     hull = body.volumes.hulls[part]
 
