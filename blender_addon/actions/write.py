@@ -78,10 +78,16 @@ def _write_channel(
         attributes |= _handles(times, values, channel["slopes"])
 
     for column, curve in enumerate(channel_fcurves(holder, channel)):
-        curve.keyframe_points.add(len(times))
+        is_unused = channel["slopes"] is not None and not (
+            values[:, column].any() or channel["slopes"][..., column].any()
+        )
+        count = 1 if is_unused else len(times)
+        curve.keyframe_points.add(count)
         for attribute, columns in attributes.items():
-            curve.keyframe_points.foreach_set(attribute, columns[column])
-        if cyclic and len(times) > 1:
+            curve.keyframe_points.foreach_set(
+                attribute, columns[column].reshape(len(times), -1)[:count].ravel()
+            )
+        if cyclic and count > 1:
             make_cycle(curve)
         curve.update()
 
@@ -89,9 +95,13 @@ def _write_channel(
 def _handles(times: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> dict[str, np.ndarray]:
     """The keys' handle attributes, by name. A third of the way to the next key makes each segment a cubic in time."""
     thirds = np.pad(np.diff(times), 1, "edge") / 3
-    aligned = np.full((values.shape[1], len(times)), HANDLE_TYPES["ALIGNED"], np.int32)
+    slopes_in, slopes_out = slopes.swapaxes(0, 1)
+    types = np.where(slopes_in == slopes_out, HANDLE_TYPES["ALIGNED"], HANDLE_TYPES["FREE"])
     attributes = {}
-    for side, reach in (("handle_left", -thirds[:-1]), ("handle_right", thirds[1:])):
-        attributes[f"{side}_type"] = aligned
-        attributes[side] = key_points(times + reach, values + slopes * reach[:, None])
+    for side, slope, reach in (
+        ("handle_left", slopes_in, -thirds[:-1]),
+        ("handle_right", slopes_out, thirds[1:]),
+    ):
+        attributes[f"{side}_type"] = np.ascontiguousarray(types.T, np.int32)
+        attributes[side] = key_points(times + reach, values + slope * reach[:, None])
     return attributes

@@ -1,18 +1,21 @@
 """Playing an adjustment of the character's action. It is always made from the original, which is never changed."""
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 
 import bpy
 import numpy as np
 
-from ..actions.contents import keyed_frames, paths_of
+from ..actions.contents import bone_channel, keyed_frames, paths_of, points_of
 from ..actions.nla import place_strip
 from ..actions.playback import play_instead
 from ..actions.playing import PlayingAction, playing_action
 from ..actions.posing import REST
 from ..actions.slots import fcurves_of
 from ..actions.snapshot import restore, restored_on_failure, take_snapshot
+from ..actions.stepwise import at_once
 from ..actions.write import check_animatable, unfinished
 from ..directing.misses import misses_of
 from ..directing.pin_frames import ClipFrames
@@ -22,20 +25,40 @@ from ..directing.variations import close_choice
 from ..engine.bundle import wire
 from ..engine.jobs import Work, ask
 from ..errors import UserError
+from ..props.holds import holds_of
+from ..props.keys import key_props
 from ..rigs.settings import key_tolerance
 from ..stored_settings import Settings
 from . import originals
 from .adjusted_copy import adjusted_copy
 from .originals import Original, read_original
-from .records import Changes, changes_of, discard, original_of, play_original, record_adjustment
+from .records import (
+    Changes,
+    changes_of,
+    discard,
+    original_of,
+    play_original,
+    record_adjustment,
+    set_transforms,
+)
 from .settings import changes_nothing
+
+_MIRRORED_PROP = (
+    "A prop stays in the hand that held it. To change hands, set the prop's bone and generate again."
+)
+
+_IK_SWITCH = re.compile(r'\]\["[^"]*(ik|fk)[^"]*"\]$|\.influence$', re.IGNORECASE)
+"""The data path of a bone's custom property that is named for IK or FK, or of a constraint's influence."""
 
 _SPARSE_SHARE = 0.5
 """An action whose busiest curve has keys on less than this share of its frames gets few keys again."""
 
 
-def show_adjustment(armature: bpy.types.Object, settings: Settings) -> Work[Report]:
-    """Plays the original with these settings, in place of any earlier adjustment. If this fails, that one stays."""
+def show_adjustment(armature: bpy.types.Object, settings: Settings, is_draft: bool = False) -> Work[Report]:
+    """Plays the original with these settings, in place of any earlier adjustment. If this fails, that one stays.
+
+    A draft has a key on every frame, which is many times quicker to make than few keys are.
+    """
     check_animatable(armature)
     playing = playing_action(armature)
     if playing is None:
@@ -47,7 +70,7 @@ def show_adjustment(armature: bpy.types.Object, settings: Settings) -> Work[Repo
     as_read = originals.remembered(playing, original) if original else None
     if as_read is None:
         as_read = yield from _read_beneath(playing, original)
-    tolerance = key_tolerance(bpy.context, is_wanted=_has_few_keys(armature, original or playing.action))
+    tolerance = None if is_draft else final_tolerance(armature, original or playing.action)
     reply = yield from ask(wire.adjust.ADJUST, adjust_request(as_read, settings, tolerance))
     playing.check_still_plays()
 
@@ -57,7 +80,8 @@ def show_adjustment(armature: bpy.types.Object, settings: Settings) -> Work[Repo
     copy = adjusted_copy(armature, original, reply, as_read.frames[0], mirrors_all)
     changes = _changes(playing, original, copy, as_read, reply)
     record_adjustment(armature, copy, original, settings, changes)
-    report = play_result(playing, copy, as_read, reply)
+    notes = [_MIRRORED_PROP] if settings["mirror"] and holds_of(copy) else []
+    report = play_result(playing, copy, as_read, reply, notes)
     as_read.schedule.moved(through(np.array(changes.old_frames), np.array(changes.new_frames))).give_to(
         armature
     )
@@ -73,6 +97,7 @@ def _show_original(playing: PlayingAction, original: bpy.types.Action | None) ->
     report = Report(warnings=[], misses={})
     if original:
         play_original(playing, original)
+        at_once(key_props(playing.armature))
         discard(playing.action)
         show_report(playing.armature, report)
     return report
@@ -93,9 +118,17 @@ def _read_beneath(playing: PlayingAction, original: bpy.types.Action | None) -> 
             schedule.give_to(armature)
 
 
-def _has_few_keys(armature: bpy.types.Object, action: bpy.types.Action) -> bool:
-    most_keys = max((len(curve.keyframe_points) for curve in fcurves_of(armature, action)), default=0)
-    return most_keys < _SPARSE_SHARE * len(keyed_frames(armature, action))
+def final_tolerance(armature: bpy.types.Object, original: bpy.types.Action) -> float | None:
+    """That of few keys, if the user asks for those or the original has few. None for a key on every frame."""
+    most_keys = max((len(curve.keyframe_points) for curve in fcurves_of(armature, original)), default=0)
+    has_few_keys = most_keys < _SPARSE_SHARE * len(keyed_frames(armature, original))
+    return None if switches_ik(armature, original) else key_tolerance(bpy.context, is_wanted=has_few_keys)
+
+
+def switches_ik(armature: bpy.types.Object, action: bpy.types.Action) -> bool:
+    """Whether the action changes between IK and FK. Few keys are only for the one that is on at its start."""
+    switches = [curve for curve in fcurves_of(armature, action) if _IK_SWITCH.search(curve.data_path)]
+    return any(np.ptp(points_of(curve)[1::2]) > 0 for curve in switches if len(curve.keyframe_points))
 
 
 def adjust_request(
@@ -166,8 +199,20 @@ def _is_transform(path: str) -> bool:
     return path.rpartition(".")[2] in REST
 
 
+def _left_behind(playing: PlayingAction, copy: bpy.types.Action) -> dict[str, Sequence[float]]:
+    """The values to go back to for the bones' channels that the playing action keys, and its copy does not."""
+    armature = playing.armature
+    as_posed = changes_of(playing.action).unkeyed if original_of(playing) else {}
+    paths = paths_of(armature, playing.action) - paths_of(armature, copy)
+    return {path: as_posed.get(path, REST[found[1]]) for path in paths if (found := bone_channel(path))}
+
+
 def play_result(
-    playing: PlayingAction, copy: bpy.types.Action, original: Original, reply: wire.adjust.AdjustReply
+    playing: PlayingAction,
+    copy: bpy.types.Action,
+    original: Original,
+    reply: wire.adjust.AdjustReply,
+    notes: Sequence[str] = (),
 ) -> Report:
     """Plays the copy in the action's place, and shows the report on it. A strip shortens with it."""
     armature = playing.armature
@@ -181,7 +226,9 @@ def play_result(
             and strip.action_frame_start < last < playing.frames[-1]
         ):
             place_strip(strip, strip.frame_start, strip.action_frame_start, last)
-        notes = take["notes"] + play_instead(playing, copy)
+        notes = [*take["notes"], *play_instead(playing, copy), *notes]
+        set_transforms(armature, _left_behind(playing, copy))
+        at_once(key_props(armature))
     close_choice()
     clip = ClipFrames(original.timing, original.frames[0], last, origin=original.frames[0])
     report = report_of(misses_of(take["misses"], [], clip, reply["check"]), notes)

@@ -13,6 +13,7 @@ from ..actions.stepwise import at_once
 from ..actions.write import unfinished, write_curves
 from ..directing.schedule import through
 from ..engine.bundle import wire
+from ..props.holds import move_holds
 
 
 def adjusted_copy(
@@ -29,6 +30,7 @@ def adjusted_copy(
     with unfinished(original.copy()) as copy:
         _follow_the_body(armature, copy, reply, new_frames, mirrors_all)
         _move_markers(copy, old_frames, new_frames, mirrors_all)
+        move_holds(copy, lambda frame: float(new_frames(np.array(frame))))
         if not curves["cyclic"]:
             stop_cycling(armature, copy)
         at_once(write_curves(armature, copy, curves, first_frame))
@@ -50,12 +52,11 @@ def _follow_the_body(
 ) -> None:
     """Removes the curves that the reply replaces, and moves the keys of all others."""
     replaced_paths = set(map(channel_path, reply["take"]["curves"]["channels"]))
-    body_bones = set(reply["body_bones"])
+    body_channels = set(map(tuple, reply["body_channels"]))
     holder = curves_in(copy, armature, create=True)
     for curve in fcurves_of(armature, copy):
         path = mirrored_path(armature, curve.data_path) if mirrors else curve.data_path
-        bone, name = bone_channel(path) or ("", "")
-        if path in replaced_paths or (bone in body_bones and name != "scale"):
+        if path in replaced_paths or bone_channel(path) in body_channels:
             holder.fcurves.remove(curve)
             continue
         retime_curve(curve, new_frames)

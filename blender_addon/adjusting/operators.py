@@ -13,7 +13,7 @@ from ..errors import UserError
 from ..rigs.settings import KeySettings, key_tolerance
 from ..stored_settings import borrowed
 from . import originals
-from .adjust import adjust_request, play_result, show_adjustment
+from .adjust import adjust_request, play_result, show_adjustment, switches_ik
 from .adjusted_copy import adjusted_copy
 from .records import original_of, settings_of
 from .settings import DEFINITIONS, UNCHANGED
@@ -83,6 +83,10 @@ class ReduceKeys(OnMotion):
         playing = _playing(context)
         armature = playing.armature
         check_animatable(armature)
+        if switches_ik(armature, playing.action):
+            raise UserError(
+                "The action switches between IK and FK, so it needs keys for both on every frame."
+            )
         tolerance = key_tolerance(context, is_wanted=True, operator=self)
         original = yield from originals.read_original(playing)
         request = adjust_request(original, UNCHANGED | {"use_range": False}, tolerance)

@@ -1,6 +1,7 @@
 """What an adjusted action remembers, so that it can be made again from its original, or give way to that."""
 
 import json
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
@@ -90,6 +91,13 @@ def _original_schedule(armature: bpy.types.Object, changes: Changes) -> Schedule
     return Schedule(stored.blocks if as_left.blocks == now.blocks else moved_back.blocks, pins)
 
 
+def set_transforms(armature: bpy.types.Object, values_by_path: Mapping[str, Sequence[float]]) -> None:
+    for path, values in values_by_path.items():
+        owner_path, _, name = path.rpartition(".")
+        with suppress(ValueError):  # The bone has been deleted.
+            setattr(armature.path_resolve(owner_path) if owner_path else armature, name, values)
+
+
 def play_original(playing: PlayingAction, original: bpy.types.Action) -> PlayingAction:
     """The original, once it plays in place of its adjustment, with the pose, blocks and pins that it had."""
     armature = playing.armature
@@ -97,10 +105,7 @@ def play_original(playing: PlayingAction, original: bpy.types.Action) -> Playing
     if (strip := playing.strip()) and changes.strip_place:
         place_strip(strip, *changes.strip_place)
     put(armature, playing.strip_name, original)
-    for path, values in changes.unkeyed.items():
-        owner_path, _, name = path.rpartition(".")
-        with suppress(ValueError):  # The bone has been deleted.
-            setattr(armature.path_resolve(owner_path) if owner_path else armature, name, values)
+    set_transforms(armature, changes.unkeyed)
     _original_schedule(armature, changes).give_to(armature)
     return PlayingAction(armature, original, playing.strip_name, playing.scene_frame)
 

@@ -14,8 +14,8 @@ from ..buttons import character_of
 from ..engine import status
 from ..engine.jobs import TICK_SECONDS, Job, Steps, redraw_sidebars, running
 from ..stored_settings import Settings
-from .adjust import show_adjustment
-from .records import settings_of
+from .adjust import final_tolerance, show_adjustment
+from .records import original_of, settings_of
 from .settings import DEFINITIONS, UNCHANGED
 
 _SETTLED_SECONDS = 0.5
@@ -32,6 +32,7 @@ class _Gesture:
     asked: Settings | None = None
     """Those of the last job."""
     job: Job | None = None
+    is_final: bool = False
 
 
 _gesture: _Gesture | None = None
@@ -57,10 +58,21 @@ def _move(name: str, value: Any) -> None:
         bpy.app.timers.register(catch_up)
     _shown[name] = value
     _gesture.moved_at = time.monotonic()
+    if _gesture.is_final and _gesture.job:
+        _gesture.job.cancel()
 
 
-def _adjusting(armature: bpy.types.Object, settings: Settings) -> Steps:
-    yield from show_adjustment(armature, settings)
+def _draft(armature: bpy.types.Object, settings: Settings) -> Steps:
+    yield from show_adjustment(armature, settings, is_draft=True)
+    return None
+
+
+def _final(armature: bpy.types.Object, settings: Settings) -> Steps:
+    """The draft again with few keys, if it is to have those."""
+    playing = playing_action(armature)
+    original = playing and original_of(playing)
+    if original and final_tolerance(armature, original):
+        yield from show_adjustment(armature, settings)
     return None
 
 
@@ -74,14 +86,21 @@ def catch_up() -> float | None:
     if gesture is None or armature is None:
         forget()
         return None
-    if gesture.asked != gesture.wanted and not running:
-        gesture.asked = dict(gesture.wanted)
-        gesture.job = Job(_adjusting(armature, gesture.asked), "Adjusting", armature)
     if gesture.job and not gesture.job.done:
         gesture.job.advance()
         return TICK_SECONDS
-    if gesture.asked != gesture.wanted or time.monotonic() - gesture.moved_at < _SETTLED_SECONDS:
+    if gesture.asked != gesture.wanted:
+        if not running:
+            gesture.asked = dict(gesture.wanted)
+            gesture.is_final = False
+            gesture.job = Job(_draft(armature, gesture.asked), "Adjusting", armature)
+        return 0.0 if gesture.asked == gesture.wanted else TICK_SECONDS
+    if time.monotonic() - gesture.moved_at < _SETTLED_SECONDS:
         return TICK_SECONDS
+    if gesture.job and not (gesture.job.error or gesture.is_final):
+        gesture.is_final = True
+        gesture.job = Job(_final(armature, dict(gesture.wanted)), "Reducing keys", armature)
+        return 0.0
 
     status.show_error(gesture.job.error if gesture.job else None)
     forget()

@@ -23,12 +23,12 @@ class KeySettings(Versioned, bpy.types.PropertyGroup):
     )
     reduce_keys: bpy.props.BoolProperty(
         name="Fewer Keys",
-        description="Fit Bézier curves that are easier to edit, in place of a key on every frame",
+        description="Key poses that are easy to edit, on few frames and controls, in place of a key on every frame",
     )
     tolerance: bpy.props.FloatProperty(
         name="Within (mm)",
-        description="How far hands, feet and head may stray, in millimetres on a character of human size",
-        default=5.0,
+        description="How far any joint may stray, in millimetres on a character of human size",
+        default=10.0,
         min=0.1,
         max=100.0,
         precision=1,

@@ -15,6 +15,7 @@ from ..directing.directions import Direction
 from ..directing.shot import MAX_FRAMES
 from ..errors import InputError
 from ..finishing.fitting import Body, as_body
+from ..pins.goals import Goals
 from ..repair.cycles import Unrolled
 from ..solve.scene import Scene
 from .adjustment import Adjustment
@@ -23,7 +24,7 @@ from .pace import at_travel_speed
 from .posture import with_head_lifted, with_stance
 from .sides import mirror_image, with_sides_exchanged
 from .size import hip_shifts, with_turns_scaled
-from .source import Source
+from .source import Source, goals_to_hold
 from .timing import SourceFrames, played_at, source_frames
 
 Shares = Float[np.ndarray, " frames"]
@@ -40,6 +41,8 @@ class Adjusted:
     motion: Motion
     source_frames: SourceFrames
     """The frame of the given motion that each of its frames shows."""
+    goals: Goals
+    """Those of the directions, on its own frames."""
 
 
 def _shares(motion: Motion, changed: slice) -> Shares:
@@ -104,23 +107,24 @@ def adjust(
     motion.check_no_gaps()
 
     at_rest = as_body(body or motion.offsets).offsets
-    exchanges_sides = adjustment.mirror and bool(directions or shares.min() < 1)
+    asked, _ground = goals_to_hold(motion, directions, body)
+    exchanges_sides = adjustment.mirror and bool(len(asked) or shares.min() < 1)
     if adjustment.mirror and not exchanges_sides:
         motion = mirror_image(motion, at_rest)
     if adjustment.travel_speed:
         adjustment = at_travel_speed(adjustment, motion[kept], shares)
     frames = source_frames(motion[kept], adjustment, shares)
+    goals = asked.during(kept.start, kept.stop).at(frames)
     if not (adjustment.changes_poses or adjustment.changes_timing or exchanges_sides):
-        return Adjusted(played_at(motion[kept], frames), kept.start + frames)
+        return Adjusted(played_at(motion[kept], frames), kept.start + frames, goals)
 
     source = Source.of(motion, directions, body)
     reposed = _reposed(
         source.motion[kept], adjustment, shares, source.scene, at_rest if exchanges_sides else None
     )
-    goals = source.goals.during(kept.start, kept.stop).at(frames)
     is_unchanged = np.interp(frames, np.arange(len(shares)), shares) == 0
     frozen = np.tile(is_unchanged[:, None], len(motion.skeleton))
-    return Adjusted(
-        source.finished(played_at(reposed, frames), goals, frozen, keeps_clear=adjustment.changes_poses),
-        kept.start + frames,
+    finished = source.finished(
+        played_at(reposed, frames), goals, frozen, keeps_clear=adjustment.changes_poses
     )
+    return Adjusted(finished, kept.start + frames, goals)

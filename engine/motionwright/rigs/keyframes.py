@@ -1,6 +1,6 @@
 """From a motion to the keys that play it on one character. The motion must be on the character's proportions."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, get_args
 
@@ -12,6 +12,7 @@ from ..body.motion import HandPoses, Motion
 from ..body.skeleton import JOINT_COUNT, PELVIS
 from ..body.travel import step_lengths
 from ..errors import InputError
+from ..pins.goals import Goals
 from ..wire.rig import CurveChannel, Curves, Keying, PlaybackCheck, RootMotion
 from .armature import Armature
 from .channels import OBJECT, Channel
@@ -22,12 +23,14 @@ from .keying.bone_poses import Displacements, part_displacements
 from .keying.checks import ExpectedHeads, expected_heads, limits_passed, skin_under_floor
 from .keying.controls import FIRST_PHALANX, ROOT
 from .keying.keyer import bone_channels, changed_bases, control_bases, idle_bases
-from .keying.reduction import with_fewer_keys
+from .keying.reduction import Clip, with_fewer_keys
 from .keying.travel import object_channels, plan_travel, travel_of
 from .matrices import inverted
 from .posed_hands import spare_posed_hands
 from .root_motion import in_place
 from .samples import Samples
+
+_TOO_TIGHT = "Fewer keys could not follow the motion within the tolerance, so every frame has one. Raise it."
 
 _LEAST_FINGER_CHANGE_RADIANS = 1e-4
 """Single precision and resampling leave less in a hand that nothing changed."""
@@ -75,8 +78,8 @@ class Keyframes:
     """Footfalls and impacts, if the keys are of the whole body."""
     steps: np.ndarray | None = None
     """The travel from each frame to the next in Blender's units, if the keys are of the hips."""
-    posed_bones: frozenset[int] = frozenset()
-    """The controls whose pose a whole clip decides, whether or not it has keys for them."""
+    decided: Sequence[Channel] = ()
+    """All the channels whose values a whole clip decides, even those that fewer keys leave out."""
 
     def to_message(self) -> Curves:
         channels = [
@@ -107,10 +110,11 @@ def key_motion(
     motion: Motion,
     options: KeyingOptions = DEFAULT_KEYING,
     with_rest_of_rig: bool = True,
+    pins: Goals | None = None,
 ) -> Keyframes:
     """Keys for every bone that bears on the body, so that the pose before does not show through.
 
-    `with_rest_of_rig`, any other bone that is animated now is keyed at rest.
+    `with_rest_of_rig`, any other bone that is animated now is keyed at rest. Fewer keys keep to the `pins`.
     """
     steps = step_lengths(motion) * character.scale
     cyclic = motion.stride is not None
@@ -136,24 +140,27 @@ def key_motion(
         in_armature |= {part: back @ displaced for part, displaced in displacements.items() if part != ROOT}
 
     bases = control_bases(controls, in_armature)
-    channels = _spanning(bone_channels(controls, bases, with_constant_scale=True), len(motion))
+    channels = bone_channels(controls, bases, with_constant_scale=True)
     others = character.state.animated_bones - spared.bones if with_rest_of_rig else ()
     idle = idle_bases(controls, bases, others)
     channels += bone_channels(controls, idle, with_constant_scale=True)
     channels += object_channels(own, object_travel)
+    fewer = None
     if options.tolerance:
-        channels = with_fewer_keys(channels, options.tolerance, controls, space, own)
+        fewer = with_fewer_keys(channels, options.tolerance, character, controls, Clip(motion, cyclic, pins))
 
     notes = controls.notes + limits_passed(controls, space, bases, displacements)
     # What is known to stray has been named already.
     expected = None if notes else expected_heads(controls, in_armature)
     notes += skin_under_floor(controls, space, motion, displacements)
     notes += spared.notes
+    if options.tolerance and not fewer:
+        notes.append(_TOO_TIGHT)
     if plan.note:
         notes.append(plan.note)
-    posed_bones = frozenset([*bases, *idle])
+    keyed = _spanning(fewer or channels, len(motion))
     return Keyframes(
-        character.armature, channels, len(motion), cyclic, tuple(notes), expected, events, steps, posed_bones
+        character.armature, keyed, len(motion), cyclic, tuple(notes), expected, events, steps, channels
     )
 
 

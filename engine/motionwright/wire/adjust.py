@@ -61,8 +61,8 @@ class AdjustReply(TypedDict):
     """Its curves are for the body alone."""
     source_frames: np.ndarray
     """The sampled frame that each frame of the curves shows."""
-    body_bones: list[str]
-    """Those whose transforms the curves replace, even where they have no keys for them."""
+    body_channels: list[list[str]]
+    """The bone and the property of each channel that the curves replace, even where they have no keys for it."""
     check: PinCheck
 
 

@@ -124,6 +124,7 @@ def test_fingers_relax_on_request_and_carry_over_to_another_rig(scene, tmp_path)
 
 def test_fewer_keys_stay_within_the_tolerance(mannequin, scene):
     scene.render.fps, results = 30, []
+    scene.motionwright_keys.tolerance = 5
     for reduce_keys in (False, True):
         mannequin.animation_data_clear()
         for bone in mannequin.pose.bones:

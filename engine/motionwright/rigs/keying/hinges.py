@@ -69,6 +69,15 @@ def _twist_towards(line: Vector, bulge: Vector, to_middle: Vector) -> Angles:
     return twist * np.maximum(needed, clearly_bent)
 
 
+def flexing_axis(controls: Controls, limb: Limb) -> Vector:
+    """The hinge's axis, pointed so that an elbow bends forward about it and a knee backward."""
+    calibration = controls.calibration
+    axis = controls.hinges[limb.lower].axis
+    upper = calibration.points[limb.lower] - calibration.points[limb.upper]
+    flexion = calibration.t_pose.R_tpose_neutral[limb.upper].T @ (Z if limb.lower in ELBOWS else -Z)
+    return axis * np.sign(cross(upper, flexion) @ axis or 1)
+
+
 def hinged(
     controls: Controls, limb: Limb, upper_displacement: Matrix, lower_displacement: Matrix
 ) -> HingedLimb:
@@ -82,9 +91,7 @@ def hinged(
     middle = transform_point(lower_displacement, neutral_middle)
     end = transform_point(lower_displacement, neutral_end)
 
-    # Elbows bend forward and knees backward, whichever way the rig's axis points.
-    flexion = calibration.t_pose.R_tpose_neutral[limb.upper].T @ (Z if limb.lower in ELBOWS else -Z)
-    axis = hinge.axis * np.sign(cross(upper, flexion) @ hinge.axis or 1)
+    axis = flexing_axis(controls, limb)
     linear = linear_of(upper_displacement)
     angle = _bend_for_reach(upper, lower, axis, length(end - top) / length(linear[..., 0]))
     neutral_angle = angle_about(axis, upper, lower)

@@ -1,7 +1,9 @@
-"""Few keys for many: smooth Bézier curves that keep hands, feet and head within a tolerance.
+"""Few keys for many: key poses on as few controls as keep every joint within a tolerance of where it was.
 
-Each channel gets a spline that stays within an allowance of its own. The body is then posed from the splines,
-and the allowances are cut at the frames where one of its ends is still too far out.
+watching      the points that are judged, and how each channel moves them
+key_fitting   which channels get keys, and how many
+key_frames    on which frames
+splines       with which values and slopes
 """
 
 from dataclasses import dataclass, replace
@@ -9,124 +11,197 @@ from dataclasses import dataclass, replace
 import numpy as np
 from jaxtyping import Float
 
-from ...body import quaternions
-from ...body.skeleton import ANKLES
-from ..channels import LOCATION, OBJECT, SCALE, Channel, turns_of
-from ..engine_space import EngineSpace
-from ..matrices import Matrix, compose, distance, origin_of, transform_point
-from ..rig_state import ObjectState
-from .controls import Controls
-from .keyer import TIPS
+from ...body.contacts import contacts_of
+from ...body.motion import Motion
+from ...body.skeleton import CONTACT_JOINTS, JOINT_COUNT
+from ...pins.goals import Goals
+from ..channels import LOCATION, OBJECT, SCALE, Channel
+from ..character import Character
+from ..matrices import linear_of, origin_of, scale_of
+from .controls import ROOT, Controls
+from .key_fitting import ByPoint, Curve, KeyFitter
+from .key_frames import LEGS, KeyFrames, limb_of
 from .posing import Poser
-from .splines import Spline, fit_within
+from .splines import Spline
+from .watching import Effect, Points, WatchedRig
 
-ChannelValues = dict[tuple[int, str], np.ndarray]
-"""By bone and path."""
-
-_WATCHED_PARTS = TIPS.union(ANKLES)
-_FIRST_ALLOWANCE = 2.0
-"""In tolerances. Errors in different channels seldom add up, so it starts loose."""
-_TIGHTENING = 0.75
-"""What is left of an allowance after a round in which it was too loose."""
-_MOST_ROUNDS = 40
-"""By then an allowance is a hundred-thousandth of what it was."""
-_MARGIN = 0.95
-"""Of the tolerance, leaving room for Blender's single precision."""
-_SHORTEST_RADIUS_METRES = 0.2
-"""Even a bone that moves no watched one turns something about the size of a hand."""
-_OBJECT_RADIUS_METRES = 1.0
-"""About as far as a hand or a foot gets from the object's upright axis."""
-_RADIANS_PER_QUATERNION = 2
-"""A quaternion moves by half of the angle that it turns."""
+_MARGIN = 0.92
+"""Of the tolerance, leaving room for Blender's own IK and its single precision."""
+_PLANTED_METRES = 0.0015
+"""How far a planted heel or toe may stray. It is too little to see as sliding."""
+_PINNED_METRES = 0.0007
+"""How far a pinned joint may stray, so that it is still met within a millimetre."""
 _GIANT = 2.0
 """The tolerance grows only with a character of at least this many times human size."""
+_TWIST = np.array([[0.0, 1.0, 0.0]])
+"""The one way in which a control's Euler angles change if it only twists."""
+_SWING_SHARE = 0.6
+"""Of the allowance, what leaving out such a control's other two angles may use."""
+_IK_DRIFT_METRES = 0.2
+"""How far Blender's IK takes a knee aside, for each radian by which its limb starts off its aim."""
+_AT_REST = 1e-4
+"""A channel that differs from its rest value by less is at rest."""
+
+_REST_VALUES = {
+    LOCATION: (0.0, 0.0, 0.0),
+    SCALE: (1.0, 1.0, 1.0),
+    "rotation_quaternion": (1.0, 0.0, 0.0, 0.0),
+    "rotation_euler": (0.0, 0.0, 0.0),
+    "rotation_axis_angle": (0.0, 0.0, 1.0, 0.0),
+}
 
 
 @dataclass(frozen=True, eq=False)
-class _Rig:
-    controls: Controls
-    space: EngineSpace
-    own: ObjectState | None
+class Clip:
+    """What the channels play."""
 
-    def watched_points(self, values: ChannelValues) -> dict[int, Float[np.ndarray, "frames 3"]]:
-        """Where these values put the controls of the hands, feet and head, in Blender's world."""
-        armature = self.controls.armature
-        rotations = {bone: rows for (bone, path), rows in values.items() if path not in (LOCATION, SCALE)}
+    motion: Motion
+    """Frame for frame, with a loop's closing frame."""
+    is_cyclic: bool
+    pins: Goals | None
 
-        def basis(bone: int) -> Matrix:
-            if bone not in rotations:
-                return self.controls.calibration.neutral_basis(bone)
-            mode = self.own.rotation_mode if self.own and bone == OBJECT else armature.rotation_mode(bone)
-            turns = quaternions.to_matrix(turns_of(rotations[bone], mode))
-            scale = values.get((bone, SCALE), np.ones(3))
-            return compose(turns * scale[..., None, :], values.get((bone, LOCATION), np.zeros(3)))
 
-        T_world_armature = self.space.T_world_armature
-        if self.own and OBJECT in rotations:
-            T_world_armature = T_world_armature @ np.linalg.inv(self.own.basis) @ basis(OBJECT)
-        poser = Poser(armature, {}, basis)
-        return {
-            bone: transform_point(T_world_armature, origin_of(poser.pose(bone)))
-            for bone, binding in self.controls.bindings.items()
-            if binding.part in _WATCHED_PARTS and bone in rotations
+def _allowances(rig: WatchedRig, clip: Clip, tolerance: float) -> ByPoint:
+    """How far each of the rig's points may stray on each frame, in metres at human scale."""
+    of_heads = np.full((len(clip.motion), JOINT_COUNT + 1), _MARGIN * tolerance)
+    of_others = of_heads.copy()
+    of_heads[:, CONTACT_JOINTS] = np.where(contacts_of(clip.motion), _PLANTED_METRES, _MARGIN * tolerance)
+    if clip.pins is not None:
+        turning = clip.pins[clip.pins.rotation_axes.any(1) | clip.pins.offset.any(1)]
+        of_heads[clip.pins.frame, clip.pins.joint] = _PINNED_METRES
+        of_others[turning.frame, turning.joint] = _PINNED_METRES
+    allowed = np.where(rig.is_head, of_heads[:, rig.joints], of_others[:, rig.joints])
+    return np.minimum(allowed, _MARGIN * tolerance)
+
+
+def _directions(channel: Channel) -> np.ndarray:
+    """The ways in which the channel's values may change, one to a row. An even scale stays even."""
+    is_even_scale = channel.path == SCALE and np.ptp(channel.values, axis=1).max() < _AT_REST
+    return np.ones((1, 3)) if is_even_scale else np.eye(channel.values.shape[1])
+
+
+def _swing_errors(channel: Channel, effect: Effect, controls: Controls) -> Float[np.ndarray, "frames moved"]:
+    """How far its points would stray if it were keyed about Y alone. Infinite unless the rig aims the bone itself."""
+    starts_ik = controls.is_moved_by_ik(channel.bone)
+    if channel.path != "rotation_euler" or not (starts_ik or channel.bone in controls.tweaks):
+        return np.full(effect.jacobian.shape[:2], np.inf)
+    swings = channel.values * (1 - _TWIST)
+    shifts = np.linalg.norm(np.einsum("fpxw,fw->fpx", effect.jacobian, swings), axis=-1)
+    return np.maximum(shifts, starts_ik * _IK_DRIFT_METRES * np.linalg.norm(swings, axis=1, keepdims=True))
+
+
+def _rest_value(channel: Channel) -> np.ndarray:
+    rest = np.array(_REST_VALUES[channel.path])
+    is_negated = channel.path == "rotation_quaternion" and channel.values[:, 0].mean() < 0
+    return -rest if is_negated else rest
+
+
+def _may_move(channel: Channel, controls: Controls) -> bool:
+    """Whether other takes move a channel that keeps still in this one: the object's, or the tweak of a hinge."""
+    is_hinge_tweak = channel.bone in controls.tweaks and controls.bound_part(channel.bone) in controls.hinges
+    return channel.bone == OBJECT or (is_hinge_tweak and channel.path == LOCATION)
+
+
+def _is_posed(channel: Channel, poser: Poser) -> bool:
+    """Whether the channel is off its rest value in the pose that the `poser` knows."""
+    basis = poser.basis_for(channel.bone, poser.pose(channel.bone))
+    if channel.path == LOCATION:
+        return bool(abs(origin_of(basis)).max() > _AT_REST)
+    sizes = scale_of(basis)
+    change = sizes - 1 if channel.path == SCALE else linear_of(basis) / sizes - np.eye(3)
+    return bool(abs(change).max() > _AT_REST)
+
+
+def _curve_of(channel: Channel, directions: np.ndarray, effect: Effect, controls: Controls) -> Curve:
+    """The channel as the fit takes it: a number for each of the directions in which it may change."""
+    onto_directions = directions.T / directions.sum(1)
+    limb = limb_of(controls.keyed_parts.get(channel.bone, ROOT))
+    return Curve(
+        data=channel.values @ onto_directions,
+        effect=effect,
+        limb=limb,
+        has_corners=limb in LEGS,
+        cost=np.count_nonzero(directions),
+        rest=_rest_value(channel) @ onto_directions,
+    )
+
+
+def _with_spline(channel: Channel, spline: Spline, directions: np.ndarray) -> Channel:
+    values = spline.values @ directions
+    if len(values) == 1:
+        return replace(channel, values=values)
+    return replace(channel, times=spline.times, values=values, slopes=spline.slopes @ directions)
+
+
+def _fitted(
+    channels: list[Channel], rig: WatchedRig, controls: Controls, clip: Clip, tolerance: float
+) -> dict[Channel, Channel | None] | None:
+    """For each channel that moves, its few keys, or None if it needs none. None if no keys could be found."""
+    frames = len(clip.motion)
+    exact_values = {(channel.bone, channel.path): channel.values for channel in channels}
+    directions = {channel: _directions(channel) for channel in channels if len(channel.values) > 2}
+    nudges = {(channel.bone, channel.path): rows for channel, rows in directions.items()}
+    effects = rig.effects(exact_values, frames, nudges)
+    allowed = _allowances(rig, clip, tolerance)
+    curves = {}
+    for channel in directions:
+        effect = effects[channel.bone, channel.path]
+        swing_errors = _swing_errors(channel, effect, controls)
+        if len(effect.points) and (swing_errors < _SWING_SHARE * allowed[:, effect.points]).all():
+            if controls.is_moved_by_ik(channel.bone):
+                allowed[:, effect.points] -= swing_errors  # Only Blender's own solver shows them.
+            directions[channel] = _TWIST
+            effect = Effect(effect.points, effect.jacobian @ _TWIST.T)
+        curves[channel] = _curve_of(channel, directions[channel], effect, controls)
+    exact = rig.points(exact_values, frames)
+
+    def true_errors() -> Points:
+        played = {
+            (channel.bone, channel.path): curve.values @ directions[channel]
+            for channel, curve in curves.items()
         }
+        return rig.points(exact_values | played, frames) - exact
 
-    def sensitivity(self, channel: Channel, watched: list[int]) -> float:
-        """How far, at human scale, an error of one in the channel can move any of the `watched` bones."""
-        calibration = self.controls.calibration
-        if channel.path == LOCATION:
-            return 1 / (self.space.scale if channel.bone == OBJECT else calibration.size)
-        if channel.bone == OBJECT:
-            radius = _OBJECT_RADIUS_METRES
-        else:
-            heads = origin_of(calibration.neutral)
-            radius = distance(heads[watched], heads[channel.bone]).max(initial=0) / calibration.size
-        radians = _RADIANS_PER_QUATERNION if channel.path == "rotation_quaternion" else 1
-        return max(radius, _SHORTEST_RADIUS_METRES) * radians
+    # The channels that move the most choose their frames first, and the others share those.
+    effective = [curve for curve in curves.values() if len(curve.effect.points)]
+    effective.sort(key=lambda curve: -abs(curve.shifts).max())
+    limbs = np.array([limb_of(controls.bound_part(bone)) for bone in rig.bones])
+    if effective and not KeyFitter(effective, allowed, limbs, KeyFrames(clip.motion), clip.is_cyclic).fit(
+        true_errors
+    ):
+        return None
+    return {
+        channel: curve.spline and _with_spline(channel, curve.spline, directions[channel])
+        for channel, curve in curves.items()
+    }
 
 
 def with_fewer_keys(
-    channels: list[Channel], tolerance: float, controls: Controls, space: EngineSpace, own: ObjectState | None
-) -> list[Channel]:
-    """The channels as splines. `tolerance` is in metres: it shrinks with a small character, and grows with a giant."""
-    rig = _Rig(controls, space, own)
-    if 1 < space.scale < _GIANT:
-        tolerance /= space.scale
-    furthest = _MARGIN * tolerance * space.scale
+    channels: list[Channel], tolerance: float, character: Character, controls: Controls, clip: Clip
+) -> list[Channel] | None:
+    """The channels as splines, less those that are not needed. None if they cannot be fitted that closely.
 
-    values = {(channel.bone, channel.path): channel.values for channel in channels}
-    exact = rig.watched_points(values)
-    moved_by = {bone: controls.armature.upstream([bone]) | {OBJECT} for bone in exact}
-    moving = [channel for channel in channels if len(channel.values) > 2]
-    watched = {channel: [bone for bone in exact if channel.bone in moved_by[bone]] for channel in moving}
-    allowed = {
-        channel: np.full(
-            len(channel.values), _FIRST_ALLOWANCE * tolerance / rig.sensitivity(channel, watched[channel])
-        )
-        for channel in moving
-    }
+    `tolerance` is in metres: it shrinks with a small character, and grows with a giant.
+    """
+    if 1 < character.scale < _GIANT:
+        tolerance /= character.scale
+    rig = WatchedRig(
+        controls, character.space, character.state.object, {channel.bone for channel in channels}
+    )
+    fitted = _fitted(channels, rig, controls, clip, tolerance)
+    if fitted is None:
+        return None
 
-    splines: dict[Channel, Spline] = {}
-    unsettled = moving
-    for _ in range(_MOST_ROUNDS):
-        for channel in unsettled:
-            times = splines[channel].times if channel in splines else np.array([0, len(channel.values) - 1])
-            splines[channel] = fit_within(channel.values, times, allowed[channel])
-            values[channel.bone, channel.path] = splines[channel].curve
-        is_out = {
-            bone: distance(point, exact[bone]) > furthest
-            for bone, point in rig.watched_points(values).items()
-        }
-        unsettled = [channel for channel in moving if any(is_out[bone].any() for bone in watched[channel])]
-        if not unsettled:
-            break
-        for channel in unsettled:
-            allowed[channel][np.any([is_out[bone] for bone in watched[channel]], axis=0)] *= _TIGHTENING
-
-    # A channel that never settled keeps a key on every frame.
-    reduced = {
-        channel: replace(channel, times=spline.times, values=spline.values, slopes=spline.slopes)
-        for channel, spline in splines.items()
-        if channel not in unsettled
-    }
-    return [reduced.get(channel, channel) for channel in channels]
+    # A channel at rest needs a key only if another take, or the pose that the rig is in, could show through.
+    posed_now = Poser(controls.armature, dict(enumerate(character.pose)), controls.calibration.neutral_basis)
+    reduced = []
+    for channel in channels:
+        rest = _rest_value(channel)
+        kept = fitted.get(channel, channel if abs(channel.values - rest).max() > _AT_REST else None)
+        if rig.is_switched_off(channel.bone):
+            continue
+        if kept:
+            reduced.append(kept)
+        elif channel in fitted or _may_move(channel, controls) or _is_posed(channel, posed_now):
+            reduced.append(replace(channel, values=rest[None]))
+    return reduced or [replace(channels[0], values=channels[0].values[:1])]

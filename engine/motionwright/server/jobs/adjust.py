@@ -10,6 +10,7 @@ from ...body.motion import Motion
 from ...directing.directions import Direction, goals_and_scene
 from ...engine import Engine
 from ...progress import Progress
+from ...rigs.channels import OBJECT
 from ...rigs.character import Character
 from ...rigs.keyframes import KeyingOptions, key_changes, key_motion
 from ...rigs.samples import Samples
@@ -78,7 +79,7 @@ def adjust_action(engine: Engine, request: wire.AdjustRequest, progress: Progres
     adjusted = adjust(before, adjustment, _met_directions(character, request["pins"], before), character)
     motion = adjusted.motion
     keying = KeyingOptions(_root_motion(character, samples), tolerance=request["tolerance"])
-    keyframes = key_motion(character, motion, keying, with_rest_of_rig=False)
+    keyframes = key_motion(character, motion, keying, with_rest_of_rig=False, pins=adjusted.goals)
     frames = adjusted.source_frames
     return {
         "take": Take(
@@ -87,7 +88,11 @@ def adjust_action(engine: Engine, request: wire.AdjustRequest, progress: Progres
             notes=list(keyframes.notes),
         ),
         "source_frames": np.append(frames, len(before)) if keyframes.cyclic else frames,
-        "body_bones": [character.armature.names[bone] for bone in keyframes.posed_bones],
+        "body_channels": [
+            [character.armature.names[channel.bone], channel.path]
+            for channel in keyframes.decided
+            if channel.bone != OBJECT
+        ],
         "check": pin_check(character, request["pins"], keying.tolerance),
     }
 
