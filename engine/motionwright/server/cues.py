@@ -7,7 +7,6 @@ import numpy as np
 from ..body import quaternions
 from ..body.skeleton import BODY_PARTS, JOINTS, SIDES, WRISTS
 from ..directing.acting.props.grips import Grips
-from ..directing.acting.props.results import wrist_in_hand
 from ..errors import InputError
 from ..pins.look_at import LookAt
 from ..pins.prop import Grip, Handle, Prop
@@ -85,7 +84,7 @@ def held_props(character: Character, pins: Sequence[Pin]) -> dict[str, wire.Held
         if pin["kind"] == "prop":
             prop = _prop(character, pin)
             bone = character.bones[JOINTS[WRISTS[prop.side]]]
-            wrist = wrist_in_hand(Grips(prop, character))
+            wrist = Grips(prop, character).wrist_in_hand
             T_world_bone = bone_matrix(character, bone, wrist.position, wrist.rotation)
             found[pin["name"]] = wire.HeldProp(
                 bone=bone, T_bone_prop=np.linalg.inv(T_world_bone) @ pin["matrix"]

@@ -30,7 +30,7 @@ _FREEING_SECONDS = 0.4
 """The time over which a change fades in beside a frame that must stay as it is."""
 _GLANCE_SECONDS = 0.4
 """How long before the hand arrives the eyes are on a prop."""
-_GLANCE_SHARE = 0.7
+_GLANCE_SHARE = 0.5
 """How much of the way to it the face turns. The eyes go the rest."""
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ....body import quaternions
-from ....body.skeleton import FORWARD, HORIZONTAL, LEFT, SIDES, UP
+from ....body.skeleton import FORWARD, HORIZONTAL, LEFT, SIDES, UP, WRISTS
 from ....body.volume_fitting import usual_volumes
 from ....body.volumes import Volumes
 from ....finishing.fitting import Body
@@ -31,6 +31,10 @@ _USUAL_HAND_METRES = 0.18
 _TO_THE_FIST_METRES = 0.085
 _PALM_METRES = 0.0125
 """From the bones of the hand to the skin of its palm."""
+_PALM_TO_WRIST = 0.75
+"""A mitten is thicker than that, by this share of its wrist's thickness."""
+_OWN_WAY_DISTANCE = 1.5
+"""In hand lengths plus radians. A given grip that is this unlike every way found, as a shield's is, is its own."""
 _ON_THE_AXIS_METRES = 0.02
 """A prop whose middle is this near to the line of its handle is the same from all sides."""
 _BODY_AHEAD = (-15, 0, 15)
@@ -70,7 +74,10 @@ def _wrists_at(places: list[Place], side: int, body: Body) -> Rigid:
         np.array([getattr(place, name) for place in places])
         for name in ("point", "thumb", "fingers", "radius")
     )
-    in_hand = FINGERS[side] * _TO_THE_FIST_METRES * size + PALM * (_PALM_METRES * size + radii[:, None])
+    is_in_fist = np.array([place.hand_shape in ("grip", "trigger") for place in places])
+    against_palm = max(_PALM_METRES * size, _PALM_TO_WRIST * volumes_of(body).thickness[WRISTS[side]])
+    palm = np.where(is_in_fist, _PALM_METRES * size, against_palm)
+    in_hand = FINGERS[side] * _TO_THE_FIST_METRES * size + PALM * (palm + radii)[:, None]
     return Rigid.taking(in_hand, points, hand_rotation(fingers, thumbs, side))
 
 
@@ -142,13 +149,14 @@ class Grips:
     def is_two_handed(self) -> bool:
         if self.prop.two_handed is not None:
             return self.prop.two_handed
-        return self.shape.kind in ("box", "rifle") or self.prop.second_handle is not None
+        needs_both = self.shape.kind == "rifle" or (self.shape.kind == "box" and not self._has_own_grip)
+        return needs_both or self.prop.second_handle is not None
 
     @property
     def is_upright(self) -> bool:
         if self.prop.upright is not None:
             return self.prop.upright
-        return self.shape.kind not in ("long", "rifle")
+        return self.shape.kind not in ("long", "rifle") and not self._has_own_grip
 
     @property
     def sides(self) -> list[int]:
@@ -179,10 +187,28 @@ class Grips:
         points = self.shape.points
         return np.median(points, axis=0) * HORIZONTAL + UP * np.asarray(self.prop.triangles)[..., 1].min()
 
+    @property
+    def given_wrist(self) -> Rigid | None:
+        grip = self.prop.grip
+        return grip and Rigid(np.asarray(grip.position), np.asarray(grip.rotation))
+
+    def _unlikeness(self, wrist: Rigid) -> Float[np.ndarray, " ways"]:
+        side = self.prop.side
+        found = _wrists_at([way.first for way in self.shape.ways], side, self.body)
+        turns = np.linalg.norm(quaternions.difference(found.rotation, wrist.rotation), axis=1)
+        hand_length = _USUAL_HAND_METRES * hand_size(self.body, side)
+        return np.linalg.norm(found.position - wrist.position, axis=1) / hand_length + turns
+
+    @cached_property
+    def _has_own_grip(self) -> bool:
+        wrist = self.given_wrist
+        return wrist is not None and bool(self._unlikeness(wrist).min() > _OWN_WAY_DISTANCE)
+
     def nearest_way(self, wrist: Rigid) -> int:
         """The way that is most like having the first wrist in this pose."""
-        first = self.wrists[0]
-        turns = np.linalg.norm(quaternions.difference(first.rotation, wrist.rotation), axis=1)
-        return int(
-            (np.linalg.norm(first.position - wrist.position, axis=1) / _USUAL_HAND_METRES + turns).argmin()
-        )
+        return int(self._unlikeness(wrist).argmin())
+
+    @property
+    def wrist_in_hand(self) -> Rigid:
+        """The first wrist's pose, as the prop lies, if the prop is in the hand from the start."""
+        return self.given_wrist or self.wrists[0][0]

@@ -12,7 +12,6 @@ from ..whereabouts import Whereabouts
 from .grips import Grips
 from .hold import Hold
 from .reaching import Reach, picked_up, put_down
-from .results import wrist_in_hand
 from .rigid import Rigid
 
 MAX_PROPS = 100
@@ -54,7 +53,7 @@ def _already_held(grips: Grips, until: int, whereabouts: Whereabouts) -> Hold:
     """A prop that is in the hand on the first frame that is made."""
     prop = grips.prop
     if prop.frame == 0 or prop.grip is not None:
-        wrist = wrist_in_hand(grips)
+        wrist = grips.wrist_in_hand
     else:
         wrist = Rigid.of_joint(whereabouts.rehearsal, WRISTS[prop.side])[prop.frame]
     return Hold.in_way(grips, grips.nearest_way(wrist), until, wrist)

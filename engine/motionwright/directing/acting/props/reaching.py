@@ -10,14 +10,11 @@ from ....body.arrays import unit
 from ....body.motion import Motion
 from ....body.skeleton import (
     FORWARD,
-    HEAD,
     HORIZONTAL,
     JOINTS,
     LEFT,
-    LINEAGE,
     NECK,
     PELVIS,
-    SHOULDERS,
     UP,
     WRISTS,
 )
@@ -28,7 +25,7 @@ from .grips import PALM, Grips
 from .hold import Hold
 from .rigid import Rigid
 from .shape import Vector
-from .stances import Stance, arm_length, best_stance, body_size, shoulder_at_rest
+from .stances import Stance, arm_length, best_stance, body_size, heights_for_reach, shoulder_at_rest
 from .surfaces import Surfaces
 
 STILL_SECONDS = 0.07
@@ -40,12 +37,8 @@ _SEATED_SHARE = 0.75
 """Of their standing height. Hips that stay lower than this are seated or kneeling, and go nowhere."""
 _SEATED_SECONDS = 0.7
 _SEATED_LEAN = np.radians(30)
-_RELAXED_METRES = 0.02
-"""How much lower than in its T-pose a body stands at ease."""
-_LEANS = np.radians(np.arange(0, 60, 3))
-"""Of the trunk, on straight legs. How to get at anything lower is left to the model."""
-_EASY_ARM_SHARE = 0.99
-"""Of an arm's length. The trunk leans until the shoulder is this near."""
+_LEVEL_METRES = 0.04
+"""Toes that come this near to their rest height are on the floor at zero."""
 _TURNS = 24
 """The number of headings in which a prop may be put down."""
 _PUT_BACK_BONUS_METRES = 0.5
@@ -62,7 +55,7 @@ def _ground_under(rehearsal: Motion, frame: int) -> float:
     toes = rehearsal.skeleton.toes
     lowest = rehearsal.positions[max(frame - margin, 0) : frame + margin + 1, toes, 1].min()
     height = float(lowest - rehearsal.rest_positions[toes, 1].min())
-    return height if abs(height) > 2 * _RELAXED_METRES else 0.0
+    return height if abs(height) > _LEVEL_METRES else 0.0
 
 
 def _is_seated(clip: Motion, ground: float) -> bool:
@@ -181,25 +174,19 @@ class Reach:
             hint("pelvis", position=stance.place, axes="xz"),
             hint("pelvis", rotation=quaternions.yaw(np.float64(stance.heading)), rotation_axes="y"),
         ]
-        standing = LINEAGE @ body.offsets + (self._ground - _RELAXED_METRES) * UP
-        trunk = standing[SHOULDERS[side], 1] - standing[PELVIS, 1]
-        ahead = np.linalg.norm((wrist - stance.place) * HORIZONTAL)
-        to_wrist = (ahead - trunk * np.sin(_LEANS), standing[PELVIS, 1] + trunk * np.cos(_LEANS) - wrist[1])
-        leans = _LEANS[np.hypot(*to_wrist) < _EASY_ARM_SHARE * arm_length(body, side)]
-        if wrist[1] > standing[SHOULDERS[side], 1]:  # The model would leap for what is too high.
-            leans = _LEANS
-        if self._is_seated or not len(leans):
-            return hints
-        head = standing[HEAD] - (standing[HEAD] - standing[PELVIS]) * (1 - np.cos(leans[0]))
-        return [
-            *hints,
-            hint("pelvis", position=standing[PELVIS], axes="y"),
-            hint("head", position=head, axes="y"),
-        ]
+        heights = None if self._is_seated else heights_for_reach(body, side, wrist - stance.place)
+        for joint, height in (heights or {}).items():
+            hints.append(hint(joint, position=(self._ground + height) * UP, axes="y"))
+        return hints
 
 
 def picked_up(grips: Grips, until: int, lying: Rigid, reach: Reach) -> tuple[Hold, list[Pin]]:
     """The hold that takes the prop from its displacement `lying`, and its pins."""
+    if wrist := grips.given_wrist:
+        hold = Hold.in_way(grips, grips.nearest_way(wrist), until, wrist)
+        wrists = [lying @ each for each in hold.wrists]
+        stance = reach.stance([each[None] for each in wrists], np.zeros(1), lying.point(grips.base))
+        return replace(hold, taken_from=lying), reach.pins(stance, wrists)
     options = [lying @ wrists for wrists in grips.wrists]
     stance = reach.stance(options, grips.costs, lying.point(grips.base))
     hold = replace(Hold.in_way(grips, stance.option, until), taken_from=lying)

@@ -26,16 +26,10 @@ class PropTrack(NamedTuple):
     rotation: Float[np.ndarray, "frames 4"]
 
 
-def wrist_in_hand(grips: Grips) -> Rigid:
-    """The first wrist's pose, as the prop lies, if the prop is in the hand from the start."""
-    grip = grips.prop.grip
-    return grips.wrists[0][0] if grip is None else Rigid(np.asarray(grip.position), np.asarray(grip.rotation))
-
-
 def prop_track(motion: Motion, prop: Prop, body: Body | None = None) -> PropTrack:
     """How the prop moves in a motion that was made with it, for the same `body`."""
     wrist = Rigid.of_joint(motion, WRISTS[prop.side])
-    gripping = wrist[prop.frame] if prop.frame else wrist_in_hand(Grips(prop, body or as_it_is(motion)))
+    gripping = wrist[prop.frame] if prop.frame else Grips(prop, body or as_it_is(motion)).wrist_in_hand
     held_frames = np.arange(len(motion)).clip(prop.frame, prop.until)
     displacement = wrist[held_frames] @ gripping.inverse()
     return PropTrack(displacement.position, displacement.rotation)

@@ -34,7 +34,7 @@ class Rigid:
     def stacked(cls, each: list[Self]) -> Self:
         return cls(np.stack([one.position for one in each]), np.stack([one.rotation for one in each]))
 
-    def __getitem__(self, rows: int | slice | np.ndarray | tuple[slice | None, ...]) -> Self:
+    def __getitem__(self, rows: int | slice | np.ndarray | tuple[slice | None, ...] | None) -> Self:
         return type(self)(self.position[rows], self.rotation[rows])
 
     def __matmul__(self, first: "Rigid") -> Self:

@@ -7,7 +7,7 @@ from jaxtyping import Float
 
 from ....body import quaternions
 from ....body.arrays import dot, unit
-from ....body.skeleton import ELBOWS, FORWARD, HORIZONTAL, LEFT, LINEAGE, SHOULDERS, UP, WRISTS
+from ....body.skeleton import ELBOWS, FORWARD, HEAD, HORIZONTAL, LEFT, LINEAGE, PELVIS, SHOULDERS, UP, WRISTS
 from ....finishing.fitting import Body, as_body
 from .grips import FINGERS, OUTWARD, PALM
 from .rigid import Rigid
@@ -37,6 +37,14 @@ _PALM_TURN_COST = 0.35
 """For each squared radian that the palm is turned from its easiest, where a bent wrist costs 1."""
 _FROM_BELOW_COST = 10.0
 """Of a wrist that would be under the surface that the prop lies on."""
+_RELAXED_METRES = 0.02
+"""How much lower than in its T-pose a body stands at ease."""
+_LEANS = np.radians(np.arange(0, 60, 2))
+"""Of the trunk in a stoop."""
+_HIP_DROPS = (np.radians([0, 15, 60]), (0.0, 0.03, 0.1))
+"""Leans, and the metres by which the hips sink with each."""
+_FULL_REACH_SHARE = 1.03
+"""Of an arm's length. The collar bone adds a little."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +67,24 @@ def body_size(body: Body) -> float:
 
 def shoulder_at_rest(body: Body, side: int) -> Vector:
     return LINEAGE[SHOULDERS[side]] @ body.offsets
+
+
+def heights_for_reach(body: Body, side: int, wrist: Vector) -> dict[str, float] | None:
+    """Those of the pelvis and the head in the slightest stoop that gets a wrist to this point from the stance.
+
+    None if it is too low for a stoop. How to get down to it is then left to the model.
+    """
+    rest = LINEAGE @ body.offsets
+    hips = rest[PELVIS, 1] - _RELAXED_METRES - np.interp(_LEANS, *_HIP_DROPS)
+    trunk = rest[SHOULDERS[side], 1] - rest[PELVIS, 1]
+    ahead = np.linalg.norm(wrist * HORIZONTAL) - trunk * np.sin(_LEANS)
+    below = (hips + trunk * np.cos(_LEANS) - wrist[1]).clip(0)
+    reaches = np.hypot(ahead, below) < _FULL_REACH_SHARE * arm_length(body, side)
+    if not reaches.any():
+        return None
+    stoop = reaches.argmax()
+    head = hips[stoop] + (rest[HEAD, 1] - rest[PELVIS, 1]) * np.cos(_LEANS[stoop])
+    return {"pelvis": float(hips[stoop]), "head": float(head)}
 
 
 def _angles(first: np.ndarray, second: np.ndarray) -> np.ndarray:
