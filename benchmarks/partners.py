@@ -47,6 +47,8 @@ _PARTS = [
 ]
 """Hands are left out, since fingers that close round one are inside its hull."""
 _RIGHT_HAND = (HUMAN.index("right_wrist"),)
+_NEAREST_VERTICES = 500
+"""Of the other, to the middle of the hand, are searched for the gap."""
 _PLANTED_METRES = 0.01
 """A toe that is this near to its lowest is on the floor."""
 
@@ -96,8 +98,9 @@ def measure(armatures: list[bpy.types.Object], skins: list[Skin], frame_count: i
         bpy.context.scene.frame_set(1 + frame)
         joints.append(list(map(_joints, armatures, skins)))
         vertices = [skin.vertices() for skin in skins]
-        other = KDTree(vertices[1], balanced_tree=False, compact_nodes=False)
-        gaps.append(other.query(vertices[0][skins[0].on(_RIGHT_HAND)], distance_upper_bound=0.5)[0].min())
+        hand = vertices[0][skins[0].on(_RIGHT_HAND)]
+        other = vertices[1][np.linalg.norm(vertices[1] - hand.mean(0), axis=1).argsort()[:_NEAREST_VERTICES]]
+        gaps.append(KDTree(other).query(hand)[0].min())
         if frame % _FRAMES_A_MEASURE == 0:
             deepest = max(deepest, _deepest(skins, vertices))
 
@@ -111,7 +114,7 @@ def measure(armatures: list[bpy.types.Object], skins: list[Skin], frame_count: i
         deepest=deepest,
         skate=speeds[1:, :, :2][is_down[1:] & is_down[:-1]].mean(),
         jerk=np.linalg.norm(np.diff(tracks[:, :, 2:], 3, axis=0), axis=-1).mean() * _FPS**3,
-        fist_speed=speeds[nearest, 0, -1],
+        fist_speed=speeds[max(nearest - 1, 0) : nearest + 1, 0, -1].max(),
         head_speed=speeds[nearest : nearest + 1 + _FPS // 10, 1, 2].max(),
     )
 

@@ -25,16 +25,17 @@ def character_in_scene(armature: bpy.types.Object) -> Character:
 
 
 class Skin:
-    """The meshes that one armature deforms. Each vertex belongs to the joint whose bones move it most."""
+    """The meshes that one armature deforms, and any helmet. Each vertex belongs to the joint whose bones move it most."""
 
     def __init__(self, armature: bpy.types.Object) -> None:
         self.character = character_in_scene(armature)
-        self._meshes = [
-            thing
-            for thing in bpy.context.scene.objects
-            if thing.type == "MESH" and thing.find_armature() == armature
-        ]
+        meshes = [thing for thing in bpy.context.scene.objects if thing.type == "MESH"]
+        self._meshes = [mesh for mesh in meshes if mesh.find_armature() == armature]
+        self._meshes += [mesh for mesh in meshes if mesh.parent == armature and self._is_helmet(mesh)]
         self.joints = np.array([joint for mesh in self._meshes for joint in self._joints_of(mesh)], int)
+
+    def _is_helmet(self, mesh: bpy.types.Object) -> bool:
+        return mesh.parent_type == "BONE" and self._joint_of_bone(mesh.parent_bone) in HEAD
 
     def _joint_of_bone(self, name: str) -> int:
         character = self.character
@@ -53,6 +54,8 @@ class Skin:
         return joint
 
     def _joints_of(self, mesh: bpy.types.Object) -> list[int]:
+        if self._is_helmet(mesh):
+            return list(HEAD) * len(mesh.data.vertices)
         joint_of_group = [self._joint_of_bone(group.name) for group in mesh.vertex_groups]
         joints = []
         for vertex in mesh.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices:

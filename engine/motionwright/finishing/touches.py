@@ -20,6 +20,7 @@ _ELBOW_BENDS = (np.radians(30), np.radians(45))
 _STEADYING_SECONDS = 0.3
 """A hand must rest for about this long."""
 _SMOOTHING_SECONDS = 0.2
+"""The deviation of the blur on the way from one body's place to the other's."""
 _RESTED_ON = (*TRUNK, "head", "left_thigh", "right_thigh")
 
 

@@ -22,6 +22,7 @@ _BULGE_SHARE = 1.4
 _HAND_ROOM_METRES = 0.18
 """The least room between a body and the place where the hands meet."""
 _PUMPS_A_SECOND = 2.4
+"""A handshake of the usual length then has three."""
 
 
 @dataclass(frozen=True)

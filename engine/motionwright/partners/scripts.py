@@ -19,7 +19,9 @@ from .partner import Partner
 _SETTLING_SECONDS = 0.25
 """A walk's last step comes down this long after the walk's block has ended."""
 _TURNING_SECONDS = 1.4
+"""What a body needs to turn its back and set off."""
 _TURN_AWAY = np.radians(150)
+"""To the left. A half turn could as well go to the right."""
 _FIRST_STEP_METRES = 0.6
 """How far a character has gone by the time that it has turned away."""
 

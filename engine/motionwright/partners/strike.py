@@ -33,6 +33,7 @@ _REACH_SHARE = 1.1
 _LEAST_ROOM_SHARE = 0.4
 """Of the arm's length, between the striker's own front and the target."""
 _WIND_UP_SECONDS = 0.5
+"""How long before it lands a blow is started. A longer block would hold a second one."""
 _BLINK_SECONDS = 0.3
 """How long before the blow the one who is hit is let off looking, so that the head is free to fly back."""
 _FOLLOW_THROUGH_SECONDS = 0.25

@@ -22,6 +22,7 @@ _MOST_LIFT = 2
 _UNPLANTING_METRES = 0.1
 """A body that is lifted further takes its feet along, since they would pull it down again."""
 _SETTLING_SECONDS = 0.2
+"""The lift comes and goes over this long."""
 _SHIN_SHARES = np.linspace(0, 1, 5)
 """Of the way from the knee to the ankle, where one shin is tried against the other."""
 _SHIN_FULLNESS = 0.85

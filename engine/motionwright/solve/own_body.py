@@ -75,19 +75,14 @@ class OwnBody:
         is_held = is_placed[:, elbows] | (is_placed[:, wrists] & ~balls.is_elbow)
         self.applies = ~is_held & (freedom[:, shoulders] > _FREE_ENOUGH)
         """For each frame and ball, whether it is to be kept clear."""
-        self._last: tuple[Motion, float, Nearness] | None = None
 
     def overlaps(
         self, motion: Motion, within: float = 0.0, frames: np.ndarray | slice = slice(None)
     ) -> Nearness:
         """How much deeper than it may be each ball is in each hull. `motion` shows these of the clip's frames."""
-        if self._last and self._last[0] is motion and self._last[1] == within:
-            return self._last[2]
         balls = self.volumes.balls
         pairs = np.isfinite(self._allowed)
         near = self.volumes.nearness(motion, balls.centres(motion), balls.radii, within, pairs)
-        near = near._replace(
+        return near._replace(
             depths=np.where(self.applies[frames, None], near.depths - self._allowed, -np.inf)
         )
-        self._last = motion, within, near
-        return near

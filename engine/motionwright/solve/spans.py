@@ -7,6 +7,7 @@ Spans = Int[np.ndarray, "spans length"]
 """The frames of each span, with its last repeated if it is short."""
 
 _SPAN_SECONDS = 0.13
+"""A sixth of the time over which a Newton step spreads a correction."""
 
 
 def spans_of(clip_frames: Int[np.ndarray, " frames"], fps: float) -> Spans:

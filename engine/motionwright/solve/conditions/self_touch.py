@@ -16,6 +16,7 @@ from ..spans import spans_of
 from .condition import Limit, Status
 
 _CLOSE_ENOUGH_METRES = 0.02
+"""A hand that is this near to its place is seen to be on it."""
 _LEAST_DAMPING = 7e-2
 """Softer than the clearance, so that a touch cannot pull an arm into the body."""
 _MISS_DAMPING = 3.0
