@@ -30,7 +30,8 @@ class Channel:
     values: Float[np.ndarray, "keys width"]
     """A key on every frame, unless there are `times`. A channel that never changes has one."""
     times: Float[np.ndarray, " keys"] | None = None
-    slopes: Float[np.ndarray, "keys width"] | None = None
+    slopes: Float[np.ndarray, "keys 2 width"] | None = None
+    """Into each key, and out of it."""
 
 
 def euler_solutions(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...adjusting.source import goals_to_hold
 from ...body.skeleton import JOINTS, joint_mask
 from ...directing.blocks import Block, plan_blocks
 from ...directing.phases import from_phase
@@ -62,7 +63,8 @@ def shot(engine: Engine, request: wire.ShotRequest, progress: Progress) -> wire.
             last_pose_held = lead_in[np.full(len(motion), -1)]
             keyframes = key_changes(character, motion, last_pose_held)
         else:
-            keyframes = key_motion(character, motion, keying)
+            held = goals_to_hold(motion, pins, character)[0] if keying.tolerance else None
+            keyframes = key_motion(character, motion, keying, pins=held)
             if keying.root_motion == "in_place" and any(map(_is_after_the_start, request["pins"])):
                 notes.append(IN_PLACE_PINS)
         notes += keyframes.notes
