@@ -22,6 +22,7 @@ _AROUND_A_TREAD = 0.11 * quaternions.rotate(
     quaternions.yaw(np.linspace(0, 2 * np.pi, 8, endpoint=False)), FORWARD
 )
 """A ring over which the mean height of ordinary stairs is that of a ramp, whichever way they run."""
+_LEVEL_METRES = 1e-4
 _STEADY_SECONDS = 0.2
 _LONGEST_SWING_SECONDS = 1.0
 """A foot that is off the ground for longer is not on its way from one step to the next."""
@@ -42,9 +43,9 @@ def ground_under(motion: Motion) -> Scene:
 
 def on_level_ground(goals: Goals, scene: Scene) -> Goals:
     """The goals with their heights taken from the ground under them."""
-    if scene.is_level:
-        return goals
     is_placed = goals.fixes_xz & goals.fixes_height
+    if scene.is_level or not is_placed.any():
+        return goals
     is_foot = np.isin(goals.joint, CONTACT_JOINTS)
     heights = np.zeros(len(goals))
     heights[is_placed & is_foot] = scene.height(goals.position[is_placed & is_foot])
@@ -77,6 +78,13 @@ def floors_underfoot(motion: Motion, scene: Scene, floor: Float[np.ndarray, " fr
         is_known = is_down | ~ndimage.grey_closing(is_down, round(_LONGEST_SWING_SECONDS * motion.fps))
         heights[:, side] = np.interp(frames, frames[is_known], heights[is_known, side])
     return heights
+
+
+def simplest(scene: Scene, motion: Motion) -> Scene:
+    """Level ground if that is all that the scene has under the motion's limbs, since it is quicker to solve on."""
+    skeleton = motion.skeleton
+    limbs = motion.positions[:, [*skeleton.contact_joints, *skeleton.wrists]]
+    return LEVEL_GROUND if (abs(scene.height(limbs)) < _LEVEL_METRES).all() else scene
 
 
 def lifts_for(floors: ByFoot, fps: float) -> Float[np.ndarray, " frames"]:

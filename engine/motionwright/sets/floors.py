@@ -1,19 +1,23 @@
 """The surfaces over a grid, as one character can use them: which it can stand on, and what is in its way."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from .raster import Grid, Hits, Spans
+from .raster import Grid, Hits, Spans, each_between
 
 _CELL_KEYS = 2.0**17
 """A cell and a height make one number that sorts by both: the cell times this, plus the height."""
 _HIGHEST_METRES = _CELL_KEYS / 4
 """Heights are clipped to this, so that they stay among their own cell's keys."""
 _SAME_LEVEL_METRES = 0.02
+_LEVEL_SPAN_METRES = 0.004
+"""A span that is thinner is a piece of a level surface."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Build:
 
 
 def _keys(cells: Int[np.ndarray, "*b"], heights: np.ndarray | float) -> Float[np.ndarray, "*b"]:
-    return cells * _CELL_KEYS + np.clip(heights, -_HIGHEST_METRES, _HIGHEST_METRES)
+    return cells * _CELL_KEYS + np.minimum(np.maximum(heights, -_HIGHEST_METRES), _HIGHEST_METRES)
 
 
 class Solids:
@@ -106,15 +110,16 @@ class Floors:
 
     def followed(self, cells: Int[np.ndarray, " n"], start: float, climb: float) -> Float[np.ndarray, " n"]:
         """The heights of a walk through these cells. Where there is no floor within a step, it stays level."""
-        firsts = self.keys.searchsorted(_keys(cells, -np.inf)).tolist()
-        stops = self.keys.searchsorted(_keys(cells, np.inf)).tolist()
+        firsts = self.keys.searchsorted(_keys(cells, -np.inf))
+        stops = self.keys.searchsorted(_keys(cells, np.inf))
+        _rows, floors = each_between(firsts, stops - 1, len(self.keys))
+        levels = self.height[floors].tolist()
         heights = []
         height = start
-        for first, stop in zip(firsts, stops, strict=True):
-            within_a_step = [
-                level for level in self.height[first:stop].tolist() if abs(level - height) < climb
-            ]
-            height = within_a_step[-1] if within_a_step else height
+        for first, stop in pairwise([0, *(stops - firsts).cumsum().tolist()]):
+            highest = bisect_left(levels, height + climb, first, stop) - 1
+            if highest >= first and levels[highest] > height - climb:
+                height = levels[highest]
             heights.append(height)
         return np.array(heights)
 
@@ -124,8 +129,22 @@ def with_ground(hits: Hits, grid: Grid, level: float) -> Hits:
     lacks_ground = np.ones(grid.size, bool)
     lacks_ground[hits.cell[hits.height < level + _SAME_LEVEL_METRES]] = False
     cells = np.flatnonzero(lacks_ground)
+    return _with_level_hits(hits, cells, np.full(len(cells), level))
+
+
+def over_cracks(hits: Hits, spans: Spans, climb: float) -> Hits:
+    """The hits with one added wherever a centre line falls between two boards, or through a grating."""
+    is_level = spans.top - spans.bottom < _LEVEL_SPAN_METRES
+    boards = _keys(spans.cell[is_level], spans.top[is_level])
+    known = np.r_[np.sort(_keys(hits.cell, hits.height)), np.inf]
+    is_missed = known[known.searchsorted(boards - climb)] > boards + climb
+    cells = spans.cell[is_level][is_missed]
+    heights = spans.top[is_level][is_missed]
+    _distinct, firsts = np.unique(boards[is_missed].round(2), return_index=True)
+    return _with_level_hits(hits, cells[firsts], heights[firsts])
+
+
+def _with_level_hits(hits: Hits, cells: np.ndarray, heights: np.ndarray) -> Hits:
     return Hits(
-        np.r_[hits.cell, cells],
-        np.r_[hits.height, np.full(len(cells), level)],
-        np.r_[hits.slope, np.zeros((len(cells), 2))],
+        np.r_[hits.cell, cells], np.r_[hits.height, heights], np.r_[hits.slope, np.zeros((len(cells), 2))]
     )

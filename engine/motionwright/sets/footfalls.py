@@ -52,7 +52,11 @@ class Shoe:
         ball_to_ankle = joints[ANKLES] - joints[TOES] * (1 - UP)
         to_heel = (body.heel_length or HEEL_BEHIND_METRES) - float(ball_to_ankle[:, 2].mean())
         return cls(
-            to_heel, body.toe_length or TOE_LENGTH_METRES, ball_to_ankle, float(joints[TOES, 1].mean()), float(abs(joints[ANKLES, 0]).mean())
+            to_heel,
+            body.toe_length or TOE_LENGTH_METRES,
+            ball_to_ankle,
+            float(joints[TOES, 1].mean()),
+            float(abs(joints[ANKLES, 0]).mean()),
         )
 
 
@@ -132,7 +136,9 @@ def footfall(track: Track, metres: float, side: int, heading: float, scene: Scen
     past_the_end = metres - np.clip(metres, 0, track.length)
     travel = float(track.headings_at(metres))
     on_track = track.points[min(track.metres.searchsorted(metres), len(track.metres) - 1)]
-    middle = on_track + past_the_end * np.array([np.sin(travel), 0, np.cos(travel)]) + shoe.from_middle * outward
+    middle = (
+        on_track + past_the_end * np.array([np.sin(travel), 0, np.cos(travel)]) + shoe.from_middle * outward
+    )
 
     length = shoe.to_heel + shoe.to_tip
     heights = scene.height(middle + _probes(length)[:, None] * forward)

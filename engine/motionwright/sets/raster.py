@@ -76,7 +76,7 @@ class _Pieces(NamedTuple):
     """The height, or NaN if the piece does not pass the centre."""
 
 
-def _each_between(first: np.ndarray, last: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def each_between(first: np.ndarray, last: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For each whole number from a `first` to its `last` that is an index below `count`: its row, and itself."""
     first = first.clip(0, count).astype(int)
     lengths = (last.clip(-1, count - 1).astype(int) - first + 1).clip(0)
@@ -94,7 +94,7 @@ def _pieces(triangles: Triangles, grid: Grid, axis: int) -> _Pieces:
     """The cuts along the lines on which x (for an `axis` of 0) or z (for 1) is constant."""
     other = 1 - axis
     across = (triangles[..., 2 * axis].T.astype(float, order="C") - grid.corner[axis]) / grid.cell - 0.5
-    triangle, line = _each_between(np.ceil(across.min(0)), np.ceil(across.max(0)) - 1, grid.shape[axis])
+    triangle, line = each_between(np.ceil(across.min(0)), np.ceil(across.max(0)) - 1, grid.shape[axis])
 
     # The corners in order across the lines. One end of a cut is on the edge from the first to the last.
     crossed = triangles.take(triangle, axis=0).astype(float)
@@ -110,7 +110,7 @@ def _pieces(triangles: Triangles, grid: Grid, axis: int) -> _Pieces:
     start, start_height = np.where(is_in_order, one_end, other_end)
     end, end_height = np.where(is_in_order, other_end, one_end)
 
-    cut, step = _each_between(np.floor(start), np.floor(end), grid.shape[other])
+    cut, step = each_between(np.floor(start), np.floor(end), grid.shape[other])
     into_cut = step - start[cut]
     length = (end - start)[cut]
     base = start_height[cut]

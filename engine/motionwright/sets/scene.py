@@ -9,7 +9,7 @@ from jaxtyping import Bool, Float
 from scipy.spatial import KDTree
 
 from ..body.placement import Placement
-from ..body.skeleton import XZ
+from ..body.skeleton import UP, XZ
 from ..solve.scene import Scene
 from .survey import Survey
 from .tracks import SPACING_METRES, Places, Track, evenly_spaced, metres_along
@@ -24,8 +24,6 @@ _START_WITHIN_METRES = 1.0
 """How far from where it was thought to be the floor under a walk's first place may lie."""
 _MOST_PROBES_A_SIDE = 24
 """Across a body. Only a very broad one is probed more coarsely than the set is measured."""
-_CLIFF_METRES = 0.6
-"""Steepness is judged over this much of a track, which is two treads or more."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -76,6 +74,12 @@ class SetScene(Scene):
         points[:, 1] = floors.followed(cells, level, self.survey.build.climb) - zero
         return self._floor_near(points, SPACING_METRES / 10)
 
+    def floor_at(self, point: Point) -> Point:
+        """The point, moved up or down to the nearest floor with room to stand, if there is any."""
+        in_survey = self._to_survey(point)
+        floors, cell, _offset = self.survey.floors_at(in_survey[XZ])
+        return point + (floors.nearest_clear(int(cell), in_survey[1], np.inf) - in_survey[1]) * UP
+
     def along(self, points: Float[np.ndarray, "n 3"]) -> Self:
         return replace(
             self, ground=evenly_spaced(points, metres_along(points[:, XZ]), _GROUND_SPACING_METRES)
@@ -107,8 +111,7 @@ class SetScene(Scene):
         is_void = found[:, count] < 0
         # A crack between two boards is no hole.
         is_hole = is_void & np.r_[False, is_void[:-1]] & np.r_[is_void[1:], False]
-        rises = abs(track.at(track.metres + _CLIFF_METRES)[:, 1] - track.points[:, 1])
-        is_cliff = rises > STEEPEST_FLOOR * _CLIFF_METRES + self.survey.build.climb / 2
+        is_cliff = track.slopes_at(track.metres) > STEEPEST_FLOOR + self.survey.build.climb
         return (room < min(half_width, room[0] - SPACING_METRES / 2)) | is_hole | is_cliff
 
     def passage(self, start: Point, target: Target, nearby: bool = False) -> Passage:

@@ -58,6 +58,7 @@ class Set:
     def __init__(self, meshes: Meshes) -> None:
         self._geometry = Geometry(checked_meshes(meshes, "the set"), "the set")
         self._survey = lru_cache(_SURVEYS_KEPT)(partial(Survey, self._geometry))
+        self._column_at = lru_cache(_SURVEYS_KEPT)(partial(column_at, self._geometry))
         self._T_set_engine = np.eye(4)
 
     def placed(self, T_set_engine: Float[np.ndarray, "4 4"]) -> Self:
@@ -72,7 +73,7 @@ class Set:
         A set that is only furniture stands on the character's own ground. One that it starts high up in stands on
         its own lowest level. Otherwise the set's floor is all that there is, and its holes are holes.
         """
-        rises = column_at(self._geometry, scale, start[XZ]) - start[1]
+        rises = self._column_at(scale, *start[XZ]) - start[1]
         underfoot = rises[(rises < climb) & (rises > -_DROP_METRES)]
         if not len(underfoot):
             return start[1], round(start[1], 4)

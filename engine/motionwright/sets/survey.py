@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from ..body.skeleton import XZ
-from .floors import Build, Floors, Solids, with_ground
+from .floors import Build, Floors, Solids, over_cracks, with_ground
 from .geometry import Geometry
 from .raster import Grid, Hits, Spans, rasterise
 from .walk_map import Passage, Point, Target, WalkMap
@@ -41,11 +41,12 @@ _BEYOND_THE_SET_METRES = 2.0
 _BROAD_METRES = 0.5
 """With a half width of more than this, those distances grow in proportion."""
 _MAPS_KEPT = 6
+_PASSAGES_KEPT = 256
 
 
-def column_at(geometry: Geometry, scale: float, place: Float[np.ndarray, " 2"]) -> Float[np.ndarray, " n"]:
+def column_at(geometry: Geometry, scale: float, x: float, z: float) -> Float[np.ndarray, " n"]:
     """The heights of all the surfaces at one place."""
-    grid = Grid(place - _FINE_CELL_METRES / 2 + _GRID_SHIFT_METRES, _FINE_CELL_METRES, (1, 1))
+    grid = Grid(np.array([x, z]) - _FINE_CELL_METRES / 2 + _GRID_SHIFT_METRES, _FINE_CELL_METRES, (1, 1))
     hits, _spans = _rasterised(geometry, scale, grid)
     return hits.height
 
@@ -63,12 +64,14 @@ class Survey:
         self._breadth = max(build.half_width / _BROAD_METRES, 1)
         self._ground = ground
         self._tile = lru_cache(_TILES_KEPT)(self._measured_tile)
+        self._passage = lru_cache(_PASSAGES_KEPT)(self._searched)
         self._maps: deque[WalkMap] = deque(maxlen=_MAPS_KEPT)
         self._patch: tuple[np.ndarray, Floors] | None = None
         """The keys of the tiles that were last looked at, and their floors as one."""
 
     def _measured(self, grid: Grid) -> tuple[Floors, Solids]:
         hits, spans = _rasterised(self._geometry, self._scale, grid)
+        hits = over_cracks(hits, spans, self.build.climb)
         if self._ground is not None:
             hits = with_ground(hits, grid, self._ground)
         solids = Solids(spans)
@@ -118,6 +121,11 @@ class Survey:
 
     def passage(self, start: Point, target: Target, nearby: bool) -> Passage:
         """The best way to the target. If it is to be `nearby`, none that strays far from both ends is looked for."""
+        return self._passage(tuple(start), tuple(target.point), target.aloft, target.reach, nearby)
+
+    def _searched(self, origin: tuple, aim: tuple, aloft: bool, reach: float, nearby: bool) -> Passage:
+        start = np.array(origin)
+        target = Target(np.array(aim), aloft, reach)
         ends = np.array([start, target.point])[:, XZ]
         beyond = _BEYOND_THE_SET_METRES * self._breadth
         set_low = np.minimum(self._geometry.low[XZ] / self._scale, ends.min(0)) - beyond
@@ -131,4 +139,7 @@ class Survey:
             covers_the_set = np.array_equal([low, high], [set_low, set_high])
             if attempts[-1].arrives or nearby or covers_the_set or walk_map.is_enclosed(start):
                 break
+        if not (attempts[-1].arrives or aloft or nearby):
+            # A waypoint with no height of its own is at zero, which may be inside a hill or under a platform.
+            attempts.append(walk_map.passage(start, target, or_above=True))
         return attempts[-1] if attempts[-1].arrives else attempts[0]

@@ -20,6 +20,9 @@ _STEEPEST_SLOPE = 1.2
 """Ground that rises by more than this for each metre is the face of a step."""
 _LOWEST_RISER_METRES = 0.05
 """A foot takes anything lower, such as a rug or a threshold, in its stride."""
+_STEP_METRES = 0.7
+_EASY_SLOPE = 0.28
+"""About 16 degrees."""
 _TANGENT_METRES = 0.15
 """A direction is taken over this far on each side."""
 
@@ -79,6 +82,18 @@ class Track:
         metres = np.clip(metres, 0, self.length)
         ahead = self.at(metres + _TANGENT_METRES) - self.at(metres - _TANGENT_METRES)
         return np.arctan2(ahead[..., 0], ahead[..., 2])
+
+    def slopes_at(self, metres: np.ndarray) -> Float[np.ndarray, "*b"]:
+        """How steep it is over a step's length, up or down, as the rise for each metre."""
+        heights = np.interp(
+            [metres - _STEP_METRES / 2, metres + _STEP_METRES / 2], self.metres, self.points[:, 1]
+        )
+        return abs(heights[1] - heights[0]) / _STEP_METRES
+
+    @cached_property
+    def steep_parts(self) -> Float[np.ndarray, " n"]:
+        """How far along it lies each step, and each point of a slope that nobody takes at full stride."""
+        return np.r_[self.risers, self.metres[self.slopes_at(self.metres) > _EASY_SLOPE]]
 
     @cached_property
     def risers(self) -> Float[np.ndarray, " risers"]:

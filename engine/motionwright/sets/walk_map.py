@@ -19,6 +19,7 @@ from .raster import Grid
 from .tracks import Places, evenly_spaced, metres_along
 
 Point = Float[np.ndarray, " 3"]
+Costs = Float[np.ndarray, " floors"]
 Points = Float[np.ndarray, "n 3"]
 
 STEEPEST_FLOOR = 1.1
@@ -44,11 +45,11 @@ _SNAP_METRES = 0.75
 """How far beyond its own half width a body will edge through a tight spot, to leave it or to reach a place in it."""
 _SNAP_COST = 5.0
 """For each such metre."""
-STOREY_METRES = 1.2
+_STOREY_METRES = 1.2
 """A floor that is further than this below a waypoint is not the one that was meant."""
 _CHEST_SHARE = 0.68
 """Of the character's height."""
-_HIGHEST_REACH_SHARE = 1.35
+HIGHEST_REACH_SHARE = 1.35
 _TOUCH_METRES = 0.15
 """Of the line to a pin, the end that may be inside whatever the hand touches."""
 _CANDIDATES = 200
@@ -164,34 +165,46 @@ class WalkMap:
         is_solid = self._solids.fill(self.grid.cells_at(lines[..., XZ]), heights - slack, heights + slack)
         return ~(is_solid & (np.linalg.norm(lines - point, axis=-1) > _TOUCH_METRES)).any(1)
 
-    def _floor_for(self, target: Target, costs: Float[np.ndarray, " floors"] | float) -> int | None:
-        """The roomy floor from which the target is best met, given what it costs to get to each."""
-        metres = self._metres_to(target.point)
+    def _floors_around(self, point: Point, costs: Costs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The roomy floors near the point that can be reached, how far off each is, and how far below the point."""
+        metres = self._metres_to(point)
         floors = np.flatnonzero(self._is_roomy & (metres < self._snap_metres) & np.isfinite(costs))
-        above_floor = target.point[1] - self._points[floors, 1]
-        scores = np.broadcast_to(costs, metres.shape)[floors] + _SNAP_COST * abs(
-            metres[floors] - target.reach
-        )
-        if target.aloft:
-            is_on_its_storey = (above_floor > -self._build.climb) & (above_floor < _HIGHEST_REACH_SHARE * self._build.height)
-        else:
-            # A waypoint with no height of its own is at zero, so the lowest floor above it will do as well.
-            nearest = abs(above_floor).min(initial=np.inf)
-            is_on_its_storey = (above_floor < STOREY_METRES) & (abs(above_floor) < nearest + STOREY_METRES)
-            scores = metres[floors]
-        best = floors[is_on_its_storey][scores[is_on_its_storey].argsort(kind="stable")]
-        best = best if target.aloft else best[:_CANDIDATES]
-        is_linked = (self._sees if target.aloft else self._walks_to)(best, target.point)
-        return int(best[is_linked.argmax()]) if is_linked.any() else None
+        return floors, metres[floors], point[1] - self._points[floors, 1]
 
-    def passage(self, start: Point, target: Target) -> Passage:
-        first = self._floor_for(Target(start), 0.0)
-        if first is None or abs(self._points[first, 1] - start[1]) > STOREY_METRES:
-            first = self._floor_for(Target(start + _CHEST_SHARE * self._build.height * UP, aloft=True), 0.0)
+    def _floor_beside(self, point: Point, costs: Costs, or_above: bool = False) -> int | None:
+        """The nearest roomy floor from which a place on its own storey is walked to, or on the next one above."""
+        floors, metres, below = self._floors_around(point, costs)
+        storey = abs(below[below < _STOREY_METRES]).min(initial=np.inf) if or_above else 0
+        is_on_its_storey = (below < _STOREY_METRES) & (abs(below) < storey + _STOREY_METRES)
+        nearest = floors[is_on_its_storey][metres[is_on_its_storey].argsort(kind="stable")][:_CANDIDATES]
+        return next(iter(nearest[self._walks_to(nearest, point)].tolist()), None)
+
+    def _floor_under(self, target: Target, costs: Costs) -> int | None:
+        """The roomy floor from which a point on the body is best met, given what it costs to get to each."""
+        floors, metres, below = self._floors_around(target.point, costs)
+        scores = costs[floors] + _SNAP_COST * abs(metres - target.reach)
+        is_in_reach = (below > -self._build.climb) & (below < HIGHEST_REACH_SHARE * self._build.height)
+        best = floors[is_in_reach][scores[is_in_reach].argsort(kind="stable")]
+        return next(iter(best[self._sees(best, target.point)].tolist()), None)
+
+    def _first_floor(self, start: Point) -> int | None:
+        """Where a body that stands here joins the roomy floors. It may start in furniture, such as its chair."""
+        costs = np.zeros(len(self._points))
+        first = self._floor_beside(start, costs)
+        chest = Target(start + _CHEST_SHARE * self._build.height * UP, aloft=True)
+        return self._floor_under(chest, costs) if first is None else first
+
+    def passage(self, start: Point, target: Target, or_above: bool = False) -> Passage:
+        """The best way to the target or, if `or_above`, to whatever floor lies over it."""
+        first = self._first_floor(start)
         if first is None:
             return Passage(start[None, XZ], arrives=False)
         costs, before = self._tree_from(first)
-        last = self._floor_for(target, costs)
+        last = (
+            self._floor_under(target, costs)
+            if target.aloft
+            else self._floor_beside(target.point, costs, or_above)
+        )
         arrives = last is not None
         if last is None:
             gaps = np.linalg.norm(self._points - target.point, axis=1) + self._discomfort / _CROWDING_COST
@@ -207,7 +220,7 @@ class WalkMap:
 
     def is_enclosed(self, start: Point) -> bool:
         """Whether all that can be reached from here is well inside the map, so that a larger one would not help."""
-        first = self._floor_for(Target(start), 0.0)
+        first = self._first_floor(start)
         if first is None:
             return True
         costs, _before = self._tree_from(first)

@@ -14,8 +14,8 @@ from ...body.skeleton import XZ
 from ...body.smoothing import gaussian_smoothed
 from ...sets.scene import SetScene
 from ...sets.tracks import Places, Track, metres_along
-from ...sets.walk_map import STOREY_METRES, Passage, Point
-from ...solve.scene import Scene
+from ...sets.walk_map import HIGHEST_REACH_SHARE, Passage, Point, Target
+from ...solve.scene import LEVEL_GROUND, Scene
 from ..gait import Gait
 from ..paths import Route
 from . import pacing
@@ -89,9 +89,12 @@ class Journey:
         target = stop.target
         if not isinstance(scene, SetScene):
             return None
-        its_floor = target.point[1] - target.aloft * STOREY_METRES
-        if abs(its_floor - straight.points[-1, 1]) < STOREY_METRES + scene.survey.build.climb:
-            width = scene.survey.build.half_width + _WANDERING_METRES
+        build = scene.survey.build
+        if not target.aloft:
+            target = Target(scene.floor_at(target.point))
+        above_floor = target.point[1] - straight.points[-1, 1]
+        if -build.climb < above_floor < (HIGHEST_REACH_SHARE * build.height if target.aloft else build.climb):
+            width = build.half_width + _WANDERING_METRES
             if straight.length < SHUFFLE_METRES or not scene.blocked(straight, width).any():
                 return None
         return scene.passage(straight.points[0], target)
@@ -134,7 +137,7 @@ class Journey:
             )
             return
         track, is_changed = self._course_to(stop)
-        if is_changed or must_be_led or len(track.risers):
+        if is_changed or must_be_led or len(track.steep_parts):
             self._lead_to(stop, following, track, frames)
         else:
             heading = float(track.headings_at(track.length)) if track.length > SHUFFLE_METRES else None
@@ -206,15 +209,15 @@ class Journey:
     def _face(self, frames: range, headings: Float[np.ndarray, " n"]) -> None:
         self.headings[frames] = gaussian_smoothed(headings[:, None], _HEADING_SECONDS * self._fps)[:, 0]
 
-    def _carried_on(self, places: Places) -> tuple[Track, float]:
-        """The track through the places and some way beyond the last, and how much of it can be run into."""
-        walked = self._track(places)
-        beyond = walked.places[-1] + _LOOK_AHEAD_METRES * _ahead(float(walked.headings_at(walked.length)))
-        return self._track(np.r_[walked.places, [beyond]]), walked.length + _ARRIVING_METRES
+    def _carried_on(self, places: Places, metres: float) -> Track:
+        """The track through the places and this far beyond the last."""
+        walked = Track.through(places, LEVEL_GROUND, None)
+        beyond = walked.places[-1] + metres * _ahead(float(walked.headings_at(walked.length)))
+        return self._track(np.r_[walked.places, [beyond]])
 
     def _troubles(self, track: Track) -> Float[np.ndarray, " n"]:
-        """How far along the track it meets obstacles and steps."""
-        return np.r_[track.metres[blocked_on(track, self._scene)], track.risers]
+        """How far along the track it meets obstacles, steps and steep slopes."""
+        return np.r_[track.metres[blocked_on(track, self._scene)], track.steep_parts]
 
     def carry_on(self, places: Places, headings: Float[np.ndarray, " frames"]) -> None:
         """Plan the rest, if a body that took these places and headings when left to itself met obstacles or steps."""
@@ -226,14 +229,13 @@ class Journey:
         if steps.sum() < SHUFFLE_METRES:
             return
         own = own[np.r_[True, travels]]
-        as_taken, within = self._carried_on(own)
-        if not (self._troubles(as_taken) < within).any():
+        as_taken = self._carried_on(own, _ARRIVING_METRES)
+        if not len(self._troubles(as_taken)):
             return
 
         heading = headings[self.frame] if self._state.heading is None else self._state.heading
-        track, _goes_round, stops_short = cleared(
-            self._carried_on(_without_drift(own, heading))[0], self._scene, within
-        )
+        ahead = self._carried_on(_without_drift(own, heading), _LOOK_AHEAD_METRES)
+        track, _goes_round, stops_short = cleared(ahead, self._scene, as_taken.length)
         metres = pacing.no_faster_than(track, steps, stops_short, self._fps)
         self._take(track, metres, frames)
         # The body keeps its own turn from the way that it travels.

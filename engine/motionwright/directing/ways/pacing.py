@@ -17,6 +17,8 @@ _STAIR_STEP_SECONDS = {1.6: 0.58, 3.0: 0.36}
 _CORNERING_SHARE = 0.9
 """Of the pace, a second: the sideways acceleration that a body puts up with."""
 _SLOWEST_CORNER_SHARE = 0.45
+_SLOPE_SLOWING = 4.0
+"""Times the squared slope, what a metre takes longer: a little on a ramp, and nearly double at 25 degrees."""
 _CORNER_METRES = 0.25
 """A bend is measured over this far on each side."""
 _FASTEST_WALK = 2.0
@@ -52,6 +54,7 @@ def _durations(track: Track, pace: float) -> _Durations:
     turns = track.headings_at(middles + _CORNER_METRES) - track.headings_at(middles - _CORNER_METRES)
     curvatures = np.arccos(np.cos(turns)) / (2 * _CORNER_METRES)
     paces = np.sqrt(_CORNERING_SHARE * pace / (curvatures + 1e-9)).clip(_SLOWEST_CORNER_SHARE * pace, pace)
+    paces = np.minimum(paces, pace / (1 + _SLOPE_SLOWING * track.slopes_at(middles) ** 2))
 
     step_seconds = np.interp(pace, list(_STAIR_STEP_SECONDS), list(_STAIR_STEP_SECONDS.values()))
     is_on_stairs = np.zeros(len(middles), bool)

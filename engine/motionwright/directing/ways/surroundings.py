@@ -243,7 +243,7 @@ class Surroundings:
 
     def _delayed(self, curve: Route) -> Route:
         track = cleared(Track.through(curve.course[:, XZ], self._scene, curve.course[0, 1]), self._scene)
-        if not (len(track.track.risers) or track.goes_round):
+        if not (len(track.track.steep_parts) or track.goes_round):
             return curve
         metres = pacing.easy_seconds(track.track, pacing.WALKING_PACE) * pacing.WALKING_PACE
         return replace(curve, delay_metres=max(metres - curve.metres, 0))

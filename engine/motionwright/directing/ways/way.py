@@ -19,7 +19,7 @@ from ...body.easing import runs
 from ...body.motion import Motion
 from ...body.skeleton import BODY_PARTS, HIPS, UP, XZ
 from ...finishing.fitting import Body
-from ...pins.goals import Goals
+from ...pins.goals import Goals, axis_flags
 from ...pins.pin import Pin
 from ...sampling.model import TextModel
 from ...sets.footfalls import Shoe
@@ -40,6 +40,7 @@ from ..terrain import (
     path_of_feet,
     raise_onto_ground,
     scene_under,
+    simplest,
 )
 from .detours import blocked_on
 from .journey import Journey, Walker
@@ -266,16 +267,23 @@ class PlannedWay(Way):
         journey = self._journey
         is_led = journey.is_led | self._footsteps.is_planned.any(1)
         is_led[journey.frame + 1 :] = False
-        is_placed = self._near(self._kept.on_pelvis & self._kept.fixes_xz)
-        is_turned = self._near(self._kept.fixes_heading)
-        pins = []
-        for run in runs(is_led):
-            for frame in self._pinned_frames(run):
-                place = None if is_placed[frame] else np.insert(journey.places[frame], 1, 0)
-                facing = None if is_turned[frame] else quaternions.yaw(journey.headings[frame])
-                if frame > 0 and (place is not None or facing is not None):
-                    pins.append(Pin("pelvis", frame, place, facing, axes="xz", rotation_axes="y"))
-        return Goals.of(pins)
+        frames = np.array(
+            [frame for run in runs(is_led) for frame in self._pinned_frames(run) if frame > 0], int
+        )
+        if not len(frames):
+            return Goals.none()
+        is_placed = self._near(self._kept.on_pelvis & self._kept.fixes_xz)[frames, None]
+        is_turned = self._near(self._kept.fixes_heading)[frames, None]
+        pins = Goals.of([Pin("pelvis", 0, np.zeros((len(frames), 3)), until=len(frames) - 1)])
+        pins = replace(
+            pins,
+            frame=frames,
+            position=np.insert(journey.places[frames], 1, 0, axis=1),
+            position_axes=~is_placed & axis_flags("xz"),
+            rotation=quaternions.yaw(journey.headings[frames]),
+            rotation_axes=~is_turned & axis_flags("y"),
+        )
+        return pins[~(is_placed & is_turned)[:, 0]]
 
     @cached_property
     def _seat_lifts(self) -> Float[np.ndarray, " frames"]:
@@ -347,7 +355,9 @@ class PlannedWay(Way):
         contacts[self._seat_lifts > _HANGING_METRES] = False
         lifts = lifts_for(floors, take.fps) + self._seat_lifts
         lifted = replace(take.moved(shift=lifts[:, None] * UP), contacts=contacts.reshape(-1, 4))
-        return lifted.with_notes(*self._journey.notes), scene
+        return lifted.with_notes(*self._journey.notes), scene if abs(
+            floors
+        ).max() > _HANGING_METRES else simplest(scene, lifted)
 
     def still_asked(self, goals: Goals, lead: int) -> Goals:
         return goals[~self._is_replaced(goals.delayed(lead))]
