@@ -3,12 +3,12 @@
 import bpy
 
 from ..buttons import Button, character_of
-from ..engine.bundle import wire
 from ..engine.job_operator import JobOperator
-from ..engine.jobs import Steps, ask
+from ..engine.jobs import Steps
 from ..sets.settings import OPERATOR_PROPERTIES
 from .blocks import append_block, block_messages, chosen_block
 from .generate import ShotOperator
+from .plan_steps import corrected_steps, planned_steps
 
 _NEW_BLOCK_SECONDS = 3
 """Long enough for most single actions."""
@@ -66,10 +66,11 @@ class SplitPrompt(JobOperator):
     def steps(self, context: bpy.types.Context) -> Steps:
         armature = character_of(context)
         settings = context.scene.motionwright_shot
-        request = wire.generate.PlanRequest(prompt=settings.prompt, seconds=settings.seconds or None)
-        reply = yield from ask(wire.generate.PLAN, request)
-        for block in reply["blocks"]:
-            append_block(armature, block["prompt"], block["seconds"])
+        prompt = corrected_steps(settings.prompt) or settings.prompt
+        planned = yield from planned_steps(context.scene, prompt, settings.seconds or None)
+        for step in planned:
+            append_block(armature, step["sentence"], step["seconds"])
+        self.warn(dict.fromkeys(note for step in planned for note in step["step"]["notes"]))
         return None
 
 
