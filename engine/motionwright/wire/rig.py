@@ -163,6 +163,7 @@ class CurveChannel(TypedDict):
     times: np.ndarray | None
     """In frames from the clip's first. They come with `slopes`, which make the keys Bézier."""
     slopes: np.ndarray | None
+    """(keys, 2, width): into each key, and out of it."""
 
 
 class PlaybackCheck(TypedDict):
