@@ -67,6 +67,8 @@ def _with_counts(take: Motion, blocks: Sequence[Block], spans: Sequence[slice], 
             pieces.append(
                 with_turn_in_the_air(clip, block.degrees or 0) if _turns_in_the_air(block) else clip
             )
+    if spans[-1].stop < len(take):
+        pieces.append(take[spans[-1].stop :])
     whole = chained(pieces)
     return replace(
         take, root=whole.root, rotations=whole.rotations, contacts=whole.contacts, notes=whole.notes
@@ -99,10 +101,15 @@ def _laid_spans(blocks: Sequence[Block], spans: Sequence[slice], release: int) -
 
 
 def performed(
-    takes: list[Motion], blocks: Sequence[Block], lead: int, sampler: WindowSampler, seeds: Sequence[int]
+    takes: list[Motion],
+    blocks: Sequence[Block],
+    lead: int,
+    sampler: WindowSampler,
+    seeds: Sequence[int],
+    trail: int = 0,
 ) -> list[Motion]:
-    """The sampled takes with the blocks' counts and layers. `lead` frames come before the first block."""
-    spans = _frames_of(blocks, lead, len(takes[0]))
+    """The sampled takes with the blocks' counts and layers. `lead` and `trail` frames lie outside the blocks."""
+    spans = _frames_of(blocks, lead, len(takes[0]) - trail)
     takes = [_with_counts(take, blocks, spans, sampler.model) for take in takes]
     for layer, span in _laid_spans(blocks, spans, sampler.model.frames(_RELEASE_SECONDS)):
         takes = with_layer(takes, layer, span, sampler, seeds)

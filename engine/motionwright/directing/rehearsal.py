@@ -13,6 +13,7 @@ from ..sampling.sampler import sample
 from ..words.numbers import in_words
 from .counting import size_of
 from .dead_air import active_frames
+from .prompts import vocabulary_of
 from .repeat_cuts import with_count
 
 _MOST_IN_WORDS = 5
@@ -34,13 +35,12 @@ class Rehearsal(NamedTuple):
 def _wordings(model: TextModel, prompt: str, count: int) -> list[str]:
     times = "twice" if count == 2 else f"{in_words(min(count, _MOST_IN_WORDS))} times"
     counted = f"{prompt} {times}"
-    fits = len(model.encoder.tokenizer.encode(counted).ids) <= model.encoder.config.max_tokens
-    return [prompt, counted] if fits and count > 1 else [prompt]
+    return [prompt, counted] if count > 1 and vocabulary_of(model).fits(counted) else [prompt]
 
 
 @lru_cache(_REHEARSALS_KEPT)
 def rehearsal_of(model: TextModel, prompt: str, count: int) -> Rehearsal:
-    """Of the trials whose repeats are large enough, the one of middling length."""
+    """Of the trials whose repeats are large enough, one of the brisker."""
     wordings = _wordings(model, prompt, count)
     prompts = [wording for wording in wordings for _ in _TRIAL_SEEDS]
     trials = sample(model, prompts, model.frames(_TRIAL_SECONDS), _TRIAL_SEEDS * len(wordings))
@@ -53,4 +53,4 @@ def rehearsal_of(model: TextModel, prompt: str, count: int) -> Rehearsal:
     least = _AS_LARGE_SHARE * max(size for size, _, _ in counted)
     large = [Rehearsal(wording, clip) for size, wording, clip in counted if size >= least]
     large.sort(key=lambda rehearsal: len(rehearsal.clip or ()))
-    return large[(len(large) - 1) // 2]
+    return large[len(large) // 4]
