@@ -125,6 +125,8 @@ class _Planner:
 
         if grips.prop.frame < 0 or grips.prop.last >= self._script.frames.stop:
             check_within([grips.prop], len(self._whereabouts.rehearsal))
+        if self._script.of_kind(Hold):
+            rehearse_with([])
         hold, others = planned_prop(grips, self._script, self._whereabouts, rehearse_with)
         self._add([hold, *others])
         self._script = with_hand_named(self._script, hold)

@@ -22,6 +22,8 @@ _BAR_METRES = 0.012
 """How far inside its outermost point the middle of a handle's bar lies."""
 _AROUND_THE_BODY_COST = 1.2
 """A mug is taken round its body only if its handle is turned too far away for a wrist."""
+_WALL_SHARE = 0.9
+"""Of its radius. A bottle is taken by the part that is at least this wide, and not by its neck."""
 _TOP_METRES = 0.03
 """The slice at the top in which a carrying handle is looked for."""
 _TOP_HANDLE_METRES = (0.05, 0.06)
@@ -145,7 +147,8 @@ def compact_shape(points: Points, side: int) -> Shape:
     cost = _AROUND_THE_BODY_COST if ways else 0.0
     if 2 * radius <= _WIDEST_IN_A_HAND_METRES and np.ptp(points[:, 1]) >= 1.5 * _LOWEST_FIST_METRES:
         lowest_fist = points[:, 1].min() + _LOWEST_FIST_METRES
-        point = centre * HORIZONTAL + UP * max(float(np.median(points[:, 1])), lowest_fist)
+        wall = points[np.linalg.norm((points - centre)[:, XZ], axis=1) >= _WALL_SHARE * radius]
+        point = centre * HORIZONTAL + UP * max(float(np.median(wall[:, 1])), lowest_fist)
         ways += from_all_round(point, UP, radius, "hold", cost)
     if ways:
         return Shape("small", points, ways)

@@ -21,6 +21,8 @@ from .rigid import Rigid
 from .sampling import balls_along
 
 _HULLS = (*TRUNK, "head", "left_thigh", "right_thigh", "left_shin", "right_shin")
+_UNDER_A_TABLE_METRES = 0.35
+"""A ball that is further below a table top is passing under it."""
 
 
 def _arm(side: int, rows: int) -> Bool[np.ndarray, "rows joints"]:
@@ -38,6 +40,19 @@ class PropClearance(Clearance):
         self._volumes = volumes_of(hold.grips.body)
         self._applies = applies[outset.clip_frames] & ~outset.fixed[:, SHOULDERS[self._side]]
         self._outset = outset
+        self._surfaces = hold.surfaces
+
+    def _support_heights(
+        self, centres: Float[np.ndarray, "frames balls 3"]
+    ) -> Float[np.ndarray, "frames balls"]:
+        """Those of the ground, or of a table that a ball is over or has dipped into."""
+        heights = self._outset.scene.height(centres)
+        for surfaces in self._surfaces:
+            tops = surfaces.tops_under(centres)
+            heights = np.where(
+                centres[..., 1] > tops - _UNDER_A_TABLE_METRES, np.maximum(heights, tops), heights
+            )
+        return heights
 
     def linearised(self, motions: Sequence[Motion]) -> tuple[Rows, Status]:
         motion = motions[self._outset.actor]
@@ -46,7 +61,7 @@ class PropClearance(Clearance):
         near = volumes.nearness(
             motion, centres, self._radii, WATCHED_METRES, volumes.hull_mask(*_HULLS)[:, None]
         )
-        in_ground = self._outset.scene.height(centres) + self._radii - centres[..., 1]
+        in_ground = self._support_heights(centres) + self._radii - centres[..., 1]
         depths = np.concatenate([near.depths, in_ground[:, None]], 1)
         depths[~self._applies] = -np.inf
         frame, hull, ball, status = self._deepest(depths)

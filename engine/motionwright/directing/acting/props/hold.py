@@ -6,6 +6,7 @@ from typing import Self
 from ....pins.cue import Cue
 from .grips import Grips
 from .rigid import Rigid
+from .surfaces import Surfaces
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,8 @@ class Hold(Cue):
     """The prop's displacement on `frame`, if it is picked up there and not in the hand already."""
     left_at: Rigid | None = None
     """Its displacement on `until`, if it is put down there."""
+    surfaces: tuple[Surfaces, ...] = ()
+    """Those around its pick-up and its put-down."""
 
     @classmethod
     def in_way(cls, grips: Grips, way: int, until: int, first_wrist: Rigid | None = None) -> Self:

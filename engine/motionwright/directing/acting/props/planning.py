@@ -10,8 +10,9 @@ from ....pins.pin import Pin
 from ..script import Script
 from ..whereabouts import Whereabouts
 from .grips import Grips
+from .handling import picked_up, put_down
 from .hold import Hold
-from .reaching import Reach, picked_up, put_down
+from .reaching import Reach
 from .rigid import Rigid
 
 MAX_PROPS = 100
@@ -77,14 +78,14 @@ def planned_prop(
     if prop.frame <= script.frames.start:
         hold = _already_held(grips, until, whereabouts)
     else:
-        reach = Reach(grips, prop.frame, script.frames, whereabouts)
+        reach = Reach(grips, prop.frame, script, whereabouts)
         hold, pins = picked_up(grips, until, _lying_at(grips, script.of_kind(Hold)), reach)
     is_put_down = prop.frame < until < script.frames[-1] or (
         prop.put_down is not None and until in script.frames
     )
     if is_put_down:
-        if prop.put_down is None:
+        if pins:
             rehearse_with(pins)
-        hold, last_pins = put_down(hold, Reach(grips, until, script.frames, whereabouts))
+        hold, last_pins = put_down(hold, Reach(grips, until, script, whereabouts))
         pins += last_pins
     return hold, [*pins, *_hand_shapes(hold)]

@@ -1,6 +1,5 @@
 """Planning a prop's pick-up and put-down as pins, which bring the body there and steer its reach."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,14 +18,13 @@ from ....body.skeleton import (
     WRISTS,
 )
 from ....pins.pin import Pin
-from ..script import HINT
+from ....sets.set import Set
+from ..script import HINT, Script
 from ..whereabouts import Whereabouts
-from .grips import PALM, Grips
-from .hold import Hold
-from .rigid import Rigid
+from .grips import Grips
 from .shape import Vector
-from .stances import Stance, arm_length, best_stance, body_size, heights_for_reach, shoulder_at_rest
-from .surfaces import Surfaces
+from .stances import Options, Stance, arm_length, best_stance, body_size, heights_for_reach, shoulder_at_rest
+from .surfaces import Surfaces, floor_around
 
 STILL_SECONDS = 0.07
 """On each side of a pick-up or a put-down, how long the hand rests on the prop."""
@@ -36,17 +34,23 @@ _STANDING_SECONDS = 0.3
 _SEATED_SHARE = 0.75
 """Of their standing height. Hips that stay lower than this are seated or kneeling, and go nowhere."""
 _SEATED_SECONDS = 0.7
+"""On each side of the frame."""
 _SEATED_LEAN = np.radians(30)
+"""A seated trunk is this upright at some time."""
+_SEATED_REACH_SHARE = 1.7
+"""Of an arm's length from the hips. For anything further, a seated body gets up."""
 _LEVEL_METRES = 0.04
 """Toes that come this near to their rest height are on the floor at zero."""
-_TURNS = 24
-"""The number of headings in which a prop may be put down."""
 _PUT_BACK_BONUS_METRES = 0.5
 """A prop goes back where it was, unless another spot is this much nearer."""
 _FURTHEST_SPOT_METRES = 1.5
 """From the easiest place to put a thing. With no surface so near, it goes on the floor."""
-_FURTHEST_SEATED_SPOT_METRES = 0.6
+_FURTHEST_SEATED_SPOT_METRES = 0.5
+"""For a body that is seated, or that the user's pins keep in its place."""
 _OWN_SEAT_METRES = 0.35
+"""A surface this near to the hips is what the body sits on."""
+_ON_THE_FLOOR_REACH_SHARE = 0.8
+"""Of an arm's length ahead of the hips."""
 
 
 def _ground_under(rehearsal: Motion, frame: int) -> float:
@@ -68,10 +72,11 @@ def _is_seated(clip: Motion, ground: float) -> bool:
 class Reach:
     """The body about to reach for something on one frame."""
 
-    def __init__(self, grips: Grips, frame: int, frames: range, whereabouts: Whereabouts) -> None:
+    def __init__(self, grips: Grips, frame: int, script: Script, whereabouts: Whereabouts) -> None:
         self._grips = grips
         self._frame = frame
-        self._frames = frames
+        self._frames = script.frames
+        self._has_set = bool(script.of_kind(Set))
         self._whereabouts = whereabouts
         rehearsal = whereabouts.rehearsal
         self._fps = rehearsal.fps
@@ -87,79 +92,71 @@ class Reach:
             max(self._frame - margin, self._frames.start), min(self._frame + margin + 1, self._frames.stop)
         )
 
-    def _surfaces_around(self, point: Vector) -> Surfaces:
+    @property
+    def _triangles(self) -> np.ndarray:
         surfaces = self._grips.prop.surfaces
-        return Surfaces.around(
-            None if surfaces is None else np.asarray(surfaces),
-            point * HORIZONTAL + self._ground * UP,
-            self._size,
-        )
+        return np.zeros((0, 3, 3)) if surfaces is None else np.asarray(surfaces)
 
-    def stance(
-        self, wrists: list[Rigid], costs: np.ndarray, base: Vector, start: Vector | None = None
-    ) -> Stance:
-        """Where to stand, and which of the poses to reach, for a prop whose underside is at `base`."""
-        stays = self._is_led or (self._is_seated and start is not None)
-        start = self._whereabouts.before(self._frame) if start is None else start
+    @property
+    def _rehearsed_place(self) -> Vector:
+        return self._whereabouts.rehearsal.root[self._frame] * HORIZONTAL
+
+    def stance(self, options: Options, base: Vector, is_nearby: bool = False) -> Stance:
+        """Where to stand, and which option to take, for a prop whose underside is at `base`.
+
+        The body comes from where it was last known to be, unless the spot `is_nearby` where it was rehearsed.
+        """
+        arm = arm_length(self._grips.body, self._grips.sides[0])
+        distance = np.linalg.norm((base - self._rehearsed_place) * HORIZONTAL)
+        self._is_seated &= bool(distance < _SEATED_REACH_SHARE * arm)
+        stays = self._is_led or self._is_seated
+        start = self._rehearsed_place if stays or is_nearby else self._whereabouts.before(self._frame)
+        ground = self._ground
+        if self._has_set and not (stays or is_nearby):  # It may be on another floor than the rehearsal.
+            ground = floor_around(self._triangles, base, self._size, otherwise=ground)
+        surfaces = Surfaces.around(self._triangles, base * HORIZONTAL + ground * UP, self._size)
         stance = best_stance(
-            wrists,
-            costs,
-            self._grips.sides,
-            self._grips.body,
-            start + self._ground * UP,
-            self._heading if stays else None,
-            self._surfaces_around(base),
-            base[1],
+            options, start + ground * UP, self._heading if stays else None, surfaces, base[1]
         )
         self._whereabouts.stand(self._frame, stance.place)
         return stance
 
-    def rehearsed_place(self) -> Vector:
-        return self._whereabouts.rehearsal.root[self._frame] * HORIZONTAL
-
-    def spot(self, came_from: Vector | None) -> Vector:
-        """The handiest place for the prop's underside: where it `came_from`, on a surface, or on the floor."""
+    def handiest_spot(self, came_from: Vector | None) -> Vector:
+        """The place for the prop's underside: where it `came_from`, on a surface, or on the floor."""
         grips = self._grips
-        body = grips.body
-        place = self.rehearsed_place()
-        radius = np.median(np.linalg.norm((grips.shape.points - grips.base) * HORIZONTAL, axis=1))
-        aside = np.mean([shoulder_at_rest(body, side)[0] for side in grips.sides]) * LEFT
-        ahead = (0.8 * arm_length(body, grips.sides[0]) + radius) * FORWARD
-        easiest = place + quaternions.rotate(quaternions.yaw(np.float64(self._heading)), ahead + aside)
+        place = self._rehearsed_place + self._ground * UP
+        radius = float(np.median(np.linalg.norm((grips.shape.points - grips.base) * HORIZONTAL, axis=1)))
+        aside = np.mean([shoulder_at_rest(grips.body, side)[0] for side in grips.sides]) * LEFT
+        ahead = (_ON_THE_FLOOR_REACH_SHARE * arm_length(grips.body, grips.sides[0]) + radius) * FORWARD
+        on_the_floor = place + quaternions.rotate(quaternions.yaw(np.float64(self._heading)), ahead + aside)
 
-        spots = self._surfaces_around(place).spots(float(radius))
-        spots = spots[np.linalg.norm((spots - place) * HORIZONTAL, axis=1) > _OWN_SEAT_METRES * self._size]
-        distances = np.linalg.norm((spots - easiest) * HORIZONTAL, axis=1)
+        def metres_between(points: np.ndarray, point: Vector) -> np.ndarray:
+            return np.linalg.norm((points - point) * HORIZONTAL, axis=-1) / self._size
+
+        spots = Surfaces.around(self._triangles, place, self._size).spots(radius)
+        spots = spots[metres_between(spots, place) > _OWN_SEAT_METRES]
+        distances = metres_between(spots, on_the_floor)
         if came_from is not None:
             spots = np.vstack([spots, came_from])
-            distances = np.append(
-                distances, np.linalg.norm((came_from - easiest) * HORIZONTAL) - _PUT_BACK_BONUS_METRES
-            )
-        stays = self._is_seated or self._is_led
-        if len(spots) and distances.min() / self._size < (
-            _FURTHEST_SEATED_SPOT_METRES if stays else _FURTHEST_SPOT_METRES
-        ):
-            return spots[distances.argmin()]
-        return easiest + self._ground * UP
+            distances = np.append(distances, metres_between(came_from, on_the_floor) - _PUT_BACK_BONUS_METRES)
+        if self._is_seated or self._is_led:
+            distances[metres_between(spots, on_the_floor) > _FURTHEST_SEATED_SPOT_METRES] = np.inf
+        return (
+            spots[distances.argmin()]
+            if distances.min(initial=np.inf) < _FURTHEST_SPOT_METRES
+            else on_the_floor
+        )
 
-    def pins(self, stance: Stance, wrists: list[Rigid]) -> list[Pin]:
-        """The pins that hold the wrists in these poses, and the hints that put the body in its stance."""
-        grips = self._grips
-        still = self._around(STILL_SECONDS)
+    def pins(self, stance: Stance, options: Options) -> list[Pin]:
+        """The pins that hold the wrists as the stance's option has them, and the hints that put the body there."""
+        wrists = [each[stance.option] for each in options.wrists]
+        frames = self._around(STILL_SECONDS)
+        pin = partial(Pin, frame=frames.start, until=frames.stop - 1, name=self._grips.prop.label)
         pins = [
-            Pin(
-                JOINTS[WRISTS[side]],
-                still.start,
-                wrist.position,
-                wrist.rotation,
-                still.stop - 1,
-                name=grips.prop.label,
-            )
-            for side, wrist in zip(grips.sides, wrists, strict=True)
+            pin(JOINTS[WRISTS[side]], position=wrist.position, rotation=wrist.rotation)
+            for side, wrist in zip(self._grips.sides, wrists, strict=True)
         ]
-        if self._is_led:
-            return pins
-        return pins + self._hints(stance, wrists[0].position)
+        return pins if self._is_led else pins + self._hints(stance, wrists[0].position)
 
     def _hints(self, stance: Stance, wrist: Vector) -> list[Pin]:
         """Hints that stand the body in its place, and bend it no further than the reach needs.
@@ -176,47 +173,5 @@ class Reach:
         ]
         heights = None if self._is_seated else heights_for_reach(body, side, wrist - stance.place)
         for joint, height in (heights or {}).items():
-            hints.append(hint(joint, position=(self._ground + height) * UP, axes="y"))
+            hints.append(hint(joint, position=(stance.place[1] + height) * UP, axes="y"))
         return hints
-
-
-def picked_up(grips: Grips, until: int, lying: Rigid, reach: Reach) -> tuple[Hold, list[Pin]]:
-    """The hold that takes the prop from its displacement `lying`, and its pins."""
-    if wrist := grips.given_wrist:
-        hold = Hold.in_way(grips, grips.nearest_way(wrist), until, wrist)
-        wrists = [lying @ each for each in hold.wrists]
-        stance = reach.stance([each[None] for each in wrists], np.zeros(1), lying.point(grips.base))
-        return replace(hold, taken_from=lying), reach.pins(stance, wrists)
-    options = [lying @ wrists for wrists in grips.wrists]
-    stance = reach.stance(options, grips.costs, lying.point(grips.base))
-    hold = replace(Hold.in_way(grips, stance.option, until), taken_from=lying)
-    return hold, reach.pins(stance, [option[stance.option] for option in options])
-
-
-def _resting_rotation(hold: Hold) -> np.ndarray:
-    """How the prop is turned when it rests: as it lay or, for a long thing that never did, flat under the palm."""
-    if hold.taken_from is not None:
-        return hold.taken_from.rotation
-    if hold.grips.is_upright:
-        return quaternions.IDENTITY
-    return quaternions.between(hold.wrists[0].direction(PALM), -UP)
-
-
-def put_down(hold: Hold, reach: Reach) -> tuple[Hold, list[Pin]]:
-    """The hold that ends with the prop at rest on its spot, and the pins for that."""
-    grips = hold.grips
-    resting = Rigid.taking(grips.base, np.zeros(3), _resting_rotation(hold))
-    lowest = resting.point(np.asarray(grips.prop.triangles).reshape(-1, 3))[:, 1].min()
-    if grips.prop.put_down is None:
-        spot = reach.spot(hold.taken_from and hold.taken_from.point(grips.base))
-        start = reach.rehearsed_place()
-    else:
-        spot = np.asarray(grips.prop.put_down)
-        start = None
-
-    turns = quaternions.yaw(np.arange(_TURNS) * 2 * np.pi / _TURNS)
-    displacements = Rigid(np.tile(spot - lowest * UP, (_TURNS, 1)), turns) @ resting
-    options = [displacements @ wrist for wrist in hold.wrists]
-    stance = reach.stance(options, np.zeros(_TURNS), spot, start)
-    pins = reach.pins(stance, [option[stance.option] for option in options])
-    return replace(hold, left_at=displacements[stance.option]), pins

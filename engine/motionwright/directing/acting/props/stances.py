@@ -3,18 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 
 from ....body import quaternions
 from ....body.arrays import dot, unit
 from ....body.skeleton import ELBOWS, FORWARD, HEAD, HORIZONTAL, LEFT, LINEAGE, PELVIS, SHOULDERS, UP, WRISTS
 from ....finishing.fitting import Body, as_body
-from .grips import FINGERS, OUTWARD, PALM
+from .grips import FINGERS, OUTWARD, PALM, Grips
 from .rigid import Rigid
+from .sampling import balls_along
 from .shape import Points, Vector
 from .surfaces import Surfaces
 
 _BEARINGS = 24
+"""The number of sides from which a prop may be approached."""
 _EASY_REACH_SHARE = 0.72
 """Of an arm's length: how far ahead of the body a wrist is at ease."""
 _REACH_SHARES = np.array([0.5, 0.72, 0.95, 1.2, 1.5, 1.8])
@@ -24,9 +26,16 @@ _REACH_COST = 2.0
 _WALKING_COST = 0.8
 """For each metre."""
 _SETTING_OFF_COST = 0.15
+"""Of taking any step at all."""
 _BLOCKED_COST = 20.0
 """Of standing in a table. Walking through one costs a quarter of it."""
-_WAY_SAMPLES = 12
+_WAY_SHARES = (0.3, 1.0, 12)
+"""The first, the last and the number of the shares of the way to a stance at which it is checked."""
+_FEET_AHEAD_METRES = 0.07
+_FEET_RADIUS_METRES = 0.22
+"""Both feet are within a circle of this radius, whose middle is that far ahead of the hips."""
+_KNEE_METRES = 0.3
+"""A prop that reaches lower than this is in the way of the legs."""
 _ASIDE_SHARE = 0.7
 """How far towards its own shoulder one hand works, from the middle of the body."""
 _SHOULDER_OVER_HAND_SHARE = 0.8
@@ -48,12 +57,24 @@ _FULL_REACH_SHARE = 1.03
 
 
 @dataclass(frozen=True, eq=False)
+class Options:
+    """The ways in which a prop could be taken or left. Each array has a row for each."""
+
+    grips: Grips
+    wrists: list[Rigid]
+    """In the world, for each of the hands."""
+    displacements: Rigid
+    costs: Float[np.ndarray, " options"]
+
+
+@dataclass(frozen=True, eq=False)
 class Stance:
     place: Vector
     """On the ground."""
     heading: float
     option: int
-    """Which of the poses of the wrists it reaches."""
+    surfaces: Surfaces
+    """Those around it."""
 
 
 def arm_length(body: Body, side: int) -> float:
@@ -119,46 +140,53 @@ def _places_around(centre: Vector, arm: float) -> Points:
     return centre + (bearings[:, None] * arm * _REACH_SHARES[:, None]).reshape(-1, 3)
 
 
+def _in_the_way(options: Options, places: Points, aheads: Points) -> Bool[np.ndarray, "stances options"]:
+    """Whether the feet would be in the prop itself."""
+    centres, radii = balls_along(options.grips.shape.points)
+    centres = options.displacements[:, None].point(centres)
+    feet = (places + _FEET_AHEAD_METRES * aheads)[:, None, None]
+    gaps = np.linalg.norm((centres - feet) * HORIZONTAL, axis=-1) - radii
+    is_low = centres[..., 1] - radii < places[0, 1] + _KNEE_METRES
+    return ((gaps < _FEET_RADIUS_METRES) & is_low).any(-1)
+
+
+def _walking_costs(places: Points, start: Vector, surfaces: Surfaces) -> Float[np.ndarray, " stances"]:
+    metres = np.linalg.norm(places - start, axis=1) / surfaces.size
+    on_the_way = start + np.linspace(*_WAY_SHARES)[:, None, None] * (places - start)
+    obstacles = surfaces.block(places) + surfaces.block(on_the_way).any(0) / 4
+    return (metres > 0) * (_SETTING_OFF_COST + _BLOCKED_COST * obstacles) + _WALKING_COST * metres
+
+
 def best_stance(
-    wrists: list[Rigid],
-    costs: Float[np.ndarray, " options"],
-    sides: list[int],
-    body: Body,
-    start: Vector,
-    heading: float | None,
-    surfaces: Surfaces,
-    lowest: float,
+    options: Options, start: Vector, heading: float | None, surfaces: Surfaces, lowest: float
 ) -> Stance:
     """Where to stand, coming from `start`, and which of the options to take. With a `heading` the body stays there.
 
-    Each option is a pose for each of the `wrists`, with its cost. `lowest` is the height that the prop lies at.
+    `lowest` is the height that the prop lies at.
     """
+    body = options.grips.body
+    sides = options.grips.sides
     arm = arm_length(body, sides[0])
-    middles = np.mean([wrist.position for wrist in wrists], axis=0)
-    centre = middles.mean(0) * HORIZONTAL + start * UP
-    aside = _ASIDE_SHARE * np.mean([shoulder_at_rest(body, side)[0] for side in sides])
+    middles = np.mean([wrist.position for wrist in options.wrists], axis=0)
     if heading is None:
+        centre = middles.mean(0) * HORIZONTAL + start * UP
         straight = centre + unit(start - centre) * arm * _REACH_SHARES[:, None]
         places = np.vstack([start, straight, _places_around(centre, arm)])
+        aside = _ASIDE_SHARE * np.mean([shoulder_at_rest(body, side)[0] for side in sides])
         headings = _facing(centre - places, aside)
     else:
         places = start[None]
         headings = np.array([heading])
     turns = quaternions.yaw(headings)
+    aheads = quaternions.rotate(turns, FORWARD)
 
-    total = costs + np.mean(
-        [_strain(*pair, places, turns, body) for pair in zip(wrists, sides, strict=True)], axis=0
-    )
-    total += _FROM_BELOW_COST * np.any([wrist.position[:, 1] < lowest for wrist in wrists], axis=0)
-    reaches = dot(middles - places[:, None], quaternions.rotate(turns, FORWARD)[:, None])[..., 0] / arm
-    total += _REACH_COST * (reaches - _EASY_REACH_SHARE) ** 2
-
-    metres = np.linalg.norm(places - start, axis=1)
-    on_the_way = start + np.linspace(0.3, 1, _WAY_SAMPLES)[:, None, None] * (places - start)
-    obstacles = surfaces.block(places) + surfaces.block(on_the_way).any(0) / 4
-    total += (
-        (metres > 0) * (_SETTING_OFF_COST + _BLOCKED_COST * obstacles)
-        + _WALKING_COST * metres / body_size(body)
-    )[:, None]
-    stance, option = np.unravel_index(total.argmin(), total.shape)
-    return Stance(places[stance], float(headings[stance]), int(option))
+    strains = [
+        _strain(wrists, side, places, turns, body) for wrists, side in zip(options.wrists, sides, strict=True)
+    ]
+    reaches = dot(middles - places[:, None], aheads[:, None])[..., 0] / arm
+    is_from_below = np.any([wrists.position[:, 1] < lowest for wrists in options.wrists], axis=0)
+    costs = options.costs + np.mean(strains, axis=0) + _REACH_COST * (reaches - _EASY_REACH_SHARE) ** 2
+    costs += _FROM_BELOW_COST * is_from_below + _BLOCKED_COST * _in_the_way(options, places, aheads)
+    costs += _walking_costs(places, start, surfaces)[:, None]
+    stance, option = np.unravel_index(costs.argmin(), costs.shape)
+    return Stance(places[stance], float(headings[stance]), int(option), surfaces)

@@ -19,7 +19,13 @@ _HEIGHTS_METRES = (0.25, 1.5)
 _LEVEL = 0.95
 """The least cosine of a surface's slope."""
 _LEVEL_METRES = 0.01
+"""Heights that are this alike are one surface."""
 _BODY_RADIUS_METRES = 0.2
+"""How near the hips come to an edge."""
+_FLOOR_RADIUS_METRES = 1.0
+"""Within this of a thing there is floor to be seen, even if the thing is on a table."""
+_FLOOR_SHARE = 0.35
+"""At least this share of that is floor."""
 
 
 def _heights_in(triangle: Float[np.ndarray, "3 3"], places: Float[np.ndarray, "*b 2"]) -> np.ndarray:
@@ -28,6 +34,12 @@ def _heights_in(triangle: Float[np.ndarray, "3 3"], places: Float[np.ndarray, "*
     shares = (places - triangle[0, XZ]) @ np.linalg.inv(edges[:, XZ])
     is_inside = (shares >= -1e-6).all(-1) & (shares.sum(-1) <= 1 + 1e-6)
     return np.where(is_inside, triangle[0, 1] + shares @ edges[:, 1], -np.inf)
+
+
+def _level_ones(triangles: Float[np.ndarray, "n 3 3"], lowest: float, highest: float) -> np.ndarray:
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    is_level = abs(normals[:, 1]) > _LEVEL * np.linalg.norm(normals, axis=1)
+    return triangles[is_level & (triangles[:, 0, 1] > lowest) & (triangles[:, 0, 1] < highest)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,24 +52,24 @@ class Surfaces:
     """Of the body, where 1 is usual."""
 
     @classmethod
-    def around(cls, triangles: Float[np.ndarray, "n 3 3"] | None, ground: Vector, size: float) -> Self:
+    def around(cls, triangles: Float[np.ndarray, "n 3 3"], ground: Vector, size: float) -> Self:
         """Those near a point on the ground."""
+        lowest, highest = ground[1] + np.array(_HEIGHTS_METRES) * (1, size)
+        return cls.of(_level_ones(triangles, lowest, highest), ground, size)
+
+    @classmethod
+    def of(cls, level_triangles: Float[np.ndarray, "n 3 3"], middle: Vector, size: float) -> Self:
         steps = size * np.arange(-_RADIUS_METRES, _RADIUS_METRES + _CELL_METRES / 2, _CELL_METRES)
-        places = np.stack(np.meshgrid(steps, steps, indexing="ij"), -1) + ground[XZ]
+        places = np.stack(np.meshgrid(steps, steps, indexing="ij"), -1) + middle[XZ]
         surfaces = cls(places, np.full(places.shape[:2], -np.inf), size)
-        if triangles is not None:
-            surfaces._draw(triangles, ground[1])
+        surfaces._draw(level_triangles)
         return surfaces
 
     @property
     def _cell(self) -> float:
         return _CELL_METRES * self.size
 
-    def _draw(self, triangles: Float[np.ndarray, "n 3 3"], ground: float) -> None:
-        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-        is_level = abs(normals[:, 1]) > _LEVEL * np.linalg.norm(normals, axis=1)
-        lowest, highest = ground + np.array(_HEIGHTS_METRES) * (1, self.size)
-        triangles = triangles[is_level & (triangles[:, 0, 1] > lowest) & (triangles[:, 0, 1] < highest)]
+    def _draw(self, triangles: Float[np.ndarray, "n 3 3"]) -> None:
         corners = (triangles[..., XZ] - self.places[0, 0]) / self._cell
         starts = np.ceil(corners.min(1)).astype(int).clip(0)
         stops = np.floor(corners.max(1)).astype(int).clip(None, len(self.heights) - 1) + 1
@@ -71,6 +83,10 @@ class Surfaces:
     def _at(self, values: np.ndarray, points: np.ndarray) -> np.ndarray:
         cells = np.rint((points[..., XZ] - self.places[0, 0]) / self._cell).astype(int)
         return values[tuple(np.moveaxis(cells.clip(0, len(values) - 1), -1, 0))]
+
+    def tops_under(self, points: Float[np.ndarray, "*b 3"]) -> Float[np.ndarray, "*b"]:
+        is_within = (abs(points[..., XZ] - self.places.mean((0, 1))) < _RADIUS_METRES * self.size).all(-1)
+        return np.where(is_within, self._at(self.heights, points), -np.inf)
 
     def block(self, points: Float[np.ndarray, "*b 3"]) -> Bool[np.ndarray, "*b"]:
         """Whether a body that stands at each point would be in one."""
@@ -87,3 +103,11 @@ class Surfaces:
             ndimage.maximum_filter(self.heights, size) <= lowest + _LEVEL_METRES
         )
         return np.insert(self.places[has_room], 1, self.heights[has_room], axis=1)
+
+
+def floor_around(triangles: Float[np.ndarray, "n 3 3"], base: Vector, size: float, otherwise: float) -> float:
+    """The height of the floor from which a thing whose underside is at `base` is reached."""
+    surfaces = Surfaces.of(_level_ones(triangles, -np.inf, base[1] + _LEVEL_METRES), base, size)
+    is_near = np.linalg.norm(surfaces.places - base[XZ], axis=-1) < _FLOOR_RADIUS_METRES * size
+    floor = np.quantile(surfaces.heights[is_near], _FLOOR_SHARE, method="lower")
+    return float(floor) if np.isfinite(floor) else otherwise
