@@ -11,7 +11,7 @@ import numpy as np
 
 from .body.motion import DEFAULT_FPS, Motion, check_fps
 from .body.skeleton import OFFSETS
-from .directing.blocks import Prompt, plan_blocks
+from .directing.blocks import Prompt
 from .directing.plans import Plan, make_plan
 from .errors import InputError
 from .game.moves import PLAIN_IDLE, Move
@@ -416,11 +416,13 @@ class Engine:
         temperature: float | None = None,
     ) -> list[Motion]:
         """The text model's guesses at hidden rotations and at a NaN root, one for each seed, not yet finished."""
+        from .directing.changed_ranges import described_blocks
         from .directing.inpainting import Inpainter
         from .finishing.fitting import as_body
 
         def job(window_sampler: WindowSampler) -> list[Motion]:
-            return Inpainter(window_sampler, plan_blocks(prompt, None)).fill(motion, hidden, seeds, progress)
+            blocks = described_blocks(prompt, window_sampler.model)
+            return Inpainter(window_sampler, blocks).fill(motion, hidden, seeds, progress)
 
         options = SamplingOptions(model, steps, guidance, temperature=temperature)
         return self._models.run(job, options, as_body(motion.offsets).offsets)

@@ -193,15 +193,5 @@ class AgainReply(TypedDict):
     check: PinCheck
 
 
-class PlanRequest(TypedDict):
-    prompt: str
-    seconds: float | None
-
-
-class PlanReply(TypedDict):
-    blocks: list[Block]
-
-
 SHOT = Job("generate.shot", ShotRequest, ShotReply)
 AGAIN = Job("generate.again", AgainRequest, AgainReply)
-PLAN = Job("generate.plan", PlanRequest, PlanReply)

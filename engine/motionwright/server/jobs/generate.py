@@ -4,7 +4,7 @@ import numpy as np
 
 from ...adjusting.source import goals_to_hold
 from ...body.skeleton import JOINTS, joint_mask
-from ...directing.blocks import Block, plan_blocks
+from ...directing.blocks import Block
 from ...directing.phases import from_phase
 from ...engine import IN_PLACE_PINS, Engine, Prompt
 from ...progress import Progress
@@ -119,15 +119,6 @@ def again(engine: Engine, request: wire.AgainRequest, progress: Progress) -> wir
     return reply
 
 
-def plan(engine: Engine, request: wire.PlanRequest, progress: Progress) -> wire.PlanReply:
-    """The actions of a prompt, each with its length."""
-    blocks = []
-    for block in plan_blocks(request["prompt"], request["seconds"]):
-        assert block.seconds is not None
-        blocks.append(wire.Block(prompt=block.prompt, seconds=float(block.seconds)))
-    return {"blocks": blocks}
-
-
 def _prompt(prompt: str | list[wire.Block]) -> Prompt:
     if isinstance(prompt, str):
         return prompt
@@ -143,4 +134,4 @@ def _is_after_the_start(pin: wire.Pin) -> bool:
     return pin["kind"] != "floor"
 
 
-JOBS = served(wire.SHOT, shot) | served(wire.AGAIN, again) | served(wire.PLAN, plan)
+JOBS = served(wire.SHOT, shot) | served(wire.AGAIN, again)
