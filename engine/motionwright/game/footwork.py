@@ -35,6 +35,8 @@ _STANCE_SHARES = (0.2, 0.72)
 """The least and the most of a cycle for which a foot is down: a sprint's, and a creep's."""
 _TOE_CLEARANCE_METRES = 0.035
 """In the middle of a swing."""
+_FLAT_WITHIN = np.radians(2)
+"""A foot that is pitched less is flat. Closing the loop leaves this much."""
 _MOST_TOE_OUT = np.radians(35)
 
 WALKING_STANCE_SHARE = 0.48
@@ -161,7 +163,8 @@ def _foot_angles(loop: Motion, is_down: Bool[np.ndarray, "frames 2"]) -> tuple[n
         -_MOST_TOE_OUT, _MOST_TOE_OUT
     )
     ahead = quaternions.rotate(quaternions.yaw(-toe_out), quaternions.rotate(feet, FORWARD))
-    return toe_out, np.arctan2(ahead @ UP, ahead @ FORWARD)
+    pitch = np.arctan2(ahead @ UP, ahead @ FORWARD)
+    return toe_out, pitch * smoothstep(abs(pitch) / _FLAT_WITHIN - 1)
 
 
 def stances_of(loop: Motion) -> tuple[Float[np.ndarray, " 2"], Float[np.ndarray, " 2"]]:

@@ -3,10 +3,14 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from jaxtyping import Float
+from scipy import ndimage
 
 from ..body.motion import Motion
 from ..body.resampling import sample_at
 from ..body.skeleton import FORWARD, HORIZONTAL, UP
+from ..errors import InputError
+from ..solve.feet.leg_geometry import Legs
 from .footwork import WALKING_STANCE_SHARE, Footwork, stances_of
 
 _FEWEST_FRAMES = 6
@@ -14,6 +18,8 @@ _FEWEST_FRAMES = 6
 _WALKING_CADENCE_EXPONENT = 0.45
 """People who walk faster take quicker steps by about this power of their speed, and longer ones for the rest."""
 _RUNNING_CADENCE_EXPONENT = 0.2
+_SLOW_CYCLE_SECONDS = 1.6
+"""People who go slower still take shorter steps, and not slower ones."""
 _BRISK_STRIDES = ((0.0, 1.0), (1.3, 1.17), (1.9, 1.42), (2.4, 1.6), (4.5, 2.75), (7.0, 3.8), (12.0, 5.4))
 """Metres a second, and the stride of someone who goes at that speed in short steps. Legs cannot take a longer one
 sideways without doing the splits, so the cadence is raised to keep to it."""
@@ -23,8 +29,15 @@ _LONGEST_STANCE_METRES = 0.95
 """The furthest that a planted foot can travel under the body, whatever that takes of the cadence."""
 _RUNNING_STANCE_METRES = 0.55
 """A runner's foot is lifted after travelling this far. A walker's must wait for the other to land."""
-_BOUNCE_SHARES = (0.5, 1.15)
+_BOUNCE_SHARES = (0.7, 1.15)
 """The hips bounce in proportion to the stride, within these shares of what they did."""
+_RISE_BLUR_SHARE = 0.05
+"""Of a cycle."""
+_UPRIGHT_EXTENSION = 0.945
+"""Of a leg's length. A walker whose planted leg is shorter than this means to crouch."""
+_TALL_EXTENSION = 0.99
+_STRAIGHTER_PERCENTILE = 60
+"""Of a stance's extensions. It is about that of the moment when the other foot passes."""
 _MARGIN_FRAMES = 4
 """How much of the cycles on each side the splines see."""
 
@@ -52,7 +65,14 @@ def gait_at(cycle: Motion, speed: float | None, fps: float) -> Gait:
     is_running = stance_shares.mean() < WALKING_STANCE_SHARE
     exponent = _RUNNING_CADENCE_EXPONENT if is_running else _WALKING_CADENCE_EXPONENT
     natural_seconds = own_seconds * (own_speed / speed) ** exponent
-    frames = max(_FEWEST_FRAMES, round(_cycle_seconds(natural_seconds, speed, stance_shares.max()) * fps))
+    seconds = _cycle_seconds(
+        min(natural_seconds, max(own_seconds, _SLOW_CYCLE_SECONDS)), speed, stance_shares.max()
+    )
+    frames = round(seconds * fps)
+    if frames < _FEWEST_FRAMES:
+        raise InputError(
+            f"A gait at this speed needs at least {np.ceil(_FEWEST_FRAMES / seconds):.0f} frames a second."
+        )
     metres = speed * frames / fps
     if is_running:
         shortened = np.minimum(stance_shares, _RUNNING_STANCE_METRES / metres)
@@ -74,21 +94,37 @@ def gait_at(cycle: Motion, speed: float | None, fps: float) -> Gait:
         + bounce * (wobble - centre)
         + (heights.mean() + bounce * (heights - heights.mean())) * UP
     )
-    root += _rise_for_stride(loop, footwork, metres) * UP
+    if not is_running:
+        rise = _rise_for_stride(loop, footwork, min(metres / own_metres, 1)) + _rise_to_stand_tall(
+            loop, footwork
+        )
+        root += rise[:, None] * UP
     return Gait(
         replace(loop, root=root, stride=metres * FORWARD, misses=()),
         replace(footwork, footholds=footwork.footholds - centre),
     )
 
 
-def _rise_for_stride(loop: Motion, footwork: Footwork, metres: float) -> float:
+def _rise_for_stride(loop: Motion, footwork: Footwork, shortening: float) -> Float[np.ndarray, " frames"]:
     """How much higher the hips ride on a shorter stride, so that the knees are no more bent than they were."""
-    assert loop.stride is not None
     skeleton = loop.skeleton
-    legs = (loop.positions[:, skeleton.hips] - loop.positions[:, skeleton.ankles])[footwork.is_down]
-    height, along = legs[:, 1], legs[:, 2]
-    shortened = along * min(metres / loop.stride[2], 1)
-    return float((np.sqrt(height**2 + along**2 - shortened**2) - abs(height)).mean())
+    _, height, along = np.moveaxis(
+        loop.positions[:, skeleton.hips] - loop.positions[:, skeleton.ankles], -1, 0
+    )
+    rises = np.sqrt(height**2 + along**2 * (1 - shortening**2)) - abs(height)
+    frames = np.arange(len(loop))
+    is_supported = footwork.is_down.any(1)
+    least = np.where(footwork.is_down, rises, np.inf).min(1)
+    throughout = np.interp(frames, frames[is_supported], least[is_supported], period=len(loop))
+    return ndimage.gaussian_filter1d(throughout, _RISE_BLUR_SHARE * len(loop), mode="wrap")
+
+
+def _rise_to_stand_tall(loop: Motion, footwork: Footwork) -> float:
+    """What straightens an upright walker's knees as the other foot passes. The model's walkers sag a little."""
+    legs = Legs(loop)
+    extension = np.percentile((legs.distance / legs.longest)[footwork.is_down], _STRAIGHTER_PERCENTILE)
+    is_upright = extension > _UPRIGHT_EXTENSION
+    return float(max(_TALL_EXTENSION - extension, 0) * legs.longest.mean()) if is_upright else 0.0
 
 
 def _cycle_seconds(natural_seconds: float, speed: float, stance_share: float) -> float:

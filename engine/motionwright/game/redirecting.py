@@ -1,6 +1,7 @@
 """A gait sent in another direction: footfalls on the same frames at new places, under a chest that faces front."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -29,12 +30,16 @@ _BACK_SIDE_FRONT = (-1.0, 0.0, 1.0)
 """The cosines of the directions that those three values belong to."""
 _JOINED_WITHIN_METRES = 0.02
 
-_STRAIGHTEST_LEG_SHARE = 0.985
+_STRAIGHTEST_LEG_SHARE = 0.988
 """Of its full length. A straighter knee snaps from frame to frame."""
+_EASY_LEG_SHARE = 0.93
+_AIRBORNE_SINE = 0.45
+"""A foot is fully in the air while the sine of its swing, as half a turn, is over this."""
 _DROP_SHARE_OF_CYCLE = 0.12
 """How long before and after a long step the hips come down for it."""
-_STEADY_DROP_SHARE = 0.6
-"""Of the deepest drop that the hips need, which they keep throughout so as not to bob."""
+_NATURAL_BOB_METRES = 0.02
+_STEADY_DROP_SHARE = 0.75
+"""Of what the hips must drop beyond that for the longest step, which they keep throughout so as not to bob."""
 
 
 class Stance(NamedTuple):
@@ -93,26 +98,40 @@ class Course:
         standing_height = loop.rest_positions[loop.skeleton.ankles] * UP
         ankles = self.steps + footholds + standing_height + roll_of_ankles(loop, toe_out, self.pitch)
 
-        drop = self._drop(pelvis, ankles)
+        hips = self.root[:, None] + quaternions.rotate(pelvis[:, None], loop.offsets[loop.skeleton.hips])
+        drop = self._drop(hips - ankles)
+        ankles = self._within_reach(ankles, hips - drop[:, None, None] * UP)
         knees_turn = np.broadcast_to(footwork.toe_out / 2 + stance.knees, self.pitch.shape)
         root = self.root - drop[:, None] * UP
         return Pose(root, pelvis, hips_turn, ankles, foot_rotations(toe_out, self.pitch), knees_turn, drop)
 
-    def _drop(self, pelvis: np.ndarray, ankles: np.ndarray) -> Float[np.ndarray, " frames"]:
+    @cached_property
+    def _leg_lengths(self) -> Float[np.ndarray, " 2"]:
+        skeleton = self.gait.loop.skeleton
+        bones = np.linalg.norm(self.gait.loop.offsets, axis=-1)
+        return bones[skeleton.knees] + bones[skeleton.ankles]
+
+    def _within_reach(self, ankles: np.ndarray, hips: np.ndarray) -> Float[np.ndarray, "frames 2 3"]:
+        """The ankles, with those in the air drawn in as their legs come near to straight, so that no knee snaps."""
+        distances = np.linalg.norm(ankles - hips, axis=-1)
+        room = (_STRAIGHTEST_LEG_SHARE - _EASY_LEG_SHARE) * self._leg_lengths
+        over = (distances - _EASY_LEG_SHARE * self._leg_lengths).clip(0)
+        airborne = smoothstep(np.sin(np.pi * self.gait.footwork.swing) / _AIRBORNE_SINE)
+        drawn_in = airborne * (over - room * np.tanh(over / room))
+        return ankles + (hips - ankles) * (drawn_in / distances)[..., None]
+
+    def _drop(self, from_ankles: Float[np.ndarray, "frames 2 3"]) -> Float[np.ndarray, " frames"]:
         """How far the hips must come down on each frame to keep the planted feet in reach."""
         loop = self.gait.loop
-        skeleton = loop.skeleton
-        hips = self.root[:, None] + quaternions.rotate(pelvis[:, None], loop.offsets[skeleton.hips])
-        bones = np.linalg.norm(loop.offsets, axis=-1)
-        reach = _STRAIGHTEST_LEG_SHARE * (bones[skeleton.knees] + bones[skeleton.ankles])
-        from_ankles = hips - ankles
+        reach = _STRAIGHTEST_LEG_SHARE * self._leg_lengths
         highest = np.sqrt((reach**2 - ((from_ankles * HORIZONTAL) ** 2).sum(-1)).clip(0))
         needed = np.where(self.gait.footwork.is_down, from_ankles[..., 1] - highest, 0).max(1).clip(0)
         radius = max(1, round(_DROP_SHARE_OF_CYCLE * len(loop)))
         window = np.hanning(2 * radius + 3)[1:-1]
         peaks = ndimage.maximum_filter1d(needed, 2 * radius + 1, mode="wrap")
         envelope = ndimage.convolve1d(peaks, window / window.sum(), mode="wrap")
-        return envelope + _STEADY_DROP_SHARE * (envelope.max() - envelope)
+        steady = (envelope.max() - _NATURAL_BOB_METRES - envelope).clip(0)
+        return envelope + _STEADY_DROP_SHARE * steady
 
     def upper_body(self, pose: Pose) -> Motion:
         """The loop with its hips as in the pose and its chest turned back to the front. Its legs are not yet bent."""

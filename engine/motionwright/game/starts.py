@@ -15,9 +15,11 @@ from ..body.arrays import cross
 from ..body.easing import runs, smoothstep
 from ..body.events import feet_down
 from ..body.motion import Motion
-from ..body.skeleton import HORIZONTAL, PELVIS, UP
+from ..body.skeleton import FORWARD, HORIZONTAL, PELVIS, UP
 from ..finishing.fitting import Body
+from ..solve.feet.roll import pitched
 from .blending import between_poses, blended, held
+from .joining import joined_to
 from .legs import with_feet_at
 
 Shares = Float[np.ndarray, " frames"]
@@ -29,6 +31,7 @@ _SETTLING_SECONDS = 0.4
 _LEAST_STEPPING_SECONDS = 0.55
 _STEPPING_SECONDS_PER_SPEED = 0.1
 """More for each metre a second that has to be gained or lost."""
+_MOST_CYCLES = 5
 _CRUISING_SHARE = 0.25
 """Of a cycle, at the end of a start, which is at full speed."""
 _POSE_LEAD_SHARE = 0.6
@@ -40,6 +43,10 @@ _LEVEL_HEAD_SHARE = 0.7
 """Of the lean, which the neck takes back."""
 _DIP_PER_LEAN = 0.16
 """Metres by which the hips sink for each radian of lean."""
+_HEEL_RISE = np.radians(32)
+_FULL_RISE_METRES = 0.15
+"""A heel rises that far once the ball of its foot is this far behind the pelvis."""
+_PEELING_SECONDS = 0.22
 _LEAST_LIFT_SHARE = 0.45
 """Of the loop's, for however short a step."""
 
@@ -61,14 +68,12 @@ def stop_of(loop: Motion, idle: Motion, body: Body) -> Motion:
 def _setting_off(loop: Motion, idle: Motion, standing_seconds: float, body: Body) -> Motion:
     assert loop.stride is not None
     velocity = loop.stride * loop.fps / len(loop)
-    lead_side, stepping_frames = _first_step(loop, float(np.linalg.norm(velocity)))
     standing_frames = max(1, round(standing_seconds * loop.fps))
-    numbers = np.arange(-standing_frames - stepping_frames, 1)
+    is_down = _footfalls(loop, standing_frames, float(np.linalg.norm(velocity)))
+    if is_down is None:  # A crawl has no steps to shorten.
+        return joined_to(loop.cycled(len(loop) + 1), held(idle, 1), None, body)
+    numbers = np.arange(1 - len(is_down), 1)
     cruising = loop.cycled(numbers)
-    is_down = feet_down(cruising).copy()
-    is_down[:standing_frames, lead_side] = True
-    other_stance = next(run for run in runs(is_down[:, 1 - lead_side]) if run.stop > standing_frames + 1)
-    is_down[: other_stance.stop, 1 - lead_side] = True
 
     frames = np.arange(len(numbers))
     full_speed_frame = len(numbers) - 1 - _CRUISING_SHARE * len(loop)
@@ -89,25 +94,41 @@ def _setting_off(loop: Motion, idle: Motion, standing_seconds: float, body: Body
         cruising.world_rotations[:, ankles],
         _share_of_roll(is_down)[..., None],
     )
+    feet = _with_heel_rising(feet, 1 - _leading_side(is_down), is_down, motion, toes)
     to_toes = quaternions.rotate(feet, loop.offsets[loop.skeleton.toes])
     stepping = with_feet_at(motion, toes - to_toes, feet, is_down, body.toe_length)
     is_end = np.isin(frames, (0, frames[-1]))
     return stepping.patched(motion, np.tile(is_end[:, None], len(loop.skeleton)), is_end)
 
 
-def _first_step(loop: Motion, speed: float) -> tuple[int, int]:
-    """The foot that leaves first, and how many frames before the start's end. Going sideways it is the nearer one."""
+def _footfalls(loop: Motion, standing_frames: int, speed: float) -> Bool[np.ndarray, "frames 2"] | None:
+    """When each foot is down in the shortest start that is long enough. Going sideways, the nearer foot leads."""
     assert loop.stride is not None
-    least = (_LEAST_STEPPING_SECONDS + _STEPPING_SECONDS_PER_SPEED * speed) * loop.fps
-    is_down = feet_down(loop)
-    choices = []
-    for side in range(2):
-        leaving = int((is_down[:, side] & ~np.roll(is_down[:, side], -1)).argmax())
-        cycles = max(1, int(np.ceil((least + leaving) / len(loop))))
-        choices.append((side, cycles * len(loop) - leaving))
-    if loop.stride[0]:
-        return choices[0 if loop.stride[0] > 0 else 1]
-    return min(choices, key=lambda choice: choice[1])
+    least_frames = (
+        standing_frames + (_LEAST_STEPPING_SECONDS + _STEPPING_SECONDS_PER_SPEED * speed) * loop.fps
+    )
+    leaders = [0, 1] if not loop.stride[0] else [0] if loop.stride[0] > 0 else [1]
+    plans = [
+        _footfalls_led_by(feet_down(loop), side, cycles, standing_frames)
+        for side in leaders
+        for cycles in range(1, _MOST_CYCLES + 1)
+    ]
+    both_step = [plan for plan in plans if all(len(runs(foot)) > 1 for foot in plan.T)]
+    return min((plan for plan in both_step if len(plan) > least_frames), key=len, default=None)
+
+
+def _footfalls_led_by(
+    in_loop: Bool[np.ndarray, "cycle 2"], side: int, cycles: int, standing_frames: int
+) -> Bool[np.ndarray, "frames 2"]:
+    """The loop's own, up to its first frame. Both feet stand until this side lifts, and the other until its turn."""
+    leaving = int((in_loop[:, side] & ~np.roll(in_loop[:, side], -1)).argmax())
+    numbers = np.arange(leaving - standing_frames, cycles * len(in_loop) + 1)
+    is_down = in_loop[numbers % len(in_loop)]
+    is_down[: standing_frames + 1] = True
+    later_stances = [run for run in runs(is_down[:, 1 - side]) if run.stop > standing_frames + 1]
+    for stance in later_stances[:1]:
+        is_down[: stance.stop, 1 - side] = True
+    return is_down
 
 
 def _leaning(motion: Motion, pace: Shares, velocity: Float[np.ndarray, " 3"]) -> Motion:
@@ -134,6 +155,28 @@ def _share_of_roll(is_down: Bool[np.ndarray, "frames 2"]) -> Float[np.ndarray, "
         )
         shares[:, side] = smoothstep(through_swing)
     return shares
+
+
+def _leading_side(is_down: Bool[np.ndarray, "frames 2"]) -> int:
+    return int(is_down.argmin(0).argmin())
+
+
+def _with_heel_rising(
+    feet: Float[np.ndarray, "frames 2 4"], side: int, is_down: np.ndarray, motion: Motion, toes: np.ndarray
+) -> Float[np.ndarray, "frames 2 4"]:
+    """The feet, with the one that stays behind peeling off before its first step. Flat, its knee would lock."""
+    leaving = int(is_down[:, side].argmin())
+    ahead = quaternions.rotate(feet[0, side], FORWARD)
+    behind = ((motion.root[leaving] - toes[0, side]) * HORIZONTAL * ahead).sum()
+    seconds_away = abs(np.arange(len(feet)) - leaving) / motion.fps
+    rise = (
+        _HEEL_RISE
+        * np.clip(behind / _FULL_RISE_METRES, 0, 1)
+        * smoothstep(1 - seconds_away / _PEELING_SECONDS)
+    )
+    risen = feet.copy()
+    risen[:, side] = pitched(feet[:, side], -rise)
+    return risen
 
 
 def _toe_path(
