@@ -4,6 +4,8 @@ A camera or a capsule follows this track in a game. It starts and ends under the
 the body plainly does not, so clips that share a pose at their ends also share it as seen from the root.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from jaxtyping import Float
 from scipy import ndimage
@@ -63,13 +65,15 @@ def _furthest(offsets: Path) -> float:
 
 
 def _loop_path(motion: Motion) -> tuple[Path, bool]:
-    """The path, and whether it is straight."""
+    """The path, and whether it is straight. One that is not is smoothed across the seam too."""
     line = _even_line(motion.root)
     climb = (line - line[0]) * UP
     if _furthest(motion.root - line) < _LOOP_SWAY_METRES:
         return line * HORIZONTAL + climb, True
-    path, is_straight = _clip_path(motion)
-    return path + climb, is_straight
+    frames = len(motion) - 1
+    cycles = replace(motion[:-1], stride=line[-1] - line[0]).cycled(3 * frames + 1)
+    path = steady_path(cycles, standing_frames(cycles), _CURVE_SMOOTHING_SECONDS)[frames : 2 * frames + 1]
+    return (path - path[0] + line[0]) * HORIZONTAL + climb, False
 
 
 def _clip_path(motion: Motion) -> tuple[Path, bool]:

@@ -28,7 +28,7 @@ def test_a_loop_goes_evenly_and_its_root_climbs_with_it(raw_walk):
     loop = as_loop(raw_walk[30:64].moved(shift=np.linspace(0, 0.3, 34)[:, None] * UP))
     path, headings = track(loop, is_loop=True)
     assert np.diff(path, axis=0) == pytest.approx(np.tile(loop.stride / len(loop), (len(loop), 1)))
-    assert np.ptp(headings) == 0
+    assert np.ptp(headings) < 1e-9
 
 
 def test_the_root_of_a_body_that_stands_keeps_still(raw_stand):
