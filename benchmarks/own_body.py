@@ -6,21 +6,25 @@ The trunk is the convex hull of its vertices on Blender's evaluated mesh, so the
 """
 
 import sys
+import time
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
 
 from examples.studio import addon
+from motionwright import Engine
 from motionwright.threads import one_blas_thread
 
 from .rig_scenes import LIMBS, expected_bones, open_rig
-from .skins import FOREARMS_AND_HANDS, TRUNK, Skin, depths_inside
+from .skins import FOREARMS_AND_HANDS, TRUNK, Skin, character_in_scene, depths_inside
 
 PROMPTS = ("stand idle", "walk", "run", "wave")
 _SECONDS = 3
 _FRAMES_A_MEASURE = 4
 """The mesh is measured on one frame in this many, and the bones on all."""
+_TIMED_RUNS = 2
+_ENGINE = Engine()
 _ARM_BONES = [limb for limb in LIMBS if limb.startswith(("forearm", "hand"))]
 
 
@@ -33,6 +37,18 @@ class Figures:
     """Metres at human scale."""
     jerk: float
     """Of elbows and wrists, as a mean, in m/s³ at human scale."""
+    milliseconds: float
+    """The engine's processor time for the whole clip."""
+
+
+def _milliseconds(armature: bpy.types.Object, prompt: str) -> float:
+    character = character_in_scene(armature)
+    times = []
+    for _ in range(_TIMED_RUNS):
+        start = time.process_time()
+        _ENGINE.generate(prompt, _SECONDS, fps=bpy.context.scene.render.fps, body=character)
+        times.append(time.process_time() - start)
+    return 1000 * min(times)
 
 
 def measure(armature: bpy.types.Object, skin: Skin, bones: list[str], prompt: str) -> Figures:
@@ -50,12 +66,18 @@ def measure(armature: bpy.types.Object, skin: Skin, bones: list[str], prompt: st
     shares = (np.array(depths) > 0).mean(1)
     jerks = np.linalg.norm(np.diff(np.array(heads), 3, axis=0), axis=-1) * scene.render.fps**3
     scale = skin.character.scale
-    return Figures(shares.mean(), shares.max(), np.max(depths) / scale, jerks.mean() / scale)
+    return Figures(
+        shares.mean(),
+        shares.max(),
+        np.max(depths) / scale,
+        jerks.mean() / scale,
+        _milliseconds(armature, prompt),
+    )
 
 
 @one_blas_thread()
 def main(wanted: list[str]) -> None:
-    print("| Rig | Prompt | Inside, mean | Inside, worst frame | Deepest (cm) | Jerk (m/s³) |")
+    print("| Rig | Prompt | Inside, mean | Inside, worst frame | Deepest (cm) | Jerk (m/s³) | Time (ms) |")
     with addon():
         for rig, bones in expected_bones().items():
             if wanted and not any(part in rig for part in wanted):
@@ -74,7 +96,8 @@ def main(wanted: list[str]) -> None:
                 print(
                     f"| {rig} | {prompt} | {off.share_inside:.1%} → {on.share_inside:.1%} "
                     f"| {off.worst_share:.1%} → {on.worst_share:.1%} "
-                    f"| {off.deepest * 100:.1f} → {on.deepest * 100:.1f} | {off.jerk:.1f} → {on.jerk:.1f} |"
+                    f"| {off.deepest * 100:.1f} → {on.deepest * 100:.1f} | {off.jerk:.1f} → {on.jerk:.1f} "
+                    f"| {off.milliseconds:.0f} → {on.milliseconds:.0f} |"
                 )
 
 

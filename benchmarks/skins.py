@@ -25,7 +25,7 @@ def character_in_scene(armature: bpy.types.Object) -> Character:
 
 
 class Skin:
-    """The meshes that one armature deforms, and any helmet. Each vertex belongs to the joint whose bones move it most."""
+    """The meshes that one armature deforms, and any helmet. A vertex belongs to the joint that moves it most."""
 
     def __init__(self, armature: bpy.types.Object) -> None:
         self.character = character_in_scene(armature)

@@ -109,7 +109,7 @@ class Embrace(Contact):
 
     def directions(self, beat: Beat, role: int) -> list[Direction]:
         leaning = beat.partners[role].joints[_CHEST] + _HIP_ROOM_METRES * FORWARD
-        directions: list[Direction] = [HandShape(BOTH, "open", beat.contact.start, beat.contact[-1])]
+        directions: list[Direction] = [HandShape(BOTH, "flat", beat.contact.start, beat.contact[-1])]
         for frame in self.frames_in_place(beat, role):
             directions.append(beat.pin(role, _CHEST, frame, leaning, axes="xz"))
         for side in range(len(SIDES)):

@@ -7,11 +7,17 @@ import numpy as np
 from ..body.skeleton import SIDES, UP
 from ..body.volumes import TRUNK
 from .beat import Beat
-from .partner import Partner, Point, on_side
+from .partner import RIGHT, Partner, Point, on_side
 
-_HAND_RISES = (-0.45, 0.0)
-"""Of the left hand and the right over their shoulders, in arm lengths. So one arm goes under, and one over."""
-_ROUND_THE_BACK = np.radians(np.arange(150, 10, -10))
+_UNDER = -0.5
+"""How far over its own shoulder a hand is, in arm lengths, when its arm goes under the other's."""
+_OVER = 0.0
+"""The same, when it goes over."""
+_TALLER_SHARE = 0.08
+"""Of an arm's length. Shoulders that are this much higher take both arms over. Equals take the right one over."""
+_AROUND_A_HOLD = (*TRUNK, "left_thigh", "right_thigh")
+"""These parts overlap, so a place on one may be inside another."""
+_ROUND_THE_BACK = np.radians(np.arange(135, 10, -10))
 """The places that a hand tries, from the other's front. The first that it reaches is taken."""
 _EASY_RISE_SHARE = 0.62
 """Of the arm's length, how far above or below its shoulder a hand still gets round a trunk."""
@@ -41,7 +47,9 @@ def _part_to_hold(own: Partner, other: Partner, side: int) -> tuple[str, float]:
     """A part of the trunk and a height on it. A much shorter partner is held by the head, and a taller by the leg."""
     arm = own.arm_length(side)
     shoulder = own.level_of(own.shoulder(side))
-    wanted = shoulder + _HAND_RISES[side] * arm
+    taller_by = shoulder - other.level_of(other.shoulder(1 - side))
+    goes_over = taller_by > 0 if abs(taller_by) > _TALLER_SHARE * arm else side == RIGHT
+    wanted = shoulder + (_OVER if goes_over else _UNDER) * arm
     heights = {part: _height_on(other, part, wanted) for part in (*TRUNK, "head", f"{SIDES[1 - side]}_thigh")}
     levels = {part: other.level_of(UP * height) for part, height in heights.items()}
     in_range = [part for part in TRUNK if abs(levels[part] - shoulder) < _EASY_RISE_SHARE * arm]
@@ -60,9 +68,13 @@ def find_hold(beat: Beat, role: int, side: int) -> Hold:
     around = np.column_stack([np.sin(_ROUND_THE_BACK), 0 * _ROUND_THE_BACK, np.cos(_ROUND_THE_BACK)])
     directions = on_side(around * hull.half_size + UP * (height - other.centre_of(part)[1]), side)
     on_hull = hull.surface_towards(directions)
+    outward = hull.outward(on_hull)
     places = other.joints[hull.joint] + on_hull
+    around_it = [other.volumes.hulls[name] for name in _AROUND_A_HOLD]
+    buried = -np.min([each.distances(places - other.joints[each.joint]) for each in around_it], axis=0)
+    places += buried.clip(0)[:, None] * outward
     straight = own.scale * np.linalg.norm(beat.seen_by(role, places) - own.shoulder(side), axis=1)
     detours = _DETOUR_SHARE * other.scale * hull.half_size[0] * (_ROUND_THE_BACK - np.pi / 2).clip(0)
     excess = (straight + detours + own.bulge(side) - _REACH_SHARE * own.arm_length(side)).clip(0)
     best = excess.argmin()
-    return Hold(part, places[best], hull.outward(on_hull[best]), is_reached=not excess[best])
+    return Hold(part, places[best], outward[best], is_reached=not excess[best])

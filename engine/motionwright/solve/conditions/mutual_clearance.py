@@ -7,7 +7,7 @@ from jaxtyping import Bool, Float
 
 from ...body.motion import Motion
 from ...body.placement import Placement
-from ...body.skeleton import LEFT, Skeleton
+from ...body.skeleton import LEFT, SIDES, Skeleton
 from ...body.volumes import TRUNK, Balls, Volumes
 from ..extras import MakeConditions, Outset
 from ..own_body import ARM_ON_ARM_SHARE, arm_chains
@@ -18,10 +18,15 @@ from .self_clearance import Clearance
 
 
 def _all_balls(volumes: Volumes) -> Balls:
-    """Those of the arms, and two side by side in the head and in each part of the trunk."""
+    """Those of the forearms and hands, one in each upper arm, and two in the head and in each part of the trunk."""
     joints = list(volumes.balls.joints)
     offsets = list(volumes.balls.offsets)
     radii = list(volumes.balls.radii)
+    for side_name in SIDES:
+        hull = volumes.hulls[f"{side_name}_upper_arm"]
+        joints.append(hull.joint)
+        offsets.append(hull.centre)
+        radii.append(hull.half_size.min())
     for name in (*TRUNK, "head"):
         hull = volumes.hulls[name]
         half_width, half_height, half_depth = hull.half_size
