@@ -17,8 +17,6 @@ _SLOWEST_TRAVEL = 0.25
 """Metres a second, from start to end. A slower body is staying about where it is."""
 _SLOWEST_WANDERING = 0.4
 """Metres a second along the way. A faster body is travelling, even if it ends where it began."""
-_CLIMBED_METRES = 0.2
-"""A body that starts or ends wholly above this stands on something."""
 _FALLING_ACCELERATION = 6.5
 """Metres a second squared. Hips that drop faster are in the air: the model's feet are too unsure a sign."""
 _LEAST_FLIGHT_SHARE = 0.08
@@ -35,8 +33,6 @@ class Gait:
     """The time after which it repeats itself, if it does."""
     has_flight: bool = False
     """Whether both feet leave the ground, as in a run. Gravity then sets the cadence."""
-    climbs: bool = False
-    """Whether it walks up or down something of its own, such as stairs."""
 
     @property
     def speed(self) -> float:
@@ -57,5 +53,4 @@ def gait_of(model: TextModel, prompt: str) -> Gait:
         pace=pace if gets_somewhere or pace > _SLOWEST_WANDERING else 0.0,
         period_seconds=period_seconds(trial),
         has_flight=bool(is_falling.mean() > _LEAST_FLIGHT_SHARE),
-        climbs=bool(gets_somewhere and trial.positions[[0, -1], :, 1].min(1).max() > _CLIMBED_METRES),
     )

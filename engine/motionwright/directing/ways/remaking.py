@@ -10,8 +10,8 @@ from scipy import ndimage
 
 from ...body.easing import EXACT, runs, smoothest
 from ...body.motion import Motion
-from ...body.skeleton import BODY_PARTS, HIPS, PELVIS, UP
-from ...finishing.fitting import Body
+from ...body.skeleton import BODY_PARTS, HIPS, KNEES, PELVIS, UP
+from ...finishing.fitting import Body, Proportions, as_body
 from ...pins.goals import Goals
 from ...sampling.model import TextModel
 from ...sets.seat import Seat
@@ -19,10 +19,10 @@ from ...solve.key_poses import EASE_SECONDS
 from ...solve.scene import LEVEL_GROUND, Scene
 from ..acting.script import Script
 from ..blocks import Block
-from ..gait_words import on_the_level
 from ..paths import Route, ground_of
 from ..terrain import floors_underfoot, lifts_for, scene_under
-from .surroundings import Surroundings, has_heights, reworded, scene_of, soles_of
+from .places import has_heights, scene_of, soles_of
+from .surroundings import Surroundings
 from .way import CONTEXT, PlannedWay, Traveller
 
 Mask = Bool[np.ndarray, "frames joints"]
@@ -34,6 +34,13 @@ _STEP_METRES = 0.1
 _AROUND_A_STEP_SECONDS = 0.7
 _ON_THE_FLOOR_METRES = 0.12
 """Soles that are mostly further than this from the floor were not made for it."""
+
+
+def _steady(body: Body) -> Body:
+    """The body with one set of proportions. Those of a motion that was read from a rig may vary by frame."""
+    return Proportions(
+        as_body(body.offsets).offsets, body.toe_length, heel_length=body.heel_length, volumes=body.volumes
+    )
 
 
 def _ground_of(script: Script, motion: Motion, body: Body) -> Scene | None:
@@ -61,6 +68,7 @@ def in_surroundings(
 
     A flight of stairs or a stay on a seat that reaches outside the range keeps its legs, so that the two join.
     """
+    body = _steady(body)
     surroundings = Surroundings(
         script.directions, body, motion[: max(script.frames.start, 1)], motion.fps, model
     )
@@ -75,8 +83,7 @@ def in_surroundings(
         if not has_new_root[run].all():
             hidden[run, list(BODY_PARTS["lower_body"])] = False
 
-    blocks = [reworded(block, on_the_level(block.prompt)) if ground else block for block in script.blocks]
-    script = replace(script, blocks=blocks, directions=surroundings.others)
+    script = replace(script, blocks=surroundings.on_the_level(script.blocks), directions=surroundings.others)
     takes_the_seat = has_new_root.any() and not (is_seated & ~hidden[:, PELVIS])[script.frames].any()
     return surroundings.furnished(script, takes_the_seat), hidden
 
@@ -93,7 +100,7 @@ class Filled(NamedTuple):
 def _context(motion: Motion, is_kept: Bool[np.ndarray, " frames"]) -> Goals:
     """Goals that tell the way where the body and its legs are, wherever its root is kept."""
     joints = np.zeros(motion.rotations.shape[:2], bool)
-    joints[:, [PELVIS, *HIPS]] = is_kept[:, None]
+    joints[:, [PELVIS, *HIPS, *KNEES]] = is_kept[:, None]
     return Goals.of_motion(motion, joints, is_kept[:, None].repeat(3, 1), CONTEXT)
 
 
@@ -107,6 +114,7 @@ def filled_on_its_way(
     motion: Motion, hidden: Mask, script: Script, unplanned: Filled, fill: Fill, body: Body, model: TextModel
 ) -> Filled:
     """A take on the ground. `unplanned` has the goals, and the scene for a motion with no set and no heights."""
+    body = _steady(body)
     ground = _ground_of(script, motion, body)
     is_kept = ~hidden[:, PELVIS]
     scene, floor = scene_under(motion, ground) if ground else (unplanned.scene, np.zeros(len(motion)))

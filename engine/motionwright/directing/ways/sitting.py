@@ -1,6 +1,5 @@
-"""`Sitting`: one stay on a seat, and how the stays are read from a shot's blocks."""
+"""`Sitting`: one stay on a seat, as the pins and hints that put a body there."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,19 +8,12 @@ from jaxtyping import Float
 
 from ...body import quaternions
 from ...body.easing import smoothstep
-from ...body.skeleton import ANKLES, FORWARD, HIPS, HORIZONTAL, LINEAGE, UP
+from ...body.skeleton import ANKLES, FORWARD, HIPS, HORIZONTAL, LINEAGE, PELVIS, UP
 from ...finishing.fitting import Body
 from ...pins.goals import Goals
 from ...pins.pin import Pin
-from ...sampling.model import TextModel
 from ...sets.seat import FRONT_EDGE_METRES, Seat
 from ...sets.walk_map import Point
-from ..blocks import Block
-from ..gait import gait_of
-from ..gait_words import gets_up, takes_a_seat
-
-SITTING_DOWN_SECONDS = 1.5
-GETTING_UP_SECONDS = 1.5
 
 _BEFORE_THE_SEAT_METRES = 0.42
 """From the sitter's place to where the feet stand, which is how far the model sits back."""
@@ -33,6 +25,10 @@ _FLESH_SHARE = 0.85
 """Of a thigh's thickness, what is left when it is sat on."""
 _HIGHEST_CHAIR_METRES = 0.54
 """On anything higher the feet hang. The model sits on this, and is lifted by the rest."""
+_FEET_APART = 1.3
+"""Times as far as in the T-pose."""
+_AT_EASE_SHARE = 0.97
+"""Of its height in the T-pose, where the pelvis is when the body stands at ease."""
 _LIFT_SHARE = 0.75
 """Of the time that sitting down or getting up takes, how much that lift takes."""
 
@@ -49,9 +45,8 @@ class Place(NamedTuple):
     """In radians."""
 
 
-def place_on(seat: Seat, heading_degrees: float, body: Body) -> Place:
+def place_on(seat: Seat, heading: float, body: Body) -> Place:
     """The standing place is at the height of the seat, until its floor is known."""
-    heading = float(np.radians(heading_degrees))
     position = np.asarray(seat.position)
     thigh = _THIGH_METRES
     if body.volumes:
@@ -118,12 +113,17 @@ class Sitting(Pin):
         """Goals on level ground that keep the feet before the seat, and the body upright when it stands there."""
         joints = LINEAGE @ body.offsets
         turn = quaternions.yaw(np.float64(self.place.heading))
-        feet = self.place.standing * HORIZONTAL + quaternions.rotate(turn, joints[ANKLES] * (1.3, 1, 1))
+        feet = self.place.standing * HORIZONTAL + quaternions.rotate(
+            turn, joints[ANKLES] * (_FEET_APART, 1, 1)
+        )
         pins = [
             Pin(f"{side}_ankle", self.frame, foot, until=self.last)
             for side, foot in zip(("left", "right"), feet, strict=True)
         ]
-        pins += [Pin("pelvis", pin.frame, joints[0] * 0.97, axes="y") for pin in self.standing_pins()]
+        pins += [
+            Pin("pelvis", pin.frame, joints[PELVIS] * _AT_EASE_SHARE, axes="y")
+            for pin in self.standing_pins()
+        ]
         return Goals.of(pins)
 
 
@@ -143,34 +143,3 @@ def sitting_on(
         sitting_down=sitting_down,
         getting_up=getting_up,
     )
-
-
-class Stay(NamedTuple):
-    """The blocks that are spent on a seat."""
-
-    blocks: range
-    sits_down: bool
-    """If not, the body is seated from the start."""
-    is_left: bool
-    """Whether a block follows that is not."""
-    has_own_rise: bool
-    """Whether that block is the getting up. Otherwise getting up ends the stay."""
-
-
-def travels(block: Block, model: TextModel) -> bool:
-    return bool(block.prompt) and not takes_a_seat(block.prompt) and gait_of(model, block.prompt).speed > 0
-
-
-def stays_in(blocks: Sequence[Block], starts_seated: bool, model: TextModel) -> list[Stay]:
-    stays = []
-    first = 0 if starts_seated else None
-    for number, block in enumerate(blocks):
-        if first is None:
-            first = number if takes_a_seat(block.description) else None
-        elif gets_up(block.prompt) or travels(block, model):
-            is_first_stay = starts_seated and not stays
-            stays.append(Stay(range(first, number), not is_first_stay, True, gets_up(block.prompt)))
-            first = None
-    if first is not None:
-        stays.append(Stay(range(first, len(blocks)), not (starts_seated and not stays), False, False))
-    return stays

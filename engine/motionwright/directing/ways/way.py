@@ -6,31 +6,28 @@ become goals for it, and its take is lifted onto the real floor. Frames are at t
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
 from typing import Self
 
 import numpy as np
 from jaxtyping import Bool, Float
 from scipy import ndimage
 
-from ...body import quaternions
 from ...body.contacts import contacts_of
-from ...body.easing import runs
 from ...body.motion import Motion
-from ...body.skeleton import BODY_PARTS, HIPS, UP, XZ
+from ...body.skeleton import BODY_PARTS, UP, XZ
 from ...finishing.fitting import Body
-from ...pins.goals import Goals, axis_flags
-from ...pins.pin import Pin
+from ...pins.goals import Goals
 from ...sampling.model import TextModel
 from ...sets.footfalls import Shoe
-from ...sets.footsteps import Footsteps, StepPlanner
+from ...sets.footsteps import Footsteps
+from ...sets.stepping import StepPlanner
 from ...sets.tracks import Track, metres_along
 from ...sets.walk_map import Point
 from ...solve.scene import Scene
 from ..acting.script import Script
 from ..blocks import Block
 from ..gait import Gait, gait_of
-from ..gait_words import SITTING_DOWN, STANDING, STANDING_UP, WALKING, gets_up, takes_a_seat, while_seated
+from ..gait_words import STANDING, takes_a_seat
 from ..paths import Route
 from ..root_plan import starting_heading
 from ..terrain import (
@@ -43,24 +40,20 @@ from ..terrain import (
     simplest,
 )
 from .detours import blocked_on
+from .frame_prompts import blocks_of, climbing_prompts, prompts_by_frame
 from .journey import Journey, Walker
+from .leading import leading_pins, planted_foot
+from .places import has_heights, scene_of
 from .sitting import Sitting
 from .stops import stops_of, within_curves
-from .surroundings import has_heights, reworded, scene_of
 
 CONTEXT = "The motion that is kept"
 """The name of goals that only tell the way where the body is. Neither the model nor the solve is given them."""
 
-_PIN_SECONDS = 0.5
-"""A led stretch is shown to the model this often."""
 _BESIDE_OWN_PINS_SECONDS = 0.3
 """The plan keeps this far from the user's pins on the same part."""
-_SHORTEST_PROMPT_SECONDS = 0.4
 _HANGING_METRES = 0.01
 """A body that a high seat lifts by more has its feet off the floor."""
-_FLOATING_METRES = 0.15
-_FLOATING_SECONDS = 1.0
-"""Nothing but a climb keeps the whole body off the floor for this long."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,8 +127,8 @@ class PlannedWay(Way):
     """Whether even the stretches that look clear are led."""
     free_take: Motion | None = None
     """What the model did after the last stop, when left to itself."""
-    climbing_prompts: frozenset[str] = frozenset()
-    """Those that were seen to climb by themselves."""
+    climbing: frozenset[str] = frozenset()
+    """The prompts that were seen to climb by themselves."""
 
     @cached_property
     def _sittings(self) -> list[Sitting]:
@@ -149,20 +142,7 @@ class PlannedWay(Way):
     @cached_property
     def _prompts(self) -> np.ndarray:
         """The model's prompt on each frame, as far as it is known before the journey."""
-        prompts = np.full(self.frames, self.script.blocks[0].prompt, object)
-        for frames, block in self.script.spans:
-            prompts[frames] = WALKING if block.prompt in self.climbing_prompts else block.prompt
-        for sitting in self._sittings:
-            seated = range(sitting.frame, sitting.last + 1)
-            prompts[sitting.approach] = WALKING
-            prompts[sitting.sitting_down] = [
-                prompt if takes_a_seat(prompt) else SITTING_DOWN for prompt in prompts[sitting.sitting_down]
-            ]
-            prompts[seated] = [
-                prompt if gets_up(prompt) else while_seated(prompt) for prompt in prompts[seated]
-            ]
-            prompts[sitting.getting_up] = STANDING_UP
-        return prompts
+        return prompts_by_frame(self.script, self.frames, self.climbing)
 
     def _gait_on(self, frames: range) -> list[Gait]:
         on_the_spot = Gait(np.zeros(2), 0.0, None)
@@ -230,60 +210,31 @@ class PlannedWay(Way):
         journey = self._journey
         return Track.through(journey.places[: journey.frame + 1], self.scene, self.traveller.start[1])
 
-    def _first_side(self) -> int:
-        """The foot that is behind at the start, if poses are given there, or else the left."""
-        hips = self.asked[(self.asked.frame < self.script.frames.start) & np.isin(self.asked.joint, HIPS)][
-            -2:
-        ]
-        if len(hips) < 2:
-            return 0
-        thighs = quaternions.rotate(hips.rotation, -UP)[:, XZ]
-        heading = self._journey.headings[self.script.frames.start]
-        return int((thighs @ (np.sin(heading), np.cos(heading))).argmin())
-
     @cached_property
     def _footsteps(self) -> Footsteps:
         journey = self._journey
         if not len(self._track.risers):
             return Footsteps.none(self.frames)
-        metres = metres_along(journey.places[: journey.frame + 1])
+        planned = slice(journey.frame + 1)
+        metres = metres_along(journey.places[planned])
+        shoe = Shoe.of(self.traveller.body)
         planner = StepPlanner(
-            self._track, metres, self.traveller.fps, self.scene, Shoe.of(self.traveller.body)
+            self._track, metres, journey.headings[planned], self.traveller.fps, self.scene, shoe
         )
-        steps = planner.planned(self.frames, self._first_side(), journey.headings[: journey.frame + 1])
+        steps = planner.planned(self.frames, *planted_foot(self.asked, journey, self.script.frames.start))
         legs = [BODY_PARTS["left_leg"], BODY_PARTS["right_leg"]]
         is_free = ~np.column_stack([self._near(np.isin(self._kept.joint, leg)) for leg in legs])
         for sitting in self._sittings:
             is_free[sitting.frames] = False
         return steps.only(is_free)
 
-    def _pinned_frames(self, led: slice) -> list[int]:
-        count = int((led.stop - led.start) / self.traveller.fps / _PIN_SECONDS) + 2
-        return np.unique(np.linspace(led.start, led.stop - 1, count).round().astype(int)).tolist()
-
     @cached_property
     def _leading_pins(self) -> Goals:
-        """The pins of the pelvis that lead the model along the journey."""
-        journey = self._journey
-        is_led = journey.is_led | self._footsteps.is_planned.any(1)
-        is_led[journey.frame + 1 :] = False
-        frames = np.array(
-            [frame for run in runs(is_led) for frame in self._pinned_frames(run) if frame > 0], int
+        is_led = self._journey.is_led | self._footsteps.is_planned.any(1)
+        is_placed = self._near(self._kept.on_pelvis & self._kept.fixes_xz)
+        return leading_pins(
+            self._journey, is_led, is_placed, self._near(self._kept.fixes_heading), self.traveller.fps
         )
-        if not len(frames):
-            return Goals.none()
-        is_placed = self._near(self._kept.on_pelvis & self._kept.fixes_xz)[frames, None]
-        is_turned = self._near(self._kept.fixes_heading)[frames, None]
-        pins = Goals.of([Pin("pelvis", 0, np.zeros((len(frames), 3)), until=len(frames) - 1)])
-        pins = replace(
-            pins,
-            frame=frames,
-            position=np.insert(journey.places[frames], 1, 0, axis=1),
-            position_axes=~is_placed & axis_flags("xz"),
-            rotation=quaternions.yaw(journey.headings[frames]),
-            rotation_axes=~is_turned & axis_flags("y"),
-        )
-        return pins[~(is_placed & is_turned)[:, 0]]
 
     @cached_property
     def _seat_lifts(self) -> Float[np.ndarray, " frames"]:
@@ -299,19 +250,7 @@ class PlannedWay(Way):
     @property
     def blocks(self) -> list[Block]:
         prompts = np.where(self._journey.is_waiting, STANDING, self._prompts)
-        fps = self.traveller.fps
-        blocks: list[Block] = []
-        for frames, block in self.script.spans:
-            pieces = [(prompt, len(list(run)) / fps) for prompt, run in groupby(prompts[frames])]
-            lasting = [piece for piece in pieces if piece[1] >= _SHORTEST_PROMPT_SECONDS] or pieces[:1]
-            stretch = len(frames) / fps / sum(seconds for _, seconds in lasting)
-            for number, (prompt, seconds) in enumerate(lasting):
-                piece = replace(
-                    reworded(block, prompt), seconds=seconds * stretch, abrupt=block.abrupt and not number
-                )
-                blocks.append(piece)
-        is_unchanged = [block.prompt for block in blocks] == [block.prompt for _, block in self.script.spans]
-        return list(self.script.blocks) if is_unchanged else blocks
+        return blocks_of(prompts, self.script, self.traveller.fps)
 
     @property
     def goals(self) -> Goals:
@@ -329,17 +268,10 @@ class PlannedWay(Way):
             hints.append(sitting.level_hints(self.traveller.body))
         return Goals.joined([*hints, level[level.label != CONTEXT]])
 
-    def _climbs_in(self, take: Motion) -> frozenset[str]:
-        """The prompts that walk the take up or down stairs of their own."""
-        is_floating = take.positions[..., 1].min(1) > _FLOATING_METRES
-        lasting = [run for run in runs(is_floating) if run.stop - run.start > _FLOATING_SECONDS * take.fps]
-        prompts = {prompt for run in lasting for prompt in self._prompts[run] if prompt}
-        return frozenset(prompt for prompt in prompts if gait_of(self.traveller.model, prompt).climbs)
-
     def corrected(self, take: Motion) -> Self | None:
         strays = self._journey.frame > 0 and self._journey.strays(path_of_feet(take))
-        climbs = self._climbs_in(take)
-        again = replace(self, leads_all=strays, free_take=take, climbing_prompts=climbs)
+        climbs = climbing_prompts(take, self._prompts, self._kept)
+        again = replace(self, leads_all=strays, free_take=take, climbing=climbs)
         if strays or climbs:
             return again
         has_free_end = self._journey.frame < self.frames - 1
@@ -355,7 +287,7 @@ class PlannedWay(Way):
         contacts[self._seat_lifts > _HANGING_METRES] = False
         lifts = lifts_for(floors, take.fps) + self._seat_lifts
         lifted = replace(take.moved(shift=lifts[:, None] * UP), contacts=contacts.reshape(-1, 4))
-        return lifted.with_notes(*self._journey.notes), scene if abs(
+        return lifted.with_notes(*self._journey.notes, *steps.notes), scene if abs(
             floors
         ).max() > _HANGING_METRES else simplest(scene, lifted)
 
