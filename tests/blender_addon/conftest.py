@@ -33,6 +33,19 @@ def pytest_sessionfinish(session):
     atexit.register(leave)
 
 
+@bpy.app.handlers.persistent
+def point_the_context_at_the_new_scene(*_):
+    """In Blender 4.2, reading `context.layer_collection` makes the scene the owner of `bpy.context` for good.
+
+    Rigify reads it. Once another file is open that scene is freed, and the glTF importer, which sets a property
+    through the context, writes into freed memory. Reading it again makes the new scene the owner.
+    """
+    return bpy.context.layer_collection
+
+
+bpy.app.handlers.load_post.append(point_the_context_at_the_new_scene)
+
+
 def fail(error):
     raise error
 
