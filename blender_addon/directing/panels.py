@@ -73,6 +73,7 @@ def _draw_motion(layout: bpy.types.UILayout, scene: bpy.types.Scene, playing: Pl
 
 class GenerateSubPanel(ClosedPanel):
     bl_parent_id = GeneratePanel.bl_idname
+    bl_order = 2
 
 
 class OptionsPanel(GenerateSubPanel, bpy.types.Panel):
@@ -182,6 +183,7 @@ class WarningsPanel(SidebarPanel, bpy.types.Panel):
     bl_label = "Warnings"
     bl_parent_id = GeneratePanel.bl_idname
     bl_options = {"HIDE_HEADER"}
+    bl_order = 3
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
