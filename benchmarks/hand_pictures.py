@@ -13,6 +13,7 @@ from blender_addon.actions.sample import current_pose
 from blender_addon.rigs.describe import describe_rig
 from examples.studio import addon, quiet
 from motionwright.body import quaternions
+from motionwright.body.arrays import unit
 from motionwright.body.motion import Motion
 from motionwright.body.skeleton import WRISTS
 from motionwright.body.splicing import chained
@@ -28,7 +29,7 @@ from .rig_scenes import MIXAMO, open_rig
 
 RIGS = (MIXAMO, "ue_quaternius_male.glb", "biped_rocketbox.fbx")
 ACTIONS = (
-    "throw a punch",
+    "punch",
     "swing a sword",
     "drink from a mug",
     "aim a pistol",
@@ -44,11 +45,15 @@ ACTIONS = (
 
 _PIXELS = 220
 _COLUMNS = 6
-_VIEW_METRES = 0.42
-_CAMERA_METRES = 0.6
+_VIEW_METRES = 0.34
+_CAMERA_METRES = 0.4
 _FRAME_STEP = 4
 _PALM = np.array([0.08, -0.02, 0.0])
 """From the left wrist."""
+_VIEWS = np.array([(0.25, -0.5, 1), (0.2, 0.3, 1), (0.2, -1, 0.2), (0.2, 0.4, -1), (0.3, 1, 0.3)])
+"""Directions from a left hand to the camera, the best first."""
+_ROOM_METRES = 0.22
+_LOWEST_EYE_METRES = 0.15
 
 
 def _played(armature: bpy.types.Object, character: Character, frames: range) -> Motion:
@@ -68,18 +73,33 @@ def _most_telling(motion: Motion) -> tuple[int, int]:
 
 
 def _look_at_hand(character: Character, motion: Motion, frame: int, side: int) -> None:
-    """From in front of the body, a little above and on the side of the thumb."""
+    """From the first of the views that neither the body nor the floor is in the way of."""
     hand = motion.world_rotations[frame, WRISTS[side]]
     palm = motion.positions[frame, WRISTS[side]] + quaternions.rotate(hand, _PALM * POINT_MIRRORS[side])
-    ahead = quaternions.rotate(quaternions.yaw(motion.headings[frame]), np.array([0, 0.3, 0.8]))
-    towards_eye = ahead + quaternions.rotate(hand, np.array([0, -0.5, 0.7]))
-    towards_eye[1] = max(towards_eye[1], 0.3)
+    around = quaternions.rotate(hand, _VIEWS * POINT_MIRRORS[side])
+    eyes = palm + _CAMERA_METRES * unit(around)
+    room = np.linalg.norm((palm + eyes)[:, None] / 2 - motion.positions[frame], axis=-1).min(1)
+    towards_eye = around[np.argmax(np.minimum(room, _ROOM_METRES) * (eyes[:, 1] > _LOWEST_EYE_METRES))]
     towards_eye *= _CAMERA_METRES / np.linalg.norm(towards_eye)
     eye, aim = map(Vector, character.to_world([palm + towards_eye, palm]))
     camera = bpy.context.scene.camera
     camera.location = eye
     camera.rotation_euler = (aim - eye).to_track_quat("-Z", "Y").to_euler()
     camera.data.ortho_scale = _VIEW_METRES * character.scale
+
+
+def _darken_floor_and_follow_with_light() -> None:
+    scene = bpy.context.scene
+    bpy.context.view_layer.material_override = None
+    clay = bpy.data.materials["Clay"]
+    floor = bpy.data.materials.new("Floor")
+    floor.diffuse_color = (0.08, 0.11, 0.16, 1)
+    for thing in scene.objects:
+        if thing.type == "MESH":
+            thing.data.materials.clear()
+            thing.data.materials.append(clay if thing.find_armature() else floor)
+        elif thing.type == "LIGHT":
+            thing.parent = scene.camera
 
 
 def _close_up(armature: bpy.types.Object, character: Character, prompt: str, path: Path) -> Image.Image:
@@ -94,7 +114,7 @@ def _close_up(armature: bpy.types.Object, character: Character, prompt: str, pat
     scene.render.filepath = str(path)
     bpy.ops.render.render(write_still=True)
     picture = Image.open(path).convert("RGB")
-    ImageDraw.Draw(picture).text((4, 2), prompt, "black")
+    ImageDraw.Draw(picture).text((4, 2), prompt, "white")
     return picture
 
 
@@ -105,6 +125,7 @@ def main() -> None:
             armature = open_rig(name)
             character = Character.from_message(describe_rig(armature))
             set_stage(armature, character)
+            _darken_floor_and_follow_with_light()
             render = bpy.context.scene.render
             render.resolution_x = render.resolution_y = _PIXELS
             pictures += [_close_up(armature, character, prompt, Path(scratch, "a.png")) for prompt in ACTIONS]

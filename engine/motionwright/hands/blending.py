@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from ..body.easing import freedom, smoothstep
 from ..body.motion import Motion
-from .hand_shape import CLAW, FLAT, GRIP, HOLD, OPEN, PINCH, RELAXED, SHAPES, TRIGGER
+from .hand_shape import CLAW, GRIP, HOLD, OPEN, PINCH, RELAXED, SHAPES, TRIGGER
 from .library import Shares, mixed
 
 Track = Int[np.ndarray, "frames 2"]
@@ -29,7 +29,7 @@ _OPENING_SECONDS = 0.3
 _LETTING_GO_SECONDS = 0.16
 """How long they stay open after it, before they relax."""
 
-_STIRRING_SHARE = 0.1
+_STIRRING_SHARE = 0.08
 """The most that a hand at rest strays towards another shape. That is about four degrees in a joint."""
 
 _STIRRING_SECONDS = np.array([3.1, 4.7])
@@ -64,8 +64,7 @@ def with_openings(track: Track, motion: Motion) -> Track:
     grasps = np.isin(track, GRASPING)
     is_before = _within(_OPENING_SECONDS, grasps, motion, ahead=True)
     is_after = _within(_LETTING_GO_SECONDS, grasps, motion, ahead=False)
-    is_free = ~grasps & (track != FLAT)
-    return np.where(is_free & (is_before | is_after), OPEN, track)
+    return np.where(~grasps & (is_before | is_after), OPEN, track)
 
 
 def _change_kernel(fps: float) -> Float[np.ndarray, " taps"]:

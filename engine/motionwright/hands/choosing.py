@@ -15,7 +15,7 @@ from ..networks.text_encoder import bundled_encoder, token_features
 from .arm_features import looked_at
 from .blending import GRASPING
 from .hand_shape import RELAXED, SHAPES
-from .network import HandNet, PairOdds
+from .network import HandNet, PairOdds, with_plain_words
 
 _NAMED_HAND = re.compile(r"\b(left|right)[ -](?:hand|arm|fist|palm|thumb|index|finger)")
 
@@ -55,8 +55,9 @@ def likeliest_pairs(odds: PairOdds) -> Int[Tensor, "b 2"]:
 
 def _by_prompt(network: HandNet, text: str) -> tuple[PairOdds, Float[Tensor, "1 2"]]:
     encoder, tokenizer = bundled_encoder(CPU)
-    tokens = token_features(encoder, tuple(tokenizer.encode(text).ids[:MOST_TOKENS]))[None]
-    return network.prompt(tokens, torch.ones(tokens.shape[:2], dtype=torch.bool))
+    ids = tokenizer.encode(text).ids[:MOST_TOKENS]
+    tokens = with_plain_words(token_features(encoder, tuple(ids)), torch.tensor(ids))
+    return network.prompt(tokens, torch.zeros(len(ids), dtype=torch.long))
 
 
 def _leaning(text: str) -> Float[Tensor, "shapes shapes"]:

@@ -8,10 +8,13 @@ from functools import cache
 from pathlib import Path
 
 import torch
-from jaxtyping import Bool, Float
+from jaxtyping import Float, Int
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from ..networks.checkpoint import WEIGHTS, read_checkpoint
+from ..networks.device import CPU
+from ..networks.text_encoder import bundled_encoder
 from .arm_features import ARM_FEATURES
 from .hand_shape import SHAPES
 
@@ -23,10 +26,13 @@ PairOdds = Float[Tensor, "b shapes shapes"]
 _TEXT_WIDTH = 384
 """That of the bundled encoder."""
 
+_PLAIN_GAIN = 0.3
+"""Brings a word's own embedding to about the size of its features."""
+
 _EVENTS = 2
 """Whether the action takes hold of something, and whether it lets something go."""
 
-_MOTION_SAY = 0.5
+_MOTION_SAY = 0.3
 """How much the motion counts in the choice of shapes, against the prompt."""
 
 
@@ -39,12 +45,26 @@ def either_way_round(odds: PairOdds) -> PairOdds:
     return _normalised(odds.logaddexp(odds.mT))
 
 
+def with_plain_words(
+    features: Float[Tensor, "tokens width"], ids: Int[Tensor, " tokens"]
+) -> Float[Tensor, "tokens 2*width"]:
+    """Each token's features in its sentence, and beside them its embedding, which no other word blurs."""
+    encoder, _tokenizer = bundled_encoder(CPU)
+    plain = encoder.get_parameter("words")[ids]
+    return torch.cat([features, _PLAIN_GAIN * F.layer_norm(plain, plain.shape[-1:])], -1)
+
+
+def _pooled(values: Float[Tensor, "tokens width"], owners: Int[Tensor, " tokens"], how: str) -> Tensor:
+    pooled = values.new_zeros(int(owners[-1]) + 1, values.shape[1])
+    return pooled.scatter_reduce(0, owners[:, None].expand_as(values), values, how, include_self=False)
+
+
 class PromptNet(nn.Module):
     """One word, such as "mug", often settles it, so the strongest token counts beside the sentence's mean."""
 
     def __init__(self, width: int, dropout: float) -> None:
         super().__init__()
-        self.tokens = nn.Sequential(nn.Dropout(dropout), nn.Linear(_TEXT_WIDTH, width), nn.ReLU())
+        self.tokens = nn.Sequential(nn.Linear(2 * _TEXT_WIDTH, width), nn.ReLU(), nn.Dropout(dropout))
         self.sentence = nn.Sequential(
             nn.Dropout(dropout), nn.Linear(width + _TEXT_WIDTH, width), nn.GELU(), nn.Dropout(dropout)
         )
@@ -53,11 +73,14 @@ class PromptNet(nn.Module):
         self.events = nn.Linear(width, _EVENTS)
 
     def forward(
-        self, features: Float[Tensor, "b words width"], mask: Bool[Tensor, "b words"]
+        self, tokens: Float[Tensor, "tokens 2*width"], owners: Int[Tensor, " tokens"]
     ) -> tuple[PairOdds, Float[Tensor, "b 2"]]:
-        """Odds that are the same either way round, and the logits of taking hold and of letting go."""
-        strongest = (self.tokens(features) * mask[..., None]).amax(1)
-        mean = features.sum(1) / mask.sum(1, keepdim=True)
+        """Odds that are the same either way round, and the logits of taking hold and of letting go.
+
+        The tokens of all the prompts come in one row, each with its prompt's number in `owners`.
+        """
+        strongest = _pooled(self.tokens(tokens), owners, "amax")
+        mean = _pooled(tokens[:, :_TEXT_WIDTH], owners, "mean")
         hidden = self.sentence(torch.cat([strongest, mean], -1))
         scores = self.pairs(hidden).unflatten(-1, (len(SHAPES), -1)) + self.shapes(hidden)[..., None]
         return _normalised(scores + scores.mT), self.events(hidden)

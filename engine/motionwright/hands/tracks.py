@@ -32,6 +32,8 @@ def _with_held(choice: Choice, held: Held) -> Choice:
         choice = replace(choice, takes=False, lets_go=False)
     choice = replace(choice, takes=choice.takes or held.taken, lets_go=choice.lets_go or held.released)
     grasps = [shape in GRASPING for shape in choice.shapes]
+    if not (held.carried or any(grasps) or choice.shapes == (RELAXED, RELAXED)):
+        return choice  # It is no thing, as in "hold a plank".
     if held.carried or not any(grasps):
         # Otherwise the action is about the thing, and its motion shows better than its words which hand has it.
         grasps = [held.hand in (hand, BOTH) for hand in SIDES]

@@ -24,7 +24,7 @@ def hands(
     from ..corpus.storage import read_corpus
     from .fitting import CONFIG, fit
     from .labels import LABELS, labelled_spans, split_by_take, written_captions
-    from .scores import scores
+    from .scores import scores, second_scores
     from .text_features import CaptionFeatures
 
     check_free(output, overwrite=False)
@@ -38,5 +38,5 @@ def hands(
     print(f"Wrote {output}")
     if held_out:
         print(f"On {sum(len(span.texts) for span in held_out)} captions of takes that were held out:")
-        for name, share in scores(network, held_out, features).items():
+        for name, share in (scores(network, held_out, features) | second_scores(network, held_out)).items():
             print(f"  {name}: {share:.1%}")

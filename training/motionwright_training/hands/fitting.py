@@ -23,7 +23,7 @@ _BATCH = 96
 _LEARNING_RATE = 2e-3
 _WEIGHT_DECAY = 0.1
 
-_WRITTEN_WEIGHT = 2.5
+_WRITTEN_WEIGHT = 3.0
 """How often a written caption is drawn, against a span of the corpus with all its captions.
 
 They are worded as prompts are, and labelled more consistently.

@@ -1,19 +1,21 @@
 """Captions and stretches of motion, each labelled with the shapes of the two hands."""
 
 import json
+import random
 import re
 import tomllib
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from jaxtyping import Float32
 
+from motionwright.body.skeleton import SIDES
 from motionwright.errors import InputError
 from motionwright.hands.arm_features import arm_features, looked_at
-from motionwright.hands.hand_shape import SHAPES
+from motionwright.hands.hand_shape import RELAXED, SHAPES
 
 from ..corpus.clip import Clip
 from ..text_files import read_text
@@ -33,6 +35,7 @@ _ABOUT_A_THING = (
     "put down the {}",
     "carry a {}",
     "walk holding a {}",
+    "stroll along with a {}",
     "a person grabs a {} from the table",
 )
 
@@ -73,17 +76,33 @@ def events_in(text: str) -> list[bool]:
     return [bool(re.search(rf"\b({'|'.join(patterns)})", text.lower())) for patterns in (_TAKES, _LETS_GO)]
 
 
-def _written(file_name: str, wordings: Sequence[str]) -> list[Labelled]:
-    labelled = []
-    for pair, entries in tomllib.loads(read_text(Path(__file__).with_name(file_name))).items():
+def read_table(file_name: str) -> dict[str, list]:
+    """One of the TOML files of this package."""
+    return tomllib.loads(read_text(Path(__file__).with_name(file_name)))
+
+
+def _entries(file_name: str) -> Iterator[tuple[str, tuple[int, int]]]:
+    for pair, entries in read_table(file_name).items():
         first, second = map(SHAPES.index, pair.split())
-        for entry in entries:
-            labelled.append(Labelled(tuple(wording.format(entry) for wording in wordings), (first, second)))
-    return labelled
+        yield from ((entry, (first, second)) for entry in entries)
 
 
 def written_captions() -> list[Labelled]:
-    return _written("captions.toml", ["{}"]) + _written("things.toml", _ABOUT_A_THING)
+    """Each as it was written, and amid words that make no difference."""
+    contexts = read_table("contexts.toml")
+    pick = random.Random(0).choice
+
+    def in_contexts(text: str, shapes: tuple[int, int]) -> tuple[str, ...]:
+        before = [f"{pick(contexts['before'])} {text}"]
+        after = [f"{text} {pick(contexts['after'])}"]
+        both = [f"{pick(contexts['before'])} {text} {pick(contexts['after'])}"]
+        with_a_hand = [f"{text} with the {pick(SIDES)} hand"] if shapes.count(RELAXED) == 1 else []
+        return (text, *before, *after, *both, *with_a_hand)
+
+    labelled = [Labelled(in_contexts(text, shapes), shapes) for text, shapes in _entries("captions.toml")]
+    for thing, shapes in _entries("things.toml"):
+        labelled.append(Labelled(tuple(wording.format(thing) for wording in _ABOUT_A_THING), shapes))
+    return labelled
 
 
 def _spans_of(clip: Clip, labels: list[dict]) -> list[Labelled]:

@@ -1,15 +1,16 @@
 """How often the model gives held-out captions the shapes that they are labelled with."""
 
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 
-from motionwright.hands.choosing import likeliest_pairs
-from motionwright.hands.hand_shape import RELAXED
+from motionwright.hands.choosing import choose, likeliest_pairs
+from motionwright.hands.hand_shape import RELAXED, SHAPES
 from motionwright.hands.network import HandNet
 
-from .labels import Labelled
+from .labels import Labelled, read_table
 from .text_features import CaptionFeatures
 
 
@@ -36,4 +37,33 @@ def scores(network: HandNet, spans: Sequence[Labelled], features: CaptionFeature
         .item(),
         "shape, with no prompt": without_prompt.float().mean().item(),
         "always relaxed would score": (labels == RELAXED).float().mean().item(),
+    }
+
+
+def _would_do(shapes: Sequence[int], right: set[str]) -> bool:
+    return ({SHAPES[shape] for shape in shapes if shape != RELAXED} or {SHAPES[RELAXED]}) <= right
+
+
+def second_scores(network: HandNet, spans: Sequence[Labelled]) -> dict[str, float]:
+    """Shares of the captions that have a second label, which lists every shape that would do. Empty if none has."""
+    table = read_table("second_labels.toml")
+    right_for = {
+        checksum: set(shapes.split()) for shapes, checksums in table.items() for checksum in checksums
+    }
+    rows = []
+    for span in spans:
+        assert span.arms is not None
+        for text in span.texts:
+            if right := right_for.pop(zlib.crc32(f"{span.take} {text}".encode()), None):
+                chosen = choose(network, text, span.arms).shapes
+                rows.append(
+                    (_would_do(chosen, right), _would_do(span.shapes, right), SHAPES[RELAXED] in right)
+                )
+    if not rows:
+        return {}
+    by_model, by_first_label, may_relax = np.array(rows).T
+    return {
+        f"a shape that would do, of {len(rows)} with a second label": by_model.mean(),
+        "the same, where relaxed would not do": by_model[~may_relax].mean(),
+        "the first labels would score": by_first_label.mean(),
     }
