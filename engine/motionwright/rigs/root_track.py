@@ -73,7 +73,7 @@ def _loop_path(motion: Motion) -> tuple[Path, bool]:
     frames = len(motion) - 1
     cycles = replace(motion[:-1], stride=line[-1] - line[0]).cycled(3 * frames + 1)
     path = steady_path(cycles, standing_frames(cycles), _CURVE_SMOOTHING_SECONDS)[frames : 2 * frames + 1]
-    return (path - path[0] + line[0]) * HORIZONTAL + climb, False
+    return (path - _even_line(path) + line) * HORIZONTAL + climb, False
 
 
 def _clip_path(motion: Motion) -> tuple[Path, bool]:
