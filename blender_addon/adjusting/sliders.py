@@ -18,6 +18,9 @@ from .adjust import final_tolerance, show_adjustment
 from .records import original_of, settings_of
 from .settings import DEFINITIONS, UNCHANGED
 
+_SPELL_SECONDS = 0.3
+"""Long enough to read most actions at once. Each pause would show the frame that is being read."""
+
 _SETTLED_SECONDS = 0.5
 """A slider that has not moved for this long has been let go of, and its result becomes a step to undo."""
 
@@ -76,6 +79,13 @@ def _final(armature: bpy.types.Object, settings: Settings) -> Steps:
     return None
 
 
+def _work_on(job: Job) -> None:
+    """Advances the job until it waits for the engine, or for one spell."""
+    deadline = time.monotonic() + _SPELL_SECONDS
+    while job.advance() and time.monotonic() < deadline:
+        pass
+
+
 def catch_up() -> float | None:
     """The seconds until it is to be called again, or None once the action is as the sliders say.
 
@@ -87,7 +97,7 @@ def catch_up() -> float | None:
         forget()
         return None
     if gesture.job and not gesture.job.done:
-        gesture.job.advance()
+        _work_on(gesture.job)
         return TICK_SECONDS
     if gesture.asked != gesture.wanted:
         if not running:

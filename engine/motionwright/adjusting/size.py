@@ -21,6 +21,10 @@ _SETTLING_SECONDS = 0.25
 """Smooths the corners of that median."""
 _SAMPLE_SECONDS = 0.1
 """The median is taken of poses this far apart, so that its cost does not grow with the frame rate."""
+_SWING_SECONDS = 0.4
+"""An arm swings about its mean pose over this long."""
+_SWING_SHARE = 0.75
+"""How far a larger arm grows about that pose. About its hanging one, a throw would only rise, and not reach further."""
 _PELVIS_SWING = np.radians((50, 100))
 """A pelvis that departs by the first angle swings. By the second it spins or flips, which keeps its size."""
 _LARGEST_SHIFT_METRES = 0.3
@@ -53,6 +57,9 @@ def with_turns_scaled(motion: Motion, size: Column, upright: Column) -> Motion:
     """The motion with the pelvis and the upper body turning `size` times as far. The legs follow the feet later."""
     rotations = quaternions.continuous(motion.rotations)
     held = unit(held_values(rotations, motion.fps))
+    arms = list(motion.skeleton.parts["arms"])
+    nearby = unit(ndimage.gaussian_filter1d(rotations[:, arms], _SWING_SECONDS * motion.fps, axis=0, mode="nearest"))
+    held[:, arms] = unit(held[:, arms] + _SWING_SHARE * (size > 1)[..., None] * (nearby - held[:, arms]))
     growth = (size - 1) * motion.skeleton.mask(["upper_body"])
 
     swing = length(quaternions.difference(held[:, PELVIS], rotations[:, PELVIS]))
