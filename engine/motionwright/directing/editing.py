@@ -18,11 +18,13 @@ from ..solve.scene import Scene
 from .acting.acting import acted
 from .acting.planning import staged
 from .acting.script import Script
-from .blocks import Block, Prompt, plan_blocks
+from .blocks import Block, Prompt
+from .changed_ranges import blocks_for_a_range, performed_in
 from .cleanup import finishing_policy
 from .directions import Direction, check_directions, goals_and_scene
 from .fingers import regenerated_with_fingers
 from .inpainting import Inpainter, Mask
+from .plans import notes_of
 from .speed_limit import within_top_speed
 from .terrain import ground_under
 from .ways.remaking import Filled, filled_on_its_way, in_surroundings
@@ -60,12 +62,12 @@ def regenerate(
     check_directions(directions)
     changed = np.flatnonzero(hidden.any(1))
     frames = range(changed[0], changed[-1] + 1) if len(changed) else range(len(motion))
-    script = Script(plan_blocks(prompt, None), directions, frames)
+    script = Script(blocks_for_a_range(prompt, sampler.model), directions, frames)
     script, hidden = in_surroundings(script, motion, hidden, as_it_is(motion, body), sampler.model)
     (result,) = staged(
         partial(_remade, motion, hidden, sampler, body), script, sampler, [seed], progress, body
     )
-    return result
+    return result.with_notes(*notes_of(script.blocks))
 
 
 def _remade(
@@ -98,6 +100,7 @@ def _remade(
     take, goals, scene, asked = filled_on_its_way(
         motion, hidden, script, unplanned, fill, own_body, sampler.model
     )
+    take = performed_in(take, hidden, script.frames, blocks, sampler, seeds)
     take, goals, conditions = acted(take, goals, script, own_body, ~hidden)
     result = finish(
         take, finishing_policy(sampler.model), own_body, goals, scene, ~hidden, conditions=conditions

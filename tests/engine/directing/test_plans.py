@@ -7,6 +7,7 @@ import pytest
 
 from motionwright import Block, KeyPose, Pin, Route
 from motionwright.body.skeleton import ANKLES, SHOULDERS, WRISTS, XZ
+from motionwright.directing.counting import repeats_in
 
 
 def travel(motion):
@@ -87,3 +88,11 @@ def test_a_gesture_is_laid_over_legs_that_stay_as_they_were(engine):
 def test_arms_that_must_not_move_keep_still(engine):
     motion = engine.generate("walk without moving the arms", 2, plant=False)
     assert np.ptp(motion.rotations[:, SHOULDERS], axis=0).max() < 0.02
+
+
+def test_a_changed_range_keeps_its_count_and_notes_a_distance(engine):
+    standing = engine.generate("stand still", 4, fps=30)
+    nodding = engine.regenerate(standing, "nod 3 times", start=15, end=104)
+    assert len(repeats_in(nodding, "nod")) == 3
+    assert np.allclose(nodding.rotations[105:], standing.rotations[105:])
+    assert "walk 1 m" in engine.regenerate(standing, "walk 1 m", start=90).notes[-1]
