@@ -17,8 +17,7 @@ from ..body.skeleton import BODY_PARTS, SHOULDERS, SIDES, UP, WRISTS
 from ..pins.goals import Goals
 from ..progress import silent
 from ..words.clauses import first_clause
-from ..words.holding import in_which_hand
-from ..words.steps import Layer
+from ..words.steps import Held, Layer
 from ..words.verbs import Kind
 from .blocks import Block
 from .facing import aim_of
@@ -39,17 +38,16 @@ _UPRIGHT = 0.7
 """The cosine of the chest's lean beyond which it belongs to the legs' action, as in a deep crouch."""
 
 
+def _carrying(held: Held) -> Layer:
+    """Asked to hold a sword, the model brandishes it. A mug is held as anything is carried, with the elbow bent."""
+    if held.hand == "both":
+        return Layer(f"hold a {held.thing} in both hands", ("arms",))
+    return Layer(f"hold a mug in the {held.hand} hand", (f"{held.hand}_arm",))
+
+
 def layers_of(block: Block) -> list[Layer]:
     """The block's own layers, and last the poses of the arms that carry something."""
-    carrying = [
-        Layer(
-            f"hold a {held.thing} in {in_which_hand(held.hand)}",
-            ("arms" if held.hand == "both" else f"{held.hand}_arm",),
-        )
-        for held in block.held
-        if held.carried
-    ]
-    return [*block.layers, *carrying]
+    return [*block.layers, *(_carrying(held) for held in block.held if held.carried)]
 
 
 def _held_poses(layer: Layer, frames: int, sampler: WindowSampler, seeds: Sequence[int]) -> list[Motion]:

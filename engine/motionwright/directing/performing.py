@@ -36,6 +36,8 @@ _AIMED_FAMILIES = {
     "thrust",
 }
 _AIMED_WORDS = {"combat", "fighting", "boxer", "guard", "stance", "archer", "pitch"}
+_TAKEN_SHARE = 0.35
+"""Of a block that picks a thing up, the last part, by which it has been."""
 _RELEASE_SECONDS = 0.45
 """A carried thing stays in its pose to the end of its block, and the arm leaves that over this much of the next."""
 
@@ -75,29 +77,25 @@ def _with_counts(take: Motion, blocks: Sequence[Block], spans: Sequence[slice], 
     )
 
 
-def _laid_spans(blocks: Sequence[Block], spans: Sequence[slice], release: int) -> list[tuple[Layer, slice]]:
-    """Each layer with its frames. A pose that neighbouring blocks hold is laid over them all at once."""
-    laid: list[tuple[Layer, slice]] = []
-    held_so_far: dict[Layer, int] = {}
-    for block, span in zip(blocks, spans, strict=True):
-        held_now = {}
-        for layer in layers_of(block):
-            if layer in held_so_far:
-                index = held_so_far[layer]
-                laid[index] = (layer, slice(laid[index][1].start, span.stop))
-            else:
-                index = len(laid)
-                laid.append((layer, span))
-            if layer.parts:
-                held_now[layer] = index
-        held_so_far = held_now
-    gestures = [(layer, span) for layer, span in laid if not layer.parts]
-    poses = [
-        (layer, slice(span.start, min(span.stop + release, spans[-1].stop)))
-        for layer, span in laid
-        if layer.parts
-    ]
-    return [(layer, span) for layer, span in gestures + poses if span.stop - span.start > 1]
+def _pose_spans(blocks: Sequence[Block], spans: Sequence[slice], release: int) -> list[tuple[Layer, slice]]:
+    """Each held pose with its frames. One that neighbouring blocks share is laid over them all at once."""
+    poses = [[layer for layer in layers_of(block) if layer.parts] for block in blocks]
+    started: dict[Layer, int] = {}
+    laid = []
+    for number, span in enumerate(spans):
+        for layer in poses[number]:
+            started.setdefault(layer, _start_of_a_pose(blocks, spans, number))
+            if number + 1 == len(spans) or layer not in poses[number + 1]:
+                laid.append((layer, slice(started.pop(layer), min(span.stop + release, spans[-1].stop))))
+    return laid
+
+
+def _start_of_a_pose(blocks: Sequence[Block], spans: Sequence[slice], number: int) -> int:
+    """A thing that has just been picked up is carried from then on. The model would let the arm drop."""
+    if number and any(held.taken for held in blocks[number - 1].held):
+        taking = spans[number - 1]
+        return taking.stop - round(_TAKEN_SHARE * (taking.stop - taking.start))
+    return spans[number].start
 
 
 def performed(
@@ -111,8 +109,15 @@ def performed(
     """The sampled takes with the blocks' counts and layers. `lead` and `trail` frames lie outside the blocks."""
     spans = _frames_of(blocks, lead, len(takes[0]) - trail)
     takes = [_with_counts(take, blocks, spans, sampler.model) for take in takes]
-    for layer, span in _laid_spans(blocks, spans, sampler.model.frames(_RELEASE_SECONDS)):
-        takes = with_layer(takes, layer, span, sampler, seeds)
+    gestures = [
+        (layer, span)
+        for block, span in zip(blocks, spans, strict=True)
+        for layer in block.layers
+        if not layer.parts
+    ]
+    for layer, span in gestures + _pose_spans(blocks, spans, sampler.model.frames(_RELEASE_SECONDS)):
+        if span.stop - span.start > 1:
+            takes = with_layer(takes, layer, span, sampler, seeds)
     return takes
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from .lexicon import DETERMINERS, MODALS, OBJECT_PRONOUNS, PLAIN_PEOPLE
-from .tokens import Phrases, Token, text_of, word_at, word_set
+from .lexicon import DETERMINERS, MODALS, OBJECT_PRONOUNS, PLAIN_PEOPLE, PRONOUNS
+from .tokens import Phrases, Token, text_of, word_at, word_set, words_of
 from .verbs import verb_of
 
 _OPENINGS = Phrases(
@@ -13,7 +13,6 @@ _OPENINGS = Phrases(
         i want, i need, i'd like, id like, i would like, we need, we want, i'm looking for, looking for a,
         i wanna, i want you to, i need you to, to see, how about, what about, is it possible to, let's, lets,
         give me, gimme, show me, make me, get me, generate, create, animate, produce, render, imagine, to be,
-        an animation of, an animation where, an animation for, animation of, a clip of, a shot of, a motion where,
         make an animation of, make an animation where, make it so, the animation shows, it should be""": True
     }
 )
@@ -23,7 +22,13 @@ _ANYWHERE = Phrases(
         if possible, e.g., i.e., etc.""": True
     }
 )
-_CAUSATIVES = word_set("make have let get show")
+_CLIPS = Phrases(
+    {
+        """animation of, animation where, animation for, animation showing, animation in which, clip of, clip where,
+        shot of, video of, motion of, motion where, sequence of, sequence where, sequence in which""": True
+    }
+)
+_CAUSATIVES = word_set("make have let get show see")
 """As in "make him jump"."""
 _TITLES = word_set("dr. mr. mrs. ms. prof.")
 _WANTS = Phrases({"needs to, has to, is going to, is supposed to, gonna, proceeds to": True})
@@ -43,17 +48,28 @@ def _subject_end(tokens: Sequence[Token], index: int) -> int | None:
     return None
 
 
+def _after_naming_the_clip(tokens: Sequence[Token], index: int) -> int:
+    """The index after "a short, realistic animation of", if such words start here."""
+    for place in range(index, min(index + _LONGEST_SUBJECT + 1, len(tokens))):
+        if named := _CLIPS.at(tokens, place):
+            return index if any(verb_of(word) for word in words_of(tokens[index:place])) else named[1]
+    return index
+
+
 def _opening_end(tokens: Sequence[Token]) -> int:
     """How many of the first words only ask for the action."""
     index = 0
     while opening := _OPENINGS.at(tokens, index) or _ANYWHERE.at(tokens, index):
         index = opening[1]
+    index = _after_naming_the_clip(tokens, index)
+    if word_at(tokens, index) in MODALS and word_at(tokens, index + 1) in PRONOUNS:  # "Could she jump?"
+        return _opening_end(tokens[index + 2 : index + 2 + _LONGEST_SUBJECT]) + index + 2
     is_causative = word_at(tokens, index) in _CAUSATIVES
     subject_end = _subject_end(tokens, index + is_causative)
     if subject_end and word_at(tokens, subject_end) == "to" and (index or is_causative):
         return subject_end + 1
     if subject_end and is_causative and subject_end < len(tokens):
-        return subject_end
+        return len(tokens) if words_of(tokens[subject_end : subject_end + 2]) == ["like"] else subject_end
     if word_at(tokens, index) in _TITLES:
         return index + 2
     return index + 1 if index and word_at(tokens, index) == "to" else index
@@ -67,7 +83,8 @@ def split_chatter(tokens: Sequence[Token]) -> tuple[list[Token], list[str]]:
     while index < len(tokens):
         token = tokens[index]
         phrase = _ANYWHERE.at(tokens, index) or _WANTS.at(tokens, index)
-        is_a_modal = token.word in MODALS and verb_of(word_at(tokens, index + 1)) is not None
+        following = word_at(tokens, index + 1)
+        is_a_modal = token.word in MODALS and (following == "be" or verb_of(following) is not None)
         is_a_symbol = token.value is None and token.word != "/" and not _has_latin_letters(token.word)
         end = phrase[1] if phrase else index + 1
         if phrase or is_a_modal or is_a_symbol:

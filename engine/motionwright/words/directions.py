@@ -20,6 +20,8 @@ _SIDEWAYS = word_set(
 _BEFORE_ANOTHER_BACK = word_set("his her their your on come comes coming")
 _AFTER_ANOTHER_BACK = word_set("to and down over home through into")
 """Beside these, "back" is a part of the body or the way to an earlier place."""
+_AFTER_ANOTHER_RIGHT = word_set("up to through into past away now")
+"""As in "walk right up to the door"."""
 _DIAGONAL = word_set("diagonal diagonally")
 _ROUND = word_set("around round back about u-turn about-face behind")
 _SLIGHT = word_set("slightly little bit")
@@ -45,7 +47,8 @@ def direction_words(words: Sequence[str]) -> set[str]:
         is_the_back = word == "back" and (
             previous in _BEFORE_ANOTHER_BACK or following in _AFTER_ANOTHER_BACK
         )
-        if following not in BODY_PARTS and not is_the_back:
+        means_straight = word == "right" and following in _AFTER_ANOTHER_RIGHT
+        if following not in BODY_PARTS and not (is_the_back or means_straight):
             kept.add(word)
     return kept
 

@@ -18,7 +18,7 @@ from .lexicon import (
 from .spelling import Vocabulary
 from .steps import Hand, Held, StepT
 from .tokens import word_set
-from .verbs import NEEDS_ITS_ARMS, Kind
+from .verbs import NEEDS_ITS_ARMS, Kind, verb_of
 
 _TAKING = word_set("pick grab draw catch")
 """Families of verbs, like the next three."""
@@ -32,6 +32,10 @@ _NEEDS_BOTH_HANDS = ("clap", *NEEDS_ITS_ARMS)
 _NO_THINGS = BODY_PARTS | word_set(
     "breath breaths pose position look turn cover aim circle line balance guard break thumbs bow"
 )
+_CARRIED_ON = word_set("shoulder shoulders back head overhead under behind drag drags dragging")
+"""With these words a thing is not carried in front of the body."""
+_PARTICLES = word_set("out off onto on")
+"""These may stand between a verb and its object, as in "take out a key"."""
 _STANDS_FOR_A_THING = word_set("it them")
 _OTHER_HAND: dict[Hand, Hand] = {"left": "right", "right": "left"}
 
@@ -56,17 +60,22 @@ def _object_of(clause: Clause) -> str | None:
     """The last noun of "a big red mug" after the verb."""
     phrase: list[str] = []
     for word in clause.after_verb:
-        if word in PREPOSITIONS and phrase:
+        if word in PREPOSITIONS and (phrase or word not in _PARTICLES):
             break
         if not (word in DETERMINERS or word in DIRECTIONS or word in PREPOSITIONS or is_adverb(word)):
             phrase.append(word)
     if not phrase or phrase[-1] in _NO_THINGS or phrase[-1] in PLAIN_ADJECTIVES:
+        return None
+    is_known = phrase[-1] in ONE_HANDED_THINGS or phrase[-1] in TWO_HANDED_THINGS
+    if not is_known and any(map(verb_of, phrase[-1].split("-"))):  # "Take a run-up."
         return None
     return "object" if phrase[-1] in ("something", "thing") else phrase[-1]
 
 
 def _thing_in(clause: Clause) -> str | None:
     """What the clause has in hand, by name or as "it"."""
+    if clause.is_about_a_part:
+        return None
     lifts = clause.verb is not None and clause.verb.lemma == "lift"
     if clause.family in _TAKING | _KEEPING | _RELEASING or lifts:
         return _object_of(clause)
@@ -96,28 +105,35 @@ def _handled(clause: Clause, in_hand: list[Held]) -> Held | None:
             return None  # "Put the hands on the hips."
         same = [held for held in in_hand if hand in (None, held.hand)][-1:]
         thing = None
+    carries = clause.family == "carry" and not set(clause.words) & _CARRIED_ON
     if same:
-        return Held(same[0].thing, hand or same[0].hand, released=releases)
+        return Held(same[0].thing, hand or same[0].hand, released=releases, carried=carries)
     if thing is None:
         return None
     takes = clause.family in _TAKING or (clause.verb is not None and clause.verb.lemma == "lift")
-    return Held(thing, hand or _usual_hand(thing, in_hand), taken=takes, released=releases)
+    return Held(
+        thing,
+        hand or _usual_hand(thing, in_hand),
+        taken=takes,
+        released=releases,
+        carried=carries and (thing in ONE_HANDED_THINGS or thing in TWO_HANDED_THINGS),
+    )
 
 
-def in_which_hand(hand: Hand) -> str:
+def _in_which_hand(hand: Hand) -> str:
     return "both hands" if hand == "both" else f"the {hand} hand"
 
 
 def _naming_the_hand(text: str, clause: Clause, handled: Held | None, in_hand: Sequence[Held]) -> str:
     """The text with the thing for its "it", and with the hand that the model would otherwise choose by chance."""
     if handled:
-        text = " ".join(f"the {handled.thing}" if word.lower() == "it" else word for word in text.split())
+        text = " ".join(f"the {handled.thing}" if word == "it" else word for word in text.split())
     if _named_hand(clause.words) or clause.family in _NEEDS_BOTH_HANDS:
         return text
     if handled:
-        return f"{text} with {in_which_hand(handled.hand)}"
+        return f"{text} with {_in_which_hand(handled.hand)}"
     if clause.kind is Kind.ARMS and len(in_hand) == 1 and in_hand[0].hand in _OTHER_HAND:
-        return f"{text} with {in_which_hand(_OTHER_HAND[in_hand[0].hand])}"
+        return f"{text} with {_in_which_hand(_OTHER_HAND[in_hand[0].hand])}"
     return text
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 
-from .lexicon import BODY_PARTS, PRONOUNS, is_small_word
+from .lexicon import BODY_PARTS, DETERMINERS, PLAIN_PEOPLE, PRONOUNS, is_small_word
 from .measures import split_measures
-from .tokens import COMMA, FULL_STOP, MARKS, NEXT_ITEM, Phrases, Token, tokens_saying, word_at
+from .tokens import COMMA, FULL_STOP, MARKS, NEXT_ITEM, Phrases, Token, tokens_saying, word_at, words_of
 from .verbs import Form, Kind, verb_of
 
 
@@ -72,6 +72,10 @@ _UNBROKEN = Phrases(
         yes or no, so much, so fast, so slowly""": True
     }
 )
+_OPENING_TOKENS = 6
+"""A piece's verb stands among this many of its first words."""
+_LONGEST_SUBJECT = 3
+"""Words, as in "his left arm"."""
 _DURATION_TOKENS = 2
 """A number and its unit."""
 
@@ -90,8 +94,20 @@ def _starts_a_second_action(piece: Piece, token: Token) -> bool:
     return any(earlier and earlier.kind in (Kind.GAIT, Kind.POSTURE) for earlier in opening)
 
 
-_OPENING_TOKENS = 6
-"""A piece's verb stands among this many of its first words."""
+def _is_only_a_subject(tokens: Sequence[Token]) -> bool:
+    if not 0 < len(tokens) <= _LONGEST_SUBJECT:
+        return False
+    *before, noun = words_of(tokens)
+    names_someone = noun in PRONOUNS or noun in PLAIN_PEOPLE or noun in BODY_PARTS
+    return names_someone and all(word in DETERMINERS or word in ("left", "right", "with") for word in before)
+
+
+def _keeping_still(tokens: Sequence[Token], index: int) -> tuple[Relation, int] | None:
+    """Reads "keeping the arms still" as "not moving the arms"."""
+    if word_at(tokens, index) not in ("keep", "keeps", "keeping"):
+        return None
+    following = words_of(tokens[index + 1 : index + 2 + _LONGEST_SUBJECT])
+    return (Relation.NOT, index + 1) if "still" in following and BODY_PARTS.intersection(following) else None
 
 
 class _Cutter:
@@ -111,6 +127,13 @@ class _Cutter:
         piece.joining += joining
         if relation and piece.relation is not Relation.NOT:
             piece.relation = relation
+
+    def _relate(self, joining: Sequence[Token], relation: Relation) -> None:
+        piece = self.pieces[-1]
+        if relation is Relation.NOT and piece.relation is None and _is_only_a_subject(piece.tokens):
+            piece.joining += piece.tokens  # "He does not run" and "arms not moving" are each one piece.
+            piece.tokens = []
+        self._cut(Link.NONE, joining, relation)
 
     def _keep_dangling_word(self) -> None:
         last = self.pieces[-1]
@@ -161,8 +184,8 @@ class _Cutter:
             return link[1]
         if end := self._after_a_time(index):
             return end
-        if relation := _RELATIONS.at(tokens, index):
-            self._cut(Link.NONE, tokens[index : relation[1]], relation[0])
+        if relation := _RELATIONS.at(tokens, index) or _keeping_still(tokens, index):
+            self._relate(tokens[index : relation[1]], relation[0])
             return relation[1]
 
         if token.word in _BEFORE_A_PRONOUN and word_at(tokens, index + 1) in PRONOUNS:

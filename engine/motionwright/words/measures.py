@@ -123,7 +123,8 @@ def _counted_action(tokens: Sequence[Token], index: int, value: float) -> _Found
         word = word_at(tokens, place)
         if word in _FOOTSTEPS:
             are_stairs = word_at(tokens, index - 1) in ("up", "down", "climb", "climbs", "descend")
-            return None if are_stairs else ("footsteps", value, index + 1)
+            is_only_a_unit = place == index + 1 > 1 and not word.startswith("step")
+            return None if are_stairs else ("footsteps", value, index + 1 + is_only_a_unit)
         verb = verb_of(word_at(tokens, place))
         is_plural = word == "ups" or (verb is not None and verb.form is Form.THIRD_PERSON)
         is_singular = (

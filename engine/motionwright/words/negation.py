@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 from .clauses import Clause
-from .lexicon import ARM_PARTS, HEAD_PARTS, LEG_PARTS, is_small_word
+from .lexicon import ARM_PARTS, BODY_PARTS, HEAD_PARTS, LEG_PARTS, is_small_word
 from .steps import Layer
-from .tokens import text_of, word_set
+from .tokens import text_of, word_set, words_of
 from .verbs import verb_of
 
 STANDING_STILL = "stand still"
 
+_SIDES = ("left", "right")
 _MOVING = word_set("move swing use turn lift raise sway bob wave pump")
-_MOVEMENT = word_set("movement motion any much all at left right")
+_MOVEMENT = word_set("movement motion any much all at still left right")
 """With these and a verb of moving, the words say no more than that a part keeps still."""
 _TRAVELLING = word_set("forward anywhere travelling traveling")
 
@@ -31,11 +32,12 @@ def _only_says_moving(word: str) -> bool:
 
 
 def restraint_of(clause: Clause) -> Restraint:
-    named = {word for word in clause.words if not _only_says_moving(word)}
+    words = [word for word in words_of(clause.joining) if word in BODY_PARTS or word in _SIDES] + clause.words
+    named = {word for word in words if not _only_says_moving(word)}
     if not named:
         return Restraint()
     if named <= ARM_PARTS:
-        sides = [side for side in ("left", "right") if side in clause.words]
+        sides = [side for side in _SIDES if side in words]
         return Restraint(Layer(STANDING_STILL, tuple(f"{side}_arm" for side in sides) or ("arms",)))
     if named <= HEAD_PARTS:
         return Restraint(Layer(STANDING_STILL, ("neck_and_head",)))

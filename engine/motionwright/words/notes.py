@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from .tokens import Token
-
 _MOST_QUOTED = 12
 """Phrases in one note. The rest are counted."""
 _LONGEST_QUOTE = 120
@@ -23,7 +21,3 @@ def listing(opening: str, phrases: Iterable[str]) -> list[str]:
     """One note that quotes the phrases, or none if there are none."""
     distinct = list(dict.fromkeys(phrases))
     return [f"{opening}: {_quoted(distinct)}."] if distinct else []
-
-
-def typo_notes(tokens: Iterable[Token]) -> list[str]:
-    return [f'Read "{token.typed}" as "{token.text}".' for token in tokens if token.typed]

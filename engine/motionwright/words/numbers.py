@@ -88,7 +88,7 @@ def with_numbers(tokens: Sequence[Token]) -> list[Token]:
             continue
         fraction, end = _fraction(tokens, whole[1])
         text = text_of(tokens[index:end])
-        folded.append(Token(text, text.lower(), whole[0] + fraction, tokens[index].typed))
+        folded.append(Token(text, text.lower(), whole[0] + fraction, tokens[index].note))
         index = end
     return folded
 

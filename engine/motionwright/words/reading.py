@@ -9,7 +9,7 @@ from .grouping import Action
 from .lexicon import ARM_PARTS, HEAD_PARTS, PRONOUNS, is_modifier
 from .links import Link, Relation
 from .negation import STANDING_STILL, left_out_note, restraint_of
-from .notes import listing, typo_notes
+from .notes import listing
 from .numbers import in_words
 from .quantities import Measures, is_a_turn, step_with_quantities
 from .spelling import Vocabulary
@@ -85,7 +85,7 @@ def _base_tokens(base: Clause, step: Step, names_its_turn: bool, has_turned_roun
 
 def _way_words(base: Clause, details: Sequence[Clause]) -> set[str]:
     """The words that may say which way the body goes. "Arms swinging back" does not."""
-    clauses = [base, *(clause for clause in details if not clause.is_about_a_part)]
+    clauses = [base, *(clause for clause in details if clause.verb is None and not clause.is_about_a_part)]
     return directions.direction_words([word for clause in clauses for word in clause.words])
 
 
@@ -161,7 +161,7 @@ class _Reader:
 
         notes = [
             *self._notes,
-            *typo_notes(token for clause in self._action.clauses for token in clause.typed),
+            *(token.note for clause in self._action.clauses for token in clause.typed if token.note),
             *listing("Not used", [*self._unused, *(measure.text for measure in measures.left)]),
             *listing("Too long for the model, and left out", self._no_room + cut_off),
         ]

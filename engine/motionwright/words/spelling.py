@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 
+from .lexicon import DIRECTIONS
 from .measures import UNIT_WORDS
 from .numbers import NUMBER_WORDS
 from .tokens import MARKS, Token, word_set
@@ -83,6 +84,14 @@ def _is_a_word(word: str, vocabulary: Vocabulary) -> bool:
     return vocabulary.counts.get(word, 0) >= _RARE or (verb is not None and verb.lemma == word)
 
 
+def _taken_apart(word: str) -> str:
+    """ "Walkforward" as two words: a verb and a direction."""
+    for place in range(_SHORTEST, len(word)):
+        if verb_of(word[:place]) and word[place:] in DIRECTIONS:
+            return f"{word[:place]} {word[place:]}"
+    return word
+
+
 def _meant(word: str, vocabulary: Vocabulary) -> str:
     if not (_SHORTEST <= len(word) <= _LONGEST and word.isascii() and word.isalpha()):
         return word
@@ -95,7 +104,7 @@ def _meant(word: str, vocabulary: Vocabulary) -> str:
         for candidate, odds in _one_slip_away(word)
         if (count := _count(candidate, vocabulary)) >= _COMMON and (odds == 1 or not is_inflected)
     }
-    return max(scores)[1] if scores else word
+    return max(scores)[1] if scores else _taken_apart(word)
 
 
 def corrected(tokens: Sequence[Token], vocabulary: Vocabulary) -> list[Token]:
@@ -106,6 +115,11 @@ def corrected(tokens: Sequence[Token], vocabulary: Vocabulary) -> list[Token]:
     for token in tokens:
         is_a_name = token.text.istitle() and not starts_a_sentence
         is_a_typo = meant[token.word] != token.word and not is_a_name
-        result.append(Token(meant[token.word], meant[token.word], typed=token.text) if is_a_typo else token)
+        if is_a_typo:
+            first, *others = meant[token.word].split()
+            note = f'Read "{token.text}" as "{meant[token.word]}".'
+            result += [Token(first, first, note=note), *map(Token.of, others)]
+        else:
+            result.append(token)
         starts_a_sentence = token.word in MARKS
     return result

@@ -46,8 +46,8 @@ class Token:
     """In lower case."""
     value: float | None = None
     """If it is a number."""
-    typed: str | None = None
-    """What the user wrote, if that was corrected."""
+    note: str | None = None
+    """What to tell the user, if it was corrected."""
 
     @classmethod
     def of(cls, text: str, value: float | None = None) -> "Token":

@@ -42,14 +42,14 @@ _FAMILIES = {
         sneak creep tiptoe prowl skulk stalk slink, strafe sidestep side-step sidle, backpedal, skip, crawl,
         moonwalk, skate, carry lug drag
     """,
-    Kind.TURN: "turn rotate u-turn about-face, spin twirl whirl pirouette",
+    Kind.TURN: "turn rotate pivot u-turn about-face, spin twirl whirl pirouette",
     Kind.POSTURE: "stand idle wait pause rest stay freeze, sit, kneel, crouch, lie lay sleep",
     Kind.BODY: """
         jump leap hop bounce vault, kick roundhouse, squat, lunge, bow curtsy, duck, dodge evade, roll somersault,
         flip backflip frontflip, cartwheel, handstand, fall collapse die death faint topple, trip stumble slip,
         dance breakdance, climb, swim, dive, slide, stop halt, stretch, push-up pushup press-up, sit-up situp crunch,
         burpee, stomp stamp,
-        plank, jack, rise, pick, put, push shove, pull, attack fight, flinch recoil, balance, sway, wake,
+        plank, jack, rise, pick pickup, put, push shove, pull, attack fight, flinch recoil, balance, sway, wake,
         celebrate, dig, sweep, dribble, tackle, exercise
     """,
     Kind.ARMS: """
@@ -63,7 +63,7 @@ _FAMILIES = {
     """,
     Kind.HEAD: "look glance stare scan peek peer gaze watch, nod, shake-head, smile",
     Kind.PHASE: """
-        bend shift extend straighten raise lower lift swing lean tilt twist pivot reach bring plant land return
+        bend shift extend straighten raise lower lift swing lean tilt twist reach bring plant land return
         recover settle tuck pump drive whip snap brace keep maintain breathe exhale inhale relax hang spread thrust
         absorb transfer follow finish end convey suggest feel launch spring wind coil arch hunch slump adjust regain
     """,
