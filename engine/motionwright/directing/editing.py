@@ -63,7 +63,8 @@ def regenerate(
     changed = np.flatnonzero(hidden.any(1))
     frames = range(changed[0], changed[-1] + 1) if len(changed) else range(len(motion))
     script = Script(blocks_for_a_range(prompt, sampler.model), directions, frames)
-    script, hidden = in_surroundings(script, motion, hidden, as_it_is(motion, body), sampler.model)
+    with_skin = as_it_is(motion, body, keeps_clear=True)
+    script, hidden = in_surroundings(script, motion, hidden, with_skin, sampler.model)
     (result,) = staged(
         partial(_remade, motion, hidden, sampler, body), script, sampler, [seed], progress, body
     )
