@@ -10,15 +10,15 @@ from .lexicon import (
     DETERMINERS,
     DIRECTIONS,
     ONE_HANDED_THINGS,
-    PLAIN_ADJECTIVES,
     PREPOSITIONS,
     TWO_HANDED_THINGS,
     is_adverb,
+    is_modifier,
 )
 from .spelling import Vocabulary
 from .steps import Hand, Held, StepT
 from .tokens import word_set
-from .verbs import NEEDS_ITS_ARMS, Kind, verb_of
+from .verbs import NEEDS_ITS_ARMS, Kind
 
 _TAKING = word_set("pick grab draw catch")
 """Families of verbs, like the next three."""
@@ -29,9 +29,10 @@ _USING = word_set(
 )
 _NEEDS_BOTH_HANDS = ("clap", *NEEDS_ITS_ARMS)
 """The arm is not posed for carrying during these."""
-_NO_THINGS = BODY_PARTS | word_set(
-    "breath breaths pose position look turn cover aim circle line balance guard break thumbs bow"
-)
+_ONLY_OF_THINGS = word_set("pick pickup grab fetch collect carry")
+"""Whatever follows these verbs is a thing. People also take bullets, hold poses and throw punches."""
+_WITH_WITHIN_WORDS = 3
+"""As in "with a long sword"."""
 _CARRIED_ON = word_set("shoulder shoulders back head overhead under behind drag drags dragging")
 """With these words a thing is not carried in front of the body."""
 _PARTICLES = word_set("out off onto on")
@@ -56,33 +57,39 @@ def _named_hand(words: Sequence[str]) -> Hand | None:
     return None
 
 
-def _object_of(clause: Clause) -> str | None:
-    """The last noun of "a big red mug" after the verb."""
-    phrase: list[str] = []
+def _is_known_thing(word: str) -> bool:
+    return word in ONE_HANDED_THINGS or word in TWO_HANDED_THINGS
+
+
+def _object_of(clause: Clause) -> str:
+    """The last word of "a big red mug" after the verb, or an empty one."""
+    noun = ""
     for word in clause.after_verb:
-        if word in PREPOSITIONS and (phrase or word not in _PARTICLES):
+        if word in PREPOSITIONS and (noun or word not in _PARTICLES):
             break
         if not (word in DETERMINERS or word in DIRECTIONS or word in PREPOSITIONS or is_adverb(word)):
-            phrase.append(word)
-    if not phrase or phrase[-1] in _NO_THINGS or phrase[-1] in PLAIN_ADJECTIVES:
-        return None
-    is_known = phrase[-1] in ONE_HANDED_THINGS or phrase[-1] in TWO_HANDED_THINGS
-    if not is_known and any(map(verb_of, phrase[-1].split("-"))):  # "Take a run-up."
-        return None
-    return "object" if phrase[-1] in ("something", "thing") else phrase[-1]
+            noun = word
+    return "object" if noun in ("something", "thing") else noun
 
 
-def _thing_in(clause: Clause) -> str | None:
+def _takes(clause: Clause) -> bool:
+    return clause.family in _TAKING or (clause.verb is not None and clause.verb.lemma == "lift")
+
+
+def _thing_in(clause: Clause, in_hand: Sequence[Held]) -> str | None:
     """What the clause has in hand, by name or as "it"."""
-    if clause.is_about_a_part:
+    if clause.verb is None or clause.is_about_a_part:
         return None
-    lifts = clause.verb is not None and clause.verb.lemma == "lift"
-    if clause.family in _TAKING | _KEEPING | _RELEASING or lifts:
-        return _object_of(clause)
-    uses_a_thing = clause.family in _USING
+    if _takes(clause) or clause.family in _KEEPING | _RELEASING:
+        noun = _object_of(clause)
+        is_any_thing = (
+            clause.verb.lemma in _ONLY_OF_THINGS and noun not in BODY_PARTS and not is_modifier(noun)
+        )
+        is_in_hand = noun in _STANDS_FOR_A_THING or any(held.thing == noun for held in in_hand)
+        return noun if noun and (_is_known_thing(noun) or is_any_thing or is_in_hand) else None
     for index, word in enumerate(clause.words):
-        is_with_it = "with" in clause.words[max(index - 3, 0) : index]
-        if (uses_a_thing or is_with_it) and (word in ONE_HANDED_THINGS or word in TWO_HANDED_THINGS):
+        is_with_it = "with" in clause.words[max(index - _WITH_WITHIN_WORDS, 0) : index]
+        if (clause.family in _USING or is_with_it) and _is_known_thing(word):
             return word
     return None
 
@@ -96,7 +103,7 @@ def _usual_hand(thing: str, in_hand: Sequence[Held]) -> Hand:
 
 def _handled(clause: Clause, in_hand: list[Held]) -> Held | None:
     """The thing that the clause takes, uses or lets go of."""
-    thing = _thing_in(clause)
+    thing = _thing_in(clause, in_hand)
     hand = _named_hand(clause.words)
     releases = clause.family in _RELEASING
     same = [held for held in in_hand if held.thing == thing]
@@ -110,13 +117,12 @@ def _handled(clause: Clause, in_hand: list[Held]) -> Held | None:
         return Held(same[0].thing, hand or same[0].hand, released=releases, carried=carries)
     if thing is None:
         return None
-    takes = clause.family in _TAKING or (clause.verb is not None and clause.verb.lemma == "lift")
     return Held(
         thing,
         hand or _usual_hand(thing, in_hand),
-        taken=takes,
+        taken=_takes(clause),
         released=releases,
-        carried=carries and (thing in ONE_HANDED_THINGS or thing in TWO_HANDED_THINGS),
+        carried=carries and _is_known_thing(thing),
     )
 
 
@@ -137,9 +143,9 @@ def _naming_the_hand(text: str, clause: Clause, handled: Held | None, in_hand: S
     return text
 
 
-def _naming_clause(text: str) -> Clause:
+def _naming_clause(text: str, in_hand: Sequence[Held]) -> Clause:
     """The clause of a step's text that handles a thing, or else its first."""
-    return next(filter(_thing_in, clauses_in(text)), first_clause(text))
+    return next((clause for clause in clauses_in(text) if _thing_in(clause, in_hand)), first_clause(text))
 
 
 def _leaves_an_arm_free(clause: Clause, in_hand: Sequence[Held]) -> bool:
@@ -162,7 +168,7 @@ def _with_things(step: StepT, in_hand: list[Held], is_last: bool, vocabulary: Vo
     busy = []
     can_carry = True
     for text in (step.prompt, *(layer.prompt for layer in step.layers)):
-        clause = _naming_clause(text)
+        clause = _naming_clause(text, in_hand)
         handled = _handled(clause, in_hand)
         hands_it_on = handled is not None and not handled.released and not is_last
         named = _naming_the_hand(text, clause, handled, in_hand) if in_hand or hands_it_on else text
