@@ -77,7 +77,7 @@ def measure(armature: bpy.types.Object, skin: Skin, bones: list[str], prompt: st
 
 @one_blas_thread()
 def main(wanted: list[str]) -> None:
-    print("| Rig | Prompt | Inside, mean | Inside, worst frame | Deepest (cm) | Jerk (m/s³) | Time (ms) |")
+    print("| Rig | Prompt | Inside | Worst frame | Deepest (cm) | Jerk (m/s³) | Time (ms) |")
     with addon():
         for rig, bones in expected_bones().items():
             if wanted and not any(part in rig for part in wanted):
