@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from jaxtyping import Bool
+from jaxtyping import Bool, Float
 from scipy.ndimage import gaussian_filter1d
 
 from ..body import quaternions
@@ -13,6 +13,7 @@ from ..body.motion import Motion
 from ..body.skeleton import HORIZONTAL, LEFT, UP
 from ..pins.goals import Goals
 from ..solve.scene import Scene
+from .palms_down import with_palms_down
 
 _HAND_LENGTH = 0.18
 """Metres from the wrist to the fingertips."""
@@ -39,7 +40,12 @@ def _fixed_wrists(motion: Motion, goals: Goals, frozen: Bool[np.ndarray, "frames
 def with_hands_on_ground(
     motion: Motion, scene: Scene, goals: Goals, frozen: Bool[np.ndarray, "frames joints"]
 ) -> Motion:
-    """The motion with its fingertips out of the ground. No joint moves."""
+    """The motion with its fingertips out of the ground, and its weight on its palms. No joint moves."""
+    free = freedom(_fixed_wrists(motion, goals, frozen), _FREEING_SECONDS * motion.fps)
+    return with_palms_down(_with_fingertips_out(motion, scene, free[..., None]), scene, free)
+
+
+def _with_fingertips_out(motion: Motion, scene: Scene, free: Float[np.ndarray, "frames 2 1"]) -> Motion:
     wrists = motion.skeleton.wrists
     positions = motion.positions[:, wrists]
     hands = motion.world_rotations[:, wrists]
@@ -56,7 +62,6 @@ def with_hands_on_ground(
     heading = unit(pointing * HORIZONTAL + _STEADY_WEIGHT * excess * steady)
     wanted = heading * np.sqrt(1 - steepest**2) - UP * steepest
 
-    free = freedom(_fixed_wrists(motion, goals, frozen), _FREEING_SECONDS * motion.fps)[..., None]
     bends = (excess > 0) & (free > 0)
     bent = quaternions.turned(hands, free * quaternions.log(quaternions.between(pointing, wanted)))
     forearms = motion.world_rotations[:, motion.skeleton.elbows]
