@@ -2,16 +2,16 @@
 
 import json
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import bpy
 
 from ..buttons import Button
 from ..engine.bundle import ENGINE, wire
 
-_MOST_SUGGESTIONS = 40
-_LONGEST_SUGGESTED_BYTES = 200
-"""Blender cuts an entry of its search list at 256 bytes, and would put the cut text in the field."""
+_MOST_SUGGESTIONS = 15
+_SUGGESTIONS_ON_THE_BUTTON = 2
+_FEWEST_LETTERS = 3
 _ACTIONS_A_CATEGORY = 75
 _ACTIONS_A_COLUMN = 25
 
@@ -23,16 +23,19 @@ def _listing() -> wire.catalogue.Listing:
     return json.loads((ENGINE / "motionwright/weights" / wire.catalogue.NAMES_FILE).read_text("utf-8"))
 
 
-def suggestions(_settings: object, _context: object, typed: str) -> list[str]:
-    """The text itself, which Enter keeps, and then its last action completed by each name that has its words."""
-    if len(typed.encode()) > _LONGEST_SUGGESTED_BYTES:
-        return []
+@lru_cache(1)
+def suggestions(typed: str) -> dict[str, str]:
+    """Names that have the words of the text's last action, each with the text as completed by it.
+
+    There are none once that action is a name itself.
+    """
     earlier = _EARLIER_ACTIONS.match(typed)
     start = typed[: earlier.end()] if earlier else ""
-    beginnings = [f" {word}" for word in typed[len(start) :].lower().split()]
-    names = [name for name in _listing()["names"] if all(word in f" {name}" for word in beginnings)]
-    completed = [start + name for name in names[:_MOST_SUGGESTIONS]]
-    return list(dict.fromkeys([typed, *completed] if typed else completed))
+    words = typed[len(start) :].lower().split()
+    if len("".join(words)) < _FEWEST_LETTERS or " ".join(words) in _listing()["names"]:
+        return {}
+    names = [name for name in _listing()["names"] if all(f" {word}" in f" {name}" for word in words)]
+    return {name: start + name for name in names[:_MOST_SUGGESTIONS]}
 
 
 def actions_of(category: str) -> list[str]:
@@ -81,14 +84,31 @@ _CATEGORY_MENUS = [
 
 
 class KnownActions(bpy.types.Menu):
-    """Browse the actions that the model learned. Type in the prompt field to search them all"""
+    """The actions that the model learned: those that match what you are typing, or else all, by category"""
 
     bl_idname = "MOTIONWRIGHT_MT_known_actions"
     bl_label = "Known Actions"
 
     def draw(self, context: bpy.types.Context) -> None:
+        completions = suggestions(context.scene.motionwright_shot.prompt)
+        for name, completed in completions.items():
+            self.layout.operator(UseAction.bl_idname, text=name, translate=False).prompt = completed
+        if completions:
+            self.layout.separator()
         for menu in _CATEGORY_MENUS:
             self.layout.menu(menu.bl_idname)  # type: ignore[attr-defined]
+
+
+def draw_known_actions(layout: bpy.types.UILayout, typed: str) -> None:
+    """One row, whatever is typed: Blender does not move the panels below while a field is being edited.
+
+    Its own search field would cut a long prompt, and drop the text at a click outside it.
+    """
+    names = list(suggestions(typed))
+    text = ", ".join(names[:_SUGGESTIONS_ON_THE_BUTTON]) or KnownActions.bl_label
+    if len(names) > _SUGGESTIONS_ON_THE_BUTTON:
+        text += ", …"
+    layout.menu(KnownActions.bl_idname, text=text, icon="VIEWZOOM", translate=False)
 
 
 CLASSES = (UseAction, *_CATEGORY_MENUS, KnownActions)

@@ -9,7 +9,7 @@ from .block_operators import AddBlock, GenerateBlocks, RemoveBlock, SplitPrompt
 from .blocks import Block, chosen_block
 from .frame_range import FitFrameRange, playback_range
 from .generate import Generate
-from .known_actions import KnownActions
+from .known_actions import draw_known_actions
 from .regenerate import Regenerate, usual_prompt
 from .travel_line import draw_travel
 from .variations import AcceptVariation, FlipVariation, RejectVariations, has_choice
@@ -32,9 +32,9 @@ class GeneratePanel(SidebarPanel, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         settings = context.scene.motionwright_shot
-        row = layout.row(align=True)
-        row.prop(settings, "prompt", text="", placeholder="What should it do?")
-        row.menu(KnownActions.bl_idname, text="", icon="DOWNARROW_HLT")
+        column = layout.column(align=True)
+        column.prop(settings, "prompt", text="", placeholder="What should it do?")
+        draw_known_actions(column, settings.prompt)
         row = layout.row(align=True)
         row.prop(settings, "seconds", text="Seconds" if settings.seconds else "Auto length")
         row.prop(settings, "seed")

@@ -8,7 +8,6 @@ from ..engine.bundle import wire
 from ..errors import UserError
 from ..stored_settings import MAX_SEED, Settings, Versioned
 from .hand_choices import shape_property
-from .known_actions import suggestions
 
 MODELS = (
     ("direct", "Direct", "The default: the fastest, and the best at following pins"),
@@ -30,8 +29,7 @@ class ShotSettings(Versioned, bpy.types.PropertyGroup):
     prompt: bpy.props.StringProperty(
         name="Prompt",
         description="What the character does. 'then' starts a new action",
-        search=suggestions,
-        search_options={"SUGGESTION"},
+        options={"TEXTEDIT_UPDATE"},
     )
     seconds: bpy.props.FloatProperty(
         name="Length",

@@ -5,15 +5,14 @@ import bpy
 from blender_addon.directing.known_actions import actions_of, suggestions
 
 
-def test_what_was_typed_comes_first_and_only_its_last_action_is_completed():
-    typed, *completed = suggestions(None, None, "walk, then swo")
-    assert typed == "walk, then swo"
-    assert completed
-    assert all(text.startswith("walk, then ") and "swo" in text for text in completed)
+def test_only_the_last_action_is_completed():
+    completions = suggestions("walk, then swo")
+    assert len(completions) > 4
+    assert all("swo" in name and text == f"walk, then {name}" for name, text in completions.items())
 
 
-def test_a_prompt_that_blender_would_cut_is_not_offered_back():
-    assert suggestions(None, None, "walk " * 60) == []
+def test_nothing_is_suggested_for_a_known_name_or_for_no_word():
+    assert suggestions("jump, then Walk") == suggestions("jump, then ") == {}
 
 
 def test_a_browsed_action_becomes_the_prompt(scene):
