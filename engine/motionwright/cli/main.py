@@ -16,6 +16,7 @@ from .catalogue import actions, languages
 from .doctor import doctor
 from .game import game_set, locomotion
 from .generate import generate
+from .plan import plan
 from .regenerate import regenerate
 from .repair import repair
 from .retarget import retarget
@@ -29,6 +30,7 @@ app = typer.Typer(
 )
 for command in (
     generate,
+    plan,
     regenerate,
     adjust,
     add_hands,
