@@ -14,7 +14,7 @@ from ..body import quaternions
 from ..body.easing import smoothstep
 from ..body.mirroring import mirrored
 from ..body.motion import Motion
-from ..body.skeleton import FORWARD, LEFT, UP
+from ..body.skeleton import FORWARD, LEFT, PELVIS, SIDES, UP
 from ..pins.goals import Goals
 from ..pins.pin import Pin
 
@@ -42,8 +42,10 @@ class Reach:
     """How a pair of hands or feet goes from hold to hold."""
 
     joint: str
+    base: str
+    """The joint that its limb hangs from."""
     place: tuple[float, float, float]
-    """The left one's from the pelvis, halfway through its hold."""
+    """The left one's from a human's pelvis, halfway through its hold."""
     held_share: float
     """Of a cycle."""
     lands_at: float
@@ -61,15 +63,15 @@ class Climb:
     hands: Reach | None = None
 
 
-_LADDER_FEET = Reach("ankle", (0.11, -0.66, 0.17), 0.58, 0.0, (0.0, 0.03, -0.13))
-_LADDER_HANDS = Reach("wrist", (0.21, 0.52, 0.31), 0.55, 0.45, (0.02, 0.0, -0.08))
+_LADDER_FEET = Reach("ankle", "hip", (0.11, -0.66, 0.17), 0.58, 0.0, (0.0, 0.03, -0.13))
+_LADDER_HANDS = Reach("wrist", "shoulder", (0.21, 0.52, 0.31), 0.55, 0.45, (0.02, 0.0, -0.08))
 _UP_A_LADDER = Climb((0.0, 0.56, 0.0), 1.4, _LADDER_FEET, _LADDER_HANDS)
 _DOWN_A_LADDER = replace(_UP_A_LADDER, stride=(0.0, -0.56, 0.0))
 _UP_STAIRS = Climb(
-    (0.0, 0.34, 0.56), 1.2, Reach("ankle", (0.09, -0.775, -0.03), 0.6, 0.0, (0.0, 0.15, -0.04))
+    (0.0, 0.34, 0.56), 1.2, Reach("ankle", "hip", (0.09, -0.775, -0.03), 0.6, 0.0, (0.0, 0.15, -0.04))
 )
 _DOWN_STAIRS = Climb(
-    (0.0, -0.34, 0.56), 1.1, Reach("ankle", (0.09, -0.765, -0.04), 0.6, 0.0, (0.0, 0.13, 0.05))
+    (0.0, -0.34, 0.56), 1.1, Reach("ankle", "hip", (0.09, -0.765, -0.04), 0.6, 0.0, (0.0, 0.13, 0.05))
 )
 
 
@@ -139,18 +141,25 @@ def with_holds(loop: Motion, prompt: str) -> tuple[Motion, Goals]:
     cycles = round(loop.stride[1] / climb.stride[1])
     phases = cycles * np.arange(len(loop)) / len(loop)
     stride = loop.stride / cycles
-    # Arms differ far more than legs, so the hands' places follow the shoulders.
-    shoulders = loop.skeleton.pair("shoulder")
-    from_human = loop.rest_positions - loop.skeleton.lineage @ loop.skeleton.offsets
-    hands_lift = (from_human[shoulders].mean(0) - from_human[0]) * UP
 
     pins = []
     contacts = []
-    for side, side_name in enumerate(("left", "right")):
-        places, is_held = _track(climb.feet, side, phases, stride)
+    for side, side_name in enumerate(SIDES):
+        places, is_held = _track(_on_body(climb.feet, loop), side, phases, stride)
         pins.append(Pin(f"{side_name}_ankle", 0, loop.root[0] + places, quaternions.IDENTITY))
         contacts += [is_held, is_held]
         if climb.hands:
-            places, _is_held = _track(climb.hands, side, phases, stride)
-            pins.append(Pin(f"{side_name}_wrist", 0, loop.root[0] + hands_lift + places))
+            places, _is_held = _track(_on_body(climb.hands, loop), side, phases, stride)
+            pins.append(Pin(f"{side_name}_wrist", 0, loop.root[0] + places))
     return replace(loop, contacts=np.column_stack(contacts)), Goals.of(pins)
+
+
+def _on_body(reach: Reach, loop: Motion) -> Reach:
+    """The reach from this body's own shoulder or hip, in proportion to its limb."""
+    skeleton = loop.skeleton
+    joints = [PELVIS, skeleton.index(f"left_{reach.base}"), skeleton.index(f"left_{reach.joint}")]
+    pelvis, base, end = loop.rest_positions[joints]
+    human_pelvis, human_base, human_end = (skeleton.lineage @ skeleton.offsets)[joints]
+    scale = np.linalg.norm(end - base) / np.linalg.norm(human_end - human_base)
+    place = base - pelvis + scale * (reach.place - (human_base - human_pelvis))
+    return replace(reach, place=tuple(place))

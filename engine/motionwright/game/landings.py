@@ -6,7 +6,7 @@ from ..body import quaternions
 from ..body.easing import runs, smoothstep
 from ..body.events import feet_down
 from ..body.motion import Motion
-from ..body.skeleton import FORWARD, HORIZONTAL, LEFT, UP
+from ..body.skeleton import FORWARD, HORIZONTAL, LEFT, PELVIS, UP
 from ..body.twisting import bent
 from ..finishing.fitting import Body
 from .legs import on_the_feet_of
@@ -60,5 +60,5 @@ def _missing_dip(take: Motion, flight: slice, after: np.ndarray) -> float:
     if not is_stopping or path[:, 1].min() < _LOWEST_LANDING_METRES:
         return 0.0
     falling_speed = -np.diff(take.root[flight, 1]).min() * take.fps
-    own_dip = take.rest_positions[0, 1] - path[:, 1].min()
+    own_dip = take.rest_positions[PELVIS, 1] - path[:, 1].min()
     return max(min(_DIP_SECONDS * falling_speed, _DEEPEST_DIP_METRES) - own_dip, 0.0)

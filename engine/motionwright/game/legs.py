@@ -39,6 +39,13 @@ def with_legs(
     return with_feet_at(replace(motion, rotations=rotations), ankles, feet, is_down, toe_length)
 
 
+def planned_contacts(
+    is_down: Bool[np.ndarray, "frames 2"], tilt: Float[np.ndarray, "frames 2"]
+) -> Bool[np.ndarray, "frames 2 2"]:
+    """By side, then heel and toe. A foot that is pitched has only one of them down."""
+    return np.stack([is_down & (tilt > -_FLAT_WITHIN), is_down & (tilt < _FLAT_WITHIN)], -1)
+
+
 def with_feet_at(
     motion: Motion,
     ankles: Float[np.ndarray, "frames 2 3"],
@@ -47,12 +54,10 @@ def with_feet_at(
     toe_length: float | None = None,
 ) -> Motion:
     """The motion with each knee bent in its own plane to these feet, and the contacts that they make."""
-    tilt = pitch(feet)
-    contacts = np.stack([is_down & (tilt > -_FLAT_WITHIN), is_down & (tilt < _FLAT_WITHIN)], -1)
     plan = FootPlan(
         ankles=ankles,
         rotations=feet,
-        contacts=contacts,
+        contacts=planned_contacts(is_down, pitch(feet)),
         pinned=np.zeros_like(is_down),
         reach=_SWINGING_REACH_SHARE * Legs(motion).longest,
     )

@@ -9,14 +9,14 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from scipy.optimize import least_squares
 
 from ..body import quaternions
 from ..body.motion import Motion
 from ..body.skeleton import HORIZONTAL, LEFT, PELVIS
 from .blending import blended
-from .legs import with_legs
+from .legs import planned_contacts, with_legs
 from .redirecting import Course, Pose, Stance
 
 _ROUNDS = 14
@@ -37,8 +37,8 @@ _OVER_SKATE_SPEED = 0.004
 """Each so much by which a mean is over its allowed speed costs 1 more."""
 _APART_METRES = 0.045
 """The least by which the left ankle stays left of the right, as the hips see them."""
-_LEG_THICKNESS_METRES = 0.12
-"""The least distance between the knees, the shins or the feet."""
+_LEG_THICKNESS_SHARE = 0.68
+"""Of the width of the hips: the least distance between the knees, the shins or the feet."""
 _CROSSING_METRES = 0.004
 """Each so much by which legs are nearer than those costs 1."""
 _CROSSOVER_METRES = 0.12
@@ -125,13 +125,15 @@ def _costs(
     apart, gaps = map(by_course, leg_distances(loops))
     spread = by_course(np.linalg.norm((joined.ankles[:, 0] - joined.ankles[:, 1]) * HORIZONTAL, axis=-1))
     knees_from_hips = by_course(joined.hips_turn - joined.knees_turn.mean(1))
+    left_hip, right_hip = gait.loop.offsets[gait.loop.skeleton.hips]
+    thickness = _LEG_THICKNESS_SHARE * np.linalg.norm(left_hip - right_hip)
     as_a_mean = 1 / np.sqrt(frames)
     # What the forward loop does, such as a catwalk's crossing, is the gait's style.
     return np.hstack(
         [
             _skating_costs(loops, courses),
             (min(_APART_METRES, apart[0].min()) - apart).clip(0) / _CROSSING_METRES * as_a_mean,
-            (min(_LEG_THICKNESS_METRES, gaps[0].min()) - gaps).clip(0) / _CROSSING_METRES * as_a_mean,
+            (min(thickness, gaps[0].min()) - gaps).clip(0) / _CROSSING_METRES * as_a_mean,
             (spread.max(1, keepdims=True) - _EASY_SPREAD_METRES).clip(0) / _SPREAD_METRES,
             (-left_of_right.min(1, keepdims=True)).clip(0) / _CROSSOVER_METRES,
             by_course(joined.drop) / _DROP_METRES * as_a_mean,
@@ -162,17 +164,25 @@ def _skating_costs(loops: Motion, courses: Sequence[Course]) -> Float[np.ndarray
     strides = np.array([course.stride for course in courses])
     strides = (strides + np.roll(strides, -1, axis=0)) / 2
 
-    toes = blends.positions[:, loops.skeleton.toes].reshape(len(courses), frames, 2, 3)
-    steps = np.diff(toes, axis=1, append=toes[:, :1] + strides[:, None, None])
-    is_down = gait.footwork.is_down
-    velocities = steps[:, is_down & np.roll(is_down, -1, axis=0)] * loops.fps
-    mean_speeds = np.linalg.norm(velocities * HORIZONTAL, axis=-1).mean(1, keepdims=True)
-    with_sinking = np.linalg.norm(velocities, axis=-1).mean(1, keepdims=True)
+    points = blends.positions[:, loops.skeleton.contact_joints].reshape(len(courses), frames, -1, 3)
+    steps = np.diff(points, axis=1, append=points[:, :1] + strides[:, None, None])
+    is_held = np.array([_held_steps(course) for course in courses])
+    is_held &= np.roll(is_held, -1, axis=0)
+    counts = is_held.sum((1, 2))[:, None].clip(1)
+    velocities = (steps * is_held[..., None] * loops.fps).reshape(len(courses), -1, 3)
+    mean_speeds = np.linalg.norm(velocities * HORIZONTAL, axis=-1).sum(1, keepdims=True) / counts
+    with_sinking = np.linalg.norm(velocities, axis=-1).sum(1, keepdims=True) / counts
     return np.hstack(
         [
             (with_sinking - _ALLOWED_WITH_SINKING_SPEED).clip(0, _ALLOWED_WITH_SINKING_SPEED / 2)
             / _OVER_SKATE_SPEED,
-            velocities.reshape(len(courses), -1) / _SKATE_SPEED / np.sqrt(velocities.shape[1]),
+            velocities.reshape(len(courses), -1) / _SKATE_SPEED / np.sqrt(counts),
             (mean_speeds - _ALLOWED_SKATE_SPEED).clip(0) / _OVER_SKATE_SPEED,
         ]
     )
+
+
+def _held_steps(course: Course) -> Bool[np.ndarray, "frames 4"]:
+    """Which heels and toes are planted from each frame to the next."""
+    contacts = planned_contacts(course.gait.footwork.is_down, course.pitch).reshape(len(course.pitch), -1)
+    return contacts & np.roll(contacts, -1, axis=0)

@@ -4,33 +4,18 @@ A camera or a capsule follows this track in a game. It starts and ends under the
 the body plainly does not, so clips that share a pose at their ends also share it as seen from the root.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from jaxtyping import Float
 from scipy import ndimage
 
 from ..body import quaternions
 from ..body.motion import Motion
-from ..body.skeleton import HORIZONTAL, LEFT, PELVIS, UP
+from ..body.skeleton import LEFT, PELVIS, UP
 from ..body.smoothing import gaussian_smoothed
 from .matrices import compose
-from .root_motion import standing_frames, steady_path
+from .root_motion import LUNGE_METRES, Path, ground_path, standing_frames
 
-Path = Float[np.ndarray, "frames 3"]
 Headings = Float[np.ndarray, " frames"]
-
-_LOOP_SWAY_METRES = 0.3
-"""A loop whose hips keep this near to a straight, even line is meant to follow it. A limp lurches nearly so far."""
-_EVEN_METRES = 0.1
-"""The same for any other clip, which may be setting off or slowing down."""
-_STRAIGHT_METRES = 0.15
-"""A steady path that keeps this near to the line between its ends is straight."""
-_LUNGE_METRES = 0.6
-"""A body that goes no further than this, and comes back to its place, has not travelled."""
-_SAME_PLACE_METRES = 0.01
-_CURVE_SMOOTHING_SECONDS = 0.4
-"""Leaves a thirtieth of a walk's sway in a path that cannot be made straight."""
 
 _HEADING_SECONDS = 0.3
 """Long enough to take the swing of the shoulders out of a heading."""
@@ -51,58 +36,9 @@ _LONGEST_LOOK_SECONDS = 1.0
 
 def ground_track(motion: Motion, is_loop: bool = False) -> Float[np.ndarray, "frames 4 4"]:
     """The root's frame on the floor. A loop comes with its closing frame, and if it climbs the root does too."""
-    path, is_straight = _loop_path(motion) if is_loop else _clip_path(motion)
+    path, is_straight = ground_path(motion, is_loop)
     headings = _headings(motion, path, is_straight)
     return compose(quaternions.to_matrix(quaternions.yaw(headings)), path)
-
-
-def _even_line(points: Path) -> Path:
-    return np.linspace(points[0], points[-1], len(points))
-
-
-def _furthest(offsets: Path) -> float:
-    return float(np.linalg.norm(offsets * HORIZONTAL, axis=-1).max())
-
-
-def _loop_path(motion: Motion) -> tuple[Path, bool]:
-    """The path, and whether it is straight. One that is not is smoothed across the seam too."""
-    line = _even_line(motion.root)
-    climb = (line - line[0]) * UP
-    if _furthest(motion.root - line) < _LOOP_SWAY_METRES:
-        return line * HORIZONTAL + climb, True
-    frames = len(motion) - 1
-    cycles = replace(motion[:-1], stride=line[-1] - line[0]).cycled(3 * frames + 1)
-    path = steady_path(cycles, standing_frames(cycles), _CURVE_SMOOTHING_SECONDS)[frames : 2 * frames + 1]
-    return (path - _even_line(path) + line) * HORIZONTAL + climb, False
-
-
-def _clip_path(motion: Motion) -> tuple[Path, bool]:
-    """The path, and whether it is straight. It keeps still while the body stands."""
-    hips = motion.root * HORIZONTAL
-    standing = standing_frames(motion)
-    line = _even_line(hips)
-    chord = hips[-1] - hips[0]
-    distance = float(np.linalg.norm(chord))
-    comes_back = distance < _SAME_PLACE_METRES and _furthest(hips - line) < _LUNGE_METRES
-    if standing.all() or comes_back:
-        return np.broadcast_to(hips[0], hips.shape), True
-    if not standing.any() and _furthest(hips - line) < _EVEN_METRES:
-        return line, True
-
-    path = _ending_under(steady_path(motion, standing) * HORIZONTAL, hips)
-    direction = chord / max(distance, _SAME_PLACE_METRES)
-    along = ((path - hips[0]) * direction).sum(-1).clip(0, distance)
-    straight = hips[0] + along[:, None] * direction
-    if _furthest(path - straight) < _STRAIGHT_METRES:
-        return straight, True
-    return _ending_under(steady_path(motion, standing, _CURVE_SMOOTHING_SECONDS) * HORIZONTAL, hips), False
-
-
-def _ending_under(path: Path, hips: Path) -> Path:
-    """The path shifted to start and end under the hips. The shift changes only while it moves."""
-    travelled = np.r_[0, np.linalg.norm(np.diff(path, axis=0), axis=-1).cumsum()]
-    share = travelled[:, None] / max(travelled[-1], _SAME_PLACE_METRES)
-    return path + (1 - share) * (hips[0] - path[0]) + share * (hips[-1] - path[-1])
 
 
 def _wrapped(angle: float) -> float:
@@ -123,7 +59,7 @@ def _first_heading(chest: Headings, path: Path, is_straight: bool) -> float:
     x, _, z = path[-1] - path[0]
     course = float(np.arctan2(x, z))
     faces_its_travel = abs(_wrapped(course - np.median(chest))) < _ALONG_TRAVEL_WITHIN
-    is_travelling = is_straight and np.hypot(x, z) > _LUNGE_METRES and np.ptp(chest) < _LOOKING_AWAY
+    is_travelling = is_straight and np.hypot(x, z) > LUNGE_METRES and np.ptp(chest) < _LOOKING_AWAY
     if is_travelling and faces_its_travel and abs(course) > _LEAST_COURSE:
         return course
     return 0.0 if abs(_wrapped(chest[0])) < _FRONT_WITHIN else float(chest[0])

@@ -8,6 +8,7 @@ from motionwright.directing.circles import round_a_circle
 from motionwright.finishing.finish import GENERATED, finish
 from motionwright.finishing.fitting import as_body
 from motionwright.game.turns import turn_of
+from motionwright.rigs.root_motion import in_place
 from motionwright.rigs.root_track import ground_track
 from motionwright.server.loops import as_loop, with_closing_frame
 
@@ -53,3 +54,9 @@ def test_the_root_goes_once_round_a_circle_and_closes_it(raw_walk):
     assert headings[-1] - headings[0] == pytest.approx(360)
     assert path[-1] == pytest.approx(path[0])
     assert np.ptp(np.linalg.norm(path - path.mean(0), axis=1)) < 0.12
+
+
+def test_in_place_a_circle_only_turns(raw_walk):
+    stride = as_loop(raw_walk[30:64].centred())
+    circle = in_place(round_a_circle(replace(stride, stride=stride.stride * HORIZONTAL), 6, 1))
+    assert np.ptp(circle.root * HORIZONTAL, axis=0).max() < 0.25
