@@ -41,6 +41,8 @@ _BODY_AHEAD = (-15, 0, 15)
 """Degrees from the fingers towards the palm at which a gun or an axe lies from its handle."""
 _GUN_GRIP_COSINE = 0.6
 """A long thing whose marked handle lies across it, with less than this along it, is held like a gun."""
+_BASE_SHARE = 0.1
+"""This much of a standing thing's surface, the lowest, is its base."""
 _HANGING = 0.7
 """The fingers of a hand that carries a case point at least this steeply down, as a sine."""
 
@@ -185,7 +187,10 @@ class Grips:
     def base(self) -> Vector:
         """The middle of its underside."""
         points = self.shape.points
-        return np.median(points, axis=0) * HORIZONTAL + UP * np.asarray(self.prop.triangles)[..., 1].min()
+        if self.shape.kind not in ("long", "rifle"):
+            points = points[points[:, 1] <= np.quantile(points[:, 1], _BASE_SHARE)]
+        middle = (points.min(0) + points.max(0)) / 2
+        return middle * HORIZONTAL + UP * np.asarray(self.prop.triangles)[..., 1].min()
 
     @property
     def given_wrist(self) -> Rigid | None:

@@ -23,7 +23,7 @@ from ..script import HINT, Script
 from ..whereabouts import Whereabouts
 from .grips import Grips
 from .shape import Vector
-from .stances import Options, Stance, arm_length, best_stance, body_size, heights_for_reach, shoulder_at_rest
+from .stances import Options, Stance, arm_length, best_stance, body_size, shoulder_at_rest, stoop_for
 from .surfaces import Surfaces, floor_around
 
 STILL_SECONDS = 0.07
@@ -167,11 +167,13 @@ class Reach:
         side = self._grips.sides[0]
         frames = self._around(_STANDING_SECONDS)
         hint = partial(Pin, frame=frames.start, until=frames.stop - 1, name=HINT)
-        hints = [
-            hint("pelvis", position=stance.place, axes="xz"),
-            hint("pelvis", rotation=quaternions.yaw(np.float64(stance.heading)), rotation_axes="y"),
+        facing = hint("pelvis", rotation=quaternions.yaw(np.float64(stance.heading)), rotation_axes="y")
+        stoop = None if self._is_seated else stoop_for(body, side, wrist - stance.place)
+        if stoop is None:
+            return [facing, hint("pelvis", position=stance.place, axes="xz")]
+        pelvis, head = stoop
+        return [
+            facing,
+            hint("pelvis", position=stance.place + pelvis),
+            hint("head", position=stance.place + head),
         ]
-        heights = None if self._is_seated else heights_for_reach(body, side, wrist - stance.place)
-        for joint, height in (heights or {}).items():
-            hints.append(hint(joint, position=(stance.place[1] + height) * UP, axes="y"))
-        return hints

@@ -90,8 +90,8 @@ def shoulder_at_rest(body: Body, side: int) -> Vector:
     return LINEAGE[SHOULDERS[side]] @ body.offsets
 
 
-def heights_for_reach(body: Body, side: int, wrist: Vector) -> dict[str, float] | None:
-    """Those of the pelvis and the head in the slightest stoop that gets a wrist to this point from the stance.
+def stoop_for(body: Body, side: int, wrist: Vector) -> tuple[Vector, Vector] | None:
+    """The pelvis and the head in the slightest stoop that gets a wrist to this point. All are from the stance.
 
     None if it is too low for a stoop. How to get down to it is then left to the model.
     """
@@ -104,8 +104,8 @@ def heights_for_reach(body: Body, side: int, wrist: Vector) -> dict[str, float] 
     if not reaches.any():
         return None
     stoop = reaches.argmax()
-    head = hips[stoop] + (rest[HEAD, 1] - rest[PELVIS, 1]) * np.cos(_LEANS[stoop])
-    return {"pelvis": float(hips[stoop]), "head": float(head)}
+    along_trunk = UP * np.cos(_LEANS[stoop]) + unit(wrist * HORIZONTAL) * np.sin(_LEANS[stoop])
+    return hips[stoop] * UP, hips[stoop] * UP + (rest[HEAD, 1] - rest[PELVIS, 1]) * along_trunk
 
 
 def _angles(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -77,13 +77,17 @@ _PINNED_SECONDS = 0.8
 """Hands are not exchanged this near to a pin on either."""
 
 
+def _names(text: str, thing: str) -> bool:
+    """Whether the text has a word of an object's name, such as "Sword" of "1H_Sword.001"."""
+    return any(word in text.lower() for word in re.findall(r"[^\W\d_]{3,}", thing.lower()))
+
+
 def use_in(block: Block, thing: str) -> Use:
     text = block.description
     for use, words in _WORDS_OF_USES.items():
         if words.search(text):
             return use
-    is_named = any(word in text.lower() for word in re.findall(r"[^\W\d_]{3,}", thing.lower()))
-    return Use.WIELD if is_named and not _ONLY_CARRIES.search(text) else Use.CARRY
+    return Use.WIELD if _names(text, thing) and not _ONLY_CARRIES.search(text) else Use.CARRY
 
 
 def moments_of_props(script: Script) -> dict[int, int]:
@@ -105,11 +109,17 @@ def moments_of_props(script: Script) -> dict[int, int]:
 
 
 def with_hand_named(script: Script, hold: Hold) -> Script:
-    """The script with the prop's hand named in each prompt that uses the prop and names none."""
+    """The script with the prop's hand named in each prompt that uses the prop and names none.
+
+    What the words alone put in a hand is taken out of it, if that is this prop: it may be in the other one.
+    """
     prop = hold.grips.prop
     blocks = []
     for frames, block in script.spans:
         is_held = frames.start <= hold.until and hold.frame < frames.stop
+        is_the_only_thing = is_held and len(block.held) == 1
+        others = [held for held in block.held if not (is_the_only_thing or _names(held.thing, prop.thing))]
+        block = replace(block, held=tuple(others))
         needs_a_hand = use_in(block, prop.thing) != Use.CARRY and not (
             block.layers or hold.grips.is_two_handed
         )
