@@ -15,7 +15,7 @@ from ...body import quaternions
 from ...body.arrays import dot, unit
 from ...body.mirroring import mirrored
 from ...body.motion import Motion
-from ...body.resampling import resample
+from ...body.resampling import resample, sample_at
 from ...body.skeleton import HORIZONTAL, NECK, PELVIS, joint_index
 from ...finishing.finish import GENERATED, finish
 from ...finishing.fitting import fit_to_body
@@ -28,9 +28,14 @@ from .whereabouts import Point, Whereabouts
 
 _SWING_SECONDS = 0.3
 """How much of the strike before the impact is kept as it was rehearsed."""
-_FOLLOW_THROUGH_SECONDS = 0.15
-_STRAIGHT_SECONDS = 0.07
-"""On each side of the impact, how long the solve holds the joint to its rehearsed path, and so to its speed."""
+_FOLLOW_THROUGH_SECONDS = 0.3
+"""And how much after it."""
+_LATER_SHARE = 0.4
+"""Of the stroke that is left after its fastest frame, how much is done before the contact."""
+_LATEST_METRES = 0.14
+"""A sweep has no end to its stroke."""
+_SPIN_RADIANS = 1.5
+"""A strike whose swing turns the hips this far counts for half. A spin seldom suits a target that stands ahead."""
 _LEAN_METRES = 0.1
 """What the body makes up by leaning or reaching, before it moves its feet."""
 _TRIALS = 3
@@ -60,7 +65,10 @@ def _strike_scores(motion: Motion, pin: Pin) -> Float[np.ndarray, " frames"]:
     outwardness = (1 + dot(unit(steps), unit(from_body))[:, 0]) / 2
     extension = np.linalg.norm(from_body * HORIZONTAL, axis=1) + _LEAN_METRES
     height_misses = (track[:, 1] - np.asarray(pin.position)[1]) * ("y" in pin.axes)
-    return is_peak * speeds * outwardness * extension / (1 + (height_misses / _HEIGHT_METRES) ** 2)
+    headings = np.unwrap(motion.headings)
+    spins = headings - headings[(np.arange(len(motion)) - round(_SWING_SECONDS * motion.fps)).clip(0)]
+    unsuitability = 1 + (height_misses / _HEIGHT_METRES) ** 2 + (spins / _SPIN_RADIANS) ** 4
+    return is_peak * speeds * outwardness * extension / unsuitability
 
 
 @dataclass(frozen=True)
@@ -107,27 +115,33 @@ def _aimed(strike: Motion, hit: int, pin: Pin, standing: Point) -> Motion:
     return strike.moved(_heading_of(way) - _heading_of(reach), standing + step * unit(way))
 
 
+def _times_around_contact(strike: Strike, pin: Pin, before: int, after: int) -> Float[np.ndarray, " frames"]:
+    """The fractional frames of the take to play, with the contact `before` frames in.
+
+    A limb is fastest at half its reach. So that it does not go on that far through its target, the contact comes
+    later along the stroke, and the step up to it is made as long as the fastest one.
+    """
+    steps = np.linalg.norm(np.diff(_track(strike.take, pin), axis=0), axis=1)
+    metres = np.r_[0, steps.cumsum()]
+    slowing = np.diff(steps[strike.peak :], append=np.inf) < 0
+    stroke_end = strike.peak + int(slowing.argmin()) if len(slowing) else strike.peak
+    later = min(_LATER_SHARE * (metres[stroke_end] - metres[strike.peak]), _LATEST_METRES)
+    approach, contact = np.interp(
+        metres[[max(strike.peak - 1, 0), strike.peak]] + later, metres, range(len(metres))
+    )
+    times = np.r_[approach - np.arange(before)[::-1], contact + np.arange(after + 1)]
+    return times.clip(0, len(metres) - 1)
+
+
 def planned_impact(pin: Pin, strike: Strike, free: range, whereabouts: Whereabouts) -> list[Pin | KeyPose]:
     """The pins that make the strike land on this one. They keep within the `free` frames."""
-    take = strike.take
-    peak = strike.peak
-    fps = take.fps
-    before = min(round(_SWING_SECONDS * fps), peak, pin.frame - free.start)
-    after = min(round(_FOLLOW_THROUGH_SECONDS * fps), len(take) - 1 - peak, free[-1] - pin.frame)
-    swing = _aimed(take[peak - before : peak + after + 1], before, pin, whereabouts.before(pin.frame))
+    fps = strike.take.fps
+    before = min(round(_SWING_SECONDS * fps), pin.frame - free.start)
+    after = min(round(_FOLLOW_THROUGH_SECONDS * fps), free[-1] - pin.frame)
+    swing = sample_at(strike.take, _times_around_contact(strike, pin, before, after), fps)
+    swing = _aimed(swing, before, pin, whereabouts.before(pin.frame))
     whereabouts.stand(pin.frame, swing.root[0])
 
-    straight = max(1, round(_STRAIGHT_SECONDS * fps))
-    first = max(before - straight, 0)
-    track = _track(swing, pin)
-    through_pin = track[first : before + straight + 1] + np.asarray(pin.position) - track[before]
-    path = replace(
-        pin, frame=first, until=None, position=through_pin, rotation=None, impact=False, name=pin.label
-    )
-    on_target = finish(swing, GENERATED, goals=Goals.of([path]))
-
-    start = pin.frame - before
-    pins: list[Pin | KeyPose] = [KeyPose(start, on_target, name=HINT), replace(path, frame=start + first)]
-    if pin.rotation is not None:
-        pins.append(replace(pin, position=None, impact=False))
-    return pins
+    plain_pin = replace(pin, impact=False, until=None)
+    on_target = finish(swing, GENERATED, goals=Goals.of([replace(plain_pin, frame=before)]))
+    return [KeyPose(pin.frame - before, on_target, name=HINT), plain_pin]
