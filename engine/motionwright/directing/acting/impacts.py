@@ -26,10 +26,16 @@ from ..windows import derived_seed
 from .script import HINT
 from .whereabouts import Point, Whereabouts
 
+_KEPT_SECONDS = (0.2, 1.1)
+"""The least and the most of the strike that is kept as it was tried, on each side of the impact."""
+_UNREST_SECONDS = 0.1
+"""A limb's unrest is its distance from its usual place, plus the distance that it covers in this time."""
+_UNREST_A_SECOND = 0.2
+"""Metres of unrest that are put up with, to keep a second less."""
+_FREE_SHARE = 0.7
+"""Of the frames up to the next strike's. In the rest the model joins the two."""
 _SWING_SECONDS = 0.3
-"""How much of the strike before the impact is kept as it was rehearsed."""
-_FOLLOW_THROUGH_SECONDS = 0.3
-"""And how much after it."""
+"""How long before its peak a swing begins."""
 _LATER_SHARE = 0.4
 """Of the stroke that is left after its fastest frame, how much is done before the contact."""
 _LATEST_METRES = 0.14
@@ -133,11 +139,26 @@ def _times_around_contact(strike: Strike, pin: Pin, before: int, after: int) -> 
     return times.clip(0, len(metres) - 1)
 
 
+def _frames_to_calm(strike: Strike, pin: Pin, way: int) -> int:
+    """From the peak, forwards for 1 and backwards for -1, to where the limb is slow and drawn in.
+
+    A model that is left with a leg in the air snaps it down, so the hint reaches that far.
+    """
+    take = strike.take
+    least, most = (round(seconds * take.fps) for seconds in _KEPT_SECONDS)
+    distances = np.arange(least, most + 1)
+    frames = (strike.peak + way * distances).clip(0, len(take) - 1)
+    from_root = quaternions.rotate(quaternions.yaw(-take.headings), _track(take, pin) - take.root)
+    speeds = np.linalg.norm(np.gradient(from_root, axis=0), axis=1) * take.fps
+    unrest = np.linalg.norm(from_root - np.median(from_root, axis=0), axis=1) + _UNREST_SECONDS * speeds
+    return int(distances[(unrest[frames] + _UNREST_A_SECOND * distances / take.fps).argmin()])
+
+
 def planned_impact(pin: Pin, strike: Strike, free: range, whereabouts: Whereabouts) -> list[Pin | KeyPose]:
     """The pins that make the strike land on this one. They keep within the `free` frames."""
     fps = strike.take.fps
-    before = min(round(_SWING_SECONDS * fps), pin.frame - free.start)
-    after = min(round(_FOLLOW_THROUGH_SECONDS * fps), free[-1] - pin.frame)
+    before = min(_frames_to_calm(strike, pin, -1), round(_FREE_SHARE * (pin.frame - free.start)))
+    after = min(_frames_to_calm(strike, pin, 1), round(_FREE_SHARE * (free[-1] - pin.frame)))
     swing = sample_at(strike.take, _times_around_contact(strike, pin, before, after), fps)
     swing = _aimed(swing, before, pin, whereabouts.before(pin.frame))
     whereabouts.stand(pin.frame, swing.root[0])
