@@ -13,7 +13,7 @@ import numpy as np
 
 from .contents import bone_channel, is_muted, keyed_frames, points_of
 from .keys import fcurve_in
-from .retiming import copy_keys
+from .retiming import NewFrames, copy_keys, moved_frames, retime_curve
 from .slots import curves_in, fcurves_of
 
 Edits = dict[str, set[int]]
@@ -98,15 +98,23 @@ def edits_of(armature: bpy.types.Object, action: bpy.types.Action) -> Edits:
 
 
 def carry_edits(
-    armature: bpy.types.Object, old: bpy.types.Action, new: bpy.types.Action, copied_paths: Collection[str]
+    armature: bpy.types.Object,
+    old: bpy.types.Action,
+    new: bpy.types.Action,
+    copied_paths: Collection[str],
+    new_frames: NewFrames,
 ) -> None:
     """An action that was made in place of the old one gets its marks and locks, and its curves on these paths."""
-    edits = changed_keys(armature, old)
+    edits = {
+        path: set(moved_frames(frames, new_frames)) for path, frames in changed_keys(armature, old).items()
+    }
     holder = curves_in(new, armature, create=True)
     for curve in fcurves_of(armature, old):
         path = curve.data_path
         if path in copied_paths:
-            copy_keys(curve, fcurve_in(holder, path, curve.array_index, bone_of(path)))
+            copy = fcurve_in(holder, path, curve.array_index, bone_of(path))
+            copy_keys(curve, copy)
+            retime_curve(copy, new_frames)
         if _is_locked(curve) and (twin := holder.fcurves.find(path, index=curve.array_index)):
             twin.lock = True
     if edits or copied_paths:

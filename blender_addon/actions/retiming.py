@@ -1,6 +1,6 @@
 """Moving the keys of curves to other frames, and to the other side of the body."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import bpy
 import numpy as np
@@ -17,6 +17,25 @@ _COPIED_SETTINGS = ("interpolation", "easing", "type", "handle_left_type", "hand
 
 _MIRROR = np.diag([-1.0, 1.0, 1.0])
 """Blender takes an armature to be symmetric about its X axis."""
+
+
+def through(old_times: np.ndarray, new_times: np.ndarray) -> NewFrames:
+    """The timing that takes these rising times to those. What lies beyond either end keeps its distance from it."""
+
+    def new_time(time: np.ndarray) -> np.ndarray:
+        beyond = time - np.clip(time, old_times[0], old_times[-1])
+        return np.interp(time, old_times, new_times) + beyond
+
+    return new_time
+
+
+def moved_frames(frames: Collection[int], new_frames: NewFrames) -> dict[int, int]:
+    """The old frame behind each new one that these frames become. A run that is slowed down stays one run."""
+    old = np.array(sorted(frames))
+    new = np.rint(new_frames(old)).astype(int)
+    stops = np.where(np.isin(old + 1, old), np.roll(new, -1), new + 1)
+    rows = zip(old.tolist(), new.tolist(), stops.tolist(), strict=True)
+    return {moved: frame for frame, start, stop in rows for moved in range(start, stop)}
 
 
 def _transform_keys(curve: bpy.types.FCurve, new_frames: NewFrames, factor: float) -> None:

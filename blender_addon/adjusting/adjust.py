@@ -13,6 +13,7 @@ from ..actions.nla import place_strip
 from ..actions.playback import play_instead
 from ..actions.playing import PlayingAction, playing_action
 from ..actions.posing import REST
+from ..actions.retiming import through
 from ..actions.slots import fcurves_of
 from ..actions.snapshot import restore, restored_on_failure, take_snapshot
 from ..actions.stepwise import at_once
@@ -20,7 +21,7 @@ from ..actions.write import check_animatable, unfinished
 from ..directing.misses import misses_of
 from ..directing.pin_frames import ClipFrames
 from ..directing.reports import Report, report_of, show_report
-from ..directing.schedule import Schedule, through
+from ..directing.schedule import Schedule
 from ..directing.variations import close_choice
 from ..engine.bundle import wire
 from ..engine.jobs import Work, ask

@@ -7,11 +7,11 @@ from ..actions.contents import bone_channel
 from ..actions.cycles import stop_cycling
 from ..actions.hand_edits import Edits, changed_keys, record_keys
 from ..actions.keys import channel_path
-from ..actions.retiming import NewFrames, mirror_curve, mirrored_path, retime_curve
+from ..actions.retiming import NewFrames, mirror_curve, mirrored_path, moved_frames, retime_curve, through
 from ..actions.slots import curves_in, fcurves_of
 from ..actions.stepwise import at_once
 from ..actions.write import unfinished, write_curves
-from ..directing.schedule import through
+from ..directing.remaking import BLOCK_EDGES
 from ..engine.bundle import wire
 from ..props.holds import move_holds
 
@@ -31,6 +31,8 @@ def adjusted_copy(
         _follow_the_body(armature, copy, reply, new_frames, mirrors_all)
         _move_markers(copy, old_frames, new_frames, mirrors_all)
         move_holds(copy, lambda frame: float(new_frames(np.array(frame))))
+        if BLOCK_EDGES in copy:
+            copy[BLOCK_EDGES] = new_frames(np.array(copy[BLOCK_EDGES])).tolist()
         if not curves["cyclic"]:
             stop_cycling(armature, copy)
         at_once(write_curves(armature, copy, curves, first_frame))
@@ -83,12 +85,7 @@ def _moved_edits(
     armature: bpy.types.Object, original: bpy.types.Action, new_frames: NewFrames, mirrors: bool
 ) -> Edits:
     """The user's keys in the original, which are still theirs in the copy."""
-    edits = {}
-    for path, frames in changed_keys(armature, original).items():
-        old = np.array(sorted(frames))
-        # A run of frames that is slowed down stays one run.
-        run_ends = np.where(np.isin(old + 1, old), old + 1, old)
-        firsts, lasts = np.rint([new_frames(old), new_frames(run_ends)]).astype(int).tolist()
-        moved = {frame for first, last in zip(firsts, lasts, strict=True) for frame in range(first, last + 1)}
-        edits[mirrored_path(armature, path) if mirrors else path] = moved
-    return edits
+    return {
+        mirrored_path(armature, path) if mirrors else path: set(moved_frames(frames, new_frames))
+        for path, frames in changed_keys(armature, original).items()
+    }

@@ -12,7 +12,8 @@ from ..actions.contents import checksum
 from ..actions.nla import place_strip
 from ..actions.playback import put
 from ..actions.playing import PlayingAction
-from ..directing.schedule import Schedule, through
+from ..actions.retiming import through
+from ..directing.schedule import Schedule
 from ..stored_settings import Settings, Versioned
 from .settings import UNCHANGED
 

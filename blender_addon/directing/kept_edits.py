@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 import bpy
+import numpy as np
 
 from ..actions.contents import bone_channel, paths_of
 from ..actions.hand_edits import Edits, bone_of, changed_keys, edits_of, record_keys
 from ..actions.parent_motion import StillWorld
 from ..actions.playing import PlayingAction, playing_action
+from ..actions.retiming import NewFrames, moved_frames
 from ..actions.selection import selected_bones
 from ..actions.slots import fcurves_of
 from ..buttons import Button, character_of
@@ -36,12 +38,19 @@ class KeptEdits:
 
 
 def kept_edits(
-    playing: PlayingAction, clip: ClipFrames, rig: wire.rig.RigDescription, still: StillWorld | None
+    playing: PlayingAction,
+    clip: ClipFrames,
+    rig: wire.rig.RigDescription,
+    still: StillWorld | None,
+    new_frames: NewFrames = np.copy,
 ) -> Work[KeptEdits]:
-    """The edits on the clip's frames. An action that has none costs only a look at its keys."""
+    """The edits on the clip's frames, once they have moved to their `new_frames`. Having none costs only a look."""
     edits = {}
+    old_frames: dict[int, int] = {}
     for path, frames in edits_of(playing.armature, playing.action).items():
-        if within := [frame for frame in sorted(frames) if clip.within(range(frame, frame + 1))]:
+        moved = moved_frames(frames, new_frames)
+        old_frames |= moved
+        if within := [frame for frame in moved if clip.within(range(frame, frame + 1))]:
             edits[path] = within
     if not edits:
         return KeptEdits(None, set())
@@ -54,7 +63,7 @@ def kept_edits(
         return KeptEdits(None, other_paths)
 
     edited_frames = sorted(set().union(*body_edits.values()))
-    pose = yield from read_frames(playing, edited_frames, rig, still)
+    pose = yield from read_frames(playing, [old_frames[frame] for frame in edited_frames], rig, still)
     bones = [
         wire.hand_edits.BoneEdit(
             bone=bone_of(path),

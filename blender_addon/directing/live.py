@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import bpy
 
 from ..actions.contents import checksum
-from ..actions.hand_edits import carry_edits, is_as_written
+from ..actions.hand_edits import is_as_written
 from ..actions.playing import playing_action
 from ..actions.slots import action_of
 from ..engine import status
@@ -14,10 +14,9 @@ from ..registration import Part
 from ..sets.messages import set_state
 from .blocks import block_messages
 from .cue_states import cue_state
-from .kept_edits import kept_edits
 from .pins import pins_of
+from .remaking import make_again
 from .shot_plans import Shot
-from .shots import make_shot
 
 _POLL_SECONDS = 0.1
 """Short enough to feel immediate."""
@@ -82,16 +81,9 @@ def _remake(armature: bpy.types.Object, last: _FollowedShot) -> Steps:
     shot = _with_present_blocks(armature, last.shot)
     playing = playing_action(armature, last.shot.timing.scene_frame(last.shot.first_frame))
     assert playing is not None
-    request = shot.request.copy()
-    frame_count = round(request["seconds"] * request["fps"]) if request["seconds"] else len(playing.frames)
-    kept = yield from kept_edits(playing, shot.frames(frame_count), request["rig"], shot.still)
-    if kept.body:
-        request["edits"] = kept.body
-
-    made = yield from make_shot(armature, replace(shot, request=request))
+    made = yield from make_again(armature, shot, playing)
     (action,) = made.actions
     old = playing.action
-    carry_edits(armature, old, action, kept.other_paths)
     is_unused = old.users == int(old.use_fake_user)
     if is_unused and is_as_written(armature, old):
         bpy.data.actions.remove(old)

@@ -1,16 +1,13 @@
 """The frames of a character's blocks and pins, which move together when the timing changes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import bpy
 import numpy as np
 
+from ..actions.retiming import NewFrames, through
 from .pins import pins_of
-
-NewFrame = Callable[[float], float]
-"""Gives the new place in time of an old one. It never falls as that rises."""
 
 
 @dataclass(frozen=True)
@@ -30,13 +27,17 @@ class Schedule:
             pins={name: [pin.frame, pin.until] for name, pin in pins.items()},
         )
 
-    def moved(self, new_frame: NewFrame) -> Self:
+    def moved(self, new_frames: NewFrames) -> Self:
         """The schedule with this timing. Blocks that touched still touch."""
+
+        def new_frame(frame: int) -> int:
+            return round(float(new_frames(np.array(frame))))
+
         blocks = []
         for first, last in self.blocks:
-            new_first = round(new_frame(first))
-            blocks.append([new_first, max(new_first, round(new_frame(last + 1)) - 1)])
-        pins = {name: [round(new_frame(frame)) for frame in frames] for name, frames in self.pins.items()}
+            new_first = new_frame(first)
+            blocks.append([new_first, max(new_first, new_frame(last + 1) - 1)])
+        pins = {name: [new_frame(frame) for frame in frames] for name, frames in self.pins.items()}
         return type(self)(blocks, pins)
 
     def give_to(self, armature: bpy.types.Object) -> None:
@@ -48,16 +49,6 @@ class Schedule:
             pin = thing.motionwright_pin
             if self.pins.get(thing.name, [pin.frame, pin.until]) != [pin.frame, pin.until]:
                 pin.frame, pin.until = self.pins[thing.name]
-
-
-def through(old_times: np.ndarray, new_times: np.ndarray) -> Callable:
-    """The timing that takes these rising times to those. What lies beyond either end keeps its distance from it."""
-
-    def new_time(time: np.ndarray) -> np.ndarray:
-        beyond = time - np.clip(time, old_times[0], old_times[-1])
-        return np.interp(time, old_times, new_times) + beyond
-
-    return new_time
 
 
 def with_block_stretched(schedule: Schedule, index: int, frames: int) -> Schedule:
