@@ -124,6 +124,8 @@ def adjust(
     )
     is_unchanged = np.interp(frames, np.arange(len(shares)), shares) == 0
     frozen = np.tile(is_unchanged[:, None], len(motion.skeleton))
+    if not (adjustment.changes_legs or adjustment.changes_timing or exchanges_sides):
+        frozen |= motion.skeleton.mask(["lower_body"])
     finished = source.finished(
         played_at(reposed, frames), goals, frozen, keeps_clear=adjustment.changes_poses
     )

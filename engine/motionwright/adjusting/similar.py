@@ -32,6 +32,8 @@ _STYLE_METRES = 0.14
 _MOST_VARIATION_GAIN = 3.0
 _MOST_STYLE_GAIN = 2.0
 """A departure that is enlarged any further is no longer something that a body does."""
+_MOST_TIMES_MEAN = 6.0
+"""No joint moves further than this many times the mean that is aimed at, or one arm could take up all of it."""
 _LOWER_BODY_SHARE = 0.5
 """The hips and legs vary less than the rest, since they bear the weight."""
 _STYLED_VARIATION = 0.5
@@ -71,7 +73,8 @@ def _departed(motion: Motion, departure: Departure) -> Motion:
 
 def _scaled(departure: Departure, motion: Motion, metres: float, most_gain: float) -> Departure:
     """The departure at the size that moves the joints by these metres on average."""
-    own_metres = np.linalg.norm(_departed(motion, departure).positions - motion.positions, axis=-1).mean()
+    moves = np.linalg.norm(_departed(motion, departure).positions - motion.positions, axis=-1)
+    own_metres = max(moves.mean(), moves.max() / _MOST_TIMES_MEAN)
     return departure * metres / max(own_metres, metres / most_gain)
 
 

@@ -129,3 +129,33 @@ def test_more_like_this_offers_takes_and_reject_gives_the_original_back(mannequi
     assert 0.005 < np.linalg.norm(heads(mannequin, LEFT) - before, axis=-1).mean() < 0.15
     ops.reject_variations()
     assert action_of(mannequin) == original and len(bpy.data.actions) == 1
+
+
+@pytest.mark.one_blender
+def test_a_strip_beneath_a_layer_is_adjusted_in_place_and_put_back(mannequin):
+    ops.generate(prompt="walk", seconds=2)
+    data = mannequin.animation_data
+    original = data.action
+    data.nla_tracks.new().strips.new("walk", 101, original)
+    data.action = None
+    data.action_blend_type = "COMBINE"
+    key_by_hand(mannequin, "head", "rotation_quaternion", (0.9, 0, 0.4, 0), 110)
+    layer = data.action
+    end = heads(mannequin, ["hips"], [148])
+
+    ops.adjust(speed=2)
+    assert data.action == layer and data.nla_tracks[0].strips[0].frame_end == 125
+    assert heads(mannequin, ["hips"], [125]) == pytest.approx(end, abs=0.01)
+    ops.reset_adjustment()
+    strip = data.nla_tracks[0].strips[0]
+    assert (strip.action, strip.frame_end) == (original, 148)
+
+
+@pytest.mark.one_blender
+def test_a_walk_on_the_spot_takes_shorter_steps_and_stays_on_it(mannequin, scene):
+    scene.motionwright_keys.root_motion = "in_place"
+    ops.generate(prompt="walk", loop=True)
+    before = np.ptp(heads(mannequin, ["hips", "foot.L"])[..., 1], axis=0)
+    ops.adjust(stride=0.6, crouch=0.1)
+    hips, foot = np.ptp(heads(mannequin, ["hips", "foot.L"])[..., 1], axis=0)
+    assert hips < 0.1 and foot / before[1] == pytest.approx(0.6, abs=0.08)
