@@ -26,6 +26,7 @@ _SHARE = 0.03
 _DEGREES = 3
 _SWINGING_SPEED = 0.35
 """Metres a second. An ankle that moves faster along the floor is taking a step."""
+_EASING_SECONDS = 0.75
 _SHORTEST_STEP_METRES = 0.12
 
 
@@ -40,6 +41,15 @@ def _metres(clip: Motion, is_curved: bool) -> float:
     if is_curved:
         return float(np.linalg.norm(np.diff(steady_path(clip), axis=0), axis=1).sum())
     return float(np.linalg.norm((clip.root[-1] - clip.root[0])[XZ]))
+
+
+def _speed(clip: Motion) -> float:
+    """Once under way. A clip that sets off from rest or comes to it is measured without its first and last 0.75 s."""
+    steps = np.linalg.norm(np.diff(clip.root[:, XZ], axis=0), axis=1)
+    margin = round(_EASING_SECONDS * clip.fps)
+    is_eased = min(steps[0], steps[-1]) < np.median(steps) / 2 and len(clip) > 3 * margin
+    under_way = clip[margin:-margin] if is_eased else clip
+    return _metres(under_way, is_curved=False) * clip.fps / (len(under_way) - 1)
 
 
 def _footsteps(clip: Motion) -> int:
@@ -62,9 +72,7 @@ def _outcomes(clip: Motion, block: Block, wanted: Wanted) -> Iterator[Outcome]:
             continue
         value = float(text.lstrip("~"))
         if key in ("s", "m", "v"):
-            seconds = (len(clip) - 1) / clip.fps
-            metres = _metres(clip, bool(block.degrees))
-            got = {"s": len(clip) / clip.fps, "m": metres, "v": metres / seconds}[key]
+            got = {"s": len(clip) / clip.fps, "m": _metres(clip, bool(block.degrees)), "v": _speed(clip)}[key]
             yield Outcome(key, value, got, math.isclose(got, value, rel_tol=_SHARE))
         elif key == "deg":
             got = float(np.degrees(np.diff(np.unwrap(clip.headings)).sum()))

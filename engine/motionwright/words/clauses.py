@@ -1,6 +1,5 @@
 """What each piece of a prompt is: an action with its verb, or only a detail of one."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
@@ -20,12 +19,13 @@ from .lexicon import (
     is_modifier,
 )
 from .links import Link, Piece, Relation, pieces_of
+from .main_verb import main_verb
 from .measures import Measure, split_measures
 from .tokens import Token, text_of, tokens_of, word_at, words_of
-from .verbs import PHRASAL_VERBS, VERBS, Form, Kind, Verb, stems, verb_of
+from .verbs import VERBS, Form, Kind, Verb, verb_of
 
-_LONGEST_PHRASAL_VERB = 4
-"""Words."""
+_OPENING_WORDS = 4
+"""A clause with no verb that is about a limb names it within this many words."""
 _TEXTS_KEPT = 256
 
 
@@ -81,7 +81,7 @@ class Clause:
     @property
     def is_about_a_part(self) -> bool:
         """Whether it tells what a limb does or what the motion is like, as "his arms swing" does."""
-        before = self.words[: self.verb_index] if self.verb else self.words[:_LONGEST_PHRASAL_VERB]
+        before = self.words[: self.verb_index] if self.verb else self.words[:_OPENING_WORDS]
         if self.verb and self.verb.kind is Kind.GAIT and set(self.after_verb[:1]) & AUXILIARIES:
             return True  # "Each step is heavy."
         if before and before[0] in PREPOSITIONS:
@@ -130,59 +130,11 @@ class Clause:
         return any(measure.quantity in quantities for measure in self.measures)
 
 
-def _verb_at(tokens: Sequence[Token], index: int) -> Verb | None:
-    for stem, form in stems(word_at(tokens, index)):
-        phrase = [Token.of(stem), *tokens[index + 1 : index + _LONGEST_PHRASAL_VERB]]
-        if phrasal := PHRASAL_VERBS.at(phrase, 0):
-            return replace(phrasal[0], form=form)
-    return verb_of(word_at(tokens, index))
-
-
-def _names_the_action_better(verb: Verb, index: int, later: Verb, later_index: int, is_a_noun: bool) -> bool:
-    """Whether a later verb is the one that counts, as in "do a flip", "a running jump" or "crouch walk"."""
-    if verb.kind is Kind.LIGHT or is_a_noun:
-        return True
-    if verb.lemma in ("go", "keep"):
-        return later.form is Form.GERUND
-    if verb.lemma in ("take", "give", "throw"):  # "Take a step" is no taking.
-        return later.kind is not Kind.PHASE
-    return (
-        later_index == index + 1 and verb.family != "stop" and later.form in (Form.PLAIN, Form.THIRD_PERSON)
-    )
-
-
-def _main_verb(tokens: Sequence[Token]) -> tuple[Verb | None, int]:
-    """The verb that names the action, and its index. One inside "with a swagger" does not."""
-    found: Verb | None = None
-    found_index = 0
-    is_a_noun = False
-    in_a_phrase = False
-    for index, token in enumerate(tokens):
-        verb = _verb_at(tokens, index)
-        if verb is None or (found and not is_a_noun and token.word == "back"):
-            leads_to_a_verb = found is not None and found.kind is Kind.LIGHT and token.word in ("to", "into")
-            if token.word in PREPOSITIONS and not leads_to_a_verb:
-                if found:
-                    break
-                in_a_phrase = True
-            continue
-        previous = word_at(tokens, index - 1)
-        is_finite = verb.form in (Form.THIRD_PERSON, Form.GERUND) and not is_modifier(previous)
-        if in_a_phrase and (previous in DETERMINERS or previous in PREPOSITIONS or not is_finite):
-            continue
-        if found is None or _names_the_action_better(found, found_index, verb, index, is_a_noun):
-            found, found_index = verb, index
-            is_a_noun = previous in DETERMINERS
-            if verb.lemma != (verb_of(token.word) or verb).lemma:
-                break  # A phrasal verb is whole.
-    return found, found_index
-
-
 def clause_of(piece: Piece) -> Clause:
     tokens, unused = split_chatter(piece.tokens)
     tokens, measures = split_measures(tokens)
     tokens = [token for token in tokens if token.word != "/"]
-    verb, verb_index = _main_verb(tokens)
+    verb, verb_index = main_verb(tokens)
     clause = Clause(
         piece.link, piece.relation, piece.joining, tokens, measures, unused, piece.joining + piece.tokens
     )

@@ -48,7 +48,8 @@ def direction_words(words: Sequence[str]) -> set[str]:
             previous in _BEFORE_ANOTHER_BACK or following in _AFTER_ANOTHER_BACK
         )
         means_straight = word == "right" and following in _AFTER_ANOTHER_RIGHT
-        if following not in BODY_PARTS and not (is_the_back or means_straight):
+        is_of_a_part = following in BODY_PARTS and following != "face"
+        if not is_of_a_part and not (is_the_back or means_straight):
             kept.add(word)
     return kept
 
@@ -114,7 +115,7 @@ def turning_prompt(degrees: float, manner: Sequence[str] = ()) -> str:
 
 def manner_of_turn(clause: Clause) -> list[str]:
     """The words of a turn that say neither that it is one nor which way it goes."""
-    plain = _LEFT | _RIGHT | _ROUND | _SLIGHT | _CIRCLES | DIRECTIONS
+    plain = _LEFT | _RIGHT | _ROUND | _SLIGHT | _CIRCLES | DIRECTIONS | {"face"}
     without_subject = clause.without(clause.subject)
     before = without_subject.words[: without_subject.verb_index]
     before = [

@@ -96,4 +96,4 @@ def complete(actions: list[Action]) -> None:
             subject = main.subject if _says_how_it_moves(main.subject) else []
         action.main = main
         if main.tokens and main.relation is not Relation.NOT:
-            earlier = main
+            earlier = action.together[-1] if action.together else main

@@ -105,7 +105,7 @@ class _Grouper:
             self._start(clause)
         elif not self._is_an_action(clause, main):
             current.details.append(clause)
-        elif self._is_description and relations.only_sets_the_scene(main) and clause.kind is not Kind.HEAD:
+        elif self._is_description and relations.takes_the_lead(clause, main):
             current.hand_over_to(clause)
         elif relations.is_simultaneous(clause, main, self._is_description, is_last_of_a_list):
             current.together.append(clause)

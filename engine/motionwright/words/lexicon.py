@@ -65,8 +65,8 @@ QUALITIES = word_set("""
 ONE_HANDED_THINGS = word_set("""
     sword knife dagger axe hammer club mace bat racket wand torch flashlight lantern mug cup glass bottle can phone
     pistol gun revolver book ball grenade bag suitcase briefcase umbrella cane stick flag microphone shield spear
-    coffee tea beer cigarette key apple object item tool weapon blade katana machete wrench screwdriver rock stone
-    candle flower letter map paper pen plate remote camera toy bucket hat coin potion drink frisbee
+    coffee tea beer cigarette key apple object item tool weapon blade katana machete wrench screwdriver
+    rock stone candle flower letter map paper pen plate remote camera toy bucket hat coin potion frisbee
 """)
 TWO_HANDED_THINGS = word_set("""
     box crate barrel tray rifle shotgun greatsword staff broom shovel guitar basket boulder log chair baby parcel package
@@ -78,10 +78,13 @@ def is_adverb(word: str) -> bool:
     return word in PLAIN_ADVERBS or (word.endswith("ly") and len(word) > len("rally"))
 
 
+def is_adjective(word: str) -> bool:
+    return word in PLAIN_ADJECTIVES or (word.endswith(_ADJECTIVE_ENDINGS) and not is_adverb(word))
+
+
 def is_modifier(word: str) -> bool:
     """Whether it looks like an adverb, an adjective or a direction."""
-    is_listed = word in PLAIN_ADVERBS or word in PLAIN_ADJECTIVES or word in DIRECTIONS
-    return is_listed or word.endswith(_ADJECTIVE_ENDINGS)
+    return is_adverb(word) or is_adjective(word) or word in DIRECTIONS
 
 
 def is_small_word(word: str) -> bool:

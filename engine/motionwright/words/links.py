@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 
-from .lexicon import BODY_PARTS, DETERMINERS, PLAIN_PEOPLE, PRONOUNS, is_small_word
+from .lexicon import BODY_PARTS, DETERMINERS, PLAIN_PEOPLE, PRONOUNS, is_adjective, is_small_word
 from .measures import split_measures
 from .tokens import COMMA, FULL_STOP, MARKS, NEXT_ITEM, Phrases, Token, tokens_saying, word_at, words_of
 from .verbs import Form, Kind, verb_of
@@ -40,7 +40,7 @@ class Piece:
 _LINKS = Phrases(
     {
         "and, plus": Link.AND,
-        "but, or, so, however, though": Link.COMMA,
+        "but, or, however, though": Link.COMMA,
         "then, after that, after this, after which, afterward, afterwards, followed by, subsequently": Link.THEN,
     }
 )
@@ -57,19 +57,25 @@ _RELATIONS = Phrases(
         "while, whilst, meanwhile, all the while": Relation.WHILE,
         "before": Relation.BEFORE,
         "after": Relation.AFTER,
-        "as if, as though, like he, like she, like they, like you, like it, because, in order to": Relation.AS_IF,
-        """not, no, never, without, w / o, nothing, neither, nor, avoid, avoids, avoiding, instead of, rather than,
+        "as if, as though, like he, like she, like they, like you, like it, because, in order to, so that": Relation.AS_IF,
+        """not, no, with no, so as not to, never, without, w / o, nothing, neither, nor,
+        avoid, avoids, avoiding, instead of, rather than,
         don't, dont, do not, doesn't, doesnt, does not, didn't, did not, isn't, is not, won't, will not, shouldn't,
         should not, must not, mustn't, can't, cannot, no longer, no more""": Relation.NOT,
     }
 )
-_BEFORE_A_PRONOUN = {"as": Relation.WHILE, "when": Relation.AFTER, "once": Relation.AFTER}
+_BEFORE_A_PRONOUN = {
+    "so": Relation.BEFORE,
+    "as": Relation.WHILE,
+    "when": Relation.AFTER,
+    "once": Relation.AFTER,
+}
 _AT_THE_SAME_TIME = Phrases({"at the same time, simultaneously": True})
 _UNBROKEN = Phrases(
     {
         """now and then, now and again, for a while, a while, next to, back and forth, up and down, down and up,
         side to side, to and fro, round and round, over and over, again and again, hands and knees, bow and arrow,
-        yes or no, so much, so fast, so slowly""": True
+        yes or no, or so""": True
     }
 )
 _OPENING_TOKENS = 6
@@ -100,6 +106,13 @@ def _is_only_a_subject(tokens: Sequence[Token]) -> bool:
     *before, noun = words_of(tokens)
     names_someone = noun in PRONOUNS or noun in PLAIN_PEOPLE or noun in BODY_PARTS
     return names_someone and all(word in DETERMINERS or word in ("left", "right", "with") for word in before)
+
+
+def _is_between_adjectives(piece: Piece, following: str) -> bool:
+    """Whether a comma here is that of "a slow, sad walk"."""
+    before, last = ["", "", *words_of(piece.tokens[-2:])][-2:]
+    opens_a_noun_phrase = before in ("a", "an", "with", "takes", "take")
+    return opens_a_noun_phrase and is_adjective(last) and is_adjective(following)
 
 
 def _keeping_still(tokens: Sequence[Token], index: int) -> tuple[Relation, int] | None:
@@ -168,6 +181,8 @@ class _Cutter:
         tokens = self._tokens
         token = tokens[index]
         piece = self.pieces[-1]
+        if token.word == COMMA and _is_between_adjectives(piece, word_at(tokens, index + 1)):
+            return index + 1
         if token.word in MARKS:
             self._cut(_MARK_LINKS[token.word])
             return index + 1

@@ -66,10 +66,12 @@ _PLAIN_COMPARISON = 1.35
 _SHARES_OF_A_TURN = Phrases(
     {"quarter": 90, "half, halfway, half way": 180, "full, complete, whole, all the way": 360}
 )
+_AFTER_A_SHARE_OF_A_TURN = {"", "circle", "rotation", "revolution", "around", "round", "left", "right", "to"}
 _LEADS_IN = word_set(
     "for at in over by of about around roughly approximately approx. exactly some lasting within"
 )
 """These belong to the quantity that they stand before."""
+_NAMES_OF_QUANTITIES = word_set("speed distance pace duration total radius diameter angle")
 _CIRCLE_SIZES = {"radius": 1, "diameter": 0.5, "wide": 0.5, "across": 0.5}
 _NOT_ALONG_THE_FLOOR = word_set("high tall up down deep apart off above")
 _BEFORE_REAL_FEET = word_set("on with off from using onto")
@@ -167,6 +169,13 @@ def _comparison(tokens: Sequence[Token], index: int) -> _Found | None:
     return ("pace", ratio ** comparative[0], comparative[1]) if comparative else None
 
 
+def _is_of_a_turn(tokens: Sequence[Token], index: int) -> bool:
+    """Whether the "half" or "full" before this word is a turn's, and not that of "full speed"."""
+    word = word_at(tokens, index)
+    verb = verb_of(word)
+    return verb.kind is Kind.TURN if verb else word in _AFTER_A_SHARE_OF_A_TURN
+
+
 def _measure_at(tokens: Sequence[Token], index: int, turns: bool) -> _Found | None:
     value = tokens[index].value
     if value is not None:
@@ -174,7 +183,7 @@ def _measure_at(tokens: Sequence[Token], index: int, turns: bool) -> _Found | No
     following = tokens[index + 1].value if index + 1 < len(tokens) else None
     if tokens[index].word == "x" and following is not None:
         return "count", following, index + 2
-    if turns and (share := _SHARES_OF_A_TURN.at(tokens, index)) and word_at(tokens, share[1]) != "speed":
+    if turns and (share := _SHARES_OF_A_TURN.at(tokens, index)) and _is_of_a_turn(tokens, share[1]):
         return "degrees", share[0], share[1]
     phrase = _WITHOUT_A_NUMBER.at(tokens, index)
     if phrase and word_at(tokens, index - 1) != "at" and word_at(tokens, phrase[1]) not in ("more", "again"):
@@ -187,13 +196,15 @@ def _drop_lead_in(kept: list[Token], quantity: Quantity) -> None:
     """Takes "for about" or "at a speed of" off the end of the words before a quantity."""
     if kept and kept[-1].word in ("a", "an") and quantity != "count":
         kept.pop()
-    names = ("speed", "distance", "pace", "duration", "total", "radius", "diameter")
-    while kept and (kept[-1].word in _LEADS_IN or kept[-1].word in names):
-        if quantity in ("count", "degrees") and kept[-1].word in ("around", "over"):
-            return
-        if kept.pop().word in names:
+    # In "spin around twice" the word belongs to the action.
+    lead_ins = _LEADS_IN - {"around", "over"} if quantity in ("count", "degrees") else _LEADS_IN
+    while kept and kept[-1].word in lead_ins:
+        if kept.pop().word == "of" and kept and kept[-1].word in _NAMES_OF_QUANTITIES:
+            kept.pop()
             while kept and kept[-1].word in ("a", "with"):
                 kept.pop()
+    if kept and kept[-1].word in ("radius", "diameter"):
+        kept.pop()
 
 
 def split_measures(tokens: Sequence[Token]) -> tuple[list[Token], list[Measure]]:

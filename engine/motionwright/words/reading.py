@@ -6,7 +6,7 @@ from dataclasses import replace
 from . import directions
 from .clauses import Clause
 from .grouping import Action
-from .lexicon import ARM_PARTS, HEAD_PARTS, PRONOUNS, is_modifier
+from .lexicon import ARM_PARTS, HEAD_PARTS, LEG_PARTS, PRONOUNS, is_adjective
 from .links import Link, Relation
 from .negation import STANDING_STILL, left_out_note, restraint_of
 from .notes import listing
@@ -26,7 +26,8 @@ def _is_a_gesture(clause: Clause) -> bool:
     """Whether the upper body can do it alone. An unknown verb is taken to be such."""
     if clause.kind in (Kind.PHASE, Kind.LIGHT):
         return bool(set(clause.after_verb) & (ARM_PARTS | HEAD_PARTS))
-    return clause.verb is None or clause.verb.is_upper_body
+    is_of_the_legs = bool(LEG_PARTS.intersection(clause.after_verb[:2]))
+    return not is_of_the_legs and (clause.verb is None or clause.verb.is_upper_body)
 
 
 def _base_and_others(action: Action) -> tuple[Clause, list[Clause]]:
@@ -61,7 +62,7 @@ def _with_footsteps_in_words(tokens: list[Token], count: int) -> list[Token]:
     place = next((index for index, token in enumerate(tokens) if token.word.startswith("step")), None)
     if place is None:
         return tokens
-    while place and is_modifier(tokens[place - 1].word):
+    while place and is_adjective(tokens[place - 1].word):
         place -= 1
     return [*tokens[:place], *tokens_saying(in_words(count)), *tokens[place:]]
 
@@ -78,6 +79,8 @@ def _base_tokens(base: Clause, step: Step, names_its_turn: bool, has_turned_roun
         return _with_footsteps_in_words(base.tokens, step.footsteps)
     if has_turned_round and step.bearing == 0:
         return [token for token in base.tokens if token.word != "back"]
+    if base.words == ["hold"]:  # "Squat, and hold for 2 seconds."
+        return tokens_saying("hold still")
     if base.family == "stop" and len(base.after_verb) == 1 and base.after_verb[0].endswith("ing"):
         return base.tokens[: base.verb_index] + tokens_saying("stop and stand still")
     return base.tokens

@@ -30,7 +30,8 @@ _MINOR_VERBS = word_set("pause hold drag sway bounce pivot smile balance stay fr
 """In a description these tell how another action is done."""
 _STAYS_DOWN = word_set("sit kneel lie fall crouch crawl")
 """After these families, to rise is an action. After a squat or a bow it is the second half."""
-_ALL_THE_TIME = word_set("each every occasionally throughout constantly continuously")
+_ALL_THE_TIME = word_set("each every then often sometimes occasionally throughout constantly continuously")
+"""Inside a clause, "then" is that of "now and then"."""
 
 
 def is_a_description(clauses: Sequence[Clause]) -> bool:
@@ -56,8 +57,10 @@ def is_a_participle(clause: Clause, main: Clause) -> bool:
     return main.verb is None or main.verb.form is not clause.verb.form
 
 
-def only_sets_the_scene(main: Clause) -> bool:
-    """Whether a description's opening clause only leads up to its action: "standing upright", "he bends his knees"."""
+def takes_the_lead(clause: Clause, main: Clause) -> bool:
+    """Whether the clause is a description's action, which "standing upright" or "he bends his knees" led up to."""
+    if clause.kind is Kind.HEAD or (clause.verb and clause.verb.form is Form.GERUND and not clause.subject):
+        return False
     is_standing = main.family == "stand" and not main.has("seconds") and "idle" not in main.words
     return main.kind in (Kind.PHASE, Kind.LIGHT, None) or is_standing
 
@@ -72,11 +75,11 @@ def is_a_phase(clause: Clause, main: Clause, in_a_description: bool) -> bool:
         return False
     if clause.is_about_a_part or _ALL_THE_TIME.intersection(clause.words):
         return True
-    if clause.link is Link.THEN and main.kind in (Kind.GAIT, Kind.POSTURE):
+    if main.family == "stop" or (clause.link is Link.THEN and main.kind in (Kind.GAIT, Kind.POSTURE)):
         return False
     if clause.family == "crouch" and main.kind is Kind.GAIT and _can_be_kept_up(main):
         return True
-    if clause.family in ("rise", "stand"):
+    if clause.family in ("rise", "stand") and clause.verb.lemma not in _MINOR_VERBS:
         return main.family not in _STAYS_DOWN and main.kind is not Kind.GAIT
     is_minor = clause.kind in (Kind.PHASE, Kind.LIGHT) or clause.verb.lemma in _MINOR_VERBS
     return is_minor or (clause.family == main.family and clause.link is not Link.THEN)
@@ -88,8 +91,9 @@ def is_simultaneous(clause: Clause, main: Clause, in_a_description: bool, is_las
     is_a_gesture = clause.kind in (Kind.ARMS, Kind.HEAD, Kind.PHASE)
     if in_a_description and (clause.kind is Kind.HEAD or (is_a_gesture and _can_be_kept_up(main))):
         return True
-    if clause.link is not Link.AND:
-        return False
+    are_both_gerunds = all(each.verb and each.verb.form is Form.GERUND for each in (main, clause))
+    if clause.link is not Link.AND:  # "Sitting, eating."
+        return clause.link is Link.COMMA and are_both_gerunds and is_a_gesture and _can_be_kept_up(main)
     if main.family == "hold" or ((main.family, clause.family) in _ONE_MOVEMENT and not main.measures):
         return True
     if main.kind is Kind.PHASE and not main.measures:  # "Bend down and pick it up."

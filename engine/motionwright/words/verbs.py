@@ -43,14 +43,16 @@ _FAMILIES = {
         moonwalk, skate, carry lug drag
     """,
     Kind.TURN: "turn rotate pivot u-turn about-face, spin twirl whirl pirouette",
-    Kind.POSTURE: "stand idle wait pause rest stay freeze, sit, kneel, crouch, lie lay sleep",
+    Kind.POSTURE: "stand idle wait pause rest stay freeze, sit, kneel, crouch, lie lay sleep, lounge",
     Kind.BODY: """
         jump leap hop bounce vault, kick roundhouse, squat, lunge, bow curtsy, duck, dodge evade, roll somersault,
         flip backflip frontflip, cartwheel, handstand, fall collapse die death faint topple, trip stumble slip,
-        dance breakdance, climb, swim, dive, slide, stop halt, stretch, push-up pushup press-up, sit-up situp crunch,
+        dance breakdance,
+        climb ascend descend, swim, dive, slide, stop halt, stretch, push-up pushup press-up, sit-up situp crunch,
         burpee, stomp stamp,
         plank, jack, rise, pick pickup, put, push shove, pull, attack fight, flinch recoil, balance, sway, wake,
-        celebrate, dig, sweep, dribble, tackle, exercise
+        celebrate, dig, sweep, dribble, tackle, exercise,
+        panic, cower, shiver tremble, fidget, taunt, pose, meditate, surrender, hide, float, fly
     """,
     Kind.ARMS: """
         wave greet, clap applaud, punch jab uppercut hook boxing, slash stab strike chop slice hit smash, block parry,
@@ -59,7 +61,7 @@ _FAMILIES = {
         draw unsheathe, sheathe holster, aim, shoot fire, reload, cast, open, close, knock, pray, cry sob weep, laugh,
         yawn, cough, sneeze, scratch, rub, wipe, wash, flex, juggle, shake, hug, slap, press, pour, stir, check,
         cross fold, cover, give, play, flap, touch, whistle, sing, shout yell,
-        high-five, handshake, bump
+        high-five, handshake, bump, cackle giggle chuckle, sigh, scream roar, tie, brush, paint, tap, lock unlock
     """,
     Kind.HEAD: "look glance stare scan peek peer gaze watch, nod, shake-head, smile",
     Kind.PHASE: """
@@ -156,6 +158,7 @@ PHRASAL_VERBS = Phrases(
         "get down, take cover": VERBS["crouch"],
         "drop to, drop down, drop onto, drop dead, get knocked, pass out": VERBS["fall"],
         "get hit, get shot, get punched, take damage, take a hit": VERBS["flinch"],
+        "lean against, lean on": VERBS["lounge"],
         "take a seat": VERBS["sit"],
         "push up, push ups, press ups": VERBS["push-up"],
         "sit ups": VERBS["sit-up"],

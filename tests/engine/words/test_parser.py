@@ -14,8 +14,9 @@ from motionwright.words.steps import Held, Layer
 QUANTITIES = ("metres", "speed", "pace", "footsteps", "bearing", "degrees", "count")
 
 
-def test_the_frozen_prompts_are_planned_as_listed(read):
-    faults = {case.prompt: plan_faults(read(case.prompt), case) for case in cases_in("tuning")}
+@pytest.mark.parametrize("name", ["tuning", "second"])
+def test_the_frozen_prompts_are_planned_as_listed(read, name):
+    faults = {case.prompt: plan_faults(read(case.prompt), case) for case in cases_in(name)}
     assert {prompt: found for prompt, found in faults.items() if found} == {}
 
 
