@@ -29,6 +29,9 @@ _SHOULDER_HEIGHT = 1.4
 _NEARLY_FURTHEST = 0.85
 """A reach that gets this share as far as the furthest is one too. The first takes, and the last puts down."""
 
+_MARGIN_SHARE = 0.25
+"""A thing is not taken in this much of the action's end, nor put down in this much of its start."""
+
 _THROWING_SPEED = 3.0
 """Metres a second. A hand that moves this fast beside the hips lets go at its fastest."""
 
@@ -69,6 +72,10 @@ def holding(motion: Motion, side: int, takes: bool, lets_go: bool) -> Bool[np.nd
     if not (takes or lets_go):
         return np.ones(len(motion), bool)
     reach = _reach(motion, side)
+    if takes:
+        reach[frames > (1 - _MARGIN_SHARE) * len(motion)] = 0
+    if lets_go and not takes:
+        reach[frames + 1 < _MARGIN_SHARE * len(motion)] = 0
     reaches = runs(reach >= _NEARLY_FURTHEST * reach.max())
     first = reaches[0]
     last = reaches[-1]

@@ -1,10 +1,11 @@
 """The shape of each hand on each frame, as the actions of a clip call for it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Float32, Int
 
 from ..body.motion import Motion
 from ..body.skeleton import SIDES
@@ -15,6 +16,10 @@ from .choosing import Choice, choose, choose_by_motion, shape_for
 from .hand_shape import BOTH, GRIP, RELAXED, TRIGGER
 from .network import load_network
 from .timing import gesturing, holding
+
+_HOLDING_PHRASE = (
+    r"\b(hold\w*|carry\w*|with)( \w+){{0,3}} {thing}\b(?P<hand> in( \w+){{1,2}} hand)?( and| while)?"
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,32 @@ def _with_held(choice: Choice, held: Held) -> Choice:
     return replace(choice, shapes=(GRIP if left == right == TRIGGER else left, right))
 
 
+def _gesture_beside(
+    text: str, held: Held, features: Float32[np.ndarray, "frames 2 features"]
+) -> Choice | None:
+    """The shapes for a text such as "wave while holding a mug". None unless it has both a gesture and the thing."""
+    mention = re.search(_HOLDING_PHRASE.format(thing=re.escape(held.thing)), text)
+    if mention is None or held.hand == BOTH:
+        return None
+    rest = f"{text[: mention.start()]} {text[mention.end() :]}".strip()
+    gesture = choose(load_network(), rest, features)
+    if not rest or gesture.shapes == (RELAXED, RELAXED) or any(shape in GRASPING for shape in gesture.shapes):
+        return None
+    side = SIDES.index(held.hand)
+    if not (held.carried or mention["hand"]) and gesture.shapes[1 - side] == RELAXED:
+        side = 1 - side  # Nothing says which hand has the thing, so it is the one that does not gesture.
+    return _with_held(gesture, replace(held, hand="right" if side else "left", carried=True))
+
+
+def _choice_for(activity: Activity, features: Float32[np.ndarray, "frames 2 features"]) -> Choice:
+    if len(activity.held) == 1 and (choice := _gesture_beside(activity.text, activity.held[0], features)):
+        return choice
+    choice = choose(load_network(), activity.text, features)
+    for held in activity.held:
+        choice = _with_held(choice, held)
+    return choice
+
+
 def _timed(choice: Choice, side: int, motion: Motion, has_thing: bool) -> Int[np.ndarray, " frames"]:
     """One hand's shapes through an action. In a loop a thing is never taken or let go."""
     shape = choice.shapes[side]
@@ -57,17 +88,14 @@ def _timed(choice: Choice, side: int, motion: Motion, has_thing: bool) -> Int[np
 
 def chosen_track(motion: Motion, activities: Sequence[Activity]) -> Track:
     """Frames that belong to no activity are relaxed."""
-    network = load_network()
     all_features = arm_features(motion)
     track = np.full((len(motion), len(SIDES)), RELAXED)
     for activity in activities:
         features = all_features[activity.frames]
         if not activity.text.strip():
-            track[activity.frames] = choose_by_motion(network, features, motion.fps)
+            track[activity.frames] = choose_by_motion(load_network(), features, motion.fps)
             continue
-        choice = choose(network, activity.text, features)
-        for held in activity.held:
-            choice = _with_held(choice, held)
+        choice = _choice_for(activity, features)
         action = motion if len(features) == len(motion) else motion[activity.frames]
         for side in range(len(SIDES)):
             track[activity.frames, side] = _timed(choice, side, action, bool(activity.held))

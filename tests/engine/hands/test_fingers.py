@@ -54,6 +54,11 @@ def test_a_gesture_lasts_while_the_arm_is_up_and_a_weapon_is_held_throughout(eng
     assert set(nearest_shapes(engine.add_hands(reaching, "swing a sword").hands)[:, RIGHT]) == {"grip"}
 
 
+def test_one_hand_gestures_while_the_other_holds_a_thing(engine, reaching):
+    shapes = nearest_shapes(engine.add_hands(reaching, "wave while holding a mug").hands)
+    assert shapes[45].tolist() == ["hold", "open"]
+
+
 def test_fingers_open_before_a_grasp_and_close_at_the_reach(engine, reaching):
     shapes = nearest_shapes(engine.add_hands(reaching, "pick up a hammer").hands)[:, RIGHT]
     assert shapes[[0, 39, 50, -1]].tolist() == ["relaxed", "open", "grip", "grip"]
