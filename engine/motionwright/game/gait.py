@@ -31,6 +31,8 @@ _RUNNING_STANCE_METRES = 0.55
 """A runner's foot is lifted after travelling this far. A walker's must wait for the other to land."""
 _BOUNCE_SHARES = (0.7, 1.15)
 """The hips bounce in proportion to the stride, within these shares of what they did."""
+_MOST_WALKING_BOB_METRES = 0.08
+"""A camera follows the hips, and the model's sneaks duck by twice this at each step."""
 _RISE_BLUR_SHARE = 0.05
 """Of a cycle."""
 _UPRIGHT_EXTENSION = 0.945
@@ -89,6 +91,8 @@ def gait_at(cycle: Motion, speed: float | None, fps: float) -> Gait:
     centre = wobble.mean(0)
     heights = loop.root[:, 1:2]
     bounce = np.clip(metres / own_metres, *_BOUNCE_SHARES)
+    if not is_running:
+        bounce = bounce / max(1, bounce * np.ptp(heights) / _MOST_WALKING_BOB_METRES)
     root = (
         metres * line
         + bounce * (wobble - centre)
