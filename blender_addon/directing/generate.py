@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..actions.playing import playing_action
 from ..buttons import character_of
 from ..engine.bundle import wire
 from ..engine.job_operator import JobOperator
@@ -11,9 +12,10 @@ from ..stored_settings import borrowed, chosen
 from . import live
 from .crowds import make_crowd, selected_characters
 from .partner_shots import make_partner_shot, partners_for
+from .remaking import is_take_of_blocks, make_again
 from .settings import ShotSettings
 from .shot_plans import plan_shot
-from .shots import Made, make_shot
+from .shots import Made
 
 _CLIP_SETTINGS = ("prompt", "seconds", "seed", "loop", "variations", "start", "left_hand", "right_hand")
 _SAMPLING_SETTINGS = ("model", "model_file", "flow_steps", "guidance", "sampler")
@@ -25,7 +27,9 @@ class ShotOperator(JobOperator):
         armature = character_of(context)
         settings = chosen(context.scene.motionwright_shot, self) | {"set": SetChoice.of(self)}
         shot = yield from plan_shot(armature, settings, blocks)
-        made = yield from make_shot(armature, shot)
+        playing = playing_action(armature)
+        earlier = playing if playing and is_take_of_blocks(playing.action, shot) else None
+        made = yield from make_again(armature, shot, earlier)
         live.remember(armature, shot, made.actions)
         return self.outcome_of(made)
 

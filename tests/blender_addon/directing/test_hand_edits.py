@@ -93,3 +93,15 @@ def test_the_keys_of_a_generated_clip_are_pinned_at_its_extremes_and_edits(manne
     ops.pin_keys()
     frames = [pin.motionwright_pin.frame for pin in pins_of(scene, mannequin)]
     assert {1, 33, 120} <= set(frames) and 5 < len(frames) < 40
+
+
+@pytest.mark.one_blender
+def test_an_edit_moves_with_its_block_when_the_blocks_are_generated_again(mannequin):
+    ops.add_block(prompt="walk", seconds=1)
+    ops.add_block(prompt="wave", seconds=1)
+    ops.generate_blocks()
+    path = key_by_hand(mannequin, "upper_arm.R", "rotation_quaternion", RAISED, 36)
+    ops.drag_block(index=0, part="END", frames=12)
+    ops.generate_blocks()
+    assert is_raised(mannequin, path, 48)
+    assert edits_of(mannequin, mannequin.animation_data.action) == {path: {48}}
