@@ -46,6 +46,11 @@ class Block(Versioned, bpy.types.PropertyGroup):
         max=MAX_SEED,
         override=_OVERRIDABLE,
     )
+    abrupt: bpy.props.BoolProperty(
+        name="Starts Abruptly",
+        description="The action begins at full speed on the block's first frame, as a reaction to a hit does",
+        override=_OVERRIDABLE,
+    )
     left_hand: shape_property("Left Hand")
     right_hand: shape_property("Right Hand")
 
@@ -80,7 +85,11 @@ def block_messages(armature: bpy.types.Object) -> list[wire.generate.Block]:
         block.check_format("A prompt block")
         if not frames or block.frame_end < block.frame_start:
             raise UserError(f'The block "{block.prompt}" has no frames of its own. Change its From and To.')
-        messages.append(wire.generate.Block(prompt=block.prompt, seconds=len(frames) / rate, seed=block.seed))
+        messages.append(
+            wire.generate.Block(
+                prompt=block.prompt, seconds=len(frames) / rate, seed=block.seed, abrupt=block.abrupt
+            )
+        )
     return messages
 
 
@@ -91,7 +100,10 @@ def blocks_during(armature: bpy.types.Object, first: int, last: int) -> list[wir
     for block, frames in _spans(armature):
         shared = range(max(frames.start, first), min(frames.stop, last + 1))
         if shared:
-            messages.append(wire.generate.Block(prompt=block.prompt, seconds=len(shared) / rate))
+            abrupt = block.abrupt and shared.start == frames.start
+            messages.append(
+                wire.generate.Block(prompt=block.prompt, seconds=len(shared) / rate, abrupt=abrupt)
+            )
     return messages
 
 

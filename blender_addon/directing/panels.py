@@ -149,6 +149,7 @@ def _draw_block(layout: bpy.types.UILayout, block: Block) -> None:
     again.seed = block.seed
     again.frame_start = block.frame_start
     again.frame_end = block.frame_end
+    layout.prop(block, "abrupt")
 
 
 class RegeneratePanel(GenerateSubPanel, bpy.types.Panel):

@@ -85,6 +85,7 @@ class Block(TypedDict):
     prompt: str
     seconds: float
     seed: NotRequired[int]
+    abrupt: NotRequired[bool]
 
 
 class Sampling(TypedDict):

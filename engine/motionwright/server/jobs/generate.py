@@ -122,7 +122,10 @@ def again(engine: Engine, request: wire.AgainRequest, progress: Progress) -> wir
 def _prompt(prompt: str | list[wire.Block]) -> Prompt:
     if isinstance(prompt, str):
         return prompt
-    return [Block(block["prompt"], block["seconds"], block.get("seed")) for block in prompt]
+    return [
+        Block(block["prompt"], block["seconds"], block.get("seed"), abrupt=block.get("abrupt", False))
+        for block in prompt
+    ]
 
 
 def _is_after_the_start(pin: wire.Pin) -> bool:
