@@ -8,6 +8,7 @@ from itertools import takewhile
 import numpy as np
 
 from ..errors import InputError
+from ..pins.cue import Cue
 from ..sampling.model import TextModel
 from ..words.steps import MAX_SECONDS
 from .blocks import Block, check_total, own_lengths, total_seconds, with_length
@@ -124,7 +125,9 @@ def settle_lengths(
 
     With an open length, the shot is as long as its actions, routes and pins need, and a gait's loop is one stride.
     """
-    blocks = _with_own_lengths(read, bool(directions), setting)
+    # A prop in the hand from the first frame, or a look on it, fits a loop of any length.
+    is_timed = any(not isinstance(direction, Cue) or direction.last for direction in directions)
+    blocks = _with_own_lengths(read, is_timed, setting)
     is_open = [not block.seconds for block in read]
 
     settled: list[Direction] = []
