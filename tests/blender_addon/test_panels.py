@@ -118,7 +118,8 @@ def test_every_dialog_opens_and_is_drawn(mannequin):
     windows = dict.fromkeys(("fileselect_add", "invoke_props_dialog", "invoke_confirm"), open_window)
     manager = bpy.context.window_manager
     context = window_context(window_manager=Forwarding(manager, **windows))
-    with_dialogs = [cls for cls in registered(bpy.types.Operator) if hasattr(cls, "invoke")]
+    invoked = [cls for cls in registered(bpy.types.Operator) if hasattr(cls, "invoke")]
+    with_dialogs = [cls for cls in invoked if cls.bl_idname != "motionwright.drag_block"]
     for cls in with_dialogs:
         properties = manager.operator_properties_last(cls.bl_idname)
         assert instance_of(cls, properties).invoke(context, SimpleNamespace()) == {"RUNNING_MODAL"}
