@@ -17,7 +17,9 @@ def floor(xs=(-8, 8), zs=(-8, 12), y=0):
 
 def moved(meshes, degrees=0, shift=(0, 0, 0)):
     turn = quaternions.yaw(np.radians(np.float64(degrees)))
-    return [(quaternions.rotate(turn, vertices) + shift, faces) for vertices, faces in meshes]
+    return [
+        (quaternions.rotate(turn, np.array(vertices, float)) + shift, faces) for vertices, faces in meshes
+    ]
 
 
 def stairs(start=1.5, steps=5, rise=0.17, tread=0.28, landing=3.0, xs=(-0.7, 0.7), base=0):

@@ -10,7 +10,7 @@ from ..body import quaternions
 from ..body.contacts import contacts_of
 from ..body.floor import footholds
 from ..body.motion import Motion
-from ..body.skeleton import CONTACT_JOINTS, FORWARD, UP, XZ
+from ..body.skeleton import CONTACT_JOINTS, FORWARD, LEFT, UP, XZ
 from ..body.smoothing import gaussian_smoothed
 from ..pins.goals import Goals
 from ..sets.tracks import Places, Track, metres_along
@@ -22,6 +22,14 @@ _AROUND_A_TREAD = 0.11 * quaternions.rotate(
     quaternions.yaw(np.linspace(0, 2 * np.pi, 8, endpoint=False)), FORWARD
 )
 """A ring over which the mean height of ordinary stairs is that of a ramp, whichever way they run."""
+_STAIRS_SLOPE = 0.6
+_LEANS = {"spine1": np.radians(7), "spine2": np.radians(3), "neck": np.radians(-5)}
+"""Forward, on the way up stairs. The head stays nearly level."""
+_PUSH_METRES = 0.035
+"""How much higher the hips are then, over the lower foot, since its heel is up and its knee straight."""
+_LEANING_SECONDS = 0.4
+_SLOWEST_CLIMB = 0.35
+"""Metres a second. A body that goes more slowly straightens up."""
 _LEVEL_METRES = 1e-4
 _STEADY_SECONDS = 0.2
 _LONGEST_SWING_SECONDS = 1.0
@@ -80,8 +88,10 @@ def floors_underfoot(motion: Motion, scene: Scene, floor: Float[np.ndarray, " fr
     return heights
 
 
-def simplest(scene: Scene, motion: Motion) -> Scene:
+def simplest(scene: Scene, motion: Motion, floors: ByFoot) -> Scene:
     """Level ground if that is all that the scene has under the motion's limbs, since it is quicker to solve on."""
+    if abs(floors).max() > _LEVEL_METRES:
+        return scene
     skeleton = motion.skeleton
     limbs = motion.positions[:, [*skeleton.contact_joints, *skeleton.wrists]]
     return LEVEL_GROUND if (abs(scene.height(limbs)) < _LEVEL_METRES).all() else scene
@@ -91,6 +101,20 @@ def lifts_for(floors: ByFoot, fps: float) -> Float[np.ndarray, " frames"]:
     """How far the hips go up for feet on these floors: no further than the lower foot can be reached from."""
     lower = floors.min(1, keepdims=True)
     return gaussian_smoothed(lower, _CLIMB_SECONDS * fps)[:, 0] if len(lower) > 1 else lower[:, 0]
+
+
+def climbing(motion: Motion, lifts: Float[np.ndarray, " frames"]) -> Motion:
+    """The motion leaning into each climb, with the hips as high as a pushing leg takes them. `lifts` are the hips'."""
+    if len(motion) < 2 or np.ptp(lifts) < _LOWEST_STEP_METRES:
+        return motion
+    steps = np.gradient(np.column_stack([lifts, metres_along(motion.root[:, XZ])]), axis=0)
+    rises, runs = ndimage.gaussian_filter1d(steps, _LEANING_SECONDS * motion.fps, axis=0, mode="nearest").T
+    share = (rises / np.maximum(runs, _SLOWEST_CLIMB / motion.fps) / _STAIRS_SLOPE).clip(0, 1)[:, None]
+    rotations = motion.rotations.copy()
+    for joint, radians in _LEANS.items():
+        index = motion.skeleton.index(joint)
+        rotations[:, index] = quaternions.turned(rotations[:, index], share * radians * LEFT)
+    return replace(motion, root=motion.root + share * _PUSH_METRES * UP, rotations=rotations)
 
 
 def raise_onto_ground(motion: Motion, scene: Scene) -> Motion:

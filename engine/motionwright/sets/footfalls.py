@@ -22,8 +22,8 @@ _FROM_RISER_METRES = 0.18
 """From the first or last riser to the middle of the foot beside it."""
 _SHORTEST_STEP_METRES = 0.17
 """Treads that are shallower than this are taken two or more at a time, as a giant would."""
-_HIGHEST_STRIDE_METRES = 0.3
-"""On higher steps both feet come onto each tread, as a small child's do."""
+HIGHEST_STRIDE_METRES = 0.33
+"""Higher steps are hopped, with both feet onto each tread: the knee could not fold enough to stride them."""
 _AROUND_A_RISER_METRES = 0.06
 _RISER_GAP_METRES = 0.025
 """Between a shoe and a riser."""
@@ -70,7 +70,7 @@ def _across_tread(start: float, end: float, rise: float) -> list[float]:
     """One foot in the middle of a tread, or several from end to end of a landing."""
     span = end - start - 2 * _FROM_RISER_METRES
     steps = round(span / _LEVEL_STEP_METRES)
-    if steps < 1 and rise > _HIGHEST_STRIDE_METRES:
+    if steps < 1 and rise > HIGHEST_STRIDE_METRES:
         return [start + (end - start) / 4, end - (end - start) / 4]
     if steps < 1:
         return [(start + end) / 2]

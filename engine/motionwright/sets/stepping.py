@@ -15,7 +15,7 @@ from ..body import quaternions
 from ..body.easing import smoothstep
 from ..body.skeleton import LEFT, UP
 from ..solve.scene import Scene
-from .footfalls import Footfall, Shoe, flights, footfall
+from .footfalls import HIGHEST_STRIDE_METRES, Footfall, Shoe, flights, footfall
 from .footsteps import Footsteps
 from .swing import DROP_METRES, arc, pitch_knots
 from .tracks import Track, interpolated
@@ -40,6 +40,11 @@ _BACKWARD_TURN = np.radians(135)
 """A body that faces further than this from the way that it goes takes the stairs backwards."""
 _HANDING_BACK_SHARES = (-0.2, 0.5)
 """Of a step, how long after the last landing the plan ends for the other foot, and for that one."""
+_HOP_SECONDS = 0.45
+_HOP_SHARE = 0.65
+"""The most of the time from one landing to the next that a hop is in the air."""
+_HOP_LANDS_SHARE = 0.5
+"""When a hop lands, between the times at which its two feet would have."""
 _FLAT_RADIANS = 1e-6
 _TOO_QUICK = "There is too little time for the stairs, so the feet race. Give the character more."
 
@@ -52,6 +57,22 @@ class _Stance(NamedTuple):
     swing: float
     """How long the foot was in the air before."""
     reaches_down: bool
+    hops: bool = False
+
+
+def _with_hops(stances: list[_Stance]) -> list[_Stance]:
+    """The stances, where both feet leave together and land together for each step that is too high to stride."""
+    stances = stances.copy()
+    for number in range(2, len(stances) - 1):
+        before, first, second = (stance.place.ball[1] for stance in stances[number - 1 : number + 2])
+        if abs(first - before) > HIGHEST_STRIDE_METRES and abs(second - first) < DROP_METRES:
+            lands = np.interp(
+                _HOP_LANDS_SHARE, (0, 1), [stance.lands for stance in stances[number : number + 2]]
+            )
+            swing = min(_HOP_SECONDS, _HOP_SHARE * (lands - stances[number - 1].lands))
+            for each in (number, number + 1):
+                stances[each] = _Stance(stances[each].place, lands, swing, first < before, hops=True)
+    return stances
 
 
 class StepPlanner:
@@ -114,7 +135,7 @@ class StepPlanner:
             for metres, side, heading in zip(flight, sides, headings, strict=True)
         ]
         drops = -np.diff([place.ball[1] for place in places], prepend=places[0].ball[1])
-        return list(map(_Stance, places, lands, swings, drops > DROP_METRES))
+        return _with_hops(list(map(_Stance, places, lands, swings, drops > DROP_METRES)))
 
     def _plan_foot(self, steps: Footsteps, side: int, stances: list[_Stance], until: float) -> None:
         """Write one foot's stances and the swings between them into `steps`, up to this time."""
@@ -136,9 +157,11 @@ class StepPlanner:
             turn = np.angle(np.exp(1j * (following.place.heading - last.place.heading)))
             balls[in_the_air] = interpolated(shares, np.linspace(0, 1, len(path)), path)
             floors[in_the_air] += shares * (following.place.ball[1] - last.place.ball[1])
+            if following.hops:
+                floors[in_the_air] = balls[in_the_air, 1]
             headings[in_the_air] += turn * smoothstep(shares)
             is_down[in_the_air] = False
-            knots += pitch_knots(lifts, following.lands, following.reaches_down)
+            knots += pitch_knots(lifts, following.lands, following.reaches_down, self._shoe)
 
         pitches = _through(knots, seconds)
         rotations = quaternions.multiply(quaternions.yaw(headings), quaternions.exp(-pitches[:, None] * LEFT))
@@ -167,7 +190,7 @@ class StepPlanner:
                 handing_back = _HANDING_BACK_SHARES[is_last_to_land] * min(durations[-1], _USUAL_STEP_SECONDS)
                 until = np.inf if self._stops_on(found) else stances[-1].lands + handing_back
                 self._plan_foot(steps, (first_side + number) % 2, stances[number::2], until)
-            if len(durations) > 2 and np.median(durations[1:]) < _QUICKEST_STEP_SECONDS:
+            if len(durations) > 2 and durations[1:].mean() < _QUICKEST_STEP_SECONDS:
                 steps = replace(steps, notes=(_TOO_QUICK,))
         return steps
 

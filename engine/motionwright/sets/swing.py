@@ -29,8 +29,14 @@ _TIP_DIP_SHARE = 0.4
 """Of its length, how far the tip of a swinging shoe hangs below the ball."""
 _SHOE_MARGIN_METRES = 0.015
 """Under the gap that a standing shoe keeps from a riser, so that it need not rise before it moves."""
+_LONGEST_SHOE_METRES = 0.32
 _SAMPLES = 48
 _ROUNDING_SAMPLES = 2.0
+
+
+def _pitch_share(shoe: Shoe) -> float:
+    """How much of the usual pitch a foot has, so that the ends of a huge boot move no further than a shoe's."""
+    return min(_LONGEST_SHOE_METRES / (shoe.to_heel + shoe.to_tip), 1)
 
 
 def _upper_hull(along: np.ndarray, heights: np.ndarray) -> Float[np.ndarray, "corners 2"]:
@@ -57,8 +63,8 @@ def arc(leaving: Footfall, landing: Footfall, scene: Scene, shoe: Shoe) -> Float
 
     goes_down = way[1] < -DROP_METRES
     arch = np.sqrt(np.sin(np.pi * shares).clip(0))
-    heel_lift = goes_down * shoe.to_heel * np.sin(-_LANDING_PITCH_DOWNWARDS)
-    tip_dip = _TIP_DIP_SHARE * shoe.to_tip * arch
+    heel_lift = goes_down * shoe.to_heel * np.sin(-_LANDING_PITCH_DOWNWARDS * _pitch_share(shoe))
+    tip_dip = _TIP_DIP_SHARE * shoe.to_tip * _pitch_share(shoe) * arch
     needed = np.max([under_heel - heel_lift, under_ball, under_tip + tip_dip], axis=0)
     needed += (_CLEARANCE_DOWNWARDS_METRES if goes_down else _CLEARANCE_METRES) * arch
     needed[[0, -1]] = line[[0, -1], 1]
@@ -73,11 +79,12 @@ def arc(leaving: Footfall, landing: Footfall, scene: Scene, shoe: Shoe) -> Float
     return gaussian_smoothed(path, _ROUNDING_SAMPLES)
 
 
-def pitch_knots(lifts: float, lands: float, reaches_down: bool) -> list[tuple[float, float]]:
+def pitch_knots(lifts: float, lands: float, reaches_down: bool, shoe: Shoe) -> list[tuple[float, float]]:
     """The times and angles through which a foot rolls off, swings and comes to stand flat again."""
     swing = lands - lifts
-    leaving = _LEAVING_PITCH_DOWNWARDS if reaches_down else _LEAVING_PITCH
+    leaving = _pitch_share(shoe) * (_LEAVING_PITCH_DOWNWARDS if reaches_down else _LEAVING_PITCH)
+    landing = _pitch_share(shoe) * _LANDING_PITCH_DOWNWARDS
     knots = [(lifts - _ROLL_SHARE * swing, 0.0), (lifts + _STEEPEST_SHARE * swing, leaving)]
     if not reaches_down:
         return [*knots, (lands, 0.0)]
-    return [*knots, (lands, _LANDING_PITCH_DOWNWARDS), (lands + _SETTLING_SHARE * swing, 0.0)]
+    return [*knots, (lands, landing), (lands + _SETTLING_SHARE * swing, 0.0)]

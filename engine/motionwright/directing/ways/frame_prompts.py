@@ -12,7 +12,7 @@ from ...body.skeleton import PELVIS, UP, XZ
 from ...pins.goals import Goals
 from ..acting.script import Script
 from ..blocks import Block
-from ..gait_words import SITTING_DOWN, STANDING_UP, WALKING, gets_up, takes_a_seat, while_seated
+from ..gait_words import SITTING_DOWN, STANDING, STANDING_UP, WALKING, gets_up, takes_a_seat, while_seated
 from .sitting import Sitting
 
 Prompts = np.ndarray
@@ -42,11 +42,14 @@ def prompts_by_frame(script: Script, frames: int, climbing: frozenset[str]) -> P
         prompts[span] = WALKING if block.prompt in climbing else block.prompt
     for sitting in script.of_kind(Sitting):
         down = sitting.sitting_down
-        seated = range(sitting.frame, sitting.last + 1)
+        seated = sitting.seated
         prompts[sitting.approach] = WALKING
         prompts[down] = [prompt if takes_a_seat(prompt) else SITTING_DOWN for prompt in prompts[down]]
         prompts[seated] = [prompt if gets_up(prompt) else while_seated(prompt) for prompt in prompts[seated]]
         prompts[sitting.getting_up] = STANDING_UP
+        if sitting.getting_up:  # Told to get up once more, the model would first sit down again.
+            span, block = script.spans[script.span_at(sitting.getting_up[-1])]
+            prompts[sitting.getting_up.stop : span.stop] = STANDING if gets_up(block.prompt) else block.prompt
     return prompts
 
 

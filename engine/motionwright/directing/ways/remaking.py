@@ -126,7 +126,7 @@ def filled_on_its_way(
     is_known = is_kept | (np.arange(len(motion)) == 0) & ~unplanned.goals.during(0, 1).fixes_xz.any()
     goals = Goals.joined([_context(motion, is_known), unplanned.goals])
     traveller = Traveller(body, soles_of(motion) * (1 - UP) + floor[0] * UP, motion.fps, model)
-    way = PlannedWay(script, goals, ground, traveller, len(motion))
+    way = PlannedWay(script, goals, ground, traveller, len(motion), is_new=False)
     take = fill(level, way.blocks, LEVEL_GROUND, way.level_goals)
     if better := way.corrected(take):
         way = better

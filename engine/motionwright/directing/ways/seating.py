@@ -31,6 +31,8 @@ _SITTING_DOWN_SECONDS = 1.5
 _GETTING_UP_SECONDS = 1.5
 _QUICKEST_SITTING_SECONDS = 0.9
 """What is kept for sitting down in a block that must also hold the walk to the seat."""
+_SETTLED_SECONDS = 0.6
+"""The walk to a seat is hurried a little, if the body would else be seated for less than this."""
 _THERE_WITHIN_METRES = 0.25
 _FACING_WITHIN = np.radians(45)
 _TURNING_ROUND_SECONDS = 1.3
@@ -236,7 +238,9 @@ class Seating:
         )
         lacking = needed - walked if walked < _ENOUGH_SHARE * needed else 0
         last = getting_up.start - 1
-        down = max(min(first + lacking, last - self._frames(_QUICKEST_SITTING_SECONDS)), first)
+        in_good_time = last - self._frames(_SITTING_DOWN_SECONDS + _SETTLED_SECONDS)
+        hurried = max(in_good_time, first + round(_ENOUGH_SHARE * lacking))
+        down = max(min(first + lacking, hurried, last - self._frames(_QUICKEST_SITTING_SECONDS)), first)
         seated = range(min(down + self._frames(_SITTING_DOWN_SECONDS), last), last + 1)
         return sitting_on(
             approach.place, self.seat.name, range(first, down), range(down, seated.start), seated, getting_up

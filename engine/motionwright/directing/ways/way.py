@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool
 from scipy import ndimage
 
 from ...body.contacts import contacts_of
@@ -31,6 +31,7 @@ from ..gait_words import STANDING, takes_a_seat
 from ..paths import Route
 from ..root_plan import starting_heading
 from ..terrain import (
+    climbing,
     floors_underfoot,
     lifts_for,
     on_level_ground,
@@ -44,7 +45,7 @@ from .frame_prompts import blocks_of, climbing_prompts, prompts_by_frame
 from .journey import Journey, Walker
 from .leading import leading_pins, planted_foot
 from .places import has_heights, scene_of
-from .sitting import Sitting
+from .sitting import Sitting, hanging_feet
 from .stops import stops_of, within_curves
 
 CONTEXT = "The motion that is kept"
@@ -52,8 +53,6 @@ CONTEXT = "The motion that is kept"
 
 _BESIDE_OWN_PINS_SECONDS = 0.3
 """The plan keeps this far from the user's pins on the same part."""
-_HANGING_METRES = 0.01
-"""A body that a high seat lifts by more has its feet off the floor."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +122,8 @@ class PlannedWay(Way):
 
     traveller: Traveller
     frames: int
+    is_new: bool = True
+    """If not, it is part of a motion whose posture the model has been shown and has kept to."""
     leads_all: bool = False
     """Whether even the stretches that look clear are led."""
     free_take: Motion | None = None
@@ -237,12 +238,6 @@ class PlannedWay(Way):
         )
 
     @cached_property
-    def _seat_lifts(self) -> Float[np.ndarray, " frames"]:
-        return np.sum(
-            [np.zeros(self.frames), *(sitting.lifts(self.frames) for sitting in self._reached_seats)], 0
-        )
-
-    @cached_property
     def _reached_seats(self) -> list[Sitting]:
         unreached = [stop.frames for stop in self._journey.unreached]
         return [each for each in self._sittings if not any(each.frame in frames for frames in unreached)]
@@ -259,13 +254,16 @@ class PlannedWay(Way):
     @property
     def level_goals(self) -> Goals:
         level = on_level_ground(self._kept, self.scene.along(self._track.points))
+        floors = self._track.at(metres_along(self._journey.places))[level.frame, 1]
+        has_no_place = level.fixes_height & ~level.fixes_xz
+        level = replace(level, position=level.position - (has_no_place * floors)[:, None] * UP)
         hints = [self._leading_pins, self._footsteps.level_goals()]
         for sitting in self._reached_seats:
-            is_there = np.isin(level.frame, sitting.frames)
-            below = sitting.place.standing[1] + self._seat_lifts[level.frame]
-            on_its_floor = self._kept.position - below[:, None] * UP
-            level = replace(level, position=np.where(is_there[:, None], on_its_floor, level.position))
-            hints.append(sitting.level_hints(self.traveller.body))
+            on_its_floor = self._kept.position - sitting.place.standing * UP
+            on_its_floor[np.isin(level.frame, sitting.seated)] -= sitting.beyond_a_chair
+            is_there = np.isin(level.frame, sitting.frames)[:, None]
+            level = replace(level, position=np.where(is_there, on_its_floor, level.position))
+            hints.append(sitting.level_hints(self.traveller.body, self.traveller.fps))
         return Goals.joined([*hints, level[level.label != CONTEXT]])
 
     def corrected(self, take: Motion) -> Self | None:
@@ -281,15 +279,16 @@ class PlannedWay(Way):
         steps = self._footsteps
         scene, floor = scene_under(take, self.scene.along(self._track.points))
         floors = np.where(steps.is_planned, steps.floors, floors_underfoot(take, scene, floor))
+        onto_seats = np.zeros_like(take.root)
         for sitting in self._reached_seats:
             floors[sitting.frames] = sitting.place.standing[1]
+            onto_seats += sitting.shifts(take)
         contacts = np.where(steps.is_planned[..., None], steps.contacts, contacts_of(take).reshape(-1, 2, 2))
-        contacts[self._seat_lifts > _HANGING_METRES] = False
-        lifts = lifts_for(floors, take.fps) + self._seat_lifts
-        lifted = replace(take.moved(shift=lifts[:, None] * UP), contacts=contacts.reshape(-1, 4))
-        return lifted.with_notes(*self._journey.notes, *steps.notes), scene if abs(
-            floors
-        ).max() > _HANGING_METRES else simplest(scene, lifted)
+        contacts[hanging_feet(take, onto_seats)] = False
+        lifts = lifts_for(floors, take.fps)
+        take = climbing(take, lifts) if self.is_new else take
+        lifted = replace(take.moved(shift=lifts[:, None] * UP + onto_seats), contacts=contacts.reshape(-1, 4))
+        return lifted.with_notes(*self._journey.notes, *steps.notes), simplest(scene, lifted, floors)
 
     def still_asked(self, goals: Goals, lead: int) -> Goals:
         return goals[~self._is_replaced(goals.delayed(lead))]

@@ -68,7 +68,9 @@ def _toes_out_of_ground(
     world = quaternions.multiply(feet, motion.rotations[:, toes])
     joints = ankles + quaternions.rotate(feet, motion.offsets[..., toes, :])
     tips = joints + toe_length * quaternions.rotate(world, FORWARD)
-    ground = np.minimum(scene.height(joints), scene.height(tips))
+    under_joints, under_tips = scene.height(np.array([joints, tips]))
+    overhangs = under_tips < under_joints - toe_length
+    ground = np.where(overhangs, under_joints, np.minimum(under_joints, under_tips))
     room = joints[..., 1] - motion.rest_positions[toes, 1] - ground
     steepest = np.arcsin((-room / toe_length).clip(-1, 0))
     return pitched(world, (steepest - pitch(world)).clip(0))

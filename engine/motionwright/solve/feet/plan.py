@@ -71,6 +71,9 @@ def _planned(
     )
     for side, (ankle, toe) in enumerate(zip(motion.skeleton.ankles, motion.skeleton.toes, strict=True)):
         own_goals = goals[np.isin(goals.joint, (ankle, toe))]
+        # A foot whose rotation is pinned does not roll as the motion's own does.
+        is_turned = own_goals.frame[(own_goals.joint == ankle) & own_goals.fixes_rotation]
+        plan.contacts[is_turned, side] = contacts.reshape(-1, 2, 2)[is_turned, side]
         heel_down, toe_down = plan.contacts[:, side].T
         foot = Foot(motion, ankle, toe, heel_down, toe_down, own_goals, scene, heel_length)
         rotations = plan_rotations(foot)
