@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 from PIL import Image, ImageDraw
+from scipy.ndimage import minimum_filter1d
 
 from blender_addon.actions.sample import current_pose
 from blender_addon.rigs.describe import describe_rig
@@ -48,9 +49,11 @@ _COLUMNS = 6
 _VIEW_METRES = 0.34
 _CAMERA_METRES = 0.4
 _FRAME_STEP = 4
+_LASTING_SAMPLES = 4
+"""More than the opening before a grasp."""
 _PALM = np.array([0.08, -0.02, 0.0])
 """From the left wrist."""
-_VIEWS = np.array([(0.25, -0.5, 1), (0.2, 0.3, 1), (0.2, -1, 0.2), (0.2, 0.4, -1), (0.3, 1, 0.3)])
+_VIEWS = np.array([(0.2, -0.9, 0.8), (0.2, -1, 0.2), (0.2, 0.7, 1), (0.2, 0.4, -1), (0.3, 1, 0.3)])
 """Directions from a left hand to the camera, the best first."""
 _ROOM_METRES = 0.22
 _LOWEST_EYE_METRES = 0.15
@@ -68,7 +71,8 @@ def _most_telling(motion: Motion) -> tuple[int, int]:
     """The frame and the side on which a hand is furthest from relaxed, and its arm from hanging."""
     assert motion.hands is not None
     shaped = np.nanmean(np.linalg.norm(bends_of(motion.hands) - SHAPE_BENDS[RELAXED], axis=-1), (-1, -2))
-    frame, side = np.unravel_index((shaped * raised_metres(motion)).argmax(), shaped.shape)
+    lasting = minimum_filter1d(shaped, _LASTING_SAMPLES, axis=0)
+    frame, side = np.unravel_index((lasting * raised_metres(motion)).argmax(), shaped.shape)
     return int(frame), int(side)
 
 
@@ -100,6 +104,7 @@ def _darken_floor_and_follow_with_light() -> None:
             thing.data.materials.append(clay if thing.find_armature() else floor)
         elif thing.type == "LIGHT":
             thing.parent = scene.camera
+            thing.rotation_euler = (-0.6, 0.3, 0)
 
 
 def _close_up(armature: bpy.types.Object, character: Character, prompt: str, path: Path) -> Image.Image:
@@ -126,6 +131,7 @@ def main() -> None:
             character = Character.from_message(describe_rig(armature))
             set_stage(armature, character)
             _darken_floor_and_follow_with_light()
+            bpy.context.scene.world.color = (0.1, 0.13, 0.18)
             render = bpy.context.scene.render
             render.resolution_x = render.resolution_y = _PIXELS
             pictures += [_close_up(armature, character, prompt, Path(scratch, "a.png")) for prompt in ACTIONS]

@@ -23,12 +23,17 @@ _HELD_SECONDS = 0.5
 """Fingers that kept still for this long at the end of a motion are held in a pose."""
 
 
+def _actions_laid_over(block: Block) -> tuple[str, ...]:
+    """Those that the user asked for. A layer with parts of its own only poses an arm that carries something."""
+    return tuple(layer.prompt for layer in block.layers if not layer.parts)
+
+
 def _activities(blocks: Sequence[Block], start: int, stop: int) -> list[Activity]:
     """The blocks, sharing these frames by their lengths."""
     ends = np.cumsum([0, *(block.seconds or 0 for block in blocks)])
     edges = np.rint(start + (stop - start) * ends / ends[-1]).astype(int).tolist()
     return [
-        Activity(block.description, slice(first, past), block.held)
+        Activity(block.prompt, slice(first, past), block.held, _actions_laid_over(block))
         for block, first, past in zip(blocks, edges, edges[1:], strict=False)
         if first < past
     ]

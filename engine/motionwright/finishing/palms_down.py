@@ -25,6 +25,9 @@ _BALANCED_METRES = 0.35
 """With a foot this near to the ground under its trunk, a body stands, and its low hand is only picking something up."""
 _FADE_BALANCE_METRES = 0.15
 
+_STILL_SPEED = 0.5
+"""Metres a second. A low hand that moves faster is on its way to a new place."""
+
 _EASE_SECONDS = 0.05
 
 
@@ -41,13 +44,26 @@ def _bearing(motion: Motion, scene: Scene) -> Float[np.ndarray, "frames 2"]:
     return is_low * is_steep * smoothstep((nearest_foot - _BALANCED_METRES) / _FADE_BALANCE_METRES)
 
 
+def _eased(shares: Float[np.ndarray, "frames 2"], motion: Motion) -> Float[np.ndarray, "frames 2"]:
+    ends = "nearest" if motion.stride is None else "wrap"
+    return gaussian_filter1d(shares, _EASE_SECONDS * motion.fps, axis=0, mode=ends)
+
+
+def pressing(motion: Motion, scene: Scene) -> Float[np.ndarray, "frames 2"]:
+    """From 0 to 1, how surely each hand bears weight and stays where it is, so that it must touch the ground."""
+    bearing = _bearing(motion, scene)
+    if len(motion) < 2 or not bearing.any():
+        return bearing
+    speeds = length(np.gradient(motion.positions[:, motion.skeleton.wrists], axis=0))[..., 0] * motion.fps
+    return _eased(bearing * smoothstep(2 - 2 * speeds / _STILL_SPEED), motion)
+
+
 def with_palms_down(motion: Motion, scene: Scene, free: Float[np.ndarray, "frames 2"]) -> Motion:
     """The motion with such hands rolled about their own length, as far as they are `free`. No joint moves."""
     bearing = _bearing(motion, scene)
     if not bearing.any():
         return motion
-    ends = "nearest" if motion.stride is None else "wrap"
-    shares = free * gaussian_filter1d(bearing, _EASE_SECONDS * motion.fps, axis=0, mode=ends)
+    shares = free * _eased(bearing, motion)
 
     wrists = motion.skeleton.wrists
     own_axes = np.array([LEFT, -LEFT])

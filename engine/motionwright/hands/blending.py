@@ -5,9 +5,10 @@ from jaxtyping import Bool, Float, Int
 from scipy import ndimage
 
 from ..body.easing import freedom, smoothstep
-from ..body.motion import Motion
+from ..body.motion import HandPoses, Motion
+from .anatomy import bends_of, poses_of
 from .hand_shape import CLAW, GRIP, HOLD, OPEN, PINCH, RELAXED, SHAPES, TRIGGER
-from .library import Shares, mixed
+from .library import Shares, between, mixed
 
 Track = Int[np.ndarray, "frames 2"]
 """The number of each hand's shape."""
@@ -103,8 +104,15 @@ def bends_along(track: Track, motion: Motion, seed: int) -> HandBends:
 
 def taking_over(old: HandBends, new: HandBends, share: Float[np.ndarray, "frames 2"]) -> HandBends:
     """This share of the way from the old fingers to the new. A phalanx that had no pose takes the new one."""
-    blend = old + share[..., None, None, None] * (new - old)
-    return np.where(np.isnan(old), new, blend)
+    return np.where(np.isnan(old), new, between(old, new, share))
+
+
+def blended_hands(one: HandPoses, other: HandPoses, shares: Float[np.ndarray, " frames"]) -> HandPoses:
+    """These shares of the way from one to the other, joint by joint. Either may be a single frame.
+
+    A phalanx's own rotation in the hand is no way to blend: from a fist, its short way is through the back of the hand.
+    """
+    return poses_of(between(bends_of(one), bends_of(other), shares.reshape(-1, 1)))
 
 
 def easing_from(fixed: Bool[np.ndarray, "frames 2"], motion: Motion) -> Float[np.ndarray, "frames 2"]:

@@ -88,14 +88,21 @@ def _clearing_bends() -> Bends:
 CLEARING_BENDS = _clearing_bends()
 
 
-def _sweeps() -> Float[np.ndarray, "shapes shapes"]:
-    """For each two shapes, from 0 to 1, how much the index finger moves on the way from one to the other."""
-    index = SHAPE_BENDS[:, INDEX]
-    turns = np.linalg.norm(index[:, None] - index, axis=-1).sum(-1)
-    return (turns / _FULL_SWEEP_RADIANS).clip(0, 1)
+def _sweep(one: Bends, other: Bends) -> Float[np.ndarray, "*b"]:
+    """From 0 to 1, how much the index finger moves on the way from one pose to the other."""
+    turns = np.linalg.norm((other - one)[..., INDEX, :, :], axis=-1)
+    return (np.nansum(turns, -1) / _FULL_SWEEP_RADIANS).clip(0, 1)
 
 
-_SWEEPS = _sweeps()
+_SWEEPS = _sweep(SHAPE_BENDS[:, None], SHAPE_BENDS)
+
+
+def between(one: Bends, other: Bends, share: Float[np.ndarray, "*b"]) -> Bends:
+    """This share of the way from any pose to any other, with the thumb standing aside as in `mixed`."""
+    passing = 4 * share * (1 - share) * _sweep(one, other)
+    return (
+        one + share[..., None, None, None] * (other - one) + passing[..., None, None, None] * CLEARING_BENDS
+    )
 
 
 def mixed(shares: Shares) -> Bends:

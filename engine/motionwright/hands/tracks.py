@@ -29,6 +29,8 @@ class Activity:
     text: str
     frames: slice
     held: tuple[Held, ...] = ()
+    layers: tuple[str, ...] = ()
+    """What the upper body does meanwhile."""
 
 
 def _with_held(choice: Choice, held: Held) -> Choice:
@@ -67,10 +69,26 @@ def _gesture_beside(
     return _with_held(gesture, replace(held, hand="right" if side else "left", carried=True))
 
 
+def _overlaid(under: Choice, over: Choice) -> Choice:
+    """The upper action's shapes, except on a hand that it leaves relaxed or that holds something."""
+    is_full = [shape in HOLDING for shape in under.shapes]
+    acts = [shape != RELAXED for shape in over.shapes]
+    # An arm that carries something is up too, and can be taken for the one that acts.
+    upper = over.shapes[::-1] if acts == is_full else over.shapes
+    left, right = (
+        old if new == RELAXED or full else new
+        for old, new, full in zip(under.shapes, upper, is_full, strict=True)
+    )
+    return Choice((left, right), under.takes or over.takes, under.lets_go or over.lets_go)
+
+
 def _choice_for(activity: Activity, features: Float32[np.ndarray, "frames 2 features"]) -> Choice:
-    if len(activity.held) == 1 and (choice := _gesture_beside(activity.text, activity.held[0], features)):
+    is_simple = len(activity.held) == 1 and not activity.layers
+    if is_simple and (choice := _gesture_beside(activity.text, activity.held[0], features)):
         return choice
     choice = choose(load_network(), activity.text, features)
+    for text in activity.layers:
+        choice = _overlaid(choice, choose(load_network(), text, features))
     for held in activity.held:
         choice = _with_held(choice, held)
     return choice

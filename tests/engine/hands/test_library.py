@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from benchmarks.finger_gaps import FINGER_RADIUS, least_gap
 from motionwright.hands.anatomy import INDEX, THUMB, bends_of, joint_places, poses_of
-from motionwright.hands.hand_shape import PINCH, SHAPES
+from motionwright.hands.blending import blended_hands
+from motionwright.hands.hand_shape import FIST, OPEN, PINCH, SHAPES
 from motionwright.hands.library import SHAPE_BENDS, mixed
 from motionwright.hands.ownership import posed_by_others
 
@@ -26,6 +27,14 @@ def test_no_finger_passes_through_another_or_the_palm_between_any_two_shapes():
 @given(mixtures)
 def test_nor_in_a_mixture_of_several(shares):
     assert least_gap(mixed(shares)).min() > TOUCHING_METRES
+
+
+def test_blending_finished_poses_takes_the_same_way():
+    shares = np.linspace(0, 1, 7)
+    ends = np.eye(len(SHAPES))[[OPEN, FIST]]
+    one, other = (poses_of(mixed(np.tile(end, (1, 2, 1)))) for end in ends)
+    expected = mixed(ends[0] + shares[:, None] * (ends[1] - ends[0]))
+    assert bends_of(blended_hands(one, other, shares))[:, 1] == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_pinch_closes():
