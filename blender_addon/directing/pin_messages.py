@@ -34,9 +34,9 @@ class _PlacedPin:
 
 
 def pin_messages(
-    armature: bpy.types.Object, clip: ClipFrames, still: StillWorld | None
+    armature: bpy.types.Object, clip: ClipFrames, still: StillWorld | None, kind: str | None = None
 ) -> Stepwise[list[wire.generate.Pin]]:
-    """The pins within the clip. Their places are in the `still` world, if one is given.
+    """The pins within the clip, or those of one `kind`. Their places are in the `still` world, if one is given.
 
     A path that is not wholly inside is not followed, but the character may still be standing on its ramp.
     """
@@ -44,6 +44,8 @@ def pin_messages(
     floors = []
     props = []
     for found in pin_frames(armature, clip):
+        if kind not in (None, found.pin_object.motionwright_pin.kind):
+            continue
         if found.frames:
             check_follows(found.pin_object)
         if found.pin_object.motionwright_pin.kind == "PROP":
@@ -62,14 +64,14 @@ def pin_messages(
     for pin_object, frames in wanted.items():
         counted = range(frames.start - clip.origin, frames.stop - clip.origin)
         placed = _PlacedPin(pin_object, counted, places[pin_object])
-        kind = pin_object.motionwright_pin.kind
-        if kind == "BONE":
+        its_kind = pin_object.motionwright_pin.kind
+        if its_kind == "BONE":
             messages.append(_bone_pin(placed))
-        elif kind == "POSE":
+        elif its_kind == "POSE":
             messages.append(_pose_pin(placed))
-        elif kind == "LOOK":
+        elif its_kind == "LOOK":
             messages.append(_look(placed))
-        elif kind == "PATH":
+        elif its_kind == "PATH":
             messages.append(_path(placed) if len(placed.places) == 1 else _moving_path(placed))
         else:
             waypoints.append(placed)
@@ -84,7 +86,7 @@ def pin_messages(
 def pins_on_frame(armature: bpy.types.Object) -> Stepwise[list[wire.generate.BonePin]]:
     """The bone pins that hold on the current frame, which is their frame 0."""
     frame = bpy.context.scene.frame_current
-    messages = yield from pin_messages(armature, ClipFrames(Timing(), frame, frame, frame), None)
+    messages = yield from pin_messages(armature, ClipFrames(Timing(), frame, frame, frame), None, "BONE")
     return [pin for pin in messages if pin["kind"] == "bone"]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import bpy
@@ -23,9 +24,12 @@ from ..props.meshes import family_of, level_surfaces, prop_triangles
 from ..props.own_state import as_the_user_left_it, own_channels
 from .path_points import transformed
 from .pin_frames import ClipFrames, PinFrames, pin_frames
-from .pins import CHOICES, last_frame
+from .pins import CHOICES, last_frame, rig_size
 
 Read = TypeVar("Read")
+
+_SURROUNDINGS = 2.0
+"""In the rig's sizes: how far from a prop furniture can matter to the reach."""
 
 
 def bone_that_carries(prop: bpy.types.Object, armature: bpy.types.Object) -> str:
@@ -38,7 +42,7 @@ def bone_that_carries(prop: bpy.types.Object, armature: bpy.types.Object) -> str
     return bone_that_carries(prop.parent, armature) if prop.parent else ""
 
 
-def checked_prop(pin_object: bpy.types.Object) -> bpy.types.Object:
+def _check_prop(pin_object: bpy.types.Object) -> None:
     pin = pin_object.motionwright_pin
     if pin.prop is None or pin.prop.name not in bpy.context.scene.objects:
         raise UserError(f'The pin "{pin_object.name}" has no prop. Choose its object, or remove the pin.')
@@ -48,7 +52,6 @@ def checked_prop(pin_object: bpy.types.Object) -> bpy.types.Object:
         )
     if not bone_that_carries(pin.prop, pin.armature):
         check_animatable(pin.prop)
-    return pin.prop
 
 
 def _frame_it_was_left(pin: bpy.types.PropertyGroup, clip: ClipFrames) -> int | None:
@@ -63,13 +66,11 @@ def _frame_it_was_left(pin: bpy.types.PropertyGroup, clip: ClipFrames) -> int | 
     return max(ends, default=None)
 
 
-def _marked(handle: bpy.types.Object | None) -> np.ndarray | None:
+def _marked(handle: bpy.types.Object | None, T_lying_world: np.ndarray) -> np.ndarray | None:
     """The empty's place, and the tip of its arrow."""
-    return (
-        None
-        if handle is None
-        else transformed(np.array(handle.matrix_world), np.array([(0, 0, 0), (0, 0, 1)]))
-    )
+    if handle is None:
+        return None
+    return transformed(T_lying_world @ np.array(handle.matrix_world), np.array([(0, 0, 0), (0, 0, 1)]))
 
 
 def _grip_now(pin: bpy.types.PropertyGroup, bone: str) -> np.ndarray:
@@ -117,51 +118,63 @@ def _known_grip(found: PinFrames, clip: ClipFrames) -> Stepwise[tuple[str, np.nd
     return bone, (yield from _read_on(start - 1, found.pin_object, False, lambda: _grip_now(pin, bone)))
 
 
-def prop_message(found: PinFrames, clip: ClipFrames, still: StillWorld | None) -> Stepwise[wire.cues.PropPin]:
+def _surfaces(pin: bpy.types.PropertyGroup, is_picked_up: bool, is_put_down: bool) -> np.ndarray:
+    """The level triangles that matter, in the world. The handiest surface for a put-down may be anywhere."""
+    things = [pin.prop] * is_picked_up + [pin.id_data] * is_put_down
+    if not things:
+        return np.zeros((0, 3, 3))
+    radius = np.inf if is_put_down and not pin.use_place else _SURROUNDINGS * rig_size(pin.armature)
+    places = np.array([thing.matrix_world.translation for thing in things])
+    return level_surfaces(family_of(pin.prop), places, radius)
+
+
+def _message_now(
+    found: PinFrames, clip: ClipFrames, still: StillWorld | None, grip: tuple[str, np.ndarray] | None
+) -> wire.cues.PropPin:
+    """The message of a prop that lies as the scene shows it now."""
     pin_object = found.pin_object
     pin = pin_object.motionwright_pin
-    prop = checked_prop(pin_object)
-    is_attached = bool(bone_that_carries(prop, pin.armature))
-    first = clip.first if is_attached else found.frames[0]
-    is_kept = is_attached or not pin.use_range or found.frames[-1] < clip.timing.action_frame(pin.until)
+    prop = pin.prop
+    T_still_world = still.from_world(pin.armature) if still else np.eye(4)
+    if bone_that_carries(prop, pin.armature):
+        # It has no way of lying, so its own Z axis is taken to be up.
+        T_lying_prop = np.diag([*prop.matrix_world.to_scale(), 1])
+        first = clip.first
+        is_put_down = False
+    else:
+        T_lying_prop = T_still_world @ np.array(prop.matrix_world)
+        first = found.frames[0]
+        is_put_down = pin.use_range and found.frames[-1] >= clip.timing.action_frame(pin.until)
+    T_lying_world = T_lying_prop @ np.linalg.pinv(np.array(prop.matrix_world))
+    place = transformed(T_still_world, np.array(pin_object.matrix_world.translation))
+    return wire.cues.PropPin(
+        kind="prop",
+        name=pin_object.name,
+        thing=prop.name,
+        hand="left" if pin.hand == "LEFT" else "right",
+        bone=pin.bone,
+        frame=first - clip.origin,
+        until=found.frames[-1] - clip.origin if is_put_down else None,
+        matrix=T_lying_prop,
+        triangles=transformed(T_lying_world, prop_triangles(prop)),
+        surfaces=transformed(T_still_world, _surfaces(pin, first > clip.first, is_put_down)),
+        handle=_marked(pin.handle, T_lying_world),
+        second_handle=_marked(pin.second_handle, T_lying_world),
+        grip=None if grip is None else wire.cues.Grip(bone=grip[0], matrix=T_lying_prop @ grip[1]),
+        upright=CHOICES[pin.upright],
+        two_handed=CHOICES[pin.two_handed],
+        put_down=place if is_put_down and pin.use_place else None,
+    )
+
+
+def prop_message(found: PinFrames, clip: ClipFrames, still: StillWorld | None) -> Stepwise[wire.cues.PropPin]:
+    """The message of a prop's pin that has frames in the clip."""
+    _check_prop(found.pin_object)
     grip = yield from _known_grip(found, clip)
-
-    def read() -> wire.cues.PropPin:
-        T_still_world = still.from_world(pin.armature) if still else np.eye(4)
-        T_world_prop = np.array(prop.matrix_world)
-        # One that hangs from a bone has no way of lying, so its own Z axis is taken to be up.
-        lying = (
-            np.diag([*map(abs, prop.matrix_world.to_scale()), 1])
-            if is_attached
-            else T_still_world @ T_world_prop
-        )
-        T_lying_world = lying @ np.linalg.pinv(T_world_prop)
-        handle, second_handle = (_marked(empty) for empty in (pin.handle, pin.second_handle))
-        needs_surfaces = first > clip.first or not is_kept
-        return wire.cues.PropPin(
-            kind="prop",
-            name=pin_object.name,
-            thing=prop.name,
-            hand="left" if pin.hand == "LEFT" else "right",
-            bone=pin.bone,
-            frame=first - clip.origin,
-            until=None if is_kept else found.frames[-1] - clip.origin,
-            matrix=lying,
-            triangles=transformed(T_lying_world, prop_triangles(prop)),
-            surfaces=transformed(T_still_world, level_surfaces(family_of(prop))) if needs_surfaces else None,
-            handle=None if handle is None else transformed(T_lying_world, handle),
-            second_handle=None if second_handle is None else transformed(T_lying_world, second_handle),
-            grip=grip and wire.cues.Grip(bone=grip[0], matrix=lying @ grip[1]),
-            upright=CHOICES[pin.upright],
-            two_handed=CHOICES[pin.two_handed],
-            put_down=(T_still_world @ np.array(pin_object.matrix_world))[:3, 3]
-            if pin.use_place and not is_kept
-            else None,
-        )
-
-    left_on = _frame_it_was_left(pin, clip)
-    frame = clip.timing.scene_time(first) if left_on is None else left_on
-    return (yield from _read_on(frame, pin_object, left_on is None, read))
+    left_on = _frame_it_was_left(found.pin_object.motionwright_pin, clip)
+    frame = clip.timing.scene_time(found.frames[0]) if left_on is None else left_on
+    read = partial(_message_now, found, clip, still, grip)
+    return (yield from _read_on(frame, found.pin_object, left_on is None, read))
 
 
 def record_holds(

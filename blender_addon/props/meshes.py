@@ -66,12 +66,24 @@ def _level_ones(triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return triangles[is_level], areas[is_level]
 
 
-def level_surfaces(without: Collection[bpy.types.Object]) -> np.ndarray:
-    """The level triangles of all that is visible, but for characters and these objects."""
+def _is_near(thing: bpy.types.Object, T_world_object: np.ndarray, places: np.ndarray, radius: float) -> bool:
+    """Whether its bounding box comes within the radius of any of the places."""
+    corners = (
+        np.einsum("ij,pj->pi", T_world_object[:3, :3], np.array(thing.bound_box)) + T_world_object[:3, 3]
+    )
+    gaps = places - places.clip(corners.min(0), corners.max(0))
+    return bool((np.linalg.norm(gaps, axis=1) < radius).any())
+
+
+def level_surfaces(without: Collection[bpy.types.Object], places: np.ndarray, radius: float) -> np.ndarray:
+    """The level triangles of all that is visible near the places, but for characters and these objects."""
     found = [_level_ones(np.zeros((0, 3, 3)))]
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         owner = (instance.parent if instance.is_instance else instance.object).original
-        if owner not in without and _is_furniture(instance.object) and owner.visible_get():
-            found.append(_level_ones(_triangles(instance.object, np.array(instance.matrix_world))))
+        if owner in without or not (_is_furniture(instance.object) and owner.visible_get()):
+            continue
+        T_world_object = np.array(instance.matrix_world)
+        if _is_near(instance.object, T_world_object, places, radius):
+            found.append(_level_ones(_triangles(instance.object, T_world_object)))
     triangles, areas = map(np.concatenate, zip(*found, strict=True))
     return triangles[np.argsort(-areas)[:_MOST_SURFACES]]

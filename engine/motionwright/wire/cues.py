@@ -48,7 +48,7 @@ class PropPin(TypedDict):
     """(4, 4): the object's own."""
     triangles: np.ndarray
     """(triangles, 3, 3), and likewise the `surfaces`."""
-    surfaces: np.ndarray | None
+    surfaces: np.ndarray
     handle: np.ndarray | None
     """(2, 3): the middle of the fist, and a point from there towards the thumb."""
     second_handle: np.ndarray | None

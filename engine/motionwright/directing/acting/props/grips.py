@@ -195,7 +195,7 @@ class Grips:
     @property
     def given_wrist(self) -> Rigid | None:
         grip = self.prop.grip
-        return grip and Rigid(np.asarray(grip.position), np.asarray(grip.rotation))
+        return None if grip is None else Rigid(np.asarray(grip.position), np.asarray(grip.rotation))
 
     def _unlikeness(self, wrist: Rigid) -> Float[np.ndarray, " ways"]:
         side = self.prop.side
