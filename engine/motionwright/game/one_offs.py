@@ -12,7 +12,6 @@ from ..body.mirroring import POINT_SIGNS, mirrored
 from ..body.motion import Motion
 from ..body.skeleton import FORWARD, HORIZONTAL, PELVIS, UP
 from ..directing.dead_air import active_frames
-from ..directing.facing import facing_its_aim
 from ..finishing.fitting import fit_to_body
 from ..pins.pin import KeyPose
 from . import recoil
@@ -29,6 +28,8 @@ _USUAL_ANGLE_STEP = np.radians(45)
 _UNASKED_TURN = np.radians(120)
 """A move that ends turned further than this has turned round, and is not just side on."""
 
+_SUBTLE_METRES = 0.2
+"""A move in which no joint goes further is a look or a shrug, whose holds are part of it."""
 _LEFT_POSE_METRES = 0.12
 """A body has left a pose once a joint is this far from it, or this share of the furthest that any goes."""
 _LEFT_POSE_SHARE = 0.25
@@ -87,7 +88,8 @@ def _joined_take(
     if mirror:
         take = fit_to_body(mirrored(take), studio.body.offsets)
         turn = -turn
-    take = _aimed(_trimmed(with_landings(take, studio.body), starts_down, ends_down).centred(), turn)
+    take = with_landings(take, studio.body)
+    take = _straightened(_trimmed(take, starts_down, ends_down).centred())
 
     if not starts_down:
         take = take.moved(shift=shift_onto(take, pose))
@@ -97,6 +99,8 @@ def _joined_take(
 
 def _trimmed(take: Motion, starts_down: bool, ends_down: bool) -> Motion:
     """The take without its dead air, nor the slow way out of its own standing poses, which the idle replaces."""
+    if np.ptp(take.positions, axis=0).max() < _SUBTLE_METRES:
+        return take
     take = take[active_frames(take)]
     first = 0 if starts_down else _last_standing_frame(take)
     last = len(take) - 1 - (0 if ends_down else _last_standing_frame(take[::-1]))
@@ -147,13 +151,13 @@ def _nearest_axis(travel: np.ndarray) -> tuple[float, float]:
     return (axis, course - axis) if abs(course - axis) < _ALONG_AXIS_WITHIN else (course, 0.0)
 
 
-def _aimed(take: Motion, turn: float) -> Motion:
-    """The take turned so that it travels along an axis or, if it stays about where it is, aims ahead."""
+def _straightened(take: Motion) -> Motion:
+    """The take turned so that it travels along an axis, if it travels nearly along one."""
     travel = take.root[-1] * HORIZONTAL
     if np.linalg.norm(travel) > 2 * _STAYING_METRES:
         _axis, off_axis = _nearest_axis(travel)
         return take.moved(-off_axis)
-    return take if turn else facing_its_aim(take)
+    return take
 
 
 def _last_pose(take: Motion, pose: Motion) -> Motion:
