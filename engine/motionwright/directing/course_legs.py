@@ -183,6 +183,8 @@ def _turning_leg(block: Block, span: Span, start: Standing) -> Leg:
         for index in on_the_way
     ]
     pins.append(_pelvis_pin(span.end, start.place, start.heading + turn, name))
+    if len(on_the_way) < pieces - 1:
+        block = replace(block, notes=(*block.notes, f"{name} has too few frames to go all the way round."))
     if side_of(set(block.prompt.split())) != np.sign(turn):
         prompt = turning_prompt(block.degrees)
         block = replace(block, prompt=prompt, reading=prompt)
@@ -206,7 +208,7 @@ def leg_of(block: Block, span: Span, start: Standing, model: TextModel) -> Leg |
     travels = block.bearing is not None or block.metres or block.speed or block.pace
     if block.footsteps:
         return _footstep_leg(block, span, start)
-    if travels and travels_steadily(block):
+    if travels and travels_steadily(block) and (block.metres or np.inf) > _SHORTEST_METRES:
         return _steady_leg(block, span, start, model)
     if block.degrees and not travels and first_clause(block.prompt).kind is Kind.TURN:
         return _turning_leg(block, span, start)

@@ -18,7 +18,9 @@ _ACTIVE_SHARE = 0.15
 """Of the action's top speed. What is slower than this is only settling."""
 _ALWAYS_ACTIVE_SPEED = 0.35
 """Metres a second. A joint as fast as this is seen to move, however fast the action's peak is."""
-_STILL_SPEED = 0.03
+_NEVER_ACTIVE_SPEED = 0.1
+"""Metres a second. A body that only breathes and sways is slower, however slow the action's peak is."""
+_STILL_SPEED = 0.13
 """Metres a second. A clip with nothing faster is a held pose, which has no action to trim to."""
 _PAUSE_SPEED = 0.15
 """Metres a second. Between two actions, what is slower is a pause, and can be hurried without being seen to."""
@@ -26,6 +28,8 @@ _LONGEST_PAUSE_SECONDS = 0.5
 """A beat, which lets one action read before the next begins."""
 _BEFORE_SECONDS = 0.15
 """Keeps the slow start of the first movement."""
+_SHORTEST_SECONDS = 1.0
+"""However brief the movement, the pose that it ends in is kept up to this length, so that it can be seen."""
 _AFTER_SECONDS = 0.3
 """Keeps the settling after the last movement."""
 
@@ -48,11 +52,13 @@ def active_frames(motion: Motion) -> slice:
     speeds = joint_speeds(motion)
     if speeds.max() < _STILL_SPEED:
         return slice(0, len(motion))
-    slowest_active = min(_ACTIVE_SHARE * speeds.max(), _ALWAYS_ACTIVE_SPEED)
+    slowest_active = np.clip(_ACTIVE_SHARE * speeds.max(), _NEVER_ACTIVE_SPEED, _ALWAYS_ACTIVE_SPEED)
     active = np.flatnonzero(speeds >= slowest_active)
     start = active[0] - round(_BEFORE_SECONDS * motion.fps)
     stop = active[-1] + 1 + round(_AFTER_SECONDS * motion.fps)
-    return slice(int(max(start, 0)), int(min(stop, len(motion))))
+    start = max(start, 0)
+    stop = max(stop, start + round(_SHORTEST_SECONDS * motion.fps))
+    return slice(int(start), int(min(stop, len(motion))))
 
 
 def last_movement(motion: Motion) -> int:

@@ -3,11 +3,13 @@
 A thrower or a boxer stands side on. The model starts every clip with the hips to the front, so it aims to one side.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..body import quaternions
 from ..body.motion import Motion
-from ..body.skeleton import CONTACT_JOINTS, FORWARD, HEAD
+from ..body.skeleton import CONTACT_JOINTS, FORWARD, HEAD, XZ
 from .dead_air import active_frames
 
 _STEADY_GAZE = 0.75
@@ -26,13 +28,25 @@ def aim_of(motion: Motion) -> float | None:
     return float(np.arctan2(x, z)) if np.hypot(x, z) >= _STEADY_GAZE else None
 
 
+def _furthest_reach(motion: Motion, joints: Sequence[int]) -> float:
+    """The direction in which one of these joints gets furthest from the hips, in radians to the left of +Z."""
+    reaches = (motion.positions[:, joints] - motion.root[:, None])[..., XZ].reshape(-1, 2)
+    x, z = reaches[np.linalg.norm(reaches, axis=1).argmax()]
+    return float(np.arctan2(x, z))
+
+
+def turn_to_its_aim(motion: Motion, heading: float = 0.0, striking: Sequence[int] = ()) -> float:
+    """The radians that bring its gaze, or the blow of its `striking` joints, onto this heading. Zero if it is near."""
+    aim = _furthest_reach(motion, striking) if striking else aim_of(motion)
+    if aim is None:
+        return 0.0
+    turn = (heading - aim + np.pi) % (2 * np.pi) - np.pi
+    return turn if abs(turn) > _AHEAD_RADIANS else 0.0
+
+
 def facing_its_aim(motion: Motion, heading: float = 0.0) -> Motion:
     """The motion turned about the origin, so that it looks along this heading during the action."""
-    aim = aim_of(motion)
-    if aim is None:
-        return motion
-    turn = (heading - aim + np.pi) % (2 * np.pi) - np.pi
-    return motion.moved(turn) if abs(turn) > _AHEAD_RADIANS else motion
+    return motion.moved(turn_to_its_aim(motion, heading))
 
 
 def with_turn_in_the_air(clip: Motion, degrees: float) -> Motion:

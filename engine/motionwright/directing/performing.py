@@ -7,6 +7,7 @@ from itertools import compress, pairwise
 import numpy as np
 
 from ..body.motion import Motion
+from ..body.skeleton import ANKLES, WRISTS
 from ..body.splicing import chained
 from ..catalogue.lengths import is_one_off
 from ..sampling.model import TextModel
@@ -17,7 +18,7 @@ from ..words.verbs import Kind
 from .blocks import Block, total_seconds
 from .course import steers
 from .dead_air import active_frames, last_movement, with_short_pauses
-from .facing import facing_its_aim, with_turn_in_the_air
+from .facing import turn_to_its_aim, with_turn_in_the_air
 from .layers import layers_of, with_layer
 from .repeats import counted_prompt, needs_repeating, repeated
 from .window_sampler import WindowSampler
@@ -35,6 +36,8 @@ _AIMED_FAMILIES = {
     "swing",
     "thrust",
 }
+_STRIKING_JOINTS = {"kick": ANKLES, "punch": WRISTS}
+"""The eyes follow these blows only loosely."""
 _AIMED_WORDS = {"combat", "fighting", "boxer", "guard", "stance", "archer", "pitch"}
 _TAKEN_SHARE = 0.35
 """Of a block that picks a thing up, the last part, by which it has been."""
@@ -158,4 +161,9 @@ def tidied(motion: Motion, plan: Sequence[Block], timed: Sequence[Block], is_con
     """A shot with no pins, less its dead air and aimed ahead. `timed` is the plan with all its lengths."""
     motion = _without_dead_air(motion, plan, timed, is_continued)
     is_free_to_turn = not is_continued and not any(map(steers, plan))
-    return facing_its_aim(motion) if is_free_to_turn and _is_aimed(plan[0]) else motion
+    if not (is_free_to_turn and _is_aimed(plan[0])):
+        return motion
+    # In a sequence, what comes after the first action says nothing about its aim.
+    first = motion[: round((timed[0].seconds or 0) * motion.fps) + 1]
+    striking = _STRIKING_JOINTS.get(first_clause(plan[0].prompt).family or "", ())
+    return motion.moved(turn_to_its_aim(first, striking=striking))

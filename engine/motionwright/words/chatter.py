@@ -9,19 +9,21 @@ from .verbs import verb_of
 _OPENINGS = Phrases(
     {
         """hey, hi, hello, so, ok, okay, alright, yo, um, well, now, just, basically, maybe, simply, also, yeah,
-        can you, could you, would you, will you, can i get, can i have, could i get, can we get, can we have,
-        i want, i need, i'd like, id like, i would like, i'd love, i would love,
-         we need, we want, i'm looking for, looking for a,
-        i wanna, i want you to, i need you to, to see, how about, what about, is it possible to, let's, lets have, lets make, lets see,
-        give me, gimme, show me, make me, get me, generate, create, animate, produce, render, imagine, to be,
-        make an animation of, make an animation where, make it so, the animation shows, it should be""": True
+        can you, could you, would you, will you, can i get, can i have, could i get, can we get, can we have, 
+        i want, i need, i'd like, id like, i would like, i'd love, i would love, we need, we want, i'm looking
+        for, i wanna, i want you to, i need you to, to see, how about, what about, is it possible to, let's,
+        lets have, lets make, lets see, give me, gimme, show me, make me, get me, generate, create, animate,
+        produce, render, imagine, to be, make an animation of, make an animation where, make it so, the
+        animation shows, it should be, hmm, hm, uh, oh, sure, would love, would like, would love it if,
+        i'd love it if, it would be great if, i was wondering if, i'm thinking, i'm after, i think, i guess,
+        perhaps""": True
     }
 )
 _ANYWHERE = Phrases(
     {
-        """please, pls, plz, thanks, thx, thank you, thank you very much, lol, haha, or so, for me, for my game,
-        if possible, if that's possible, if you can, would be great, would be nice,
-        e.g., i.e., etc.""": True
+        """please, pls, plz, thanks, thx, thank you, thank you very much, lol, haha, or so, for me, for my game, if
+        possible, if that's possible, if you can, would be great, would be nice, e.g., i.e., etc., instead,
+        somehow""": True
     }
 )
 _CLIPS = Phrases(

@@ -24,6 +24,7 @@ _AFTER_ANOTHER_RIGHT = word_set("up to through into past away now")
 """As in "walk right up to the door"."""
 _DIAGONAL = word_set("diagonal diagonally")
 _ROUND = word_set("around round back about u-turn about-face behind")
+_SPINNING = word_set("spin spinning turning rear mule donkey")
 _SLIGHT = word_set("slightly little bit")
 _WINDING = word_set("zigzag zigzags zig-zag forth square triangle eight spiral randomly aimlessly place spot")
 """A straight route would undo what these ask for."""
@@ -129,4 +130,4 @@ def manner_of_turn(clause: Clause) -> list[str]:
 
 def names_a_direction(words: Sequence[str]) -> bool:
     """Whether the words turn an action away from straight ahead."""
-    return bool(direction_words(words) & (_LEFT | _RIGHT | _BACKWARD | _SIDEWAYS | _ROUND))
+    return bool(direction_words(words) & (_LEFT | _RIGHT | _BACKWARD | _SIDEWAYS | _ROUND | _SPINNING))

@@ -39,7 +39,7 @@ class Piece:
 
 _LINKS = Phrases(
     {
-        "and, plus": Link.AND,
+        "and, plus, n": Link.AND,
         "but, or, however, though": Link.COMMA,
         "then, after that, after this, after which, afterward, afterwards, followed by, subsequently": Link.THEN,
     }
@@ -57,7 +57,8 @@ _RELATIONS = Phrases(
         "while, whilst, meanwhile, all the while": Relation.WHILE,
         "before": Relation.BEFORE,
         "after": Relation.AFTER,
-        "as if, as though, like he, like she, like they, like you, like it, because, in order to, so that": Relation.AS_IF,
+        "as if, as though, like he, like she, like they, like you, like it, because, in order to": Relation.AS_IF,
+        "so that": Relation.AS_IF,
         """not, no, with no, so as not to, never, without, w / o, nothing, neither, nor,
         avoid, avoids, avoiding, instead of, rather than,
         don't, dont, do not, doesn't, doesnt, does not, didn't, did not, isn't, is not, won't, will not, shouldn't,
@@ -75,7 +76,7 @@ _UNBROKEN = Phrases(
     {
         """now and then, now and again, for a while, a while, next to, back and forth, up and down, down and up,
         side to side, to and fro, round and round, over and over, again and again, hands and knees, bow and arrow,
-        yes or no, or so""": True
+        yes or no, or so, i'm after""": True
     }
 )
 _OPENING_TOKENS = 6

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
       (?P<label> \b (?:animation|description|prompt|action|motion|title|details|step\ ?\d{1,3}) \*{0,2} : )
     | (?P<abbreviation> \b (?:e\.g|i\.e|etc|approx|vs|dr|mr|mrs|ms|prof) \. )
     | (?P<high_five> \b hi(?:gh)? [ -]? (?:5|five) \b )
-    | (?P<item> -{1,2}> | => | [;\n\r|>→⇒➜➡•] | (?<=[a-z]{2}\ ) / (?=\ [a-z]{3}) )
+    | (?P<item> (?<![^\s(]) [a-f] \) | -{1,2}> | => | [;\n\r|>→⇒➜➡•] | (?<=[a-z]{2}\ ) / (?=\ [a-z]{3}) )
     | (?P<number> (?<![\w)°-]) - \d+ (?:\.\d+)? | \d+ / \d+ | [1-9]\d{0,2} (?:,\d{3}){1,3} (?!\d) | \d+ (?:[.,]\d+)?
                 | (?<![\w.]) \.\d+ )
     | (?P<word> [^\W\d_]+ (?: ['-] [^\W\d_]+ )* )

@@ -57,7 +57,7 @@ _FAMILIES = {
     Kind.ARMS: """
         wave greet, clap applaud, punch jab uppercut hook boxing, slash stab strike chop slice hit smash, block parry,
         point, salute, beckon, shrug, cheer, gesture talk speak argue explain, drink sip, eat, smoke, read, write,
-        type, text, call, throw toss hurl, catch, grab take fetch collect, hold clutch wield, drop release, place,
+        type, text, call dial, throw toss hurl, catch, grab take fetch collect, hold clutch wield, drop release, place,
         draw unsheathe, sheathe holster, aim, shoot fire, reload, cast, open, close, knock, pray, cry sob weep, laugh,
         yawn, cough, sneeze, scratch, rub, wipe, wash, flex, juggle, shake, hug, slap, press, pour, stir, check,
         cross fold, cover, give, play, flap, touch, whistle, sing, shout yell,
