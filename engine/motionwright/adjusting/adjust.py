@@ -10,7 +10,6 @@ from ..body.arm_spacing import with_arm_spacing
 from ..body.easing import freedom
 from ..body.motion import Motion
 from ..body.proportions import Offsets
-from ..body.skeleton import HORIZONTAL
 from ..directing.directions import Direction
 from ..directing.shot import MAX_FRAMES
 from ..errors import InputError
@@ -53,12 +52,14 @@ def _shares(motion: Motion, changed: slice) -> Shares:
     return freedom(is_outside[unrolled.frames, None], ease_frames)[unrolled.middle, 0]
 
 
-def _with_poses_changed(motion: Motion, adjustment: Adjustment, shares: Shares, scene: Scene) -> Motion:
+def _with_poses_changed(
+    motion: Motion, adjustment: Adjustment, shares: Shares, scene: Scene, first: int
+) -> Motion:
     """An open motion with the trunk and arms changed, and then the legs bent to where the feet go."""
     share = shares[:, None]
     changed = motion
     if adjustment.changes_legs:
-        feet = Feet(motion)
+        feet = Feet(motion, first)
         size = 1 + (adjustment.size - 1) * share
         stride = 1 + (adjustment.stride - 1) * share
         if adjustment.size != 1:
@@ -72,25 +73,21 @@ def _with_poses_changed(motion: Motion, adjustment: Adjustment, shares: Shares, 
     return with_arm_spacing(changed, np.radians(adjustment.arm_spacing) * share)
 
 
-def _rolled_up(cycles: Motion, loop: Motion, middle: slice) -> Motion:
-    """The middle cycle of a loop that was changed as an open motion, starting as far along as the loop did."""
-    stride = cycles.root[middle.stop] - cycles.root[middle.start]
-    cycle = replace(cycles[middle], stride=stride, misses=loop.misses)
-    mean_shift = (cycle.root - loop.root).mean(0) - (stride - loop.stride) / 2
-    return cycle.moved(shift=-mean_shift * HORIZONTAL)
-
-
 def _reposed(
     motion: Motion, adjustment: Adjustment, shares: Shares, scene: Scene, exchanged_on: Offsets | None
 ) -> Motion:
     """The motion with its poses changed and, given its offsets at rest, its sides exchanged along its path."""
     unrolled = Unrolled(motion)
+    middle = unrolled.middle
     changed = unrolled.motion
     shares = shares[unrolled.frames]
     if exchanged_on is not None:
         changed = with_sides_exchanged(changed, exchanged_on, shares[:, None])
-    changed = _with_poses_changed(changed, adjustment, shares, scene)
-    return changed if motion.stride is None else _rolled_up(changed, motion, unrolled.middle)
+    changed = _with_poses_changed(changed, adjustment, shares, scene, middle.start)
+    if motion.stride is None:
+        return changed
+    stride = changed.root[middle.stop] - changed.root[middle.start]
+    return replace(changed[middle], stride=stride, misses=motion.misses)
 
 
 def adjust(

@@ -38,7 +38,9 @@ _LEAST_BEARING = 1e-6
 class Feet:
     """The feet of a motion before it is changed. They may slide, as those of a walk on the spot do."""
 
-    def __init__(self, motion: Motion) -> None:
+    def __init__(self, motion: Motion, first: int = 0) -> None:
+        """On its `first` frame, a change of stride has not yet taken the body anywhere."""
+        self._first = first
         self._motion = motion
         self._ankles = motion.positions[:, motion.skeleton.ankles]
         self._soles = sole_heights(motion).reshape(len(motion), 2, 2).min(-1)
@@ -82,7 +84,8 @@ class Feet:
         """How far steps of `stride` times their length take the body from its path."""
         path = steady_path(self._motion)
         steps = np.diff(path, axis=0, prepend=path[:1])
-        return ((stride - 1) * steps).cumsum(0)
+        shifts = ((stride - 1) * steps).cumsum(0)
+        return shifts - shifts[self._first]
 
     def ankles(self, stride: Column, size: Column) -> Ankles:
         """The ankles' paths with steps `stride` times as long and `size` times as high."""

@@ -113,9 +113,8 @@ def similar_takes(
     found = found * shares[..., None]
     style = _scaled(found[-1], motion, _STYLE_METRES, _MOST_STYLE_GAIN) if prompt else 0
     variation_share = _STYLED_VARIATION if prompt else 1
-    freedom_to_vary = np.append(
-        np.where(motion.skeleton.mask(["lower_body"]), _LOWER_BODY_SHARE, 1), _LOWER_BODY_SHARE
-    )[:, None]
+    bears_weight = np.append(motion.skeleton.mask(["lower_body"]), True)
+    freedom_to_vary = np.where(bears_weight, _LOWER_BODY_SHARE, 1)[:, None]
 
     takes = []
     for number in range(len(seeds)):

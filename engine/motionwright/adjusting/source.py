@@ -8,7 +8,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 
 from ..body.contacts import contacts_of
-from ..body.floor import grounded
+from ..body.floor import grounded, sole_heights
 from ..body.motion import Motion
 from ..body.skeleton import HEAD
 from ..directing.acting.props.results import contact_pins
@@ -20,7 +20,20 @@ from ..pins.goals import Goals
 from ..pins.look_at import LookAt
 from ..pins.pin import Pin, check_within
 from ..pins.prop import Prop
+from ..repair.cycles import Unrolled
 from ..solve.scene import Scene
+
+_NO_GROUND = Scene(np.array([[0.0, -1e6, 0.0]]))
+"""For a body on a ladder or the like. Its feet keep their own paths, and are not planted anew."""
+_OFF_GROUND_METRES = 0.06
+"""A sole that is further into a ground, or is planted further above it, does not stand on that ground."""
+
+
+def _is_on(scene: Scene, motion: Motion) -> bool:
+    heights = sole_heights(motion) - scene.height(motion.positions[:, motion.skeleton.contact_joints])
+    lower_of_foot = heights.reshape(len(motion), 2, 2).min(-1).repeat(2, axis=1)
+    is_planted_in_air = contacts_of(motion) & (lower_of_foot > _OFF_GROUND_METRES)
+    return bool(heights.min() > -_OFF_GROUND_METRES and not is_planted_in_air.any())
 
 
 def _as_pins(motion: Motion, direction: Direction) -> Sequence[Direction]:
@@ -61,7 +74,9 @@ class Source:
         if scene.is_level:
             motion, lift = grounded(motion)
             scene = ground_under(motion)
-        return cls(replace(motion, contacts=contacts_of(motion)), goals, scene, lift, body)
+        is_on_ground = _is_on(scene, Unrolled(motion).motion)
+        with_contacts = replace(motion, contacts=contacts_of(motion))
+        return cls(with_contacts, goals, scene if is_on_ground else _NO_GROUND, lift, body)
 
     def finished(
         self,
@@ -76,6 +91,12 @@ class Source:
         """
         goals = goals.moved(shift=-self.lift)
         finished = finish(
-            changed, CAPTURED, as_it_is(changed, self.body, keeps_clear), goals, self.scene, frozen
+            changed,
+            CAPTURED,
+            as_it_is(changed, self.body, keeps_clear),
+            goals,
+            self.scene,
+            frozen,
+            plant=self.scene is not _NO_GROUND,
         )
         return finished.moved(shift=self.lift)

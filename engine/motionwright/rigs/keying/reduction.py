@@ -7,6 +7,7 @@ splines       with which values and slopes
 """
 
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 from jaxtyping import Float
@@ -16,8 +17,9 @@ from ...body.motion import Motion
 from ...body.skeleton import CONTACT_JOINTS, JOINT_COUNT
 from ...pins.goals import Goals
 from ..channels import LOCATION, OBJECT, SCALE, Channel
-from ..character import Character
-from ..matrices import linear_of, origin_of, scale_of
+from ..engine_space import EngineSpace
+from ..matrices import Pose, linear_of, origin_of, scale_of
+from ..rig_state import RigState
 from .controls import ROOT, Controls
 from .key_fitting import ByPoint, Curve, KeyFitter
 from .key_frames import LEGS, KeyFrames, limb_of
@@ -49,6 +51,14 @@ _REST_VALUES = {
     "rotation_euler": (0.0, 0.0, 0.0),
     "rotation_axis_angle": (0.0, 0.0, 1.0, 0.0),
 }
+
+
+class PosedRig(Protocol):
+    """What is needed of a `Character`."""
+
+    space: EngineSpace
+    state: RigState
+    pose: Pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,14 +187,14 @@ def _fitted(
 
 
 def with_fewer_keys(
-    channels: list[Channel], tolerance: float, character: Character, controls: Controls, clip: Clip
+    channels: list[Channel], tolerance: float, character: PosedRig, controls: Controls, clip: Clip
 ) -> list[Channel] | None:
     """The channels as splines, less those that are not needed. None if they cannot be fitted that closely.
 
     `tolerance` is in metres: it shrinks with a small character, and grows with a giant.
     """
-    if 1 < character.scale < _GIANT:
-        tolerance /= character.scale
+    if 1 < character.space.scale < _GIANT:
+        tolerance /= character.space.scale
     rig = WatchedRig(
         controls, character.space, character.state.object, {channel.bone for channel in channels}
     )
