@@ -23,7 +23,7 @@ _POLL_SECONDS = 0.1
 
 _DRAGGING_OPERATORS = ("TRANSFORM_OT", "GIZMOGROUP_OT", "MOTIONWRIGHT_OT_drag_block")
 
-_WATCHED_SETTINGS = ("enabled", "bone", "frame", "use_range", "until", "placed", "use_heading")
+_WATCHED_SETTINGS = ("enabled", "bone", "frame", "use_range", "until", "placed", "use_heading", "hand_shape")
 
 
 @dataclass

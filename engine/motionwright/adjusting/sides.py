@@ -13,6 +13,7 @@ from ..body.motion import Motion
 from ..body.proportions import Offsets
 from ..body.smoothing import gaussian_smoothed
 from ..body.travel import steady_path
+from ..hands.blending import blended_hands
 
 _HEADING_SECONDS = 0.5
 """Smoothing over this long leaves the way that the body faces, without the swing of its hips."""
@@ -47,8 +48,8 @@ def with_sides_exchanged(motion: Motion, at_rest: Offsets, shares: Float[np.ndar
     contacts = is_down & (is_same_place | (shares == 0) | (shares == 1))
 
     hands = motion.hands
-    if hands is not None:
-        hands = quaternions.slerp(hands, image.hands, shares.reshape(-1, 1, 1, 1, 1))
+    if hands is not None and image.hands is not None:
+        hands = blended_hands(hands, image.hands, shares)
     offsets = motion.offsets
     if offsets.ndim == 3:
         offsets = offsets + shares[..., None] * (image.offsets - offsets)
