@@ -12,6 +12,7 @@ from ..body.motion import Motion
 from ..body.skeleton import HORIZONTAL
 from ..finishing.finish import GENERATED, finish
 from ..finishing.fitting import Body
+from ..hands.blending import blended_hands
 from ..pins.goals import Goals
 from ..pins.pin import KeyPose
 
@@ -36,7 +37,7 @@ def blended(one: Motion, other: Motion, share: Float[np.ndarray, " frames"] | fl
 def _blended_hands(one: np.ndarray | None, other: np.ndarray | None, shares: np.ndarray) -> np.ndarray | None:
     if one is None or other is None:
         return one
-    return quaternions.slerp(one, other, shares.reshape(-1, 1, 1, 1, 1))
+    return blended_hands(one, other, shares)
 
 
 def held(pose: Motion, frames: int) -> Motion:
