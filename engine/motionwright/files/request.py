@@ -13,7 +13,10 @@ from ..errors import InputError
 from ..hands.hand_shape import HandShape
 from ..pins.look_at import LookAt
 from ..pins.pin import KeyPose, Pin
+from ..sets.seat import Seat
+from ..sets.set import Set
 from .formats import read_motion
+from .obj import read_obj
 
 FORMAT = 1
 MAX_BYTES = 64 << 20
@@ -54,6 +57,16 @@ class _KeyPose(_Entry):
     name: str = ""
 
 
+class _Seat(_Entry):
+    file: str | None = None
+    """An OBJ file of the furniture, from the request file's folder, in place of a position and a heading."""
+    position: list[float] = []
+    heading: float | None = None
+    frame: int | None = None
+    until: int | None = None
+    name: str = "The seat"
+
+
 class _Versioned(BaseModel):
     version: int = FORMAT
 
@@ -65,12 +78,15 @@ class _File(_Versioned, _Entry):
     routes: list[_Route] = []
     hands: list[_HandShape] = []
     looks: list[_LookAt] = []
+    set: str | None = None
+    """An OBJ file, from the request file's folder."""
+    seats: list[_Seat] = []
 
 
 @dataclass(frozen=True)
 class RequestFile:
     blocks: list[Block]
-    pins: list[Pin | KeyPose | Route | HandShape | LookAt]
+    pins: list[Pin | KeyPose | Route | HandShape | LookAt | Set | Seat]
 
 
 def _parse(path: Path) -> _File:
@@ -106,6 +122,16 @@ def _key_poses(entries: list[_KeyPose], folder: Path) -> list[KeyPose]:
     return keys
 
 
+def _surroundings(content: _File, folder: Path) -> list[Set | Seat]:
+    seats = [
+        Seat.of(read_obj(folder / seat.file), seat.frame, seat.until, seat.name)
+        if seat.file
+        else Seat(**seat.model_dump(exclude={"file"}))
+        for seat in content.seats
+    ]
+    return [Set(read_obj(folder / content.set)), *seats] if content.set else [*seats]
+
+
 def read_request(path: Path | None) -> RequestFile:
     if path is None:
         return RequestFile([], [])
@@ -118,4 +144,14 @@ def read_request(path: Path | None) -> RequestFile:
     blocks = [Block(**dict(block)) for block in content.blocks]
     looks = [LookAt(**dict(look)) for look in content.looks]
     hands = [HandShape(**dict(shape)) for shape in content.hands]
-    return RequestFile(blocks, [*pins, *_key_poses(content.key_poses, path.parent), *routes, *hands, *looks])
+    return RequestFile(
+        blocks,
+        [
+            *pins,
+            *_key_poses(content.key_poses, path.parent),
+            *routes,
+            *hands,
+            *looks,
+            *_surroundings(content, path.parent),
+        ],
+    )
