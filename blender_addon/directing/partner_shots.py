@@ -53,7 +53,7 @@ def partners_for(context: bpy.types.Context, prompt: str) -> Work[Pair | None]:
     pair = selected_pair(context)
     if pair is None:
         return None
-    reply = yield from ask(wire.partners.RECOGNISE, {"prompt": prompt}, (0, 0))
+    reply = yield from ask(wire.partners.RECOGNISE, wire.partners.RecogniseRequest(prompt=prompt), (0, 0))
     return _in_order_of_prompt(pair, prompt) if reply["is_together"] else None
 
 
@@ -79,7 +79,7 @@ def make_partner_shot(pair: Pair, settings: Settings) -> Work[Made]:
     for armature in pair:
         planned.append((yield from _planned(armature, settings)))
     shots, requests = zip(*planned, strict=True)
-    reply = yield from ask(wire.partners.DUET, {"shots": list(requests)}, _ENGINE_SHARE)
+    reply = yield from ask(wire.partners.DUET, wire.partners.DuetRequest(shots=list(requests)), _ENGINE_SHARE)
 
     actions = []
     reports = []

@@ -126,7 +126,7 @@ def _solve_within_limits(
     """A rig clamps its limited joints whatever the keys say, so those are held and the others meet the goals."""
     solved = solve_scene(actors, scene, links)
     for _ in range(_MOST_LIMIT_ROUNDS):
-        clamped = [_clamped(*each, actor.frozen) for *each, actor in zip(solved, bodies, actors, strict=True)]
+        clamped = list(map(_clamped, solved, bodies, [actor.frozen for actor in actors]))
         if not any(is_clamped.any() for _limited, is_clamped in clamped):
             break
         actors = [

@@ -74,5 +74,7 @@ def find_touches(source: Motion, volumes: Volumes) -> list[Touch]:
                 places = _same_places(
                     local[frames], usual.hulls[name], volumes.hulls[name], heights, source.fps
                 )
-                touches.append(Touch(of_hands[ball], volumes.hulls[name].joint, frames, places, certainty))
+                touches.append(
+                    Touch(int(of_hands[ball]), volumes.hulls[name].joint, frames, places, certainty)
+                )
     return touches

@@ -23,11 +23,16 @@ LEAD, FOLLOWER = ROLES = (0, 1)
 """The lead offers, gives or strikes."""
 
 STAGING = "The partners' staging"
-"""The name of every pin that only brings the two together. It is their contact that is reported if it is missed."""
+"""How the name starts of every pin that only brings the two together. Only a missed contact is reported."""
+
+
+def staging_name(what: str, frame: int) -> str:
+    """The solve gives up all the pins of one name together, so each has its own."""
+    return f"{STAGING} of {what} at frame {frame}"
 
 
 class Phases(NamedTuple):
-    """What one role is prompted to do before, during and after the contact. "{hand}" is "left" or "right"."""
+    """What one role is prompted to do before, during and after the contact."""
 
     before: str
     during: str
@@ -98,7 +103,12 @@ class Beat:
         """A pin on one place of the role's stance, or on a track of them."""
         offset = np.zeros(3) if offset is None else offset
         return Pin(
-            JOINTS[joint], frame, self.in_own_space(role, places), axes=axes, name=STAGING, offset=offset
+            JOINTS[joint],
+            frame,
+            self.in_own_space(role, places),
+            axes=axes,
+            name=staging_name(JOINTS[joint], frame),
+            offset=offset,
         )
 
     def hand_pin(self, role: int, side: int, frames: range, fingers: Point, palm: Point) -> Pin:
@@ -110,7 +120,11 @@ class Beat:
         at_rest = np.column_stack([fingers_at_rest, -UP, cross(fingers_at_rest, -UP)])
         rotation = quaternions.multiply(self.turn(role), quaternions.from_matrix(wanted @ at_rest.T))
         return Pin(
-            JOINTS[HUMAN.wrists[side]], frames.start, rotation=rotation, until=frames[-1], name=STAGING
+            JOINTS[HUMAN.wrists[side]],
+            frames.start,
+            rotation=rotation,
+            until=frames[-1],
+            name=staging_name(f"the {SIDES[side]} palm", frames.start),
         )
 
     def timed(self, phases: Phases, during: range) -> list[TimedBlock]:
@@ -118,7 +132,7 @@ class Beat:
         edges = (self.frames.start, during.start, during.stop, self.frames.stop)
         timed: list[TimedBlock] = []
         for prompt, (start, stop) in zip(phases, pairwise(edges), strict=True):
-            block = Block.literal(prompt.replace("{hand}", SIDES[self.side]))
+            block = Block.literal(prompt)
             goes_on = timed and timed[-1][0] == block
             timed.append((block, range(timed.pop()[1].start if goes_on else start, stop)))
         return timed

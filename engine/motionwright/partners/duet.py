@@ -68,7 +68,7 @@ def _joined(pair: Pair, layout: Layout, alone: list[Motion], goals: Sequence[Goa
         drafts.append(Draft(motion, CAPTURED, body, its_goals, legs, False, [clearance], partner.placement))
     joined = finish_together(drafts, links=links)
 
-    misses = [[miss for miss in motion.misses if miss.pin != STAGING] for motion in alone]
+    misses = [[miss for miss in motion.misses if not miss.pin.startswith(STAGING)] for motion in alone]
     for link in links:
         if miss := _missed(link, pair, joined):
             misses[link.first.actor].append(miss)

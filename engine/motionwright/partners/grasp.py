@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..body.skeleton import HUMAN, SIDES, UP
+from ..body.skeleton import FORWARD, HUMAN, SIDES, UP
+from ..body.volumes import TRUNK
 from ..directing.directions import Direction
 from ..hands.hand_shape import HandShape
 from ..solve.conditions.touching import BodyPoint, Link
@@ -54,22 +55,31 @@ class Grasp(Contact):
         highest = (shoulders + _FURTHEST_SHARE * arms).min()
         return float(min(max(fair, lowest), highest))
 
-    def _place(self, partners: Pair, side: int, role: int) -> Point:
-        """Where the hands meet, in a role's stance."""
+    def _easy_place(self, partners: Pair, side: int, role: int) -> Point:
+        """Where a role would hold its hand, in its stance."""
         partner = partners[role]
-        level = self._level(partners, side)
-        arm = partner.arm_length(side)
+        arm = partner.arm_length(side) / partner.scale
         shoulder = partner.shoulder(side)
-        rise = level - partner.level_of(shoulder)
-        outward = _BULGE_SHARE * partner.bulge(side)
-        forward = np.sqrt(max((self.reach * arm) ** 2 - rise**2, (_LEAST_FORWARD_SHARE * arm) ** 2))
-        forward = max(
-            forward + partner.scale * shoulder[2], partner.front + partner.scale * _HAND_ROOM_METRES
-        )
-        return on_side((-outward / partner.scale, partner.height_of(level), forward / partner.scale), side)
+        outward = _BULGE_SHARE * partner.bulge(side) / partner.scale
+        place = on_side((-outward, partner.height_of(self._level(partners, side)), shoulder[2]), side)
+        forward_squared = (self.reach * arm) ** 2 - ((place - shoulder) ** 2).sum()
+        forward = np.sqrt(max(forward_squared, (_LEAST_FORWARD_SHARE * arm) ** 2))
+        least_forward = partner.front_of(*TRUNK) / partner.scale + _HAND_ROOM_METRES - shoulder[2]
+        return place + max(forward, least_forward) * FORWARD
+
+    def _place(self, partners: Pair, side: int, role: int) -> Point:
+        """Where the hands meet, in a role's stance. If the heads would be too close, the longer arm gives more."""
+        places = [self._easy_place(partners, side, each) for each in ROLES]
+        room = [
+            partner.scale * place[2] - partner.front for partner, place in zip(partners, places, strict=True)
+        ]
+        lacking = max(_HAND_ROOM_METRES * min(partner.scale for partner in partners) - sum(room), 0)
+        arms = [partner.arm_length(side) for partner in partners]
+        return places[role] + lacking * arms[role] / sum(arms) / partners[role].scale * FORWARD
 
     def spacing(self, partners: Pair, side: int) -> Spacing:
-        to_left, _up, ahead = sum(self._place(partners, side, role) * partners[role].scale for role in ROLES)
+        places = [self._place(partners, side, role) * partners[role].scale for role in ROLES]
+        to_left, _up, ahead = np.sum(places, axis=0)
         return Spacing(ahead, -to_left)
 
     def _grip(self, beat: Beat, role: int) -> Point:

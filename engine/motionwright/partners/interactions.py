@@ -81,7 +81,7 @@ INTERACTIONS = (
         "The punch",
         wordings.PUNCH,
         Strike("fist"),
-        Phases(_GUARD, "punch with the {hand} hand", _GUARD),
+        Phases(_GUARD, "punch", _GUARD),
         Phases("stand idle", "stagger back from a punch", "stagger back from a punch"),
         seconds=(1.1, 0.4, 1.5),
         is_one_way=True,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +29,18 @@ _LEAST_TIME_SHARE = 0.5
 """An interaction cannot be done in less than this share of its usual time."""
 
 
+class Shared(NamedTuple):
+    interaction: Interaction
+    beat: Beat
+
+
+class Own(NamedTuple):
+    """An action that each does alone."""
+
+    block: Block
+    frames: range
+
+
 @dataclass(frozen=True)
 class Layout:
     starts: tuple[Placement, Placement]
@@ -35,12 +48,12 @@ class Layout:
     gait: str
     walk: range
     """The frames on which they go to each other."""
-    actions: list[tuple[Interaction, Beat] | tuple[Block, range]]
+    actions: list[Shared | Own]
     frame_count: int
 
     @property
-    def beats(self) -> list[tuple[Interaction, Beat]]:
-        return [(action, when) for action, when in self.actions if isinstance(action, Interaction)]
+    def beats(self) -> list[Shared]:
+        return [action for action in self.actions if isinstance(action, Shared)]
 
 
 def _origin(placement: Placement) -> Point:
@@ -169,11 +182,11 @@ def lay_out(pair: Pair, actions: Sequence[Action], seconds: float | None, fps: f
     check_seconds(walk_seconds + lengths.sum())
 
     edges = np.rint((walk_seconds + np.r_[0, lengths.cumsum()]) * fps).astype(int).tolist()
-    laid_out: list[tuple[Interaction, Beat] | tuple[Block, range]] = []
+    laid_out: list[Shared | Own] = []
     for number, action in enumerate(actions):
         its_edges = edges[3 * number : 3 * number + 4]
         if isinstance(action, Block):
-            laid_out.append((action, range(its_edges[0], its_edges[-1])))
+            laid_out.append(Own(action, range(its_edges[0], its_edges[-1])))
         else:
-            laid_out.append((action.interaction, _beat(pair, action, its_edges, fps)))
+            laid_out.append(Shared(action.interaction, _beat(pair, action, its_edges, fps)))
     return Layout((starts[0], starts[1]), gait, range(edges[0]), laid_out, edges[-1])

@@ -87,7 +87,7 @@ def read_prompt(prompt: str) -> Reading:
         notes += block.notes
         previous = actions[-1] if actions else None
         if interactions := _interactions_in(block):
-            ways = [block]
+            ways: list[Action] = [block]
             while actions and _is_an_approach(actions[-1]):
                 ways.append(actions.pop())
             is_hurried = any(_RUNNING.search(way.prompt) for way in ways if isinstance(way, Block))

@@ -11,9 +11,9 @@ from ..directing.blocks import Block
 from ..directing.directions import Direction
 from ..pins.look_at import LookAt
 from ..pins.pin import Pin
-from .beat import STAGING, Beat, TimedBlock
+from .beat import STAGING, Beat, TimedBlock, staging_name
 from .interactions import Interaction
-from .layout import Layout
+from .layout import Layout, Own
 from .partner import Partner
 
 _SETTLING_SECONDS = 0.25
@@ -34,7 +34,7 @@ def _standing_on(partner: Partner, stance: Placement, frame: int, metres_back: f
         rotation=quaternions.yaw(np.float64(stance.heading - partner.placement.heading)),
         axes="xz",
         rotation_axes="y",
-        name=STAGING,
+        name=staging_name("the stance", frame),
     )
 
 
@@ -84,17 +84,18 @@ def script_of(
     timed = [(Block.literal(layout.gait), layout.walk)]
     directions: list[Direction] = [_standing_on(partner, layout.starts[actor], 0)]
     stance = layout.starts[actor]
-    for action, when in layout.actions:
-        if isinstance(action, Block):
-            its_blocks, its_pins = _alone(action, when, partner, stance, fps)
+    for action in layout.actions:
+        if isinstance(action, Own):
+            its_blocks, its_pins = _alone(action.block, action.frames, partner, stance, fps)
             timed += its_blocks
             directions += its_pins
             continue
-        role = when.actors.index(actor)
-        stance = when.stances[role]
-        timed += action.contact.blocks(when, role, (action.lead, action.follower))
-        directions += _places(action, when, role)
-        directions += action.contact.directions(when, role)
-        directions += _looks(action, when, role, layout.walk)
+        interaction, beat = action
+        role = beat.actors.index(actor)
+        stance = beat.stances[role]
+        timed += interaction.contact.blocks(beat, role, (interaction.lead, interaction.follower))
+        directions += _places(interaction, beat, role)
+        directions += interaction.contact.directions(beat, role)
+        directions += _looks(interaction, beat, role, layout.walk)
 
     return [replace(block, seconds=len(frames) / fps) for block, frames in timed if frames], directions

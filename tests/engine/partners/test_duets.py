@@ -44,7 +44,7 @@ def test_a_punch_lands_fast_and_the_head_leaves_on_that_frame(engine):
     head_speeds = 30 * np.linalg.norm(np.diff(heads, axis=0), axis=1)
     assert not striker.misses
     assert np.linalg.norm(fists[hit] - heads[hit]) < 0.25
-    assert 30 * np.linalg.norm(fists[hit] - fists[hit - 1]) > 3
+    assert 30 * np.linalg.norm(fists[hit] - fists[hit - 1]) > 3.5
     assert head_speeds[hit - 4 : hit].max() < 0.7 < 2 < head_speeds[hit]
 
 
