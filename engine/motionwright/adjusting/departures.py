@@ -13,6 +13,7 @@ from jaxtyping import Float
 from scipy.interpolate import CubicSpline
 
 from ..body import quaternions
+from ..body.arrays import length
 from ..body.easing import smoothstep
 from ..body.motion import Motion
 from ..body.proportions import with_proportions
@@ -42,6 +43,8 @@ _OVERLAP_SECONDS = 1.0
 """Over this long, one window's departures fade into the next's."""
 _SHORTEST_SECONDS = 1.0
 """The models have seen nothing shorter, so the last pose of a shorter take is held."""
+_LARGEST_TURN = 1.1
+"""Radians. Answers that differ by more do something else, or flip at other times, and the difference fades out."""
 _SMOOTHING_SECONDS = 0.06
 """Takes the network's jitter out of a departure, which may be enlarged."""
 
@@ -77,6 +80,7 @@ def _window_departures(
 
     rotations = np.stack([other.rotations for other in others])
     turns = quaternions.log(quaternions.multiply(quaternions.inverse(plain.rotations), rotations))
+    turns /= 1 + (length(turns) / _LARGEST_TURN) ** 4
     shifts = np.stack([other.root for other in others]) - plain.root
     shifts = quaternions.rotate(quaternions.yaw(quaternions.heading(window.rotations[0, PELVIS])), shifts)
     return np.concatenate([turns, shifts[:, :, None]], axis=2)

@@ -14,7 +14,7 @@ from ..body.skeleton import HEAD
 from ..directing.acting.props.results import contact_pins
 from ..directing.directions import Direction, check_directions, goals_and_scene
 from ..directing.terrain import ground_under
-from ..finishing.finish import CAPTURED, finish
+from ..finishing.finish import CAPTURED, GENERATED, Policy, finish
 from ..finishing.fitting import Body, as_body, as_it_is
 from ..pins.goals import Goals
 from ..pins.look_at import LookAt
@@ -25,8 +25,25 @@ from ..solve.scene import Scene
 
 _NO_GROUND = Scene(np.array([[0.0, -1e6, 0.0]]))
 """For a body on a ladder or the like. Its feet keep their own paths, and are not planted anew."""
+_STILL_SPEED = 0.03
+"""Metres a second. A planted foot is slower, even with few keys."""
+_PLANTED_SHARE = 0.6
+"""A motion whose feet are that still on this share of their contacts has been planted."""
+_SUNK_LIMB_METRES = 0.015
+"""A motion with a knee, an elbow or a wrist lower than this is believed wherever its limbs go."""
 _OFF_GROUND_METRES = 0.06
 """A sole that is further into a ground, or is planted further above it, does not stand on that ground."""
+
+
+def _own_contacts(motion: Motion) -> Bool[np.ndarray, "frames 4"]:
+    """Its contacts. If it has been planted already, a foot that pivots or drags a little is meant to."""
+    if motion.contacts is not None or len(motion) == 1:
+        return contacts_of(motion)
+    found = contacts_of(motion)
+    steps = np.diff(motion.positions[:, motion.skeleton.contact_joints], axis=0)
+    is_still = np.linalg.norm(steps, axis=-1) * motion.fps < _STILL_SPEED
+    planted = found & (np.pad(is_still, ((1, 0), (0, 0))) | np.pad(is_still, ((0, 1), (0, 0))))
+    return planted if planted.sum() >= _PLANTED_SHARE * found.sum() else found
 
 
 def _is_on(scene: Scene, motion: Motion) -> bool:
@@ -74,9 +91,17 @@ class Source:
         if scene.is_level:
             motion, lift = grounded(motion)
             scene = ground_under(motion)
+        motion = replace(motion, contacts=_own_contacts(motion))
         is_on_ground = _is_on(scene, Unrolled(motion).motion)
-        with_contacts = replace(motion, contacts=contacts_of(motion))
-        return cls(with_contacts, goals, scene if is_on_ground else _NO_GROUND, lift, body)
+        return cls(motion, goals, scene if is_on_ground else _NO_GROUND, lift, body)
+
+    @property
+    def _policy(self) -> Policy:
+        """Limbs that were out of the ground are kept out of it."""
+        skeleton = self.motion.skeleton
+        limbs = self.motion.positions[:, skeleton.knees + skeleton.elbows + skeleton.wrists]
+        is_sunk = (limbs[..., 1] - self.scene.height(limbs)).min() < _SUNK_LIMB_METRES
+        return CAPTURED if is_sunk else GENERATED
 
     def finished(
         self,
@@ -92,7 +117,7 @@ class Source:
         goals = goals.moved(shift=-self.lift)
         finished = finish(
             changed,
-            CAPTURED,
+            self._policy,
             as_it_is(changed, self.body, keeps_clear),
             goals,
             self.scene,
