@@ -13,7 +13,7 @@ from ..body.motion import Motion
 from ..body.skeleton import HORIZONTAL, LEFT, UP
 from ..pins.goals import Goals
 from ..solve.scene import Scene
-from .palms_down import with_palms_down
+from .palms_down import pressing, with_palms_down
 
 _HAND_LENGTH = 0.18
 """Metres from the wrist to the fingertips."""
@@ -53,7 +53,8 @@ def _with_fingertips_out(motion: Motion, scene: Scene, free: Float[np.ndarray, "
     room = positions[..., 1] - scene.height(positions) - _FINGER_CLEARANCE
     steepest = (room / _HAND_LENGTH).clip(0, 1)[..., None]
     excess = (-pointing[..., 1:2] - steepest).clip(0)
-    if not excess.any():
+    shares = free * np.where(excess > 0, 1, pressing(motion, scene)[..., None])
+    if not shares.any():
         return motion
 
     folding = (pointing + _BACK_OF_HAND_SHARE * quaternions.rotate(hands, UP)) * HORIZONTAL
@@ -62,11 +63,10 @@ def _with_fingertips_out(motion: Motion, scene: Scene, free: Float[np.ndarray, "
     heading = unit(pointing * HORIZONTAL + _STEADY_WEIGHT * excess * steady)
     wanted = heading * np.sqrt(1 - steepest**2) - UP * steepest
 
-    bends = (excess > 0) & (free > 0)
-    bent = quaternions.turned(hands, free * quaternions.log(quaternions.between(pointing, wanted)))
+    bent = quaternions.turned(hands, shares * quaternions.log(quaternions.between(pointing, wanted)))
     forearms = motion.world_rotations[:, motion.skeleton.elbows]
     rotations = motion.rotations.copy()
     rotations[:, wrists] = np.where(
-        bends, quaternions.multiply(quaternions.inverse(forearms), bent), rotations[:, wrists]
+        shares > 0, quaternions.multiply(quaternions.inverse(forearms), bent), rotations[:, wrists]
     )
     return replace(motion, rotations=quaternions.continuous(rotations))
