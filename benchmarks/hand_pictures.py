@@ -102,6 +102,7 @@ def _darken_floor_and_follow_with_light() -> None:
         if thing.type == "MESH":
             thing.data.materials.clear()
             thing.data.materials.append(clay if thing.find_armature() else floor)
+            thing.visible_shadow = thing.find_armature() is not None
         elif thing.type == "LIGHT":
             thing.parent = scene.camera
             thing.rotation_euler = (-0.6, 0.3, 0)

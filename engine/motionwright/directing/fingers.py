@@ -11,7 +11,6 @@ from ..errors import InputError
 from ..finishing.fitting import Body
 from ..hands.fingers import HandPlan, with_fingers, with_fingers_after, with_fingers_again
 from ..hands.hand_shape import HandShape
-from ..hands.ownership import posed_by_others
 from ..hands.tracks import Activity
 from ..pins.pin import KeyPose
 from ..solve.scene import Scene
@@ -103,11 +102,5 @@ def add_hands(
     plan = _plan(activities, pins, ground_under(motion), seed, body)
     if motion.hands is None or overwrite:
         return with_fingers(motion, plan)
-    kept = [
-        side
-        for side, is_posed in zip(SIDES, posed_by_others(motion.hands, plan.resting), strict=True)
-        if is_posed
-    ]
-    notes = [f"The {side} hand has fingers of its own, which were kept." for side in kept]
     everywhere = np.ones((len(motion), len(SIDES)), bool)
-    return with_fingers_again(motion, plan, everywhere).with_notes(*notes)
+    return with_fingers_again(motion, plan, everywhere)

@@ -8,6 +8,7 @@ from jaxtyping import Bool
 
 from ..body import quaternions
 from ..body.motion import HAND_SHAPE, HandPoses, Motion
+from ..body.skeleton import SIDES
 from ..pins.pin import KeyPose
 from ..solve.scene import LEVEL_GROUND, Scene
 from .anatomy import bends_of, poses_of
@@ -27,6 +28,8 @@ from .hand_shape import FLAT, NO_FINGERS, SHAPES, HandShape
 from .ownership import at_rest, posed_by_others
 from .support import palms_on_ground
 from .tracks import Activity, chosen_track
+
+_KEPT = "The {} hand has fingers of its own, which were kept."
 
 _STILL_RADIANS = np.radians(0.5)
 """Fingers that move by less than this are held in a pose."""
@@ -130,8 +133,9 @@ def with_fingers_after(motion: Motion, plan: HandPlan, before: HandPoses) -> Mot
 def with_fingers_again(motion: Motion, plan: HandPlan, where: Bool[np.ndarray, "frames 2"]) -> Motion:
     """The motion with new fingers in these places, eased into its own. A hand that somebody posed there stays."""
     assert motion.hands is not None
-    is_free = plan.wanted & ~posed_by_others(motion.hands[where.any(1)], plan.resting)
-    where = where & is_free
+    is_kept = where.any(0) & posed_by_others(motion.hands[where.any(1)], plan.resting)
+    motion = motion.with_notes(*(_KEPT.format(SIDES[side]) for side in np.flatnonzero(is_kept & plan.wanted)))
+    where = where & plan.wanted & ~is_kept
     if not where.any():
         return motion
     blend = taking_over(bends_of(motion.hands), _new_bends(motion, plan), easing_from(~where, motion))
