@@ -110,8 +110,8 @@ def _raise_arm(bone: bpy.types.PoseBone) -> None:
     bone.keyframe_insert("rotation_quaternion")
 
 
-def _row(note: Note, rig: str, folder: Path) -> list[Image.Image]:
-    """The pictures of the note, whose figures are printed."""
+def _row(note: Note, rig: str, folder: Path) -> np.ndarray:
+    """The pictures of the note side by side, whose figures are printed."""
     from blender_addon.rigs.describe import describe_rig
     from motionwright.rigs.character import Character
 
@@ -123,7 +123,7 @@ def _row(note: Note, rig: str, folder: Path) -> list[Image.Image]:
     if note.edits_arm:
         _raise_arm(armature.pose.bones[character.bones["right_shoulder"]])
 
-    takes = []
+    takes: list[Played] = []
     pictures = []
     for label in (note.prompt, note.words):
         with quiet():
@@ -142,13 +142,13 @@ def _row(note: Note, rig: str, folder: Path) -> list[Image.Image]:
     if note.edits_arm:
         change = np.degrees(before.arm.rotation_difference(after.arm).angle)
         print(f"  the edit of {_EDIT_DEGREES} degrees changed by {change:.2f}")
-    return pictures
+    return np.hstack([np.asarray(picture) for picture in pictures])
 
 
 def main() -> None:
     sheet, rig = [*sys.argv[1:], _RIG][:2]
     with addon(), tempfile.TemporaryDirectory() as folder:
-        rows = [np.hstack(_row(note, rig, Path(folder))) for note in NOTES]
+        rows = [_row(note, rig, Path(folder)) for note in NOTES]
         Image.fromarray(np.vstack(rows)).convert("RGB").save(sheet, quality=80)
 
 

@@ -43,14 +43,17 @@ def held_values(values: Float[np.ndarray, "frames ..."], fps: float) -> Float[np
 
 
 def within_limits(rotations: np.ndarray, motion: Motion) -> np.ndarray:
-    """The rotations, no further past a joint's range than the motion's own are."""
-    lower, upper = joint_limits(motion.skeleton)
+    """The rotations, no further past a joint's range than the motion's own are.
+
+    Joints that can come near a half turn are left free, since their rotation vectors jump there.
+    """
+    skeleton = motion.skeleton
+    free = [PELVIS, *skeleton.hips, *skeleton.pair("shoulder"), *skeleton.wrists]
+    lower, upper = joint_limits(skeleton)
     own = quaternions.log(motion.rotations)
-    # Measured from the motion's own rotation, so that nothing jumps where a rotation vector passes a half turn.
-    change = quaternions.log(rotations) - own
-    allowed = change.clip(np.minimum(lower - own, 0), np.maximum(upper - own, 0))
-    wraps = length(change) > np.pi
-    return np.where(wraps, rotations, quaternions.exp(own + allowed))
+    limited = quaternions.exp(quaternions.log(rotations).clip(np.minimum(lower, own), np.maximum(upper, own)))
+    limited[:, free] = rotations[:, free]
+    return limited
 
 
 def with_turns_scaled(motion: Motion, size: Column, upright: Column) -> Motion:
@@ -58,7 +61,9 @@ def with_turns_scaled(motion: Motion, size: Column, upright: Column) -> Motion:
     rotations = quaternions.continuous(motion.rotations)
     held = unit(held_values(rotations, motion.fps))
     arms = list(motion.skeleton.parts["arms"])
-    nearby = unit(ndimage.gaussian_filter1d(rotations[:, arms], _SWING_SECONDS * motion.fps, axis=0, mode="nearest"))
+    nearby = unit(
+        ndimage.gaussian_filter1d(rotations[:, arms], _SWING_SECONDS * motion.fps, axis=0, mode="nearest")
+    )
     held[:, arms] = unit(held[:, arms] + _SWING_SHARE * (size > 1)[..., None] * (nearby - held[:, arms]))
     growth = (size - 1) * motion.skeleton.mask(["upper_body"])
 

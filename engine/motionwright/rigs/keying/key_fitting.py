@@ -5,7 +5,7 @@ All channels are fitted to what the others leave, so a control with many keys ma
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -105,7 +105,7 @@ class Curve:
         is_key[self.times + 1] = len(self.times) > 1
         return ~(is_key[frames] & is_key[frames + 1] & is_key[frames + 2])
 
-    def times_with_more(self, worst_frames: Sequence[int], key_frames: KeyFrames) -> np.ndarray:
+    def times_with_more(self, worst_frames: Iterable[int], key_frames: KeyFrames) -> np.ndarray:
         """Its times, with one more in each span that holds one of these frames."""
         times = self.times
         if len(times) < 2:

@@ -24,8 +24,9 @@ Points = Float[np.ndarray, "frames points 3"]
 
 _SIDE_METRES = 0.04
 """A point this far from a bone's axis, about where its skin is, shows its twist."""
-_BESIDE_BONE = [(0, 0, _SIDE_METRES)]
-_BESIDE_END = {
+_Offsets = Sequence[tuple[float, float, float]]
+_BESIDE_BONE: _Offsets = [(0, 0, _SIDE_METRES)]
+_BESIDE_END: dict[int, _Offsets] = {
     HEAD: [(0, 0.15, 0), (0, 0.05, 0.12)],
     WRISTS[0]: [(0.15, 0, 0), (0.05, 0, 0.06)],
     WRISTS[1]: [(-0.15, 0, 0), (-0.05, 0, 0.06)],
