@@ -28,7 +28,7 @@ def _carries(constraint: bpy.types.Constraint, armature: bpy.types.Object) -> bo
 
 def _cutters(things: Iterable[bpy.types.Object]) -> set[bpy.types.Object]:
     """The objects that only cut holes in these, such as a doorway."""
-    cutters = set()
+    cutters: set[bpy.types.Object] = set()
     for modifier in (modifier for thing in things for modifier in thing.modifiers):
         if modifier.type == "BOOLEAN" and modifier.operation != "UNION" and modifier.show_viewport:
             is_collection = modifier.operand_type == "COLLECTION"

@@ -1,6 +1,7 @@
 """Meshes as one checked list of triangles, in which those over any part of the floor are quickly found."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from jaxtyping import Float
@@ -18,27 +19,28 @@ _FURTHEST = 1e9
 _COMPLAINT = "must be a pair: vertices of shape (n, 3), and faces as rows of three or more vertex indices."
 
 
-def _is_one_mesh(meshes: Meshes) -> bool:
+def _is_one_mesh(meshes: Any) -> bool:
     """Whether this is a pair that starts with vertices, and not a list of two meshes."""
     try:
-        return len(meshes) == 2 and np.ndim(meshes[0][0][0]) == 0  # type: ignore[index]
+        return len(meshes) == 2 and np.ndim(meshes[0][0][0]) == 0
     except (TypeError, ValueError, IndexError, KeyError):
         return False
 
 
-def _fans(faces: ArrayLike) -> np.ndarray:
+def _fans(faces: Any) -> np.ndarray:
     """The faces as triangles. Those with more corners are taken to be convex."""
     if isinstance(faces, np.ndarray) and faces.shape[1:] == (3,):
         return faces
-    fans = [(face[0], face[i], face[i + 1]) for face in faces for i in range(1, len(face) - 1)]  # type: ignore
+    fans = [(face[0], face[i], face[i + 1]) for face in faces for i in range(1, len(face) - 1)]
     return np.array(fans or np.zeros((0, 3), int))
 
 
 def checked_meshes(meshes: Meshes, what: str) -> list[tuple[np.ndarray, np.ndarray]]:
     """Each mesh's vertices and triangles as arrays of the right shapes. The numbers are not yet looked at."""
+    listed: Any = [meshes] if _is_one_mesh(meshes) else meshes
     arrays = []
     try:
-        for vertices, faces in [meshes] if _is_one_mesh(meshes) else meshes:  # type: ignore[misc]
+        for vertices, faces in listed:
             arrays.append((np.asarray(vertices), _fans(faces)))
     except (TypeError, ValueError, IndexError) as error:
         raise InputError(f"Each mesh of {what} {_COMPLAINT}") from error

@@ -6,6 +6,7 @@ are settled here, and shown to the model.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float
@@ -18,6 +19,7 @@ from ...sets.walk_map import HIGHEST_REACH_SHARE, Passage, Point, Target
 from ...solve.scene import LEVEL_GROUND, Scene
 from ..gait import Gait
 from ..paths import Route
+from ..speed_limit import TOP_SPEED
 from . import pacing
 from .detours import blocked_on, cleared
 from .legs import SHUFFLE_METRES, SLOWEST_GAIT, End, facing_from_travel, timed_leg
@@ -35,6 +37,8 @@ _LOOK_AHEAD_METRES = 3.0
 """A free walk is carried on this far, so that a way round what it ends at can be found."""
 _ARRIVING_METRES = 0.4
 """A free walk that ends this near to an obstacle has run into it."""
+_OUT_OF_TIME_HASTE = 2
+"""A body that could not arrive even at a sprint goes this many times more slowly."""
 _DRIFT_SHARE = 0.15
 """A free walk that strays sideways by less than this share of its length is meant to go straight ahead."""
 
@@ -47,6 +51,13 @@ class Walker:
     fps: float
     gait_on: Callable[[range], list[Gait]]
     """The gait of the prompt on each of these frames."""
+
+
+class FreeWalk(NamedTuple):
+    """What a body does, or is expected to do, where nothing directs it."""
+
+    places: Places
+    headings: Float[np.ndarray, " frames"]
 
 
 def _ahead(heading: float) -> Float[np.ndarray, " 2"]:
@@ -100,17 +111,24 @@ class Journey:
         return scene.passage(straight.points[0], target)
 
     def _along_curve(self, stop: Stop, curve: Route) -> tuple[Track, bool]:
-        track, goes_round, stops_short = cleared(self._track(curve.course[:, XZ]), self._scene)
+        places = curve.course[:, XZ]
+        is_displaced = (
+            bool(self.unreached) and np.linalg.norm(places[0] - self.places[self.frame]) > SHUFFLE_METRES
+        )
+        if is_displaced:  # The body never got to its start, so it goes the same way from where it is.
+            places = places - places[0] + self.places[self.frame]
+            self.unreached.append(stop)
+        track, goes_round, stops_short = cleared(self._track(places), self._scene)
         if stops_short:
             self.unreached.append(stop)
             self.notes.append(
-                f"{stop.name} runs into the set with no way round, so the character stops there."
+                f"{curve.name} runs into the set with no way round, so the character stops there."
             )
         elif goes_round:
             self.notes.append(
-                f"{stop.name} runs into the set, so the character goes round what is in its way."
+                f"{curve.name} runs into the set, so the character goes round what is in its way."
             )
-        return track, goes_round or stops_short
+        return track, goes_round or stops_short or is_displaced
 
     def _course_to(self, stop: Stop) -> tuple[Track, bool]:
         """The track to the stop, and whether it is other than the model would take by itself."""
@@ -137,6 +155,12 @@ class Journey:
             )
             return
         track, is_changed = self._course_to(stop)
+        furthest = TOP_SPEED * (len(frames) - 1) / self._fps + SHUFFLE_METRES
+        if is_changed and track.length > furthest:
+            if stop not in self.unreached:
+                self.unreached.append(stop)
+                self.notes.append(f"{stop.name} is too far for its time, by the way round through the set.")
+            track = self._track(track.places[track.metres <= furthest / _OUT_OF_TIME_HASTE])
         if is_changed or must_be_led or len(track.steep_parts):
             self._lead_to(stop, following, track, frames)
         else:
@@ -219,20 +243,34 @@ class Journey:
         """How far along the track it meets obstacles, steps and steep slopes."""
         return np.r_[track.metres[blocked_on(track, self._scene)], track.steep_parts]
 
-    def carry_on(self, places: Places, headings: Float[np.ndarray, " frames"]) -> None:
-        """Plan the rest, if a body that took these places and headings when left to itself met obstacles or steps."""
-        frames = range(self.frame, len(self.places))
-        own = places[frames] - places[self.frame] + self.places[self.frame]
-        steps = np.diff(metres_along(own))
-        travels = steps * self._fps > SLOWEST_GAIT
-        steps *= travels
-        if steps.sum() < SHUFFLE_METRES:
-            return
-        own = own[np.r_[True, travels]]
-        as_taken = self._carried_on(own, _ARRIVING_METRES)
-        if not len(self._troubles(as_taken)):
-            return
+    def straight_on(self, pace: float) -> FreeWalk:
+        """The walk of a body that goes straight ahead from the last planned frame."""
+        heading = self.headings[self.frame] if self._state.heading is None else self._state.heading
+        seconds = (np.arange(len(self.places)) - self.frame) / self._fps
+        return FreeWalk(pace * seconds[:, None] * _ahead(heading), np.full(len(seconds), heading))
 
+    def _travel_of(self, walk: FreeWalk) -> tuple[Places, Float[np.ndarray, " steps"]]:
+        """The places through which the walk would travel from here on, and each frame's step towards them."""
+        places = walk.places[self.frame :] - walk.places[self.frame] + self.places[self.frame]
+        steps = np.diff(metres_along(places))
+        travels = steps * self._fps > SLOWEST_GAIT
+        return places[np.r_[True, travels]], steps * travels
+
+    def is_troubled(self, walk: FreeWalk) -> bool:
+        """Whether the walk would meet obstacles, steps or steep slopes after the last planned frame."""
+        places, steps = self._travel_of(walk)
+        return (
+            steps.sum() > SHUFFLE_METRES
+            and len(self._troubles(self._carried_on(places, _ARRIVING_METRES))) > 0
+        )
+
+    def carry_on(self, walk: FreeWalk) -> None:
+        """Plan the rest as near to this walk as the set allows."""
+        frames = range(self.frame, len(self.places))
+        headings = walk.headings
+        own, steps = self._travel_of(walk)
+        travels = steps > 0
+        as_taken = self._carried_on(own, _ARRIVING_METRES)
         heading = headings[self.frame] if self._state.heading is None else self._state.heading
         ahead = self._carried_on(_without_drift(own, heading), _LOOK_AHEAD_METRES)
         track, _goes_round, stops_short = cleared(ahead, self._scene, as_taken.length)

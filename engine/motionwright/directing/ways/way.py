@@ -27,7 +27,7 @@ from ...solve.scene import Scene
 from ..acting.script import Script
 from ..blocks import Block
 from ..gait import Gait, gait_of
-from ..gait_words import STANDING, takes_a_seat
+from ..gait_words import STANDING, WALKING, takes_a_seat
 from ..paths import Route
 from ..root_plan import starting_heading
 from ..terrain import (
@@ -42,7 +42,7 @@ from ..terrain import (
 )
 from .detours import blocked_on
 from .frame_prompts import blocks_of, climbing_prompts, prompts_by_frame
-from .journey import Journey, Walker
+from .journey import FreeWalk, Journey, Walker
 from .leading import leading_pins, planted_foot
 from .places import has_heights, scene_of
 from .sitting import Sitting, hanging_feet
@@ -51,6 +51,10 @@ from .stops import stops_of, within_curves
 CONTEXT = "The motion that is kept"
 """The name of goals that only tell the way where the body is. Neither the model nor the solve is given them."""
 
+_BRISK_PACE = 1.6
+"""Metres a second. What a faster gait meets beyond where this would get is found in its first take."""
+_STRAIGHT_SHARE = 0.95
+"""Of the ground that a gait covers, what lies straight ahead if it does not turn."""
 _BESIDE_OWN_PINS_SECONDS = 0.3
 """The plan keeps this far from the user's pins on the same part."""
 
@@ -126,8 +130,8 @@ class PlannedWay(Way):
     """If not, it is part of a motion whose posture the model has been shown and has kept to."""
     leads_all: bool = False
     """Whether even the stretches that look clear are led."""
-    free_take: Motion | None = None
-    """What the model did after the last stop, when left to itself."""
+    free_walk: FreeWalk | None = None
+    """What the model did after the last stop, if that ran into something."""
     climbing: frozenset[str] = frozenset()
     """The prompts that were seen to climb by themselves."""
 
@@ -181,9 +185,21 @@ class PlannedWay(Way):
         for stop, following in zip(stops, [*stops[1:], None], strict=False):
             is_seat = any(frame in stop.frames for frame in sits_at)
             journey.go_to(stop, following, self.leads_all or is_seat)
-        if self.free_take is not None:
-            journey.carry_on(path_of_feet(self.free_take), self.free_take.headings)
+        if walk := self.free_walk or self._foreseen_walk(journey):
+            journey.carry_on(walk)
         return journey
+
+    def _foreseen_walk(self, journey: Journey) -> FreeWalk | None:
+        """The walk after the last stop, if it is sure to go straight ahead and into something. It saves a take."""
+        prompts = set(self._prompts[journey.frame + 1 :])
+        if len(prompts) != 1 or not (self.script.blocks[-1].bearing == 0 or WALKING in prompts):
+            return None
+        if not journey.is_troubled(journey.straight_on(_BRISK_PACE)):
+            return None
+        (gait,) = self._gait_on(range(self.frames - 1, self.frames))
+        walk = journey.straight_on(gait.speed)
+        _sideways, forward = gait.velocity
+        return walk if forward > _STRAIGHT_SHARE * gait.pace and journey.is_troubled(walk) else None
 
     def _near(self, rows: Bool[np.ndarray, " n"]) -> Bool[np.ndarray, " frames"]:
         """The frames on or beside those of these goals."""
@@ -267,13 +283,14 @@ class PlannedWay(Way):
         return Goals.joined([*hints, level[level.label != CONTEXT]])
 
     def corrected(self, take: Motion) -> Self | None:
-        strays = self._journey.frame > 0 and self._journey.strays(path_of_feet(take))
+        journey = self._journey
+        walk = FreeWalk(path_of_feet(take), take.headings)
         climbs = climbing_prompts(take, self._prompts, self._kept)
-        again = replace(self, leads_all=strays, free_take=take, climbing=climbs)
-        if strays or climbs:
-            return again
-        has_free_end = self._journey.frame < self.frames - 1
-        return again if has_free_end and again._journey.frame > self._journey.frame else None
+        strays = journey.frame > 0 and journey.strays(walk.places)
+        is_troubled = not climbs and journey.is_troubled(walk)
+        if not (climbs or strays or is_troubled):
+            return None
+        return replace(self, leads_all=strays, free_walk=walk if is_troubled else None, climbing=climbs)
 
     def on_ground(self, take: Motion) -> tuple[Motion, Scene]:
         steps = self._footsteps
