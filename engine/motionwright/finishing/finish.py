@@ -25,6 +25,8 @@ from .touches import find_touches
 _MOST_LIMIT_ROUNDS = 3
 """Holding one joint at its limit can take the next past its own."""
 _CLAMPED_RADIANS = 1e-6
+_DEEPEST_LIFT_METRES = 0.25
+"""A model that rolls or falls puts a head or a back up to this far into the ground."""
 _THICKEST_SHARE = 0.6
 """Of a joint's standing height. A stubby leg must still be able to bend."""
 
@@ -112,7 +114,8 @@ def _actor_of(draft: Draft, scene: Scene) -> Actor:
     planting = None
     if draft.plant:
         clearance = _limb_clearance(draft, scene.seen_from(draft.placement))
-        planting = Planting(clearance, draft.policy.toe_clearance, body.toe_length, body.heel_length)
+        lift = 0.0 if draft.policy.believes_heights else _DEEPEST_LIFT_METRES
+        planting = Planting(clearance, draft.policy.toe_clearance, body.toe_length, body.heel_length, lift)
     start, _is_clamped = _clamped(fit_to_body(draft.motion, body.offsets), body, frozen)
     conditions = [*draft.conditions, *_touch_conditions(draft)]
     return Actor(

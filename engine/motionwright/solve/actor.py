@@ -26,6 +26,8 @@ class Planting:
     """From the toe joint to the tip of the shoe, where it is known."""
     heel_length: float | None = None
     """From under the ankle to the back of the shoe, likewise."""
+    deepest_lift: float = 0.0
+    """From how far in the ground a trunk or a head is lifted out, besides what its own extra thickness needs."""
 
 
 @dataclass(frozen=True, eq=False)

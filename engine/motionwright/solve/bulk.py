@@ -10,13 +10,16 @@ from ..body.arrays import unit
 from ..body.contacts import contacts_of
 from ..body.easing import freedom, upper_envelope
 from ..body.motion import Motion
-from ..body.skeleton import HORIZONTAL, LEFT, PELVIS, UP, XZ
+from ..body.skeleton import HORIZONTAL, LEFT, PELVIS, UP
 from ..body.volumes import TRUNK, Volumes
+from .conditions.head_above_ground import is_large
 from .feet.plan import FootPlan
 from .scene import Scene
 
-_USUAL_TRUNK = np.array([0.18, 0.14])
-"""The half width and half depth, in metres, of the thickest trunk that a motion made for a person has room for."""
+_USUAL_HALF_SIZE = np.array([0.18, 0.14, 0.14])
+"""In metres, of the thickest part that a motion made for a person has room for."""
+_GIVE_METRES = 0.01
+"""Flesh and clothes are pressed in by this much."""
 _MOST_LIFT = 2
 """Times the extra thickness. A body that is sunk further, as in water, is meant to be."""
 _UNPLANTING_METRES = 0.1
@@ -30,29 +33,41 @@ _SHIN_FULLNESS = 0.85
 _WIDEST_SWING_METRES = 0.07
 """A foot that swung out further would be seen to waddle."""
 _UPRIGHT = 0.6
-"""The height of the pelvis's up axis, below which legs do not pass each other but lie on each other."""
+"""The height of a part's up axis, above which it neither lies on the ground nor has its legs lying on each other."""
 _SWING_SECONDS = 0.2
 """A foot swings out over this long, and back."""
 
 
 def with_trunk_above_ground(
-    motion: Motion, volumes: Volumes, scene: Scene, root_freedom: Float[np.ndarray, " frames"]
+    motion: Motion,
+    volumes: Volumes,
+    scene: Scene,
+    deepest_lift: float,
+    root_freedom: Float[np.ndarray, " frames"],
 ) -> Motion:
-    """The motion lifted where it lies on a trunk that is thicker than a person's."""
+    """The motion lifted where it lies or rolls with its trunk or its head in the ground.
+
+    Each part is taken for an ellipsoid. Those of the trunk have no height, since a skirt may well touch the ground.
+    """
     hulls = [volumes.hulls[name] for name in TRUNK]
-    half_sizes = np.array([hull.half_size[XZ] for hull in hulls])
-    if (half_sizes <= _USUAL_TRUNK).all():
-        return motion
+    half_sizes = [hull.half_size * HORIZONTAL for hull in hulls]
+    head = volumes.hulls["head"]
+    if not is_large(head):  # A large one would hold the whole body in the air, so the neck bends for it.
+        hulls.append(head)
+        half_sizes.append(head.half_size)
     joints = [hull.joint for hull in hulls]
     rotations = motion.world_rotations[:, joints]
+    ups = quaternions.rotate(quaternions.inverse(rotations), UP)
+    if (ups[..., 1] > _UPRIGHT).all():
+        return motion
+
     centres = motion.positions[:, joints] + quaternions.rotate(
         rotations, np.array([hull.centre for hull in hulls])
     )
-    tipping = quaternions.rotate(quaternions.inverse(rotations), UP)[..., XZ]
-    below = np.linalg.norm(tipping * half_sizes, axis=-1)
-    usually_below = np.linalg.norm(tipping * _USUAL_TRUNK, axis=-1)
-    sunk = below - (centres[..., 1] - scene.height(centres))
-    needed = np.minimum(sunk, _MOST_LIFT * (below - usually_below)).max(1).clip(0)
+    below = np.linalg.norm(ups * half_sizes, axis=-1)
+    extra = (below - np.linalg.norm(ups * _USUAL_HALF_SIZE, axis=-1)).clip(0)
+    sunk = below - _GIVE_METRES - (centres[..., 1] - scene.height(centres))
+    needed = np.minimum(sunk, _MOST_LIFT * extra + deepest_lift).max(1).clip(0)
     if not needed.any():
         return motion
     lift = upper_envelope(needed, _SETTLING_SECONDS * motion.fps) * root_freedom

@@ -105,7 +105,7 @@ class PlantedStages(Stages):
         self.motion = replace(self.motion, contacts=contacts_of(actor.motion))
         if actor.volumes:
             self.motion = with_trunk_above_ground(
-                self.motion, actor.volumes, scene, self.freedom[:, ROOT_SHIFT]
+                self.motion, actor.volumes, scene, planting.deepest_lift, self.freedom[:, ROOT_SHIFT]
             )
         self._keyed_motion = self.motion
         self._lowest = lowest_heights(self.motion, planting.limb_clearance, actor.goals, self.fixed)

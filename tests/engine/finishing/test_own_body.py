@@ -133,3 +133,9 @@ def test_thick_shins_swing_round_each_other_and_the_footprints_stay(raw_walk):
     assert nearest(thick) > nearest(plain) + 0.02
     is_down = thick.contacts[:, ::2] & plain.contacts[:, ::2]
     assert abs(thick.positions - plain.positions)[:, ANKLES][is_down].max() < 0.002
+
+
+def test_a_models_back_is_lifted_out_of_the_floor_and_a_captures_is_believed():
+    sunk = fixed_clips.lying_down()[-30:].moved(shift=np.array([0, -0.15, 0]))
+    heights = {policy: finish(sunk, policy, build()).root[-1, 1] for policy in (GENERATED, CAPTURED)}
+    assert heights[CAPTURED] < 0.05 < 0.08 < heights[GENERATED]
