@@ -29,7 +29,7 @@ def _row(loops: dict[int, Motion], speed: float) -> list[str]:
     clips = list(loops.values())
     neighbours = zip(clips, [*clips[1:], clips[0]], strict=True)
     velocities = [
-        loop.stride * _FPS / len(loop) - speed * np.array([np.sin(turn), 0, np.cos(turn)])
+        np.asarray(loop.stride) * _FPS / len(loop) - speed * np.array([np.sin(turn), 0, np.cos(turn)])
         for turn, loop in zip(np.radians(list(loops)), clips, strict=True)
     ]
     footfalls = {

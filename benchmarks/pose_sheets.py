@@ -26,9 +26,9 @@ class Row(NamedTuple):
 
 
 def _frames_of(action: bpy.types.Action, count: int) -> list[int]:
-    return (
-        np.linspace(*action.frame_range, count, endpoint=not action.use_cyclic).round().astype(int).tolist()
-    )
+    first, last = action.frame_range
+    gaps = count if action.use_cyclic else count - 1
+    return [round(first + (last - first) * number / gaps) for number in range(count)]
 
 
 def _posed_meshes(

@@ -17,7 +17,7 @@ from ..engine.job_operator import JobOperator
 from ..engine.jobs import Steps, Work, ask
 from ..errors import UserError
 from ..stored_settings import MAX_SEED, borrowed, chosen
-from .moves import MoveRow
+from .moves import MoveRow, seed_property, speed_property
 
 _NO_MOVES = "The set has no moves. Add one, and type its prompt."
 _PLAIN_IDLE = "idle"
@@ -98,10 +98,10 @@ class MakeSet(BatchOperator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if not self.move:
             return super().invoke(context, event)
-        self.property_unset(
-            "export"
-        )  # One move is made at a click, and not exported as the last whole set was.
-        self.property_unset("all_selected")
+        # One move is made at a click, with none of what Blender remembers from the last whole set.
+        for name in ("export", "all_selected", "nla"):
+            if not self.properties.is_property_set(name, ghost=False):
+                self.properties.property_unset(name)
         return self.execute(context)
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -129,8 +129,8 @@ class Locomotion(BatchOperator):
     prompt: StringProperty(
         name="Gait", description='Such as "jog", "sneak" or "walk with a rifle"', default="walk"
     )
-    speed: MoveRow.__annotations__["speed"]
-    seed: MoveRow.__annotations__["seed"]
+    speed: speed_property()
+    seed: seed_property()
     idle: StringProperty(
         name="Idle",
         description="How the character stands. Left empty, as the set's last idle, or else at ease",
@@ -144,41 +144,32 @@ class Locomotion(BatchOperator):
         self.draw_output(context)
 
     def sources(self, copies: Copies, cleanup: ExitStack) -> Work[list[Source]]:
-        if not self.prompt.strip():
-            raise UserError('Type a gait, such as "jog".')
-        yield None
         settings = bpy.context.scene.motionwright_move_set
-        labels = [self._idle_label(settings)] if self.joins else []
-        labels.append(self._stored_gait(settings))
-        return _sources_of(settings.typed_moves(), labels)
+        gait = self.prompt.strip()
+        if not gait:
+            raise UserError('Type a gait, such as "jog".')
+        idle = self.idle.strip() or settings.idle_above(gait) or _PLAIN_IDLE
+        wanted = {idle: "idle", gait: "gait"} if self.joins else {gait: "gait"}
+        kinds = {row.label: row.kind for row in settings.typed_moves()}
+        if gait == idle or any(kinds.get(label, kind) != kind for label, kind in wanted.items()):
+            raise UserError(
+                f'The set cannot have both the gait "{gait}" and the idle "{idle}". Rename the move that has that name.'
+            )
+        yield None
 
-    def _idle_label(self, settings: bpy.types.PropertyGroup) -> str:
-        """Of the idle that the gait is to start from, which is added to the set if it is new."""
-        idles = [row.label for row in settings.typed_moves() if row.kind == "idle"]
-        label = self.idle.strip() or (idles[-1] if idles else _PLAIN_IDLE)
-        if label not in idles:
-            row = settings.moves.add()
-            row.prompt = label
-            row.kind = "idle"
-        return label
-
-    def _stored_gait(self, settings: bpy.types.PropertyGroup) -> str:
-        """The gait's label, once it is in the set under its idle, in place of any gait of that name."""
-        label = self.prompt.strip()
-        for index in reversed(range(len(settings.moves))):
-            if (settings.moves[index].label, settings.moves[index].kind) == (label, "gait"):
-                settings.moves.remove(index)
-        labels = [row.label for row in settings.moves]
-        idle = self.idle.strip()
-        settings.index = labels.index(idle) + 1 if idle in labels else len(labels)
-        row = settings.moves.add()
-        row.prompt = label
-        row.kind = "gait"
-        row.speed = self.speed
-        row.seed = self.seed
-        row.joins = self.joins
-        settings.moves.move(len(labels), settings.index)
-        return label
+        for label, kind in wanted.items():
+            if label not in kinds:
+                row = settings.moves.add()
+                row.prompt = label
+                row.kind = kind
+        if self.joins and settings.idle_above(gait) != idle:
+            is_above = settings.place_of(gait) < settings.place_of(idle)
+            settings.moves.move(settings.place_of(gait), settings.place_of(idle) + (0 if is_above else 1))
+        settings.index = settings.place_of(gait)
+        settings.chosen.speed = self.speed
+        settings.chosen.seed = self.seed
+        settings.chosen.joins = self.joins
+        return _sources_of(settings.typed_moves(), list(wanted))
 
 
 class _SetFileOperator(JobOperator):

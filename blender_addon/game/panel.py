@@ -63,7 +63,10 @@ def _draw_move(layout: bpy.types.UILayout, move: MoveRow) -> None:
     row.prop(move, "kind", text="")
     row.prop(move, "clip_name", text="", placeholder="Name")
     row = layout.row(align=True)
-    row.prop(move, "speed" if move.kind == "gait" else "seconds")
+    if move.kind == "gait":
+        row.prop(move, "speed", text="m/s" if move.speed else "Own speed")
+    else:
+        row.prop(move, "seconds", text="Seconds" if move.seconds else "Auto length")
     row.prop(move, "seed")
     layout.prop(move, "joins" if move.kind in ("gait", "idle") else "mirror")
     layout.prop_search(move, "prop", bpy.context.scene, "objects")

@@ -133,7 +133,8 @@ def _rise_to_stand_tall(loop: Motion, footwork: Footwork) -> float:
 
 def _cycle_seconds(natural_seconds: float, speed: float, stance_share: float) -> float:
     """The natural time for a cycle, shortened where the legs could not cover its stride in every direction."""
-    brisk_seconds = np.interp(speed, *np.transpose(_BRISK_STRIDES)) / speed
+    speeds, strides = np.transpose(_BRISK_STRIDES)
+    brisk_seconds = float(np.interp(speed, speeds, strides)) / speed
     for_sidesteps = max(brisk_seconds, natural_seconds / _MOST_QUICKENING)
     return min(natural_seconds, for_sidesteps, _LONGEST_STANCE_METRES / stance_share / speed)
 

@@ -16,6 +16,8 @@ from ..body.twisting import chest_headings, mean_heading, twisted
 from .footwork import SIDE_SIGNS, ByFoot, Footwork, foot_rotations, roll_of_ankles
 from .gait import Gait
 
+_EXACT_DECIMALS = 12
+"""Rounding to these makes the sine of half a turn exactly zero."""
 _LEAST_LIFT_SHARE = 0.55
 """Of a forward swing's height. Nobody kicks up their heels going sideways or backwards."""
 _TOE_OFF_SHARES = (0.2, 0.45, 1.0)
@@ -162,7 +164,7 @@ def _about_mean(headings: Float[np.ndarray, " frames"]) -> Float[np.ndarray, " f
 def course_of(gait: Gait, degrees: float) -> Course:
     """The gait travelling this many degrees to the left of the front."""
     loop = gait.loop
-    direction = np.round(quaternions.rotate(quaternions.yaw(np.radians(degrees)), FORWARD), 12)
+    direction = quaternions.rotate(quaternions.yaw(np.radians(degrees)), FORWARD).round(_EXACT_DECIMALS)
     forwardness = float(direction[2])
     footwork = gait.footwork.evened(1 - max(forwardness, 0) ** 2, abs(direction[0]))
     phases = np.arange(len(loop)) / len(loop)

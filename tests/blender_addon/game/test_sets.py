@@ -1,4 +1,5 @@
 from itertools import pairwise
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 
 from blender_addon.actions.playback import play_new
 from blender_addon.actions.slots import fcurves_of
+from blender_addon.game.operators import MakeSet
 from builders.armatures import evaluated, heads
 
 ops = bpy.ops.motionwright
@@ -116,6 +118,9 @@ def test_an_empty_set_or_an_unknown_move_is_refused(mannequin):
     ops.add_move(prompt="wave")
     with pytest.raises(RuntimeError, match="no move called 'bow'"):
         ops.make_move_set(move="bow")
+    with pytest.raises(RuntimeError, match="Rename the move"):
+        ops.locomotion(prompt="wave")
+    assert len(bpy.context.scene.motionwright_move_set.moves) == 1
 
 
 @pytest.mark.one_blender
@@ -131,3 +136,12 @@ def test_a_move_holds_the_prop_that_it_names(mannequin, scene):
         assert (
             np.linalg.norm(heads(mannequin, ["hand.R"], [frame])[0, 0] - stick.matrix_world.translation) < 0.4
         )
+
+
+@pytest.mark.one_blender
+def test_make_this_needs_no_dialog(mannequin):
+    properties = bpy.context.window_manager.operator_properties_last(MakeSet.bl_idname)
+    properties.move = "wave"
+    button = SimpleNamespace(move="wave", properties=properties, execute=lambda _context: {"FINISHED"})
+    assert MakeSet.invoke(button, bpy.context, None) == {"FINISHED"}
+    properties.property_unset("move")

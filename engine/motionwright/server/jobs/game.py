@@ -25,7 +25,7 @@ def make(engine: Engine, request: wire.MakeRequest, progress: Progress) -> wire.
         model=request["sampling"]["model"],
         progress=progress,
     )
-    clips = []
+    clips: list[wire.Clip] = []
     for name, motion in motions.items():
         progress(len(clips) / len(motions))
         curves = key_motion(character, motion, keying).to_message()
