@@ -108,7 +108,7 @@ def _darken_floor_and_follow_with_light() -> None:
             thing.rotation_euler = (-0.6, 0.3, 0)
 
 
-def _close_up(armature: bpy.types.Object, character: Character, prompt: str, path: Path) -> Image.Image:
+def _close_up(armature: bpy.types.Object, character: Character, prompt: str, path: Path) -> np.ndarray:
     scene = bpy.context.scene
     scene.frame_set(1)
     bpy.ops.motionwright.generate(prompt=prompt)
@@ -121,11 +121,11 @@ def _close_up(armature: bpy.types.Object, character: Character, prompt: str, pat
     bpy.ops.render.render(write_still=True)
     picture = Image.open(path).convert("RGB")
     ImageDraw.Draw(picture).text((4, 2), prompt, "white")
-    return picture
+    return np.array(picture)
 
 
 def main() -> None:
-    pictures = []
+    pictures: list[np.ndarray] = []
     with tempfile.TemporaryDirectory() as scratch, addon(), quiet():
         for name in sys.argv[2:] or RIGS:
             armature = open_rig(name)

@@ -31,6 +31,9 @@ from .tracks import Activity, chosen_track
 
 _KEPT = "The {} hand has fingers of its own, which were kept."
 
+_NOBODY = -1
+"""In place of the number of the shape that a frame was told to have."""
+
 _STILL_RADIANS = np.radians(0.5)
 """Fingers that move by less than this are held in a pose."""
 
@@ -65,12 +68,17 @@ def _with_told(track: Track, shapes: Sequence[HandShape], motion: Motion) -> Tra
     """The track with these shapes on their frames, and on as many around them as the fingers need to get there."""
     result = track.copy()
     frames = np.arange(len(motion))
-    told = [shape for shape in shapes if shape.shape != NO_FINGERS]
-    stretches = [(frames >= shape.frame) & (shape.until is None or frames <= shape.until) for shape in told]
-    # The frames around one shape must not take any of another's own.
-    for marked in ([widened(stretch, motion) for stretch in stretches], stretches):
-        for shape, stretch in zip(told, marked, strict=True):
-            result[np.ix_(stretch, shape.sides)] = SHAPES.index(shape.shape)
+    owners = np.full(track.shape, _NOBODY)
+    for number, told in enumerate(shapes):
+        if told.shape == NO_FINGERS:
+            continue
+        own = (frames >= told.frame) & (told.until is None or frames <= told.until)
+        around = widened(own, motion)
+        for side in told.sides:
+            # It takes those frames from a shape that it overrules, but not from one that is only beside it.
+            may_take = np.isin(owners[:, side], [_NOBODY, *np.unique(owners[own, side])])
+            result[around & may_take, side] = SHAPES.index(told.shape)
+            owners[own, side] = number
     return result
 
 
@@ -132,11 +140,12 @@ def with_fingers_after(motion: Motion, plan: HandPlan, before: HandPoses) -> Mot
 
 def with_fingers_again(motion: Motion, plan: HandPlan, where: Bool[np.ndarray, "frames 2"]) -> Motion:
     """The motion with new fingers in these places, eased into its own. A hand that somebody posed there stays."""
-    assert motion.hands is not None
-    is_kept = where.any(0) & posed_by_others(motion.hands[where.any(1)], plan.resting)
+    old = motion.hands
+    assert old is not None
+    is_kept = where.any(0) & posed_by_others(old[where.any(1)], plan.resting)
     motion = motion.with_notes(*(_KEPT.format(SIDES[side]) for side in np.flatnonzero(is_kept & plan.wanted)))
     where = where & plan.wanted & ~is_kept
     if not where.any():
         return motion
-    blend = taking_over(bends_of(motion.hands), _new_bends(motion, plan), easing_from(~where, motion))
+    blend = taking_over(bends_of(old), _new_bends(motion, plan), easing_from(~where, motion))
     return _replaced(motion, plan, poses_of(blend), where)

@@ -60,14 +60,16 @@ def at_rest(
 def posed_by_others(hands: HandPoses, resting: HandPoses | None = None) -> Bool[np.ndarray, " 2"]:
     """For each hand, whether on some frame it is neither at rest nor in a pose of ours."""
     bends = _bends_without_roll(hands)
-    present = np.isfinite(bends).all((0, -1))
-    is_posed = ~at_rest(hands, resting) & present.any((1, 2))
+    is_known = np.isfinite(bends).all(-1)
+    present = is_known.any(0)
+    is_posed = ~at_rest(hands, resting) & is_known.any((2, 3))
     if not is_posed.any():
         return np.zeros(2, bool)
     corners = _corners(present)
 
     def is_ours(side: int) -> bool:
         poses = bends[is_posed[:, side], side][:, present[side]]
-        return all(_is_mixture(pose, corners[:, side, present[side]]) for pose in poses)
+        own_corners = corners[:, side, present[side]]
+        return all(np.isfinite(pose).all() and _is_mixture(pose, own_corners) for pose in poses)
 
     return np.array([not is_ours(side) for side in range(len(present))])

@@ -20,6 +20,7 @@ from .timing import gesturing, holding
 _HOLDING_PHRASE = (
     r"\b(hold\w*|carry\w*|with)( \w+){{0,3}} {thing}\b(?P<hand> in( \w+){{1,2}} hand)?( and| while)?"
 )
+"""The words by which an action mentions a thing that is only held meanwhile."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def _with_held(choice: Choice, held: Held) -> Choice:
     if not (held.carried or any(grasps) or choice.shapes == (RELAXED, RELAXED)):
         return choice  # It is no thing, as in "hold a plank".
     if held.carried or not any(grasps):
-        # Otherwise the action is about the thing, and its motion shows better than its words which hand has it.
+        # Where the model has closed a hand on it, the motion shows better than the words which hand that is.
         grasps = [held.hand in (hand, BOTH) for hand in SIDES]
     elif all(grasps) and choice.shapes[0] != choice.shapes[1]:
         return choice  # Each hand has a part of its own, as on a bow.

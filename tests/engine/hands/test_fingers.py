@@ -76,6 +76,13 @@ def test_a_told_shape_is_whole_on_its_frames_at_any_rate(engine, raw_walk, fps):
     assert "open" in nearest_shapes(hands)[2 * fps : 3 * fps, RIGHT]
 
 
+def test_a_shape_on_one_frame_is_whole_within_a_longer_one(engine, raw_stand):
+    told = [HandShape("left", "fist"), HandShape("left", "point", 40, 40)]
+    hands = engine.add_hands(raw_stand, pins=told).hands
+    assert degrees_from(hands, "point")[40, LEFT] < 0.01
+    assert degrees_from(hands, "fist")[[30, 50], LEFT].max() < 0.01
+
+
 def test_a_hand_at_rest_stirs_a_little_and_the_body_is_untouched(engine, raw_stand):
     result = engine.add_hands(raw_stand)
     assert 1 < degrees_from(result.hands, "relaxed").max() < 6
@@ -130,10 +137,11 @@ def test_the_fingers_of_a_key_pose_are_met(engine, raw_stand):
 def test_captured_fingers_are_kept_unless_overwritten_and_ours_are_replaced(engine, raw_walk):
     hands = engine.add_hands(raw_walk, "walk").hands
     hands[:, LEFT] = posed_hands(len(hands))[:, LEFT]
+    hands[:5, LEFT] = np.nan
     captured = replace(raw_walk, hands=hands)
     fists = [HandShape("both", "fist")]
     result = engine.add_hands(captured, pins=fists)
-    assert (result.hands[:, LEFT] == hands[:, LEFT]).all() and "left hand" in result.notes[0]
+    assert (result.hands[5:, LEFT] == hands[5:, LEFT]).all() and "left hand" in result.notes[0]
     assert degrees_from(result.hands, "fist")[:, RIGHT].max() < 0.01
     assert degrees_from(engine.add_hands(captured, pins=fists, overwrite=True).hands, "fist").max() < 0.01
 
