@@ -9,13 +9,19 @@ from scipy import ndimage
 from .contacts import contacts_of
 from .easing import runs
 from .motion import Motion
+from .skeleton import XZ
 
 _SIDE_LETTERS = ("L", "R")
 
 _SHORTEST_STEP_METRES = 0.04
 """A foot that lands after moving less has only rocked from heel to toe, or flickered."""
-_BLOW_SPEED = 4.0
-"""Metres a second, of a hand or foot against the pelvis. A wave is slower, and a jab is faster."""
+_STRIKE_SPEED = 3.0
+"""Metres a second, of a hand against its shoulder. A reach is slower, and a jab is faster."""
+_KICK_SPEED = 2.5
+_THRUST_METRES = 0.18
+"""By which a punch or a kick straightens its limb."""
+_SWING_SPEED = 7.0
+"""A limb as fast as this strikes without straightening, as with a sword."""
 _BLOW_SECONDS = 0.25
 """A blow lands within this time of its greatest speed, and no other blow of that limb is nearer."""
 _RUNNING_SPEED = 2.0
@@ -73,25 +79,40 @@ def _footfalls(motion: Motion) -> list[Event]:
 
 
 def _blows(motion: Motion) -> list[Event]:
-    """Each at the furthest reach of a hand or foot just after it was at its fastest."""
     skeleton = motion.skeleton
-    limbs = motion.positions[:, skeleton.wrists + skeleton.ankles]
-    names = [f"{kind}.{letter}" for kind in ("strike", "kick") for letter in _SIDE_LETTERS]
-    speeds = _speeds(limbs - motion.root[:, None], motion.fps)
-    speeds[_speeds(motion.root, motion.fps) > _RUNNING_SPEED] = 0
-    window = max(1, round(_BLOW_SECONDS * motion.fps))
-    is_peak = (speeds > _BLOW_SPEED) & (speeds == ndimage.maximum_filter1d(speeds, 2 * window + 1, axis=0))
+    is_running = _speeds(motion.root, motion.fps) > _RUNNING_SPEED
+    ankles = motion.positions[:, skeleton.ankles]
+    is_high = ankles[..., 1] - ankles[..., 1].min(1, keepdims=True) > _LOWEST_KICK_METRES
+    arms = motion.positions[:, skeleton.wrists] - motion.positions[:, skeleton.pair("shoulder")]
+    is_level = abs(arms[..., 1]) < np.linalg.norm(arms[..., XZ], axis=-1)
+    legs = ankles - motion.positions[:, skeleton.hips]
+    return [
+        *_limbs_thrown("strike", arms, is_level & ~is_running[:, None], _STRIKE_SPEED, motion.fps),
+        *_limbs_thrown("kick", legs, is_high & ~is_running[:, None], _KICK_SPEED, motion.fps),
+    ]
 
-    bases = motion.positions[:, skeleton.pair("shoulder") + skeleton.hips]
-    reach = np.linalg.norm(limbs - bases, axis=-1)
-    over_lower_foot = limbs[..., 1] - motion.positions[:, skeleton.ankles, 1].min(1, keepdims=True)
-    reach[over_lower_foot < _LOWEST_KICK_METRES] = 0
+
+def _limbs_thrown(
+    kind: str,
+    limbs: Float[np.ndarray, "frames 2 3"],
+    can_hit: Bool[np.ndarray, "frames 2"],
+    least_speed: float,
+    fps: float,
+) -> list[Event]:
+    """A thrust lands at its furthest reach, and a swing at its greatest speed. Of two at once, the faster counts."""
+    speeds = _speeds(limbs, fps)
+    reach = np.linalg.norm(limbs, axis=-1)
+    hitting_reach = reach * can_hit
+    window = max(1, round(_BLOW_SECONDS * fps))
+    fastest_nearby = ndimage.maximum_filter1d(speeds.max(1, keepdims=True), 2 * window + 1, axis=0)
     events = []
-    for peak, limb in np.argwhere(is_peak).tolist():
-        following = reach[peak : peak + window + 1, limb]
-        is_reaching_out = following.argmax() > 0
-        if is_reaching_out:
-            events.append(Event(names[limb], peak + int(following.argmax())))
+    for peak, side in np.argwhere((speeds > least_speed) & (speeds == fastest_nearby)).tolist():
+        furthest = peak + int(hitting_reach[peak : peak + window + 1, side].argmax())
+        thrust = reach[furthest, side] - reach[max(0, peak - window) : peak + 1, side].min()
+        if furthest > peak and thrust > _THRUST_METRES:
+            events.append(Event(f"{kind}.{_SIDE_LETTERS[side]}", furthest))
+        elif speeds[peak, side] > _SWING_SPEED and hitting_reach[furthest, side]:
+            events.append(Event(f"{kind}.{_SIDE_LETTERS[side]}", peak))
     return events
 
 

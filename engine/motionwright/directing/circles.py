@@ -11,6 +11,8 @@ from ..body.skeleton import HORIZONTAL
 
 USUAL_SECONDS = 7.0
 """For once round. It makes a walk's circle about three metres across."""
+SPIN_SECONDS = 5.0
+"""For once round on the spot."""
 FEWEST_STRIDES = 3
 """In a circle. With fewer, the legs would wind round each other."""
 
@@ -18,12 +20,20 @@ _CIRCLING = re.compile(
     r"\b(in (an? )?(\w+ )?circles?|circling|(counter|anti)?-?clockwise|turning (to the )?(left|right))\b",
     re.I,
 )
+_SPINNING = re.compile(
+    r"(a person |keep )?(turn|rotat|pivot)\w*( (to|the|left|right|a?round|in|place|on|spot|slowly))*\W*", re.I
+)
 _TO_THE_LEFT = re.compile(r"\b((counter|anti)[- ]?clockwise|left)\b", re.I)
 _TO_THE_RIGHT = re.compile(r"\b(clockwise|right)\b", re.I)
 
 
 def is_circling(prompt: str) -> bool:
     return bool(_CIRCLING.search(prompt))
+
+
+def is_spinning(prompt: str) -> bool:
+    """Whether the prompt is nothing but a turn on the spot."""
+    return bool(_SPINNING.fullmatch(prompt.strip()))
 
 
 def way_round(prompt: str, take: Motion) -> float:
