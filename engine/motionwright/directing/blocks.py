@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
@@ -58,6 +59,14 @@ def as_blocks(prompt: Prompt) -> list[Block]:
 def total_seconds(blocks: Sequence[Block]) -> float:
     """Rounded, so that shares of a length add up to exactly that length."""
     return round(sum(block.seconds or 0 for block in blocks), 9)
+
+
+def frames_of(blocks: Sequence[Block], start: int, stop: int) -> list[slice]:
+    """Each block's part of these frames, by its share of the blocks' length."""
+    total = total_seconds(blocks)
+    ends = accumulate((block.seconds or 0 for block in blocks), initial=0.0)
+    edges = [start + round(seconds / total * (stop - start)) for seconds in ends]
+    return [slice(first, past) for first, past in pairwise(edges)]
 
 
 def check_total(seconds: float) -> None:

@@ -27,6 +27,8 @@ Curve = Float[np.ndarray, " frames"]
 
 _CLEAR_SHARE = 0.7
 """Of the largest peak. One that stands out by this much is a repeat beyond doubt."""
+_COUNTED_SHARE = 0.5
+"""Of the largest peak. Retiming and the finish change sizes a little, so a result is counted more leniently."""
 _SEEN_SHARE = 0.17
 """Of the largest peak. One that stands out by less is only a wobble."""
 _FAINT_SHARE = 0.6
@@ -152,6 +154,8 @@ class Peaks(NamedTuple):
     sizes: Float[np.ndarray, " peaks"]
     is_clear: Bool[np.ndarray, " peaks"]
     """Whether it is about as large as the largest, so that nobody would doubt it."""
+    is_counted: Bool[np.ndarray, " peaks"]
+    """Whether it is at least large enough to be taken for a repeat."""
 
 
 def peaks_in(motion: Motion, prompt: str) -> Peaks:
@@ -166,13 +170,14 @@ def peaks_in(motion: Motion, prompt: str) -> Peaks:
     is_clear = sizes >= max(measure.least, _CLEAR_SHARE * largest)
     if measure.is_a_stroke:
         is_clear &= curve[frames] >= curve[frames].max(initial=-np.inf) - _STROKES_END_WITHIN_METRES
-    return Peaks(curve, frames[is_seen], sizes[is_seen], is_clear[is_seen])
+    is_counted = is_clear if measure.is_a_stroke else sizes >= max(measure.least, _COUNTED_SHARE * largest)
+    return Peaks(curve, frames[is_seen], sizes[is_seen], is_clear[is_seen], is_counted[is_seen])
 
 
 def repeats_in(motion: Motion, prompt: str) -> Int[np.ndarray, " repeats"]:
     """The frame at the height of each repeat of the prompt's action."""
     peaks = peaks_in(motion, prompt)
-    return peaks.frames[peaks.is_clear]
+    return peaks.frames[peaks.is_counted]
 
 
 def has_count(motion: Motion, prompt: str, count: int) -> bool:

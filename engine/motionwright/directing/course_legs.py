@@ -186,7 +186,7 @@ def _turning_leg(block: Block, span: Span, start: Standing) -> Leg:
     if len(on_the_way) < pieces - 1:
         block = replace(block, notes=(*block.notes, f"{name} has too few frames to go all the way round."))
     if side_of(set(block.prompt.split())) != np.sign(turn):
-        prompt = turning_prompt(block.degrees)
+        prompt = turning_prompt(float(np.degrees(turn)))
         block = replace(block, prompt=prompt, reading=prompt)
     return Leg(block, list(pins), np.array([start.place, start.place]), start.heading + turn)
 

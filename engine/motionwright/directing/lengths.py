@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..pins.cue import Cue
+from ..pins.pin import KeyPose, Pin
 from ..sampling.model import TextModel
 from ..words.steps import MAX_SECONDS
 from .blocks import Block, check_total, own_lengths, total_seconds, with_length
@@ -27,8 +28,10 @@ _CADENCE_SHARE = 0.5
 
 
 def _last_frame(direction: Direction) -> int:
-    if not isinstance(direction, Route):
+    if isinstance(direction, Pin | KeyPose | Cue):
         return direction.last
+    if not isinstance(direction, Route):
+        return 0
     if direction.frames is not None:
         return int(max(direction.frames))
     return direction.end or 0

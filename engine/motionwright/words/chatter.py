@@ -9,7 +9,7 @@ from .verbs import verb_of
 _OPENINGS = Phrases(
     {
         """hey, hi, hello, so, ok, okay, alright, yo, um, well, now, just, basically, maybe, simply, also, yeah,
-        can you, could you, would you, will you, can i get, can i have, could i get, can we get, can we have, 
+        can you, could you, would you, will you, can i get, can i have, could i get, can we get, can we have,
         i want, i need, i'd like, id like, i would like, i'd love, i would love, we need, we want, i'm looking
         for, i wanna, i want you to, i need you to, to see, how about, what about, is it possible to, let's,
         lets have, lets make, lets see, give me, gimme, show me, make me, get me, generate, create, animate,

@@ -38,22 +38,15 @@ _CARRIED_ON = word_set("shoulder shoulders back head overhead under behind drag 
 _PARTICLES = word_set("out off onto on")
 """These may stand between a verb and its object, as in "take out a key"."""
 _STANDS_FOR_A_THING = word_set("it them")
+_HANDS: dict[str, Hand] = {"left": "left", "right": "right", "both": "both", "two": "both"}
 _OTHER_HAND: dict[Hand, Hand] = {"left": "right", "right": "left"}
 
 
 def _named_hand(words: Sequence[str]) -> Hand | None:
     for word, following in pairwise([*words, ""]):
-        if word in ("two-handed", "left-handed", "right-handed") or following in (
-            "hand",
-            "hands",
-            "arm",
-            "arms",
-        ):
-            side = word.removesuffix("-handed")
-            if side == "left" or side == "right":
-                return side
-            if side in ("both", "two"):
-                return "both"
+        side = word.removesuffix("-handed")
+        if side in _HANDS and (side != word or following in ("hand", "hands", "arm", "arms")):
+            return _HANDS[side]
     return None
 
 

@@ -63,15 +63,15 @@ QUALITIES = word_set("""
 """A sentence about one of these describes an action, and does not start one."""
 
 ONE_HANDED_THINGS = word_set("""
-    sword knife dagger axe hammer club mace bat racket wand torch flashlight lantern mug cup glass bottle can phone
-    pistol gun revolver book ball grenade bag suitcase briefcase umbrella cane stick flag microphone shield spear
-    coffee tea beer cigarette key apple object item tool weapon blade katana machete wrench screwdriver
-    rock stone candle flower letter map paper pen plate remote camera
-    toy bucket hat coin potion frisbee
+    sword knife dagger axe hammer club mace bat racket wand torch flashlight lantern mug cup glass bottle can
+    phone pistol gun revolver book ball grenade bag suitcase briefcase umbrella cane stick flag microphone
+    shield spear coffee tea beer cigarette key apple object item tool weapon blade katana machete wrench
+    screwdriver rock stone candle flower letter map paper pen plate remote camera toy bucket hat coin potion
+    frisbee
 """)
 TWO_HANDED_THINGS = word_set("""
-    box crate barrel tray rifle shotgun greatsword staff broom shovel guitar basket boulder log chair baby parcel package
-    barbell
+    box crate barrel tray rifle shotgun greatsword staff broom shovel guitar basket boulder log chair baby
+    parcel package barbell
 """)
 
 

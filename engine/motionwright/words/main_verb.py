@@ -1,8 +1,7 @@
 """Finding the verb that names a clause's action: the "flip" of "do a flip", the "look" of "a guard looking"."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from .lexicon import DETERMINERS, PREPOSITIONS, is_modifier
 from .tokens import Token, word_at
@@ -12,7 +11,8 @@ _LONGEST_PHRASAL_VERB = 4
 """Words."""
 
 
-class _Candidate(NamedTuple):
+@dataclass(frozen=True)
+class _Candidate:
     verb: Verb
     index: int
     is_a_noun: bool

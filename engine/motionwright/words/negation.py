@@ -6,7 +6,7 @@ from .clauses import Clause
 from .lexicon import ARM_PARTS, BODY_PARTS, HEAD_PARTS, LEG_PARTS, is_small_word
 from .steps import Layer
 from .tokens import text_of, word_set, words_of
-from .verbs import verb_of
+from .verbs import stems
 
 STANDING_STILL = "stand still"
 
@@ -27,8 +27,7 @@ class Restraint:
 
 
 def _only_says_moving(word: str) -> bool:
-    verb = verb_of(word)
-    return is_small_word(word) or word in _MOVEMENT or (verb is not None and verb.lemma in _MOVING)
+    return is_small_word(word) or word in _MOVEMENT or any(stem in _MOVING for stem, _ in stems(word))
 
 
 def restraint_of(clause: Clause) -> Restraint:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .clauses import first_clause
+from .lexicon import PRONOUNS
 from .spelling import Vocabulary
 from .steps import Step, StepT
 from .verbs import Kind
 
-RUNNING_JUMP = "running jump"
-
+_RUNNING_JUMP = "running jump"
+_JUMP_FROM_LOW_DOWN = "jump up high"
+"""Asked only to jump, a body that is down mostly just stands up."""
 _LOW_POSTURES = {"sit": "sitting", "kneel": "kneeling", "crouch": "crouching", "lie": "lying down"}
 """By the family of the verb that gets the body there."""
 _WAITING = ("wait", "idle", "pause", "rest", "stay", "freeze")
@@ -17,35 +19,51 @@ _WAITING = ("wait", "idle", "pause", "rest", "stay", "freeze")
 
 def keeps_running(step: Step) -> bool:
     """Whether it is a jump that carries on the run before it."""
-    return step.prompt == RUNNING_JUMP and step.bearing is not None and not step.metres
+    return step.prompt == _RUNNING_JUMP and step.bearing is not None and not step.metres
 
 
-def _is_a_running_jump(step: Step, previous: Step) -> bool:
-    """Whether it is a plain "jump" after a run, before which the model would come to a stop."""
+def _is_a_plain_jump(step: Step, *ways: str) -> bool:
+    """Whether its words say no more than "jump", or "jump" and one of these ways."""
     clause = first_clause(step.prompt)
-    is_only_the_verb = (
-        clause.after_verb[:1] in ([], ["forward"], ["over"], ["across"]) and not clause.verb_index
-    )
-    is_plain = clause.family == "jump" and step.prompt == clause.text and is_only_the_verb
-    is_after_a_run = first_clause(previous.prompt).family == "run" and previous.bearing == 0
-    return (is_plain or step.prompt == RUNNING_JUMP) and not (step.count or step.metres) and is_after_a_run
+    if clause.family != "jump" or step.prompt != clause.text or step.count or step.metres:
+        return False
+    has_no_manner = set(clause.words[: clause.verb_index]) <= PRONOUNS
+    return has_no_manner and (not clause.after_verb or " ".join(clause.after_verb) in ways)
+
+
+def _is_a_run_forward(step: Step) -> bool:
+    return first_clause(step.prompt).family == "run" and step.bearing == 0
+
+
+def _keeps_its_posture(step: Step) -> bool:
+    """Whether it is a gesture or a wait, which can be done in any posture."""
+    verb = first_clause(step.prompt).verb
+    return verb is not None and (verb.lemma in _WAITING or verb.kind in (Kind.ARMS, Kind.HEAD))
+
+
+def _reworded(step: StepT, prompt: str) -> StepT:
+    return replace(step, prompt=prompt, reading=prompt)
+
+
+def _carried_on(step: StepT, previous: Step, posture: str | None, vocabulary: Vocabulary) -> StepT:
+    """The step in words that do not lose the speed or the posture that the previous one ends with."""
+    if _is_a_run_forward(previous) and (step.prompt == _RUNNING_JUMP or _is_a_plain_jump(step, "forward")):
+        return replace(
+            _reworded(step, _RUNNING_JUMP), speed=step.speed or previous.speed, bearing=previous.bearing
+        )
+    if posture and _is_a_plain_jump(step):
+        return _reworded(step, _JUMP_FROM_LOW_DOWN)
+    if posture and _keeps_its_posture(step) and " while " not in step.prompt:
+        prompt = f"{step.prompt} while {posture}"
+        return _reworded(step, prompt) if vocabulary.fits(prompt) else step
+    return step
 
 
 def with_postures_kept(steps: Sequence[StepT], vocabulary: Vocabulary) -> list[StepT]:
-    """The steps, where each gesture or wait names the low posture that the step before it left the body in."""
     posture = None
     result: list[StepT] = []
     for step in steps:
-        clause = first_clause(step.prompt)
-        waits = clause.verb is not None and clause.verb.lemma in _WAITING
-        if not (waits or clause.kind in (Kind.ARMS, Kind.HEAD)):
-            posture = _LOW_POSTURES.get(clause.family or "")
-        elif posture and " while " not in step.prompt:
-            prompt = f"{step.prompt} while {posture}"
-            step = replace(step, prompt=prompt, reading=prompt) if vocabulary.fits(prompt) else step
-        if result and _is_a_running_jump(step, result[-1]):
-            run = result[-1]
-            speed = step.speed or run.speed
-            step = replace(step, prompt=RUNNING_JUMP, reading=RUNNING_JUMP, speed=speed, bearing=run.bearing)
-        result.append(step)
+        result.append(_carried_on(step, result[-1], posture, vocabulary) if result else step)
+        if not _keeps_its_posture(step):
+            posture = _LOW_POSTURES.get(first_clause(step.prompt).family or "")
     return result

@@ -100,8 +100,8 @@ class Step:
         _check_angle(self.bearing, "A bearing")
         _check_angle(self.degrees, "A turn")
         _check_count(self.footsteps, "A number of steps")
-        for counted in (self, *self.layers):
-            _check_count(counted.count, "A count")
+        for count in (self.count, *(layer.count for layer in self.layers)):
+            _check_count(count, "A count")
 
     @classmethod
     def literal(cls, prompt: str, seconds: float | None = None) -> Self:
