@@ -4,7 +4,6 @@ python -m benchmarks.key_poses [RIG [PROMPT...]]
 """
 
 import sys
-import time
 
 import bpy
 import numpy as np
@@ -41,10 +40,8 @@ def _joint_bones(armature: bpy.types.Object) -> tuple[list[str], list[int]]:
     return [*joints.values(), *fingers], toes
 
 
-def _generated(
-    armature: bpy.types.Object, prompt: str, reduce_keys: bool
-) -> tuple[list[bpy.types.FCurve], float]:
-    """The curves of a take that is made from the rest pose, and the seconds that it took."""
+def _generated(armature: bpy.types.Object, prompt: str, reduce_keys: bool) -> list[bpy.types.FCurve]:
+    """The curves of a take that is made from the rest pose."""
     from blender_addon.actions.slots import fcurves_of
 
     if armature.animation_data:
@@ -53,18 +50,17 @@ def _generated(
         bone.matrix_basis.identity()
     bpy.context.scene.frame_set(1)
     bpy.context.scene.motionwright_keys.reduce_keys = reduce_keys
-    started = time.perf_counter()
     with quiet():
         bpy.ops.motionwright.generate(prompt=prompt, seconds=SECONDS)
-    return fcurves_of(armature), time.perf_counter() - started
+    return fcurves_of(armature)
 
 
 def measure(armature: bpy.types.Object, prompt: str) -> str:
     bones, toes = _joint_bones(armature)
-    curves, dense_seconds = _generated(armature, prompt, reduce_keys=False)
+    curves = _generated(armature, prompt, reduce_keys=False)
     before = f"{sum(len(curve.keyframe_points) for curve in curves):,} keys on {len(curves)} curves"
     exact = _played(armature, bones)
-    curves, seconds = _generated(armature, prompt, reduce_keys=True)
+    curves = _generated(armature, prompt, reduce_keys=True)
     near = _played(armature, bones)
 
     fps = bpy.context.scene.render.fps
@@ -78,8 +74,7 @@ def measure(armature: bpy.types.Object, prompt: str) -> str:
         f"{prompt}: {before} become {sum(len(curve.keyframe_points) for curve in curves):,} on {len(curves)} "
         f"({len(moving)} moving, {len({curve.group.name for curve in moving})} controls, {len(frames)} frames). "
         f"Worst {1000 * errors.max():.1f} mm ({bones[errors.max(0).argmax()]}), "
-        f"planted toes {100 * speeds[exact_speeds < _PLANTED_SPEED].mean():.1f} cm/s, "
-        f"{seconds - dense_seconds:.1f} s more"
+        f"planted toes {100 * speeds[exact_speeds < _PLANTED_SPEED].mean():.1f} cm/s"
     )
 
 

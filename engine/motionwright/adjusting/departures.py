@@ -29,7 +29,7 @@ from ..sampling.steering import PinSteering
 from .feet import Feet
 
 Departures = Float[np.ndarray, "answers frames joints+1 3"]
-"""Each joint's turn in its own axes, as a rotation vector, and last the root's shift."""
+"""Each joint's turn in its parent's axes, as a rotation vector, and last the root's shift."""
 
 _START = 0.215
 """The flow time to start from. Any earlier and the action is lost; any later and a prompt no longer counts."""
@@ -79,11 +79,14 @@ def _window_departures(
         others += answers(prompt, [0], styled)
 
     rotations = np.stack([other.rotations for other in others])
-    turns = quaternions.log(quaternions.multiply(quaternions.inverse(plain.rotations), rotations))
+    turns = quaternions.difference(plain.rotations, rotations)
     turns /= 1 + (length(turns) / _LARGEST_TURN) ** 4
     shifts = np.stack([other.root for other in others]) - plain.root
-    shifts = quaternions.rotate(quaternions.yaw(quaternions.heading(window.rotations[0, PELVIS])), shifts)
-    return np.concatenate([turns, shifts[:, :, None]], axis=2)
+    found = np.concatenate([turns, shifts[:, :, None]], axis=2)
+    in_world = [PELVIS, -1]
+    heading = quaternions.yaw(window.headings[0])
+    found[:, :, in_world] = quaternions.rotate(heading, found[:, :, in_world])
+    return found
 
 
 def _as_the_model_sees(motion: Motion, fps: float) -> Motion:

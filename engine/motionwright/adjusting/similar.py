@@ -23,7 +23,7 @@ from .size import within_limits
 from .source import Source
 
 Departure = Float[np.ndarray, "frames joints+1 3"]
-"""Each joint's turn in its own axes, as a rotation vector, and last the root's shift."""
+"""Each joint's turn in its parent's axes, as a rotation vector, and last the root's shift."""
 
 _VARIATION_METRES = 0.08
 """How far the joints move from the take's, on average, at full strength."""
@@ -67,7 +67,7 @@ class Likeness:
 
 
 def _departed(motion: Motion, departure: Departure) -> Motion:
-    rotations = quaternions.multiply(motion.rotations, quaternions.exp(departure[:, :-1]))
+    rotations = quaternions.turned(motion.rotations, departure[:, :-1])
     return replace(motion, root=motion.root + departure[:, -1], rotations=within_limits(rotations, motion))
 
 

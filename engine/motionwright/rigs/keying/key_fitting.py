@@ -21,11 +21,11 @@ ByPoint = Float[np.ndarray, "frames points"]
 
 _ALONE = 1.5
 """Times the allowance. Each channel is first fitted by itself to within this, where its effect is about linear."""
-_DAMPING = 0.3
+_DAMPING = 0.15
 """Of a channel's mean weight, what pulls it back to its own values where it makes up for others."""
 _LEAST_WEIGHT = 1e-6
 """Keeps the fit of a channel that moves nothing solvable."""
-_NEAR_FRAMES = 2
+_NEAR_FRAMES = 5
 """Of a limb's points that are too far out within so many frames of each other, only the worst asks for a key."""
 _EMPHASIS_FROM = 0.8
 """A point that uses more than this share of its allowance counts for more in the next fit."""

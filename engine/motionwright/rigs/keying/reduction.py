@@ -10,11 +10,10 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
-from jaxtyping import Float
 
 from ...body.contacts import contacts_of
 from ...body.motion import Motion
-from ...body.skeleton import CONTACT_JOINTS, JOINT_COUNT
+from ...body.skeleton import CONTACT_JOINTS, ELBOWS, JOINT_COUNT, KNEES
 from ...pins.goals import Goals
 from ..channels import LOCATION, OBJECT, SCALE, Channel
 from ..engine_space import EngineSpace
@@ -27,18 +26,20 @@ from .posing import Poser
 from .splines import Spline
 from .watching import Effect, Points, WatchedRig
 
-_MARGIN = 0.92
-"""Of the tolerance, leaving room for Blender's own IK and its single precision."""
+_MARGIN = 0.985
+"""Of the tolerance, leaving room for Blender's single precision."""
+_IK_MARGIN = 0.86
+"""The same for an elbow or a knee that IK places, which Blender's solver leaves a little off where it is expected."""
 _PLANTED_METRES = 0.0015
 """How far a planted heel or toe may stray. It is too little to see as sliding."""
 _PINNED_METRES = 0.0007
 """How far a pinned joint may stray, so that it is still met within a millimetre."""
 _GIANT = 2.0
 """The tolerance grows only with a character of at least this many times human size."""
-_TWIST = np.array([[0.0, 1.0, 0.0]])
-"""The one way in which a control's Euler angles change if it only twists."""
-_SWING_SHARE = 0.6
-"""Of the allowance, what leaving out such a control's other two angles may use."""
+_FEWER_AXES = (np.eye(3)[[1]], np.eye(3)[[1, 2]], np.eye(3)[[0, 1]])
+"""The Euler angles that may do for a control which the rig aims by itself: its twist about Y, or one more."""
+_SWING_SHARE = 0.4
+"""Of the allowance, what leaving out such a control's other angles may use."""
 _IK_DRIFT_METRES = 0.2
 """How far Blender's IK takes a knee aside, for each radian by which its limb starts off its aim."""
 _AT_REST = 1e-4
@@ -71,11 +72,13 @@ class Clip:
     pins: Goals | None
 
 
-def _allowances(rig: WatchedRig, clip: Clip, tolerance: float) -> ByPoint:
+def _allowances(rig: WatchedRig, controls: Controls, clip: Clip, tolerance: float) -> ByPoint:
     """How far each of the rig's points may stray on each frame, in metres at human scale."""
     of_heads = np.full((len(clip.motion), JOINT_COUNT + 1), _MARGIN * tolerance)
     of_others = of_heads.copy()
     of_heads[:, CONTACT_JOINTS] = np.where(contacts_of(clip.motion), _PLANTED_METRES, _MARGIN * tolerance)
+    bent_by_ik = {controls.bound_part(bone) for bone in controls.ik_solved if controls.is_moved_by_ik(bone)}
+    of_heads[:, list(bent_by_ik.intersection(ELBOWS + KNEES))] = _IK_MARGIN * tolerance
     if clip.pins is not None:
         turning = clip.pins[clip.pins.rotation_axes.any(1) | clip.pins.offset.any(1)]
         of_heads[clip.pins.frame, clip.pins.joint] = _PINNED_METRES
@@ -90,14 +93,22 @@ def _directions(channel: Channel) -> np.ndarray:
     return np.ones((1, 3)) if is_even_scale else np.eye(channel.values.shape[1])
 
 
-def _swing_errors(channel: Channel, effect: Effect, controls: Controls) -> Float[np.ndarray, "frames moved"]:
-    """How far its points would stray if it were keyed about Y alone. Infinite unless the rig aims the bone itself."""
+def _needed_axes(channel: Channel, effect: Effect, controls: Controls, allowed: ByPoint) -> np.ndarray | None:
+    """The fewest Euler angles that will do for a control which the rig aims by itself. None for any other channel.
+
+    What leaving out the others costs in Blender's IK alone is taken off the `allowed` distances.
+    """
     starts_ik = controls.is_moved_by_ik(channel.bone)
     if channel.path != "rotation_euler" or not (starts_ik or channel.bone in controls.tweaks):
-        return np.full(effect.jacobian.shape[:2], np.inf)
-    swings = channel.values * (1 - _TWIST)
-    shifts = np.linalg.norm(np.einsum("fpxw,fw->fpx", effect.jacobian, swings), axis=-1)
-    return np.maximum(shifts, starts_ik * _IK_DRIFT_METRES * np.linalg.norm(swings, axis=1, keepdims=True))
+        return None
+    for axes in _FEWER_AXES:
+        left_out = channel.values * (1 - axes.sum(0))
+        shifts = np.linalg.norm(np.einsum("fpxw,fw->fpx", effect.jacobian, left_out), axis=-1)
+        drift = starts_ik * _IK_DRIFT_METRES * np.linalg.norm(left_out, axis=1, keepdims=True)
+        if (np.maximum(shifts, drift) < _SWING_SHARE * allowed[:, effect.points]).all():
+            allowed[:, effect.points] -= drift
+            return axes
+    return None
 
 
 def _rest_value(channel: Channel) -> np.ndarray:
@@ -152,16 +163,13 @@ def _fitted(
     directions = {channel: _directions(channel) for channel in channels if len(channel.values) > 2}
     nudges = {(channel.bone, channel.path): rows for channel, rows in directions.items()}
     effects = rig.effects(exact_values, frames, nudges)
-    allowed = _allowances(rig, clip, tolerance)
+    allowed = _allowances(rig, controls, clip, tolerance)
     curves = {}
     for channel in directions:
         effect = effects[channel.bone, channel.path]
-        swing_errors = _swing_errors(channel, effect, controls)
-        if len(effect.points) and (swing_errors < _SWING_SHARE * allowed[:, effect.points]).all():
-            if controls.is_moved_by_ik(channel.bone):
-                allowed[:, effect.points] -= swing_errors  # Only Blender's own solver shows them.
-            directions[channel] = _TWIST
-            effect = Effect(effect.points, effect.jacobian @ _TWIST.T)
+        if (axes := _needed_axes(channel, effect, controls, allowed)) is not None:
+            directions[channel] = axes
+            effect = Effect(effect.points, effect.jacobian @ axes.T)
         curves[channel] = _curve_of(channel, directions[channel], effect, controls)
     exact = rig.points(exact_values, frames)
 

@@ -36,6 +36,8 @@ _BESIDE_END: dict[int, _Offsets] = {
     TOES[1]: [(0, 0, 0.07)],
 }
 """Points from each joint in the T-pose that show the turn of the head, a hand or a foot."""
+_PHALANX_METRES = 0.125
+"""A few millimetres at its own tail would lose a hand's shape, so a phalanx is also watched this far along its axis."""
 _PROP_METRES = 0.2
 """About how far anything reaches that is held by a bone outside the body."""
 _ROTATION_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
@@ -68,7 +70,8 @@ def _points_in_bones(controls: Controls, keyed: set[int]) -> dict[int, Float[np.
     armature = controls.armature
     in_bones = {bone: _joint_points(calibration, joint) for joint, bone in calibration.joint_bones.items()}
     for bone in controls.bindings.keys() & calibration.fingers.ravel().tolist():
-        in_bones[bone] = transform_point(armature.inverse_rest[bone], armature.tails[bone])[None]
+        tail = transform_point(armature.inverse_rest[bone], armature.tails[bone])
+        in_bones[bone] = np.array([tail, (0, _PHALANX_METRES * calibration.size, 0)])
 
     root = [bone for bone, binding in controls.bindings.items() if binding.part == ROOT]
     others = {*controls.followers, *controls.twists, *root} if controls.is_foreseen else keyed
@@ -102,6 +105,12 @@ class WatchedRig:
             bone: np.vstack([points.T, np.ones(len(points))]) for bone, points in in_bones.items()
         }
         """Homogeneous, a point to a column."""
+        calibration = controls.calibration
+        self._hand_of_phalanx = {
+            bone: calibration.joint_bones[wrist]
+            for wrist, fingers in zip(WRISTS, calibration.fingers, strict=True)
+            for bone in controls.bindings.keys() & fingers.ravel().tolist()
+        }
         joint_of_bone = {bone: joint for joint, bone in controls.calibration.joint_bones.items()}
         self.bones = np.array([bone for bone, points in in_bones.items() for _ in points])
         """The bone of each point."""
@@ -132,6 +141,18 @@ class WatchedRig:
     def poser(self, values: ChannelValues, known: dict[int, Matrix] | None = None) -> PlayingPoser:
         return PlayingPoser(self._controls, known or {}, lambda bone: self._basis(values, bone))
 
+    def _posed_points(
+        self, poser: PlayingPoser, bone: int, frames: int
+    ) -> Float[np.ndarray, "frames 4 points"]:
+        """A bone's points in the armature's space. A phalanx's last is in its hand's, as it is only for the shape."""
+        posed = np.broadcast_to(
+            poser.pose(bone) @ self._in_bones[bone], (frames, *self._in_bones[bone].shape)
+        )
+        if bone not in self._hand_of_phalanx:
+            return posed
+        in_hand = inverted(poser.pose(self._hand_of_phalanx[bone])) @ posed[..., -1:]
+        return np.concatenate([posed[..., :-1], in_hand], -1)
+
     def points(
         self,
         values: ChannelValues,
@@ -142,8 +163,8 @@ class WatchedRig:
         """Where these values put the points of some bones, or of all, in metres at human scale."""
         poser = poser or self.poser(values)
         in_armature = [
-            np.broadcast_to(poser.pose(bone) @ points, (frames, *points.shape))
-            for bone, points in self._in_bones.items()
+            self._posed_points(poser, bone, frames)
+            for bone in self._in_bones
             if bones is None or bone in bones
         ]
         T_world_armature = self._space.T_world_armature
@@ -223,7 +244,11 @@ class WatchedRig:
         def repeated(rows: np.ndarray) -> np.ndarray:
             return np.concatenate([rows] * count) if len(rows) == frames else rows
 
-        read = bones.union(*(self._controls.armature.sources(reader) for reader in downstream)) - downstream
+        hands = [self._hand_of_phalanx[phalanx] for phalanx in bones.intersection(self._hand_of_phalanx)]
+        read = (
+            bones.union(hands, *(self._controls.armature.sources(reader) for reader in downstream))
+            - downstream
+        )
         poses = {other: exact.poses[other] for other in read.intersection(exact.poses)}
         known = {other: repeated(pose) if pose.ndim == 3 else pose for other, pose in poses.items()}
         posed_anew = downstream | {OBJECT} | (read - poses.keys())
