@@ -36,12 +36,13 @@ from .lengths import settle_lengths
 from .loop_seam import with_stride
 from .loops import pinned_stride, sample_loops
 from .paths import Route
-from .performing import as_prompted, performed, tidied
+from .performing import as_prompted, performed
 from .plans import notes_of
 from .root_plan import plan_root
 from .speed_limit import within_top_speed
 from .stitching import sample_takes
 from .terrain import ground_under
+from .tidying import tidied
 from .ways.surroundings import Surroundings, starting_point
 from .ways.way import Traveller, find_way
 from .window_sampler import WindowSampler
