@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..pins.goals import Goals
 from ..solve.actor import Actor, Planting
 from ..solve.conditions.above_ground import LIMB_CLEARANCE
-from ..solve.conditions.self_touch import SelfTouch
+from .self_touch import SelfTouch
 from ..solve.conditions.touching import Link
 from ..solve.extras import MakeConditions
 from ..solve.scene import LEVEL_GROUND, Scene

@@ -9,7 +9,7 @@ from ..body.easing import runs, share_between
 from ..body.motion import Motion
 from ..body.volume_fitting import usual_volumes
 from ..body.volumes import TRUNK, Balls, Hull, Volumes
-from ..solve.conditions.self_touch import Touch
+from .self_touch import Touch
 
 _GAPS = (0.05, 0.02)
 """Metres. As a hand comes from the first to the second, it is more and more surely meant to touch."""

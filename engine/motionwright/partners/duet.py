@@ -14,7 +14,7 @@ from ..finishing.fitting import as_it_is
 from ..pins.goals import Goals
 from ..pins.pin import KeyPose, Pin
 from ..progress import Progress, part
-from ..solve.conditions.mutual_clearance import keeping_out_of
+from .mutual_clearance import keeping_out_of
 from ..solve.conditions.touching import Link
 from ..threads import one_blas_thread
 from ..wire.partners import EXAMPLES

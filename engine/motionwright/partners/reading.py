@@ -21,7 +21,7 @@ _APPROACH = re.compile(
 )
 _RUNNING = re.compile(r"\b(?:run|ran|jog|rush|sprint|dash|hurr)", re.IGNORECASE)
 _THE_OTHER = re.compile(r"(?:who|the other(?: one)?|the second(?: one)?) (?=\w)", re.IGNORECASE)
-_FALLING_DOWN = re.compile(r"\b(fall\w*|collaps\w+)\b(?!.*\b(?:back|forward))", re.IGNORECASE)
+_FALLING_DOWN = re.compile(r"\b(fall\w*|collaps\w+)\b(?!.*\b(?:back|forward))(?: down| over)?", re.IGNORECASE)
 _LOOKED_BACK_CHARACTERS = 24
 """Enough for the few words before an interaction that turn it round."""
 

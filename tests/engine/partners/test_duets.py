@@ -11,7 +11,7 @@ from motionwright.body.placement import Placement
 from motionwright.body.skeleton import FORWARD, HEAD, NECK, PELVIS, WRISTS, XZ
 from motionwright.body.volumes import TRUNK
 from motionwright.finishing.finish import CAPTURED, Draft, finish_together
-from motionwright.solve.conditions.mutual_clearance import keeping_out_of
+from motionwright.partners.mutual_clearance import keeping_out_of
 
 RIGHT_WRIST = WRISTS[1]
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Float
 
-from ...body import quaternions
-from ...body.motion import Motion
-from ...body.volumes import Balls
-from ..extras import Outset
-from ..own_body import arm_chains, near_goals
-from ..rows import NO_ROWS, Rows, Term
-from ..spans import spans_of
-from .condition import Limit, Status
+from ..body import quaternions
+from ..body.motion import Motion
+from ..body.volumes import Balls
+from ..solve.extras import Outset
+from ..solve.own_body import arm_chains, near_goals
+from ..solve.rows import NO_ROWS, Rows, Term
+from ..solve.spans import spans_of
+from ..solve.conditions.condition import Limit, Status
 
 _CLOSE_ENOUGH_METRES = 0.02
 """A hand that is this near to its place is seen to be on it."""
