@@ -165,7 +165,8 @@ def _measured(armature: bpy.types.Object) -> str:
     jerk = np.linalg.norm(np.diff(joints, 3, axis=0), axis=-1).mean() * FPS**3
     return (
         f"treads {''.join(map(str, treads))}, sole to tread {100 * off_tread:.1f} cm, "
-        f"shoes in the ground {100 * max(*in_ground, 0):.1f} cm, skin in wall or table {100 * max(*in_things, 0):.1f} cm, "
+        f"shoes in the ground {100 * max(*in_ground, 0):.1f} cm, "
+        f"skin in wall or table {100 * max(*in_things, 0):.1f} cm, "
         f"skate {100 * slides[abs(gaps) < _LOW_METRES].mean():.1f} cm/s, jerk {jerk:.0f} m/s3"
     )
 

@@ -1,6 +1,6 @@
 """What a set of a million triangles adds to a clip: once, and each time after."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 
 import bpy
@@ -41,7 +41,7 @@ def _python_cases() -> Iterator[Case]:
         def generate(meshes: object = None, pins: list = pins) -> None:
             engine.generate("walk", _SECONDS, next(seeds), fps=30, pins=pins, set=meshes)
 
-        def in_a_changed_set(generate=generate) -> None:
+        def in_a_changed_set(generate: Callable = generate) -> None:
             ground[0][0, 1] += 0.001
             generate([ground])
 

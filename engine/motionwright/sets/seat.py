@@ -34,6 +34,8 @@ _OFF_CENTRE_METRES = 0.06
 """Arms alone balance each other more nearly than this, and so say nothing of the way that a seat faces."""
 _LONG_SIDE_RATIO = 1.4
 """Nobody sits on the end of a bench that is this much longer than it is wide."""
+_ROUND_SHARE = 0.8
+"""A seat whose smallest rectangle is this share of its largest has no sides. A square's is a half."""
 _TRIED_DEGREES = 90
 
 
@@ -122,12 +124,14 @@ def _top_view(
 def _headings(surface: Places, back: Places, back_heights: Float[np.ndarray, " n"]) -> list[float]:
     """The ways that a sitter may face, which are square to the smallest rectangle round the seat."""
     extents = np.array([np.ptp(surface @ _ahead(degrees)) for degrees in range(2 * _TRIED_DEGREES)])
-    square = int((extents[:_TRIED_DEGREES] * extents[_TRIED_DEGREES:]).argmin())
-    sides = [float(square + quarter * 90) for quarter in range(4)]
+    areas = extents[:_TRIED_DEGREES] * extents[_TRIED_DEGREES:]
+    sides = [float(areas.argmin() + quarter * 90) for quarter in range(4)]
     if len(back):
         from_back = surface.mean(0) - np.average(back, axis=0, weights=back_heights**2)
         if np.linalg.norm(from_back) > _OFF_CENTRE_METRES:
-            return [max(sides, key=lambda degrees: from_back @ _ahead(degrees))]
+            is_round = areas.min() > _ROUND_SHARE * areas.max()
+            away = float(np.degrees(np.arctan2(*from_back)))
+            return [away if is_round else max(sides, key=lambda degrees: from_back @ _ahead(degrees))]
     depths = extents[np.array(sides, int) % 180]
     return [
         side for side, depth in zip(sides, depths, strict=True) if depth <= _LONG_SIDE_RATIO * depths.min()

@@ -20,6 +20,8 @@ from .tracks import Places, evenly_spaced, metres_along
 
 Point = Float[np.ndarray, " 3"]
 Costs = Float[np.ndarray, " floors"]
+Links = Int[np.ndarray, "floors 8"]
+"""Each floor's neighbours, or -1."""
 Points = Float[np.ndarray, "n 3"]
 
 STEEPEST_FLOOR = 1.1
@@ -50,10 +52,13 @@ _STOREY_METRES = 1.2
 _CHEST_SHARE = 0.68
 """Of the character's height."""
 HIGHEST_REACH_SHARE = 1.35
+"""The same for a hand over the head."""
 _TOUCH_METRES = 0.15
 """Of the line to a pin, the end that may be inside whatever the hand touches."""
 _CANDIDATES = 200
 """How many of the best places beside an end are tested for a straight line to it."""
+_GRID_ERROR_CELLS = 1.5
+"""How far the grid may misplace the edge of a floor."""
 _TREES_KEPT = 8
 _SMOOTHING_SPACING_METRES = 0.08
 _SMOOTHING_RADII_METRES = (1.0,) * 8 + (0.5,) * 8 + (0.25,) * 4
@@ -61,6 +66,7 @@ _SMOOTHING_RADII_METRES = (1.0,) * 8 + (0.5,) * 8 + (0.25,) * 4
 _LONGEST_NUDGE_METRES = 0.06
 """Under any obstacle's width, so that smoothing cannot carry a point across one."""
 _COST_SLACK = 0.03
+"""A nudge that adds less discomfort counts as adding none."""
 _LAST_SMOOTHING_METRES = 0.14
 
 
@@ -90,30 +96,36 @@ class WalkMap:
         self._points = np.insert(grid.centres(floors.cell), 1, floors.height, axis=1)
 
         links = self._links()
-        rises = abs(floors.height[links] - floors.height[:, None])
         lengths = np.broadcast_to(grid.cell * np.linalg.norm(_NEIGHBOURS, axis=1), links.shape)
         by_length = _graph(links, lengths)
-        is_floor = (links >= 0).any(1)
-        at_edge = is_floor & (links[:, :_SIDES] < 0).any(1)
-        roomy = build.half_width + _ELBOW_ROOM_METRES
-        # What ends a floor lies somewhere in the next cell.
-        clearance = _metres_from(at_edge, by_length, roomy) + grid.cell
-        self._is_roomy = is_floor & (clearance >= build.half_width)
+        rises = abs(floors.height[links] - floors.height[:, None])
+        step_heights = np.where(rises > np.maximum(_KERB_METRES, STEEPEST_FLOOR * lengths), rises, 0)
 
-        is_step = rises > np.maximum(_KERB_METRES, STEEPEST_FLOOR * lengths)
-        to_step = _metres_from(is_step.any(1), by_length, _KERB_ROOM_METRES[1])
-        crowding = ((roomy - clearance) / _ELBOW_ROOM_METRES).clip(0)
-        discomfort = _CROWDING_COST * crowding**2 + np.interp(to_step, _KERB_ROOM_METRES, (1, 0))
-        self._discomfort = np.where(is_floor, discomfort, np.inf)
+        self._clearance = self._clearances(links, by_length)
+        self._is_roomy = self._clearance >= build.half_width
+        self._discomfort = self._discomforts(step_heights.any(1), by_length)
 
-        climbing = np.where(
-            is_step, _STEP_COST * rises + _HIGH_STEP_COST * (rises - _STAIR_METRES).clip(0), 0
-        )
+        climbing = _STEP_COST * step_heights + _HIGH_STEP_COST * (step_heights - _STAIR_METRES).clip(0)
+        costs = lengths * (1 + self._discomfort[:, None]) + climbing
         roomy_links = np.where(self._is_roomy[:, None] & self._is_roomy[links], links, -1)
-        self._graph = _graph(roomy_links, lengths * (1 + discomfort[:, None]) + climbing)
+        self._graph = _graph(roomy_links, costs)
         self._tree_from = lru_cache(_TREES_KEPT)(self._tree)
 
-    def _links(self) -> Int[np.ndarray, "floors 8"]:
+    def _clearances(self, links: Links, by_length: sparse.csr_array) -> Float[np.ndarray, " floors"]:
+        """How far each floor is from an obstacle or a drop, as far as that matters. Zero if it cannot be stood on."""
+        is_floor = (links >= 0).any(1)
+        at_edge = is_floor & (links[:, :_SIDES] < 0).any(1)
+        to_edge = _metres_from(at_edge, by_length, self._build.half_width + _ELBOW_ROOM_METRES)
+        return is_floor * (to_edge + self.grid.cell)  # What ends a floor lies somewhere in the next cell.
+
+    def _discomforts(self, is_at_a_step: Bool[np.ndarray, " floors"], by_length: sparse.csr_array) -> Costs:
+        """What a metre on each floor costs beyond its length, for being near an obstacle or the edge of a step."""
+        crowding = (1 - (self._clearance - self._build.half_width) / _ELBOW_ROOM_METRES).clip(0)
+        to_step = _metres_from(is_at_a_step, by_length, _KERB_ROOM_METRES[1])
+        discomfort = _CROWDING_COST * crowding**2 + np.interp(to_step, _KERB_ROOM_METRES, (1, 0))
+        return np.where(self._clearance > 0, discomfort, np.inf)
+
+    def _links(self) -> Links:
         """Each floor's neighbours that are within a step, or -1. No link cuts a corner."""
         floors = self._floors
         columns, rows = self.grid.shape
@@ -151,11 +163,14 @@ class WalkMap:
         return starts[:, None] + shares * (ends - starts)[:, None]
 
     def _walks_to(self, floors: np.ndarray, point: Point) -> Bool[np.ndarray, " n"]:
-        """Whether the floor is unbroken from each of these to the point's place, however narrow it is."""
+        """Whether the floor from each of these to the point's place is nowhere tighter than it is there."""
         starts = self._points[floors]
         lines = self._lines(starts, np.where(UP > 0, starts, point))
-        is_at_the_end = np.linalg.norm((lines - point)[..., XZ], axis=-1) < 1.5 * self.grid.cell
-        return (self._floors.is_clear[self._floors_at(lines)] | is_at_the_end).all(1)
+        clearances = self._clearance[self._floors_at(lines)]
+        slack = _GRID_ERROR_CELLS * self.grid.cell
+        is_at_the_end = np.linalg.norm((lines - point)[..., XZ], axis=-1) < slack
+        needed = np.minimum(clearances[:, -1:], self._build.half_width) - slack
+        return ((clearances > needed.clip(0)) | is_at_the_end).all(1)
 
     def _sees(self, floors: np.ndarray, point: Point) -> Bool[np.ndarray, " n"]:
         """Whether nothing lies between the point and the chest of a body on each of these floors."""
@@ -243,7 +258,7 @@ class WalkMap:
         return gaussian_smoothed(points[:, XZ], _LAST_SMOOTHING_METRES / _SMOOTHING_SPACING_METRES)
 
 
-def _graph(links: Int[np.ndarray, "floors 8"], costs: Float[np.ndarray, "floors 8"]) -> sparse.csr_array:
+def _graph(links: Links, costs: Float[np.ndarray, "floors 8"]) -> sparse.csr_array:
     is_link = links >= 0
     starts = np.r_[0, is_link.sum(1).cumsum()].astype(np.int32)
     return sparse.csr_array((costs[is_link], links[is_link], starts), shape=(len(links), len(links)))

@@ -137,6 +137,17 @@ def test_a_chair_is_sat_on_at_its_height_and_away_from_its_back(height, degrees)
     assert np.cos(np.radians(seat.heading - degrees)) > 0.999 and not seat.other_sides
 
 
+def test_a_round_seat_faces_away_from_its_back():
+    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    disc = (np.c_[0.22 * np.sin(angles), np.full(24, 0.5), 0.22 * np.cos(angles)], [range(24)])
+    seat = Seat.of(moved([disc, box((-0.15, 0.15), (0, 0.9), (-0.27, -0.23))], 33))
+    assert seat.heading == pytest.approx(33, abs=3)
+
+
+def test_a_place_just_behind_a_gap_is_not_squeezed_through_to():
+    assert not way([floor((-3, 3), (-1, 5)), *wall(2, door=(-0.12, 0.12))], (0, 0, 2.6)).arrives
+
+
 def test_a_bench_has_two_sides_and_a_stool_four():
     bench = Seat.of(table((-1, 1), (0, 0.4), 0.45))
     assert sorted(side.heading for side in (bench, *bench.other_sides)) == [0, 180]
