@@ -13,13 +13,13 @@ from ..errors import InputError
 from ..pins.goals import Goals
 from ..solve.actor import Actor, Planting
 from ..solve.conditions.above_ground import LIMB_CLEARANCE
-from .self_touch import SelfTouch
 from ..solve.conditions.touching import Link
 from ..solve.extras import MakeConditions
 from ..solve.scene import LEVEL_GROUND, Scene
 from ..solve.solver import solve_scene
 from .fitting import Body, as_it_is, fit_to_body
 from .hands_on_ground import with_hands_on_ground
+from .self_touch import SelfTouch
 from .touches import find_touches
 
 _MOST_LIMIT_ROUNDS = 3

@@ -9,11 +9,11 @@ from jaxtyping import Float
 from ..body import quaternions
 from ..body.motion import Motion
 from ..body.volumes import Balls
+from ..solve.conditions.condition import Limit, Status
 from ..solve.extras import Outset
 from ..solve.own_body import arm_chains, near_goals
 from ..solve.rows import NO_ROWS, Rows, Term
 from ..solve.spans import spans_of
-from ..solve.conditions.condition import Limit, Status
 
 _CLOSE_ENOUGH_METRES = 0.02
 """A hand that is this near to its place is seen to be on it."""

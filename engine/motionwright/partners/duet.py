@@ -14,12 +14,12 @@ from ..finishing.fitting import as_it_is
 from ..pins.goals import Goals
 from ..pins.pin import KeyPose, Pin
 from ..progress import Progress, part
-from .mutual_clearance import keeping_out_of
 from ..solve.conditions.touching import Link
 from ..threads import one_blas_thread
 from ..wire.partners import EXAMPLES
 from .beat import STAGING
 from .layout import Layout, lay_out
+from .mutual_clearance import keeping_out_of
 from .partner import Pair
 from .reading import read_prompt
 from .scripts import script_of

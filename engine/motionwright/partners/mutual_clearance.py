@@ -9,12 +9,12 @@ from ..body.motion import Motion
 from ..body.placement import Placement
 from ..body.skeleton import LEFT, SIDES, Skeleton
 from ..body.volumes import TRUNK, Balls, Volumes
+from ..solve.conditions.condition import Status
+from ..solve.conditions.self_clearance import Clearance
 from ..solve.extras import MakeConditions, Outset
 from ..solve.own_body import ARM_ON_ARM_SHARE, arm_chains
 from ..solve.rows import NO_ROWS, Rows, Term
 from ..solve.spans import spans_of
-from ..solve.conditions.condition import Status
-from ..solve.conditions.self_clearance import Clearance
 
 
 def _all_balls(volumes: Volumes) -> Balls:
