@@ -7,12 +7,18 @@ import numpy as np
 
 from ..body import quaternions
 from ..body.motion import Motion
-from ..body.skeleton import HORIZONTAL
+from ..body.skeleton import HORIZONTAL, LEFT
 
 USUAL_SECONDS = 7.0
 """For once round. It makes a walk's circle about three metres across."""
 SPIN_SECONDS = 5.0
 """For once round on the spot."""
+_SPIN_STRIDES = 6
+"""In once round on the spot."""
+_SPIN_SWING_SHARE = 0.38
+"""Of a stride, for which each foot is up."""
+_LIFTING_DEGREES = (("hip", -16), ("knee", 34), ("ankle", -12))
+"""About each joint's left, in the middle of such a swing."""
 FEWEST_STRIDES = 3
 """In a circle. With fewer, the legs would wind round each other."""
 
@@ -21,7 +27,9 @@ _CIRCLING = re.compile(
     re.I,
 )
 _SPINNING = re.compile(
-    r"(a person |keep )?(turn|rotat|pivot)\w*( (to|the|left|right|a?round|in|place|on|spot|slowly))*\W*", re.I
+    r"(a person |keep )?(turn|rotat|pivot)\w*"
+    r"( (to|the|left|right|a?round|in|place|on|spot|slowly|by|\d+°?|degrees))*\W*",
+    re.I,
 )
 _TO_THE_LEFT = re.compile(r"\b((counter|anti)[- ]?clockwise|left)\b", re.I)
 _TO_THE_RIGHT = re.compile(r"\b(clockwise|right)\b", re.I)
@@ -55,3 +63,19 @@ def round_a_circle(cycle: Motion, strides: int, way: float) -> Motion:
     closing = (root[-1] - root[0]) * HORIZONTAL
     bent = replace(straight.turned_about_root(turns), root=root - turns[:, None] / turns[-1] * closing)
     return replace(bent[:-1], stride=np.zeros(3))
+
+
+def on_the_spot(take: Motion, frames: int, way: float) -> Motion:
+    """A loop in which the take's first pose steps once round. A model's own turns hardly lift the feet."""
+    shares = np.arange(frames) / frames
+    spinning = take.at_origin()[np.zeros(frames, int)].turned_about_root(way * 2 * np.pi * shares)
+    through_stride = (_SPIN_STRIDES * shares[:, None] + (0, 0.5)) % 1
+    is_down = through_stride >= _SPIN_SWING_SHARE
+    lift = ~is_down * np.sin(np.pi * through_stride / _SPIN_SWING_SHARE) ** 2
+    rotations = spinning.rotations.copy()
+    for name, degrees in _LIFTING_DEGREES:
+        joints = take.skeleton.pair(name)
+        rotations[:, joints] = quaternions.turned(
+            rotations[:, joints], np.radians(degrees) * lift[..., None] * LEFT
+        )
+    return replace(spinning, rotations=rotations, contacts=is_down.repeat(2, axis=1), stride=np.zeros(3))

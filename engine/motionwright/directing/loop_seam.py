@@ -33,7 +33,7 @@ _LARGEST_TWIST = np.radians(30)
 _QUARTER_TURN = np.pi / 2
 
 
-def net_turn(take: Motion, frames: int) -> float:
+def _net_turn(take: Motion, frames: int) -> float:
     """The turn over one cycle, the shorter way round."""
     turn = take.headings[frames] - take.headings[0]
     return float((turn + np.pi) % (2 * np.pi) - np.pi)
@@ -43,7 +43,7 @@ def _is_seamless(take: Motion, frames: int) -> bool:
     ends = chained([take[:2], take[frames : frames + 2]])
     if pose_distances(ends, slice(1))[0, 2] >= _SEAMLESS_METRES:
         return False
-    return abs(net_turn(take, frames)) < _UNSEEN_TURN + _UNSEEN_TURNING_SPEED * frames / take.fps
+    return abs(_net_turn(take, frames)) < _UNSEEN_TURN + _UNSEEN_TURNING_SPEED * frames / take.fps
 
 
 def bridge_to_start(
@@ -71,7 +71,7 @@ def _share_of_cycle(take: Motion, frames: int) -> Float[np.ndarray, "frames 1"]:
 
 def without_net_turn(take: Motion, frames: int) -> Motion:
     """The take with its turn over a cycle taken out evenly, so that the next cycle sets off the same way."""
-    turns = -net_turn(take, frames) * _share_of_cycle(take, frames)[:, 0]
+    turns = -_net_turn(take, frames) * _share_of_cycle(take, frames)[:, 0]
     steps = quaternions.rotate(quaternions.yaw(turns[1:]), np.diff(take.root, axis=0))
     return replace(take.turned_about_root(turns), root=np.r_[take.root[:1], steps].cumsum(0))
 

@@ -14,7 +14,6 @@ from ..sampling.model import TextModel
 from . import circles
 from .blocks import Block
 from .climbing import climb_in, climbing_loop
-from .dead_air import active_frames
 from .gait import gait_of
 from .loop_cut import best_cycle, frames_to_search
 from .loop_seam import (
@@ -22,8 +21,6 @@ from .loop_seam import (
     along_an_axis,
     bridge_to_start,
     close_loop,
-    net_turn,
-    with_stride,
     without_net_turn,
 )
 from .root_plan import plan_root, starting_place
@@ -37,8 +34,6 @@ _PACE_SECONDS = 0.5
 """The least time over which the pace at that pin is measured."""
 _RUN_UP_SECONDS = 1.0
 """How much of the cycles on each side is sampled too, so that the body neither sets off nor stops at the seam."""
-_LEAST_SPIN = np.radians(35)
-"""A take that ends turned less than this has gone all the way round by itself, or not turned at all."""
 _STUDY_SECONDS = 4.0
 """How long a take is sampled for a climb's posture, or for one stride of a circle."""
 
@@ -102,7 +97,10 @@ def _free_loops(
     if climb := climb_in(block.prompt):
         return [climbing_loop(take, climb, frames) for take in takes_of(model.frames(_STUDY_SECONDS))]
     if circles.is_spinning(block.prompt):
-        return [_spinning_loop(take, overlap) for take in takes_of(model.frames(_STUDY_SECONDS))]
+        return [
+            circles.on_the_spot(take, frames, circles.way_round(block.prompt, take))
+            for take in takes_of(model.frames(_STUDY_SECONDS))
+        ]
     if stride_seconds := _circling_stride_seconds(model, block.prompt):
         stride_frames = model.frames(stride_seconds)
         strides = max(circles.FEWEST_STRIDES, round(frames / stride_frames))
@@ -117,18 +115,6 @@ def _free_loops(
         ]
     takes = takes_of(frames_to_search(frames, overlap, model.fps))
     return [straight_loop(take, seed, frames) for take, seed in zip(takes, seeds, strict=True)]
-
-
-def _spinning_loop(take: Motion, overlap: int) -> Motion:
-    """The take's turn, as often as it goes into a whole one."""
-    active = active_frames(take[:-overlap])
-    turning = take[active.start : active.stop + overlap].at_origin()
-    frames = len(turning) - overlap
-    turn = net_turn(turning, frames)
-    cycle = with_stride(close_loop(without_net_turn(turning, frames), frames), np.zeros(3))
-    if abs(turn) < _LEAST_SPIN:
-        return cycle
-    return circles.round_a_circle(cycle, round(2 * np.pi / abs(turn)), np.sign(turn))
 
 
 def _goals_with_overlap(goals: Goals, frames: int, overlap: int) -> Goals:

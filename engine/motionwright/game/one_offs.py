@@ -11,6 +11,7 @@ from ..body.floor import sole_heights
 from ..body.mirroring import POINT_SIGNS, mirrored
 from ..body.motion import Motion
 from ..body.skeleton import FORWARD, HORIZONTAL, PELVIS, UP
+from ..directing.circles import is_spinning
 from ..directing.dead_air import active_frames
 from ..finishing.fitting import fit_to_body
 from ..pins.pin import KeyPose
@@ -20,6 +21,7 @@ from .choosing import best_take
 from .joining import joined_to, shift_onto
 from .landings import with_landings
 from .studio import Studio
+from .turns import turn_of
 
 _TURNING = re.compile(r"\b(turn\w*|pivot\w*|about[- ]face)\b", re.IGNORECASE)
 _TYPED_ANGLE_STEP = np.radians(5)
@@ -77,6 +79,8 @@ def _joined_take(
 ) -> Motion:
     take = best_take(studio, prompt, seed, seconds)
     turn = _net_turn(take, prompt)
+    if turn and is_spinning(prompt):
+        return turn_of(pose, float(np.degrees(-turn if mirror else turn)), studio.body)
     starts_down = _is_down(take[:1], pose)
     ends_down = _is_down(take[-1:], pose)
     if (_starts_moving(take) and not starts_down) or (_starts_moving(take[::-1]) and not ends_down):

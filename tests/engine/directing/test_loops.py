@@ -7,6 +7,7 @@ from motionwright import events_of
 from motionwright.body.skeleton import HEAD, WRISTS
 from motionwright.body.twisting import chest_headings, mean_heading
 from motionwright.directing.breathing import with_breath
+from motionwright.directing.circles import on_the_spot
 from motionwright.directing.loop_seam import along_an_axis
 from motionwright.finishing.finish import GENERATED, finish
 from motionwright.server.loops import as_loop
@@ -61,3 +62,11 @@ def test_what_moves_lies_or_is_told_to_freeze_is_left_alone(raw_walk, raw_stand)
     lying = fixed_clips.lying_down()[np.full(90, -1)]
     for motion, prompt in ((raw_walk, "walk"), (lying, "lie dead"), (raw_stand, "stand like a statue")):
         assert with_breath(motion, [prompt], 0) is motion
+
+
+def test_a_turn_on_the_spot_steps_once_round(raw_stand):
+    loop = finish(on_the_spot(raw_stand, 150, -1), GENERATED)
+    headings = np.unwrap(loop.cycled(151).headings)
+    assert np.degrees(headings[-1] - headings[0]) == pytest.approx(-360)
+    assert planted_speed(loop) < 0.01
+    assert len(events_of(loop)) == 12

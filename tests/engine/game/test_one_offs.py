@@ -73,7 +73,7 @@ def test_a_move_that_ends_down_stays_there_and_its_reverse_starts_there(studio_w
 
 
 def test_a_loose_turn_becomes_a_round_one(studio_with, idle):
-    move = one_off(studio_with(turn_of(idle, 100, BODY)), "turn left", idle, 0)
+    move = one_off(studio_with(turn_of(idle, 100, BODY)), "turn left and look", idle, 0)
     assert np.degrees(move.headings[-1] - move.headings[0]) == pytest.approx(90)
 
 
