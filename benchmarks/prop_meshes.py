@@ -1,14 +1,19 @@
 """Plain props made of boxes and tubes, as triangles in metres with Z up. Each stands on the origin."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
+
+Point = Sequence[float]
 
 _SIDES = 16
 
 
-def tube(start, end, radius, end_radius=None) -> np.ndarray:
+def tube(start: Point, end: Point, radius: float, end_radius: float | None = None) -> np.ndarray:
     """A closed cylinder or cone."""
-    start, end = np.array([start, end], float)
-    axis = (end - start) / np.linalg.norm(end - start)
+    axis = np.subtract(end, start) / np.linalg.norm(np.subtract(end, start))
     across = np.cross(axis, np.eye(3)[abs(axis).argmin()])
     across /= np.linalg.norm(across)
     angles = np.linspace(0, 2 * np.pi, _SIDES, endpoint=False)[:, None]
@@ -16,7 +21,7 @@ def tube(start, end, radius, end_radius=None) -> np.ndarray:
     return _prism(start + radius * ring, end + (radius if end_radius is None else end_radius) * ring)
 
 
-def box(low, high) -> np.ndarray:
+def box(low: Point, high: Point) -> np.ndarray:
     (x0, y0, z0), (x1, y1, z1) = low, high
     corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
     return _prism(*(np.array([(x, y, z) for x, y in corners]) for z in (z0, z1)))
@@ -34,8 +39,8 @@ def _prism(bottom: np.ndarray, top: np.ndarray) -> np.ndarray:
     return np.concatenate([np.stack(corners, 1) for corners in faces])
 
 
-def _wire(points, radius) -> np.ndarray:
-    return np.concatenate([tube(start, end, radius) for start, end in zip(points, points[1:], strict=False)])
+def _wire(points: Sequence[Point], radius: float) -> np.ndarray:
+    return np.concatenate([tube(start, end, radius) for start, end in pairwise(points)])
 
 
 def mug() -> np.ndarray:
@@ -46,7 +51,9 @@ def mug() -> np.ndarray:
 
 def bottle() -> np.ndarray:
     shoulder = tube((0, 0, 0.17), (0, 0, 0.22), 0.035, 0.013)
-    return np.concatenate([tube((0, 0, 0), (0, 0, 0.17), 0.035), shoulder, tube((0, 0, 0.22), (0, 0, 0.28), 0.013)])
+    return np.concatenate(
+        [tube((0, 0, 0), (0, 0, 0.17), 0.035), shoulder, tube((0, 0, 0.22), (0, 0, 0.28), 0.013)]
+    )
 
 
 def sword() -> np.ndarray:
@@ -58,7 +65,9 @@ def sword() -> np.ndarray:
 
 def axe() -> np.ndarray:
     """Its blade points along +X."""
-    return np.concatenate([tube((0, 0, 0), (0, 0, 0.7), 0.017), box((-0.04, -0.015, 0.56), (0.16, 0.015, 0.69))])
+    return np.concatenate(
+        [tube((0, 0, 0), (0, 0, 0.7), 0.017), box((-0.04, -0.015, 0.56), (0.16, 0.015, 0.69))]
+    )
 
 
 def staff() -> np.ndarray:
@@ -72,7 +81,15 @@ def rifle() -> np.ndarray:
     receiver = box((-0.02, -0.32, 0.14), (0.02, 0.1, 0.2))
     grip = box((-0.014, 0.05, 0.04), (0.014, 0.09, 0.14))
     magazine = box((-0.012, -0.1, 0), (0.012, -0.04, 0.14))
-    return np.concatenate([stock, neck, receiver, grip, magazine, tube((0, -0.32, 0.18), (0, -0.56, 0.18), 0.01)])
+    return np.concatenate(
+        [stock, neck, receiver, grip, magazine, tube((0, -0.32, 0.18), (0, -0.56, 0.18), 0.01)]
+    )
+
+
+def longbow() -> np.ndarray:
+    """It stands on one tip, and shoots along -Y."""
+    limb = [(0, -0.16 * np.sin(np.pi * share), 1.3 * share) for share in np.linspace(0, 1, 9)]
+    return np.concatenate([_wire(limb, 0.014), tube(limb[0], limb[-1], 0.003)])
 
 
 def suitcase() -> np.ndarray:
@@ -89,8 +106,8 @@ def table(height: float = 0.75) -> np.ndarray:
     return np.concatenate([box((-0.6, -0.4, height - 0.04), (0.6, 0.4, height)), *legs])
 
 
-def add_object(name: str, triangles: np.ndarray, location=(0, 0, 0), scale: float = 1.0):
-    """The triangles as a new object in Blender's scene."""
+def add_object(name: str, triangles: np.ndarray, location: Point = (0, 0, 0), scale: float = 1.0) -> Any:
+    """The triangles as a new object in Blender's scene. The engine's tests use the rest without Blender."""
     import bpy
 
     corners = triangles.reshape(-1, 3)

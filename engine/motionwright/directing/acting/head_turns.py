@@ -55,7 +55,7 @@ def directions_along(motion: Motion, bearings: Bearings) -> Float[np.ndarray, "f
     )
 
 
-def _with_joints_turned(motion: Motion, joints: list[int], turns: Float[np.ndarray, "frames 3"]) -> Motion:
+def with_joints_turned(motion: Motion, joints: list[int], turns: Float[np.ndarray, "frames 3"]) -> Motion:
     """The motion with each of these joints turned in its parent's frame, but no further past a limit than it was."""
     before = quaternions.log(motion.rotations[:, joints])
     after = quaternions.log(quaternions.turned(motion.rotations[:, joints], turns[:, None]))
@@ -68,7 +68,7 @@ def _with_joints_turned(motion: Motion, joints: list[int], turns: Float[np.ndarr
 def with_spine_turned(motion: Motion, by: Bearings) -> Motion:
     """The motion with its chest turned this much further to the left and up, evenly along the spine."""
     turns = UP * by[:, :1] - LEFT * by[:, 1:]
-    return _with_joints_turned(motion, SPINE, turns / len(SPINE))
+    return with_joints_turned(motion, SPINE, turns / len(SPINE))
 
 
 def with_face_turned(motion: Motion, bearings: Bearings) -> Motion:
@@ -77,8 +77,17 @@ def with_face_turned(motion: Motion, bearings: Bearings) -> Motion:
     reach = np.maximum(NECK_RANGE, abs(own))
     turn = quaternions.multiply(_facing(bearings.clip(-reach, reach)), quaternions.inverse(_facing(own)))
     R_chest_head = quaternions.multiply(motion.rotations[:, NECK], motion.rotations[:, HEAD])
-    wanted = quaternions.multiply(turn, R_chest_head)
+    return _with_head_from_chest(motion, quaternions.multiply(turn, R_chest_head))
 
-    motion = _with_joints_turned(motion, [NECK], _NECK_SHARE * quaternions.log(turn))
-    R_neck_head = quaternions.multiply(quaternions.inverse(motion.rotations[:, NECK]), wanted)
-    return _with_joints_turned(motion, [HEAD], quaternions.difference(motion.rotations[:, HEAD], R_neck_head))
+
+def with_head_as(motion: Motion, R_world_head: Float[np.ndarray, "frames 4"]) -> Motion:
+    """The motion with its head in these rotations, as far as the neck goes."""
+    R_chest_world = quaternions.inverse(motion.world_rotations[:, CHEST])
+    return _with_head_from_chest(motion, quaternions.multiply(R_chest_world, R_world_head))
+
+
+def _with_head_from_chest(motion: Motion, R_chest_head: Float[np.ndarray, "frames 4"]) -> Motion:
+    now = quaternions.multiply(motion.rotations[:, NECK], motion.rotations[:, HEAD])
+    motion = with_joints_turned(motion, [NECK], _NECK_SHARE * quaternions.difference(now, R_chest_head))
+    R_neck_head = quaternions.multiply(quaternions.inverse(motion.rotations[:, NECK]), R_chest_head)
+    return with_joints_turned(motion, [HEAD], quaternions.difference(motion.rotations[:, HEAD], R_neck_head))

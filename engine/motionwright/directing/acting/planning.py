@@ -145,7 +145,7 @@ def _with_misses_of_cues(motion: Motion, script: Script) -> Motion:
     misses = [miss for miss in motion.misses if miss.pin != HINT]
     misses += missed_looks(motion, script.of_kind(LookAt))
     missed = {miss.pin for miss in misses}
-    misses += [miss for miss in missed_second_hands(motion, script.of_kind(Hold)) if miss.pin not in missed]
+    misses += [miss for miss in missed_second_hands(motion, script) if miss.pin not in missed]
     return replace(motion, misses=tuple(sorted(misses, key=lambda miss: miss.frame)))
 
 

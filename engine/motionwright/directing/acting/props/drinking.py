@@ -44,6 +44,8 @@ def mouth_of(motion: Motion, hold: Hold) -> Float[np.ndarray, "frames 3"]:
 
 def sips(motion: Motion, hold: Hold, may_drink: Bool[np.ndarray, " frames"]) -> Bool[np.ndarray, " frames"]:
     """The frames with the prop at the lips: the model's own in each stretch of these, or else its middle ones."""
+    if hold.grips.shape.kind != "small" or not may_drink.any():
+        return np.zeros(len(motion), bool)
     wrist = motion.positions[:, WRISTS[hold.grips.prop.side]]
     is_near = np.linalg.norm(wrist - mouth_of(motion, hold), axis=1) < _AT_THE_MOUTH_METRES * hand_size(
         hold.grips.body, hold.grips.prop.side

@@ -16,7 +16,7 @@ from .compact_things import BODY_BY_THE_PALM, between_the_palms, compact_shape, 
 from .long_things import is_long, long_shape
 from .rigid import Rigid
 from .sampling import principal_axes, surface_points
-from .shape import Place, Shape, Vector, Way
+from .shape import LONG_KINDS, Place, Shape, Vector, Way
 from .swivels import across, facing_the_body, from_all_round
 
 OUTWARD = (1, -1)
@@ -43,7 +43,7 @@ _GUN_GRIP_COSINE = 0.6
 """A long thing whose marked handle lies across it, with less than this along it, is held like a gun."""
 _BASE_SHARE = 0.1
 """This much of a standing thing's surface, the lowest, is its base."""
-_HANGING = 0.7
+HANGING = 0.7
 """The fingers of a hand that carries a case point at least this steeply down, as a sine."""
 
 
@@ -124,7 +124,7 @@ def _shape_of(prop: Prop, size: float) -> Shape:
     if handle is not None:
         ways = [replace(way, second=found_second) for way in _marked(handle, shape, side)]
         if shape.kind == "box" and not (prop.two_handed or prop.second_handle):
-            hangs = ways[0].first.fingers @ UP < -_HANGING
+            hangs = ways[0].first.fingers @ UP < -HANGING
             shape = replace(shape, kind="case" if hangs else "small")
         if (
             shape.kind == "long"
@@ -155,10 +155,14 @@ class Grips:
         return needs_both or self.prop.second_handle is not None
 
     @property
+    def is_gun(self) -> bool:
+        return self.shape.kind == "rifle" and self.is_two_handed
+
+    @property
     def is_upright(self) -> bool:
         if self.prop.upright is not None:
             return self.prop.upright
-        return self.shape.kind not in ("long", "rifle") and not self._has_own_grip
+        return self.shape.kind not in LONG_KINDS and not self._has_own_grip
 
     @property
     def sides(self) -> list[int]:
@@ -187,7 +191,7 @@ class Grips:
     def base(self) -> Vector:
         """The middle of its underside."""
         points = self.shape.points
-        if self.shape.kind not in ("long", "rifle"):
+        if self.shape.kind not in LONG_KINDS:
             points = points[points[:, 1] <= np.quantile(points[:, 1], _BASE_SHARE)]
         middle = (points.min(0) + points.max(0)) / 2
         return middle * HORIZONTAL + UP * np.asarray(self.prop.triangles)[..., 1].min()

@@ -42,6 +42,9 @@ _GRIP_RAKE = 0.3
 """How far forward the top of a gun's grip leans, for each unit of its height."""
 _SUPPORT_SLANT = 0.8
 """How far along the barrel the supporting fingers point, for each unit across it."""
+_BOW_ARCH = 0.07
+"""A bow's middle stands at least this share of its length off the line between its tips, on one side only."""
+_THICKEST_BOW_METRES = 0.06
 _OFF_EDGE_COST = 0.6
 """Of holding one with its flat side, and not its edge, ahead of the knuckles."""
 
@@ -212,9 +215,29 @@ def _gun(profile: _Profile, side: int) -> list[Way]:
     return [Way(first, Place(under, unit(across(ahead, fingers)), fingers, hand_shape="hold"))]
 
 
+def _bow(profile: _Profile) -> list[Way]:
+    """The ways to take it by the middle of its arch, knuckles away from the string. None if it is no bow."""
+    tips = profile.centres[[0, -1]].mean(0) @ profile.wide
+    middle = profile.between(0.4, 0.6)
+    edges = np.array([np.median(profile.low[middle, 0]), np.median(profile.high[middle, 0])]) - tips
+    arch = edges[abs(edges).argmax()]
+    ends = np.r_[profile.between(0, 0.04), profile.between(0.96, 1)]
+    is_arched = abs(arch) > _BOW_ARCH * profile.length and edges.prod() > -(arch**2) / 4
+    is_slim = np.median((profile.high - profile.low)[:, 1]) < _THICKEST_BOW_METRES
+    if not (is_arched and is_slim and profile.widths[ends].max() < abs(arch) / 2):
+        return []
+    ahead = profile.wide * np.sign(arch)
+    point = profile.centre_at(profile.levels.mean())
+    point += profile.wide * (tips + arch - point @ profile.wide) - USUAL_RADIUS * ahead
+    up = profile.along if profile.along @ UP >= 0 else -profile.along
+    return [Way(Place(point, thumb, ahead)) for thumb in (up, -up)]
+
+
 def long_shape(points: Points, side: int) -> Shape:
     along, wide, _thin = principal_axes(points)
     profiles = [_Profile.of(points, along, wide), _Profile.of(points, -along, wide)]
+    if profiles[0].length > _SHORTEST_RIFLE_METRES and (ways := _bow(profiles[0])):
+        return Shape("bow", points, ways)
     for profile in profiles:
         if (guard := _guard(profile)) is not None:
             return Shape("long", points, _blade(profile, guard))

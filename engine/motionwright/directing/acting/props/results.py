@@ -10,10 +10,12 @@ from ....body.skeleton import JOINTS, WRISTS
 from ....finishing.fitting import Body, as_it_is
 from ....pins.pin import Pin
 from ....pins.prop import Prop
+from ..script import Script
 from .conditions import second_hand_errors
 from .grips import Grips
 from .hold import Hold
 from .rigid import Rigid
+from .uses import frames_of_reloading
 
 _ON_THE_PROP_METRES = 0.01
 _ON_THE_PROP_DEGREES = 10
@@ -46,13 +48,14 @@ def contact_pins(motion: Motion, prop: Prop) -> list[Pin]:
     ]
 
 
-def missed_second_hands(motion: Motion, holds: list[Hold]) -> list[Miss]:
+def missed_second_hands(motion: Motion, script: Script) -> list[Miss]:
     """Each two-handed prop that the second hand comes off, at its worst frame."""
     misses = []
-    for hold in holds:
+    for hold in script.of_kind(Hold):
         if not hold.grips.is_two_handed:
             continue
-        errors = second_hand_errors(motion, hold)[hold.frames]
+        is_on_it = ~frames_of_reloading(script, hold, motion)
+        errors = (second_hand_errors(motion, hold) * is_on_it[:, None])[hold.frames]
         metres, radians = np.linalg.norm(errors.reshape(-1, 2, 3), axis=-1).T
         degrees = np.degrees(radians)
         severity = np.maximum(metres / _ON_THE_PROP_METRES, degrees / _ON_THE_PROP_DEGREES)

@@ -9,8 +9,9 @@ from jaxtyping import Float
 Vector = Float[np.ndarray, " 3"]
 Points = Float[np.ndarray, "points 3"]
 
-Kind = Literal["small", "case", "box", "long", "rifle"]
+Kind = Literal["small", "case", "box", "long", "rifle", "bow"]
 """A cup, a bottle or a ball; what hangs from a handle on top; what is held between the palms; a tool or a blade."""
+LONG_KINDS = ("long", "rifle", "bow")
 
 USUAL_RADIUS = 0.0175
 """Metres. That of a handle which a fist closes round."""

@@ -31,6 +31,7 @@ class Use(Enum):
     DRINK = auto()
     EAT = auto()
     AIM = auto()
+    RELOAD = auto()
 
 
 def _words(*beginnings: str) -> re.Pattern[str]:
@@ -40,35 +41,31 @@ def _words(*beginnings: str) -> re.Pattern[str]:
 _WORDS_OF_USES = {
     Use.DRINK: _words("drink", "drank", "sip", "swig", "gulp", "chug"),
     Use.EAT: _words(r"eat(?:s|ing)?\b", "bit(?:e|ing)", "sniff", "smell", "tast(?:e|ing)", "lick"),
-    Use.AIM: _words(r"aim(?:s|ing)?\b", "shoot", r"fir(?:es?|ing)\b"),
+    Use.RELOAD: _words("reload"),
+    Use.AIM: _words(
+        r"aim(?:s|ing)?\b", "shoot", "archer", "arrow", r"draws? (?:a|the|h[ie]\w+) bow", r"fir(?:es?|ing)\b"
+    ),
     Use.TIP: _words("pour", "throw", "toss", "smash", "phone", "spill", "empt(?:y|ie)"),
     Use.WIELD: _words(
         *("swing", "slash", "stab", "thrust", "attack", "strik", "chop", "hack", "hammer", "parr(?:y|ie)"),
-        *("block", "combo", "combat", "fight", "toast", "cheers", "offer", "reload", "sweep", "dig", "cast"),
+        *("block", "combo", "combat", "fight", "toast", "cheers", "offer", "sweep", "dig", "cast"),
     ),
 }
 """The first that matches counts."""
 _ONLY_CARRIES = _words(
-    "pick",
-    "grab",
-    "tak(?:e|ing)",
-    "put",
-    "plac(?:e|ing)",
-    "carr(?:y|ie)",
-    "hold",
-    "idle",
-    "stand",
-    "walk",
-    "run",
-    "jog",
-    "sit",
+    "pick|grab|tak(?:e|ing)|put|plac(?:e|ing)|carr(?:y|ie)|hold|idle|stand|walk|run|jog|sit"
 )
+"""A prompt that names the prop with one of these does not wield it."""
 _TAKES = _words("pick", "grab", "grasp", "lift", "fetch", "reach", r"tak(?:es?|ing) (?:the|it|up|h[ie])")
 _PUTS_DOWN = _words(r"put", r"plac(?:e|ing)", r"sets? ", "setting", r"lays? (?:the|it|h[ie])", "drop")
 _NAMES_A_SIDE = re.compile(r"\b(?:left|right|both|two)[- ](?:hand|arm)", re.IGNORECASE)
 
+_ONE_HANDED_USES = (Use.WIELD, Use.TIP, Use.DRINK, Use.EAT)
+"""In the others the free hand has as much to do as the prop's."""
 _CHANGE_SECONDS = 0.5
 """The time in which an arm goes from one use to the next."""
+_BLUR_TAIL = 0.05
+"""This much of a blur is cut off, so that a change is wholly over after its time."""
 _CLEARLY_BUSIER_METRES = 0.1
 """By this much one hand must be busier than the other for the action to be that hand's."""
 _BUSY_SECONDS = 0.12
@@ -120,7 +117,7 @@ def with_hand_named(script: Script, hold: Hold) -> Script:
         is_the_only_thing = is_held and len(block.held) == 1
         others = [held for held in block.held if not (is_the_only_thing or _names(held.thing, prop.thing))]
         block = replace(block, held=tuple(others))
-        needs_a_hand = use_in(block, prop.thing) != Use.CARRY and not (
+        needs_a_hand = use_in(block, prop.thing) in _ONE_HANDED_USES and not (
             block.layers or hold.grips.is_two_handed
         )
         if is_held and needs_a_hand and not _NAMES_A_SIDE.search(block.prompt):
@@ -145,9 +142,19 @@ def frames_of_use(script: Script, hold: Hold, motion: Motion, *uses: Use) -> Boo
     return is_used
 
 
+def frames_of_reloading(script: Script, hold: Hold, motion: Motion) -> Bool[np.ndarray, " frames"]:
+    """Those on which a second hand may leave its gun."""
+    is_reloading = np.zeros(len(motion), bool)
+    is_reloading[hold.frames] = (
+        hold.grips.is_gun & frames_of_use(script, hold, motion, Use.RELOAD)[hold.frames]
+    )
+    return is_reloading
+
+
 def eased(flags: Bool[np.ndarray, " frames"], motion: Motion) -> Share:
     """1 where the flags are set and 0 elsewhere, with a smooth change around each edge."""
-    return smoothstep(steady(flags.astype(float), motion, _CHANGE_SECONDS / 2.5) * 1.1 - 0.05)
+    blurred = steady(flags.astype(float), motion, _CHANGE_SECONDS / 2.5)
+    return smoothstep((blurred - _BLUR_TAIL) / (1 - 2 * _BLUR_TAIL))
 
 
 def _business(motion: Motion) -> Float[np.ndarray, "frames 2"]:
@@ -178,7 +185,7 @@ def with_hands_exchanged(
             is_wrong[during] = own > other + _CLEARLY_BUSIER_METRES and not _NAMES_A_SIDE.search(
                 block.description
             )
-        else:
+        elif use_in(block, hold.grips.prop.thing) in _ONE_HANDED_USES:
             is_wrong[during] = other > own + _CLEARLY_BUSIER_METRES
     if not is_wrong.any():
         return motion
