@@ -2,6 +2,8 @@
 
 import bpy
 
+from ..actions.contents import bones_moved
+from ..actions.hand_edits import edits_of
 from ..actions.playback import play_instead
 from ..actions.playing import playing_action
 from ..actions.snapshot import restored_on_failure
@@ -58,6 +60,7 @@ class AddHands(JobOperator):
             loop=animation.loop,
             prompt=settings["prompt"],
             shapes=shapes,
+            edited_bones=sorted(bones_moved(set(edits_of(armature, playing.action)))),
             overwrite=settings["overwrite"],
         )
         reply = yield from ask(wire.hands.ADD, request)

@@ -29,7 +29,7 @@ from .ownership import at_rest, posed_by_others
 from .support import palms_on_ground
 from .tracks import Activity, chosen_track
 
-_KEPT = "The {} hand has fingers of its own, which were kept."
+KEPT_NOTE = "The {} hand has fingers of its own, which were kept."
 
 _NOBODY = -1
 """In place of the number of the shape that a frame was told to have."""
@@ -143,7 +143,9 @@ def with_fingers_again(motion: Motion, plan: HandPlan, where: Bool[np.ndarray, "
     old = motion.hands
     assert old is not None
     is_kept = where.any(0) & posed_by_others(old[where.any(1)], plan.resting)
-    motion = motion.with_notes(*(_KEPT.format(SIDES[side]) for side in np.flatnonzero(is_kept & plan.wanted)))
+    motion = motion.with_notes(
+        *(KEPT_NOTE.format(SIDES[side]) for side in np.flatnonzero(is_kept & plan.wanted))
+    )
     where = where & plan.wanted & ~is_kept
     if not where.any():
         return motion

@@ -13,29 +13,36 @@ from ..body.motion import HandPoses
 from .anatomy import DIRECTIONS, POINT_MIRRORS, bends_of, on_phalanges, poses_of, separated
 from .library import CLEARING_BENDS, SHAPE_BENDS
 
-_STRAY_RADIANS = np.radians(5)
-"""How far a joint may be from a mixture, or from its rest, and not count as posed.
+_STRAY_RADIANS = np.radians(6)
+"""How far a phalanx may be from a mixture, or from its rest, and not count as posed.
 
-Fewer Keys leaves about this much at its usual tolerance, and so does importing a file whose bind pose is not its rest.
+Fewer Keys leaves nearly this much by default, and so does importing a file whose bind pose is not its rest.
 """
 
 _SUM_WEIGHT = 100.0
 """Holds the sum of a mixture's shares at one."""
 
 
-def _bends_without_roll(hands: HandPoses) -> Float[np.ndarray, "frames 2 5 3 3"]:
-    """With no turn of a first phalanx about its own length, which Rigify's controls cannot give it."""
+def _swings(hands: HandPoses) -> Float[np.ndarray, "frames 2 5 3 3"]:
+    """Each phalanx's bend and those before it, summed, with no turn about a phalanx's own length.
+
+    Only the way that a phalanx points can be relied on: Rigify cannot roll the first, and Fewer Keys lets all roll.
+    """
     straight = DIRECTIONS * POINT_MIRRORS[:, None]
-    unrolled = hands.copy()
-    unrolled[..., 0, :] = quaternions.between(straight, quaternions.rotate(hands[..., 0, :], straight))
-    return bends_of(unrolled)
+    directions = quaternions.rotate(hands, straight[:, :, None])
+    unrolled = np.empty_like(hands)
+    turn = quaternions.IDENTITY
+    for phalanx in range(hands.shape[-2]):
+        swing = quaternions.between(quaternions.rotate(turn, straight), directions[..., phalanx, :])
+        turn = unrolled[..., phalanx, :] = quaternions.multiply(swing, turn)
+    return bends_of(unrolled).cumsum(-2)
 
 
 def _corners(present: Bool[np.ndarray, "2 5 3"]) -> Float[np.ndarray, "corners 2 5 3 3"]:
     """The poses of which ours are mixtures, as they read on a rig that has only these phalanges."""
     corners = np.concatenate([SHAPE_BENDS, SHAPE_BENDS + CLEARING_BENDS])
     both_hands = np.stack([corners, corners], axis=1)
-    return _bends_without_roll(on_phalanges(poses_of(both_hands), present.sum(-1)))
+    return _swings(on_phalanges(poses_of(both_hands), present.sum(-1)))
 
 
 def _is_mixture(bends: Float[np.ndarray, "joints 3"], corners: Float[np.ndarray, "corners joints 3"]) -> bool:
@@ -59,7 +66,7 @@ def at_rest(
 
 def posed_by_others(hands: HandPoses, resting: HandPoses | None = None) -> Bool[np.ndarray, " 2"]:
     """For each hand, whether on some frame it is neither at rest nor in a pose of ours."""
-    bends = _bends_without_roll(hands)
+    bends = _swings(hands)
     is_known = np.isfinite(bends).all(-1)
     present = is_known.any(0)
     is_posed = ~at_rest(hands, resting) & is_known.any((2, 3))

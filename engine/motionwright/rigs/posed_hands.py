@@ -44,6 +44,12 @@ def _finger_controls(character: Character, side: int) -> set[int]:
     return set(upstream(phalanges)) - set(upstream([calibration.joint_bones[WRISTS[side]]]))
 
 
+def hands_with_fingers_among(character: Character, bone_names: list[str]) -> list[str]:
+    """The sides on which any of these bones poses a finger."""
+    bones = {character.armature.indices.get(name) for name in bone_names}
+    return [hand for side, hand in enumerate(SIDES) if bones & _finger_controls(character, side)]
+
+
 def _goes_with_the_action(character: Character, side: int) -> bool:
     """Whether these fingers are posed by an action of the whole arm, which a new take replaces."""
     animated = character.state.animated_bones

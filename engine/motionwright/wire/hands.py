@@ -45,6 +45,8 @@ class AddRequest(TypedDict):
     """Whether the pose's last frame repeats its first."""
     prompt: str
     shapes: list[HandShape]
+    edited_bones: list[str]
+    """Those whose keys the user has changed or locked since they were written. Their hands keep their fingers."""
     overwrite: bool
     """Whether fingers that were posed, keyed or captured are replaced too."""
 

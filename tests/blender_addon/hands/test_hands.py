@@ -63,6 +63,12 @@ def test_our_own_fingers_do_not_block_a_new_take_even_when_thinned_and_left_behi
         if "index" in curve.data_path
     ]
     assert max(len(curve.keyframe_points) for curve in curves) <= 4
+    scene.frame_set(1)
+    ops.generate(prompt="punch, then point", seconds=2)
+    ops.add_hands(prompt="walk", left_hand="flat", right_hand="flat")
+    assert not is_closed(mannequin, "L", 12) and not is_closed(mannequin, "R", 12)
+    scene.frame_set(1)
+    ops.generate(prompt="walk", seconds=1, right_hand="claw")
     scene.frame_set(20)
     mannequin.animation_data_clear()
     ops.generate(prompt="walk", seconds=0.5, left_hand="fist", right_hand="fist")
@@ -80,6 +86,21 @@ def test_a_capture_gets_hands_except_where_the_user_keyed_one(mannequin, tmp_pat
     assert is_closed(mannequin, "L", 4) and (np.array(bone_matrix(mannequin, "ring.03.R", 4)) == keyed).all()
     ops.add_hands(right_hand="fist", overwrite=True)
     assert is_closed(mannequin, "R", 4)
+
+
+@pytest.mark.one_blender
+def test_even_a_slight_edit_of_our_finger_keys_is_kept(mannequin, scene):
+    ops.generate(prompt="walk", seconds=1)
+    scene.frame_set(10)
+    finger = mannequin.pose.bones["index.02.L"]
+    finger.rotation_quaternion.x += 0.02
+    finger.keyframe_insert("rotation_quaternion")
+    edited = tuple(finger.rotation_quaternion)
+    ops.add_hands(left_hand="fist", right_hand="fist")
+    assert is_closed(mannequin, "R", 10) and not is_closed(mannequin, "L", 10)
+    ops.regenerate(prompt="punch", frame_start=3, frame_end=20)
+    scene.frame_set(10)
+    assert tuple(mannequin.pose.bones["index.02.L"].rotation_quaternion) == pytest.approx(edited, abs=1e-3)
 
 
 @pytest.mark.one_blender

@@ -2,9 +2,12 @@
 
 from ...engine import Engine
 from ...errors import InputError
+from ...hands.fingers import KEPT_NOTE
+from ...hands.hand_shape import NO_FINGERS, HandShape
 from ...progress import Progress
 from ...rigs.character import Character
 from ...rigs.keyframes import key_changes
+from ...rigs.posed_hands import hands_with_fingers_among
 from ...rigs.samples import Samples
 from ...wire import hands as wire
 from ..hand_shapes import hand_shapes
@@ -21,16 +24,17 @@ def add(engine: Engine, request: wire.AddRequest, progress: Progress) -> wire.Ad
         )
     samples = Samples.from_message(request["pose"])
     before = character.read(samples)
+    edited = [] if request["overwrite"] else hands_with_fingers_among(character, request["edited_bones"])
     motion = engine.add_hands(
         as_loop(before) if request["loop"] else before,
         request["prompt"],
-        pins=hand_shapes(character, request["shapes"]),
+        pins=hand_shapes(character, request["shapes"]) + [HandShape(hand, NO_FINGERS) for hand in edited],
         overwrite=request["overwrite"],
         body=character,
     )
     after = with_closing_frame(motion) if request["loop"] else motion
     keyframes = key_changes(character, after, samples, joints=[])
-    return {"curves": keyframes.to_message(), "notes": list(motion.notes)}
+    return {"curves": keyframes.to_message(), "notes": [*motion.notes, *map(KEPT_NOTE.format, edited)]}
 
 
 JOBS = served(wire.ADD, add)
