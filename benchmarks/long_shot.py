@@ -6,6 +6,7 @@ measured on the skin as Blender deforms it, against the boxes that the set is ma
 
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 import bpy
@@ -24,17 +25,9 @@ from .skins import Skin
 
 BUILDS = {"ue_quaternius_male.glb": 1.85, "kaykit_knight.glb": 1.75, MANNEQUIN: 1.35}
 """Each rig's height in metres: a tall man, a knight who is half head, and a child."""
+WALKS = dict(zip(BUILDS, ((16, 3.5), (34, 6), (19, 4)), strict=True))
+"""The seconds that each has for the way to the mug, and for that to the chair. Short legs need longer."""
 FPS = 30
-BLOCKS = (
-    ("walk", 15),
-    ("pick up a mug", 3),
-    ("walk", 3.5),
-    ("sit down", 2.5),
-    ("drink from a mug", 4),
-    ("sit", 3),
-)
-PICK_UP_SECOND = 16.5
-LOOK_SECONDS = (29, 30.5)
 
 _RISE = 0.17
 _TREAD = 0.28
@@ -45,8 +38,9 @@ _STANDING_SPEED = 0.15
 """Metres a second. A slower ball of the foot bears weight."""
 _LOW_METRES = 0.005
 """A shoe that is nearer to the floor should not move."""
-_PICTURE = (230, 200)
-_PICTURED_SECONDS = (2.6, 4.3, 6.6, 7.5, 10.6, 11.5, PICK_UP_SECOND, 20.8, 22.3, 26, 30)
+_PICTURE = (180, 200)
+_PICTURED_PLACES = (-2.4, -3.9, -5.9, -7.9)
+"""Along Y: past the door, beside the table, going up and going down."""
 
 
 def _furniture(x: tuple[float, float], y: tuple[float, float], height: float) -> list[tuple]:
@@ -86,6 +80,19 @@ def _add_character(rig: str, metres: float, location: tuple[float, float, float]
     return armature
 
 
+def _blocks(rig: str) -> list[tuple[str, int, int]]:
+    """Each block's prompt, first frame and last."""
+    to_the_mug, to_the_chair = WALKS[rig]
+    prompts = ("walk", "pick up a mug", "walk", "sit down", "drink from a mug", "sit")
+    edges = (np.cumsum([0, to_the_mug, 3, to_the_chair, 2.5, 4, 3]) * FPS).round().astype(int).tolist()
+    return [(prompt, start + 1, stop) for prompt, (start, stop) in zip(prompts, pairwise(edges), strict=True)]
+
+
+def _middle(rig: str, block: int) -> int:
+    _prompt, first, last = _blocks(rig)[block]
+    return (first + last) // 2
+
+
 def _stage(rig: str) -> bpy.types.Object:
     """The character, active, in a fresh scene with the set, the blocks, the mug and the look."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -100,17 +107,15 @@ def _stage(rig: str) -> bpy.types.Object:
     armature = _add_character(rig, BUILDS[rig], (0, 0, 0))
     select(armature)
 
-    first = 1
-    for prompt, seconds in BLOCKS:
+    for prompt, first, last in _blocks(rig):
         block = armature.motionwright_blocks.add()
         block.prompt = prompt
         block.frame_start = first
-        block.frame_end = first + round(seconds * FPS) - 1
-        first = block.frame_end + 1
-    bpy.ops.motionwright.add_prop(prop="Mug", bone="hand.R", frame=round(PICK_UP_SECOND * FPS))
+        block.frame_end = last
+    bpy.ops.motionwright.add_prop(prop="Mug", bone="hand.R", frame=_middle(rig, 1))
     select(armature)
-    start, end = (round(second * FPS) for second in LOOK_SECONDS)
-    bpy.ops.motionwright.add_look_at(target=someone.name, bone="head", frame=start, until=end)
+    looks = _middle(rig, -1)
+    bpy.ops.motionwright.add_look_at(target=someone.name, bone="head", frame=looks - 15, until=looks + 30)
     select(armature)
     return armature
 
@@ -140,7 +145,7 @@ def _measured(armature: bpy.types.Object) -> str:
         joints.append(list(places.values()))
         contacts.append([places[bone] for bone in feet])
         vertices = skin.vertices()
-        soles.append([(vertices[shoe, 2] - _floor_under(vertices[shoe])).min() for shoe in shoes])
+        soles.append([vertices[shoe, 2].min() for shoe in shoes])
         if frame % 3 == 0:
             in_ground.append(_depths(GROUND, vertices[shoes[0] | shoes[1]]).max())
             in_things.append(_depths(WALL + TABLES, vertices[::3]).max())
@@ -149,7 +154,7 @@ def _measured(armature: bpy.types.Object) -> str:
     speeds = np.linalg.norm(np.diff(balls, axis=0), axis=-1) * FPS
     # A foot that rolls keeps its heel or its ball still.
     slides = np.linalg.norm(np.diff(contacts, axis=0), axis=-1).reshape(-1, 2, 2).min(-1) * FPS
-    gaps = np.array(soles)[1:]
+    gaps = (soles - _floor_under(balls))[1:]
     on_stairs = (balls[1:, :, 1] < _STAIRS[0]) & (balls[1:, :, 1] > _STAIRS[1])
     stances = [
         (run, side)
@@ -171,7 +176,7 @@ def _measured(armature: bpy.types.Object) -> str:
     )
 
 
-def _pictures(armature: bpy.types.Object, path: Path) -> np.ndarray:
+def _pictures(armature: bpy.types.Object, rig: str, path: Path) -> np.ndarray:
     """A row of stills, from the side and a little ahead."""
     scene = bpy.context.scene
     hips = Skin(armature).character.bones["pelvis"]
@@ -186,17 +191,24 @@ def _pictures(armature: bpy.types.Object, path: Path) -> np.ndarray:
     bpy.ops.object.camera_add()
     scene.camera = bpy.context.object
     scene.render.engine = "CYCLES"
-    scene.cycles.samples = 6
+    scene.cycles.samples = 10
     scene.cycles.max_bounces = 1
     scene.cycles.use_denoising = False
     scene.render.resolution_x, scene.render.resolution_y = _PICTURE
     scene.render.filepath = str(path)
+
+    def hips_on(frame: int) -> np.ndarray:
+        scene.frame_set(frame)
+        return np.array(armature.matrix_world @ armature.pose.bones[hips].head)
+
+    walking = range(1, _middle(rig, 1), 4)
+    along = np.array([hips_on(frame)[1] for frame in walking])
+    on_the_way = [walking[(along < place).argmax()] for place in _PICTURED_PLACES]
     row = []
-    for second in _PICTURED_SECONDS:
-        scene.frame_set(round(second * FPS))
-        aim = np.array(armature.matrix_world @ armature.pose.bones[hips].head)
+    for frame in [*on_the_way, *(_middle(rig, block) for block in (1, 3, 4, 5))]:
+        aim = hips_on(frame)
         aim[2] = _floor_under(aim) + 0.85
-        eye = aim + ((3.4, -1.0, 0.7) if second < PICK_UP_SECOND else (-2.6, 1.9, 0.9))
+        eye = aim + ((-3.4, -1.2, 0.6) if frame in on_the_way else (-2.4, 2.4, 0.8))
         scene.camera.location = eye
         scene.camera.rotation_euler = Vector(aim - eye).to_track_quat("-Z", "Y").to_euler()
         bpy.ops.render.render(write_still=True)
@@ -223,17 +235,18 @@ def main() -> None:
     wanted = [word for word in sys.argv[1:] if word != sheet]
     rows = []
     with tempfile.TemporaryDirectory() as scratch, addon():
+        _stage(MANNEQUIN)
+        _generated()  # Starts the engine.
         for rig in (rig for rig in BUILDS if not wanted or any(word in rig for word in wanted)):
             for arguments in ({}, {"set": "Room", "seat": "Chair"}):
                 armature = _stage(rig)
-                _generated(**arguments)  # Starts the engine, and reads the set.
                 seconds = _generated(**arguments)
                 print(
                     f"{rig}, {'with' if arguments else 'without'} the set: {_measured(armature)}, {seconds:.1f} s"
                 )
             if sheet:
                 with quiet():
-                    rows.append(_pictures(armature, Path(scratch, "still.png")))
+                    rows.append(_pictures(armature, rig, Path(scratch, "still.png")))
         if sheet:
             Image.fromarray(np.vstack(rows)).save(sheet)
 

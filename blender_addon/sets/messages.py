@@ -23,7 +23,7 @@ def _set_pin(
     read = read_set(things, what)
     if not len(read.meshes.triangles):
         raise UserError(f"{what} has no surfaces in this view layer, besides the character and its props.")
-    known = yield from ask(wire.sets.ASK, {"key": read.key}, _NO_PROGRESS)
+    known = yield from ask(wire.sets.ASK, wire.sets.KeyRequest(key=read.key), _NO_PROGRESS)
     if not known["is_loaded"]:
         meshes = wire.sets.LoadRequest(
             key=read.key, vertices=read.meshes.vertices, triangles=read.meshes.triangles
@@ -74,9 +74,8 @@ def set_state(choice: SetChoice) -> list[object]:
         seat = choice.seat(scene)
     except UserError:  # Renamed or deleted, which making the shot again will say.
         return [None]
-    is_placed_by_hand = seat is not None and seat.animation_data is None
     return [
         collection and (collection.session_uid, len(collection.all_objects), edits()),
         seat and seat.session_uid,
-        is_placed_by_hand and seat.matrix_basis.copy(),
+        seat and seat.animation_data is None and seat.matrix_basis.copy(),
     ]

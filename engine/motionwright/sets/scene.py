@@ -20,6 +20,8 @@ _STOREY_AXES = np.array([1, 0.3, 1])
 _BODY_MIDDLE_METRES = 0.4
 """About how far over their floor the points that are asked about are: feet, knees and hanging hands."""
 _GROUND_SPACING_METRES = 0.1
+_STOREY_METRES = 4.0
+"""How far below a point its floor may be."""
 _START_WITHIN_METRES = 1.0
 """How far from where it was thought to be the floor under a walk's first place may lie."""
 _MOST_PROBES_A_SIDE = 24
@@ -79,6 +81,9 @@ class SetScene(Scene):
         in_survey = self._to_survey(point)
         floors, cell, _offset = self.survey.floors_at(in_survey[XZ])
         return point + (floors.nearest_clear(int(cell), in_survey[1], np.inf) - in_survey[1]) * UP
+
+    def floor_under(self, point: Point) -> float:
+        return float(self._floor_near(point - _STOREY_METRES / 2 * UP, _STOREY_METRES / 2))
 
     def along(self, points: Float[np.ndarray, "n 3"]) -> Self:
         return replace(

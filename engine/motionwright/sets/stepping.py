@@ -66,9 +66,8 @@ def _with_hops(stances: list[_Stance]) -> list[_Stance]:
     for number in range(2, len(stances) - 1):
         before, first, second = (stance.place.ball[1] for stance in stances[number - 1 : number + 2])
         if abs(first - before) > HIGHEST_STRIDE_METRES and abs(second - first) < DROP_METRES:
-            lands = np.interp(
-                _HOP_LANDS_SHARE, (0, 1), [stance.lands for stance in stances[number : number + 2]]
-            )
+            earlier, later = stances[number : number + 2]
+            lands = earlier.lands + _HOP_LANDS_SHARE * (later.lands - earlier.lands)
             swing = min(_HOP_SECONDS, _HOP_SHARE * (lands - stances[number - 1].lands))
             for each in (number, number + 1):
                 stances[each] = _Stance(stances[each].place, lands, swing, first < before, hops=True)

@@ -40,6 +40,10 @@ class Scene:
         """The heights that a walk through these close x and z takes. `start` tells one storey from another."""
         return self.height(np.insert(places, 1, 0, axis=1))
 
+    def floor_under(self, point: Float[np.ndarray, " 3"]) -> float:
+        """The height of the first floor below a point, wherever in the scene that is."""
+        return float(self.height(point))
+
     def along(self, points: Float[np.ndarray, "n 3"]) -> "Scene":
         """The scene for a body that walks over these points of its floor."""
         return self

@@ -74,7 +74,7 @@ def climbing_prompts(take: Motion, prompts: Prompts, goals: Goals) -> frozenset[
     """The prompts that walk a take on level ground up or down stairs of their own, which no pin asks for."""
     lowest = take.positions[..., 1].min(1)
     is_upright = quaternions.rotate(take.rotations[:, PELVIS], UP)[:, 1] > _UPRIGHT
-    found = set()
+    found: set[str] = set()
     for run in runs((lowest > _FLOATING_METRES) & is_upright):
         walked = np.linalg.norm(np.ptp(take.root[run, XZ], axis=0))
         is_a_climb = walked > _WALKED_METRES and np.ptp(lowest[run]) > _CLIMBED_METRES

@@ -11,6 +11,7 @@ from ...body.skeleton import HORIZONTAL, OFFSETS, PELVIS, UP
 from ...errors import InputError
 from ...finishing.fitting import Body
 from ...pins.pin import KeyPose, Pin
+from ...pins.prop import Prop
 from ...sets.scene import SetScene
 from ...sets.set import Set
 from ...sets.walk_map import Point
@@ -50,6 +51,8 @@ def _placed_by(direction: Direction) -> list[Placed]:
         first, last = np.atleast_2d(direction.position)[[0, -1]] - ("y" in direction.axes) * OFFSETS[PELVIS]
         if direction.joint == "pelvis" or direction.frame > 0:
             return [Placed(direction.frame, first), Placed(direction.last, last)]
+    if isinstance(direction, Prop) and direction.frame > 0:
+        return [Placed(direction.frame, np.asarray(direction.triangles)[0, 0] - OFFSETS[PELVIS])]
     return []
 
 

@@ -85,7 +85,7 @@ def in_surroundings(
 
     script = replace(script, blocks=surroundings.on_the_level(script.blocks), directions=surroundings.others)
     takes_the_seat = has_new_root.any() and not (is_seated & ~hidden[:, PELVIS])[script.frames].any()
-    return surroundings.furnished(script, takes_the_seat), hidden
+    return surroundings.furnished(script, bool(takes_the_seat)), hidden
 
 
 class Filled(NamedTuple):

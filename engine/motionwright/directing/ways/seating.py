@@ -41,7 +41,9 @@ _SETTING_OFF_SECONDS = 0.4
 _ENOUGH_SHARE = 0.6
 """Of the time that the way to a seat takes at ease, what will do."""
 _LAP_METRES = 0.45
-"""The floor before a seat is looked for under a point this far over the seat's level."""
+"""The way to a seat leads to where this point over its level can be seen from."""
+_UNDER_THE_SEAT_METRES = 0.05
+"""The floor before a seat is the first that is this far below its level."""
 
 
 class Stay(NamedTuple):
@@ -113,11 +115,10 @@ class Seating:
         track = Track.through(np.array([start[XZ], place.standing[XZ]]), scene, start[1])
         arrives = True
         if isinstance(scene, SetScene) and track.length > _THERE_WITHIN_METRES:
-            places, arrives = scene.passage(
-                track.points[0], Target(place.standing + _LAP_METRES * UP, aloft=True)
-            )
+            places, arrives = scene.passage(start, Target(place.standing + _LAP_METRES * UP, aloft=True))
             track = Track.through(places, scene, start[1])
-        place = place._replace(standing=place.standing * HORIZONTAL + track.points[-1] * UP)
+        floor = scene.floor_under(place.standing - _UNDER_THE_SEAT_METRES * UP)
+        place = place._replace(standing=place.standing * HORIZONTAL + floor * UP)
         if track.length > _THERE_WITHIN_METRES:
             seconds = _SETTING_OFF_SECONDS + pacing.easy_seconds(track, pacing.WALKING_PACE)
             return Approach(place, seconds, _TURNING_ROUND_SECONDS), arrives
@@ -240,7 +241,8 @@ class Seating:
         last = getting_up.start - 1
         in_good_time = last - self._frames(_SITTING_DOWN_SECONDS + _SETTLED_SECONDS)
         hurried = max(in_good_time, first + round(_ENOUGH_SHARE * lacking))
-        down = max(min(first + lacking, hurried, last - self._frames(_QUICKEST_SITTING_SECONDS)), first)
+        latest = min(last, edges[stay.blocks.start + 1]) - self._frames(_QUICKEST_SITTING_SECONDS)
+        down = max(min(first + lacking, hurried, latest), first)
         seated = range(min(down + self._frames(_SITTING_DOWN_SECONDS), last), last + 1)
         return sitting_on(
             approach.place, self.seat.name, range(first, down), range(down, seated.start), seated, getting_up

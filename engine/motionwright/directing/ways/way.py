@@ -4,7 +4,7 @@ The model moves on level ground with nothing in its way. Here the journey, the f
 become goals for it, and its take is lifted onto the real floor. Frames are at the output rate, lead-in included.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -65,9 +65,7 @@ class Way:
 
     script: Script
     asked: Goals
-    """The user's goals, less those that the way could not or does not follow."""
     scene: Scene
-    notes: tuple[str, ...] = field(default=(), kw_only=True)
 
     @property
     def blocks(self) -> list[Block]:
