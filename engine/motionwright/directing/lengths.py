@@ -13,6 +13,7 @@ from ..pins.pin import KeyPose, Pin
 from ..sampling.model import TextModel
 from ..words.steps import MAX_SECONDS
 from .blocks import Block, check_total, own_lengths, total_seconds, with_length
+from .circles import is_spinning
 from .course import Setting, lay_course
 from .directions import Direction
 from .gait import gait_of
@@ -99,7 +100,8 @@ def _retimed(block: Block, seconds: float, is_open: bool, reason: str) -> Block:
 def _with_own_lengths(read: Sequence[Block], has_directions: bool, setting: Setting) -> list[Block]:
     lengths = own_lengths(read, setting.model, setting.loop)
     first = read[0]
-    is_counted = first.metres or first.footsteps or first.count or first.degrees
+    turns_by_an_angle = first.degrees and not is_spinning(first.prompt)
+    is_counted = first.metres or first.footsteps or first.count or turns_by_an_angle
     if setting.loop and len(read) == 1 and not (first.seconds or is_counted or has_directions):
         lengths[0] = _loop_seconds(first, setting.model) or lengths[0]
     elif not setting.loop and first.metres and first.speed and not first.seconds:
