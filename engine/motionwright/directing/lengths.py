@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..pins.cue import Cue
 from ..pins.pin import KeyPose, Pin
 from ..sampling.model import TextModel
+from ..words.directions import WHOLE_TURN
 from ..words.steps import MAX_SECONDS
 from .blocks import Block, check_total, own_lengths, total_seconds, with_length
 from .circles import is_spinning
@@ -100,7 +101,8 @@ def _retimed(block: Block, seconds: float, is_open: bool, reason: str) -> Block:
 def _with_own_lengths(read: Sequence[Block], has_directions: bool, setting: Setting) -> list[Block]:
     lengths = own_lengths(read, setting.model, setting.loop)
     first = read[0]
-    turns_by_an_angle = first.degrees and not is_spinning(first.prompt)
+    # A loop makes a part of a turn on the spot into a whole one, and keeps whole ones as they were asked for.
+    turns_by_an_angle = first.degrees and not (is_spinning(first.prompt) and first.degrees % WHOLE_TURN)
     is_counted = first.metres or first.footsteps or first.count or turns_by_an_angle
     if setting.loop and len(read) == 1 and not (first.seconds or is_counted or has_directions):
         lengths[0] = _loop_seconds(first, setting.model) or lengths[0]
