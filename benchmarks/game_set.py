@@ -53,13 +53,7 @@ def bow() -> np.ndarray:
     return np.concatenate([*limbs, prop_meshes.tube(points[0], points[-1], 0.003)])
 
 
-def _add_prop(
-    armature: bpy.types.Object,
-    name: str,
-    triangles: np.ndarray,
-    hand: str,
-    handle: tuple[float, ...] | None = None,
-) -> None:
+def _add_prop(armature: bpy.types.Object, name: str, triangles: np.ndarray, hand: str) -> None:
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(
         triangles.reshape(-1, 3).tolist(), [], np.arange(3 * len(triangles)).reshape(-1, 3).tolist()
@@ -68,12 +62,7 @@ def _add_prop(
     prop.location.x = 3
     bpy.context.scene.collection.objects.link(prop)
     bpy.context.view_layer.objects.active = armature
-    mark = bpy.data.objects.new(f"{name}'s handle", None)
-    if handle:
-        mark.parent = prop
-        mark.location = handle
-        bpy.context.scene.collection.objects.link(mark)
-    bpy.ops.motionwright.add_prop(prop=name, hand=hand, frame=1, handle=mark.name if handle else "")
+    bpy.ops.motionwright.add_prop(prop=name, hand=hand, frame=1)
 
 
 def open_hero() -> bpy.types.Object:
@@ -81,7 +70,7 @@ def open_hero() -> bpy.types.Object:
     armature = open_rig(RIG)
     _add_prop(armature, "Sword", prop_meshes.sword(), "RIGHT")
     _add_prop(armature, "Rifle", prop_meshes.rifle(), "RIGHT")
-    _add_prop(armature, "Bow", bow(), "LEFT", handle=(0, -0.16, 0.65))
+    _add_prop(armature, "Bow", bow(), "LEFT")
     bpy.context.view_layer.objects.active = armature
     bpy.context.scene.motionwright_keys.root_motion = "root"
     bpy.ops.motionwright.open_move_set(filepath=str(SET))

@@ -85,7 +85,7 @@ class Moves:
                 clip = ClipFrames(Timing(), pin.frame, None, pin.frame)
                 found = PinFrames(pin_object, range(pin.frame, pin.frame + 1), is_whole=True)
                 message = yield from prop_message(found, clip, None)
-                message.update({"until": None, "put_down": None, "surfaces": None})
+                message.update({"until": None, "put_down": None})
                 messages[pin.prop.name] = message
         return list(messages.values())
 

@@ -18,6 +18,7 @@ _SHORTEST_STEP_METRES = 0.04
 _STRIKE_SPEED = 3.0
 """Metres a second, of a hand against its shoulder. A reach is slower, and a jab is faster."""
 _KICK_SPEED = 2.5
+"""The same for a foot against its hip."""
 _THRUST_METRES = 0.18
 """By which a punch or a kick straightens its limb."""
 _SWING_SPEED = 7.0

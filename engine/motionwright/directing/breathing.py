@@ -26,6 +26,7 @@ _STILL_WINDOW_SECONDS = 1.2
 _STILL_METRES = (0.02, 0.05)
 """How far the trunk and feet stray within that time: up to the first they are still, from the second moving."""
 _FADE_SECONDS = 0.3
+"""Over which breath comes and goes as the body stops and starts."""
 _LEAST_UPRIGHT = 0.5
 """The height of the chest's up axis. A body that lies may be dead."""
 _STANDING_METRES = (0.55, 0.7)
@@ -38,6 +39,7 @@ _SHIFT_SECONDS = 6.0
 _SHORTEST_SHIFT_SECONDS = 3.5
 """A shorter loop shifts less, since it would rock."""
 _SHIFT_METRES = 0.022
+"""Of the hips, to each side. It shows in a full shot, and keeps the weight between the feet."""
 _SETTLE_METRES = 0.004
 """The hips sink this far as the weight comes onto one leg, which also keeps both feet within reach."""
 

@@ -11,6 +11,7 @@ from ..directing.dead_air import joint_speeds
 from .studio import Studio
 
 _TAKES = 4
+"""To choose from. Some do next to nothing."""
 _BLUR_SECONDS = 0.08
 """Takes a single frame's twitch out of a take's speeds."""
 _WAYS = (

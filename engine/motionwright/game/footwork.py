@@ -29,6 +29,7 @@ _FINE_FRAMES = 120
 _PLANTED_SPEED_SHARE = 0.4
 """Of the body's speed. A heel or toe that is slower, and low, bears weight."""
 _PLANTED_HEIGHT_METRES = 0.045
+"""Over the lowest that any foot comes."""
 _LONGEST_FLICKER_SHARE = 0.1
 """Of a cycle. A shorter break in a stance is no step."""
 _STANCE_SHARES = (0.2, 0.72)
@@ -38,6 +39,7 @@ _TOE_CLEARANCE_METRES = 0.035
 _FLAT_WITHIN = np.radians(2)
 """A foot that is pitched less is flat. Closing the loop leaves this much."""
 _MOST_TOE_OUT = np.radians(35)
+"""A foot that is turned further would twist the knee once the hips turn too."""
 
 WALKING_STANCE_SHARE = 0.48
 """Of a cycle. Feet that are down for less leave the body in flight."""
@@ -46,7 +48,9 @@ _FULL_FLIGHT_SHARE = 0.12
 _WALKING_RAMP_SHARE = 0.25
 """Of a direct swing, spent in speeding up and again in slowing down."""
 _RUNNING_RAMP_SHARE = 0.15
+"""About two frames at 30 a second. Less is seen as a jerk."""
 _MID_SWING_SLOWING = 0.35
+"""The share of its speed that a runner's foot loses while the other is down."""
 
 
 @dataclass(frozen=True)

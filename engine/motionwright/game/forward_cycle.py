@@ -17,11 +17,13 @@ from ..errors import InputError
 from .studio import Studio
 
 _TAKES = 3
+"""To choose a stride from. As many again are steered if none is good."""
 _TAKE_SECONDS = 5.0
 """Holds a whole stride of the slowest sneak, after setting off."""
 _ANALYSIS_FPS = 30
 """Strides are found at this rate, so that a set is the same at any other."""
 _SETTING_OFF_SECONDS = 0.4
+"""A take may still be speeding up this early."""
 _STRIDE_SECONDS = (0.4, 2.8)
 """The shortest and the longest stride."""
 _SLOWEST_SPEED = 0.15

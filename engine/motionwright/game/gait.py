@@ -18,6 +18,7 @@ _FEWEST_FRAMES = 6
 _WALKING_CADENCE_EXPONENT = 0.45
 """People who walk faster take quicker steps by about this power of their speed, and longer ones for the rest."""
 _RUNNING_CADENCE_EXPONENT = 0.2
+"""Runners mostly lengthen their steps."""
 _SLOW_CYCLE_SECONDS = 1.6
 """People who go slower still take shorter steps, and not slower ones."""
 _BRISK_STRIDES = ((0.0, 1.0), (1.3, 1.17), (1.9, 1.42), (2.4, 1.6), (4.5, 2.75), (7.0, 3.8), (12.0, 5.4))
@@ -38,6 +39,7 @@ _RISE_BLUR_SHARE = 0.05
 _UPRIGHT_EXTENSION = 0.945
 """Of a leg's length. A walker whose planted leg is shorter than this means to crouch."""
 _TALL_EXTENSION = 0.99
+"""That of a knee bent by about 16 degrees."""
 _STRAIGHTER_PERCENTILE = 60
 """Of a stance's extensions. It is about that of the moment when the other foot passes."""
 _MARGIN_FRAMES = 4
@@ -58,23 +60,14 @@ class Gait:
 
 def gait_at(cycle: Motion, speed: float | None, fps: float) -> Gait:
     """The gait of a loop along +Z, at exactly this speed or at its own."""
-    assert cycle.stride is not None
-    own_metres = cycle.stride[2]
-    own_seconds = len(cycle) / cycle.fps
-    own_speed = own_metres / own_seconds
-    speed = speed or own_speed
+    speed = speed or _speed_of(cycle)
     landings, stance_shares = stances_of(cycle)
-    is_running = stance_shares.mean() < WALKING_STANCE_SHARE
-    exponent = _RUNNING_CADENCE_EXPONENT if is_running else _WALKING_CADENCE_EXPONENT
-    natural_seconds = own_seconds * (own_speed / speed) ** exponent
-    seconds = _cycle_seconds(
-        min(natural_seconds, max(own_seconds, _SLOW_CYCLE_SECONDS)), speed, stance_shares.max()
-    )
+    is_running = bool(stance_shares.mean() < WALKING_STANCE_SHARE)
+    seconds = _cycle_seconds(_natural_seconds(cycle, speed, is_running), speed, stance_shares.max())
     frames = round(seconds * fps)
     if frames < _FEWEST_FRAMES:
-        raise InputError(
-            f"A gait at this speed needs at least {np.ceil(_FEWEST_FRAMES / seconds):.0f} frames a second."
-        )
+        least_fps = np.ceil(_FEWEST_FRAMES / seconds)
+        raise InputError(f"A gait at this speed needs at least {least_fps:.0f} frames a second.")
     metres = speed * frames / fps
     if is_running:
         shortened = np.minimum(stance_shares, _RUNNING_STANCE_METRES / metres)
@@ -84,28 +77,38 @@ def gait_at(cycle: Motion, speed: float | None, fps: float) -> Gait:
     loop = _from_phase(cycle, landings[0] % 1, frames, fps)
     landing_frames = np.round((landings - landings[0]) % 1 * frames).astype(int)
     stance_frames = np.floor(stance_shares * frames).astype(int).clip(1, frames - 2)
-    footwork = Footwork.of(loop, landing_frames, stance_frames)
+    return _with_stride(Gait(loop, Footwork.of(loop, landing_frames, stance_frames)), metres, is_running)
 
-    line = np.arange(frames)[:, None] / frames * FORWARD
-    wobble = (loop.root - own_metres * line) * HORIZONTAL
+
+def _speed_of(loop: Motion) -> float:
+    assert loop.stride is not None
+    return float(loop.stride[2] * loop.fps / len(loop))
+
+
+def _natural_seconds(cycle: Motion, speed: float, is_running: bool) -> float:
+    """The time that someone with this gait would take for a cycle at another speed."""
+    own_seconds = len(cycle) / cycle.fps
+    exponent = _RUNNING_CADENCE_EXPONENT if is_running else _WALKING_CADENCE_EXPONENT
+    return min(own_seconds * (_speed_of(cycle) / speed) ** exponent, max(own_seconds, _SLOW_CYCLE_SECONDS))
+
+
+def _with_stride(gait: Gait, metres: float, is_running: bool) -> Gait:
+    """The gait with its hips on the path of a stride of this length, and their sway centred on it."""
+    loop = gait.loop
+    line = np.arange(len(loop))[:, None] / len(loop) * FORWARD
+    wobble = loop.root - gait.stride_metres * line
     centre = wobble.mean(0)
-    heights = loop.root[:, 1:2]
-    bounce = np.clip(metres / own_metres, *_BOUNCE_SHARES)
+    stretch = metres / gait.stride_metres
+    bounce = np.clip(stretch, *_BOUNCE_SHARES)
+    heights = np.full(len(loop), centre[1])
     if not is_running:
-        bounce = bounce / max(1, bounce * np.ptp(heights) / _MOST_WALKING_BOB_METRES)
-    root = (
-        metres * line
-        + bounce * (wobble - centre)
-        + (heights.mean() + bounce * (heights - heights.mean())) * UP
-    )
-    if not is_running:
-        rise = _rise_for_stride(loop, footwork, min(metres / own_metres, 1)) + _rise_to_stand_tall(
-            loop, footwork
-        )
-        root += rise[:, None] * UP
+        bounce /= max(1, bounce * np.ptp(wobble[:, 1]) / _MOST_WALKING_BOB_METRES)
+        heights += _rise_for_stride(loop, gait.footwork, min(stretch, 1))
+        heights += _rise_to_stand_tall(loop, gait.footwork)
+    root = metres * line + bounce * (wobble - centre) + heights[:, None] * UP
     return Gait(
         replace(loop, root=root, stride=metres * FORWARD, misses=()),
-        replace(footwork, footholds=footwork.footholds - centre),
+        replace(gait.footwork, footholds=gait.footwork.footholds - centre * HORIZONTAL),
     )
 
 

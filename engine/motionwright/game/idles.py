@@ -15,6 +15,7 @@ from .studio import Studio
 _SECONDS = 6.0
 """Two breaths, and one shift of weight from foot to foot and back."""
 _TAKES = 3
+"""To choose from. Some wander, or stare at the floor."""
 
 
 def idle_loop(studio: Studio, prompt: str, seed: int, seconds: float | None = None) -> Motion:

@@ -24,6 +24,7 @@ from .legs import with_feet_at
 _EASING_SECONDS_PER_ROOT_METRE = 0.62
 """A change of pose takes this times the square root of the metres that its furthest joint moves, as a reach does."""
 _SHORTEST_EASING_SECONDS = 0.2
+"""A quicker change is seen as a twitch."""
 _OVERLAP_SECONDS = 0.25
 """For which the take already plays while the pose is still changing."""
 _SETTING_OFF_SECONDS = 0.06
@@ -38,6 +39,7 @@ _KEPT_BRIEFLY_WITHIN_METRES = 0.7
 """The same for a foot that the take lifts within the next time anyway."""
 _SOON_SECONDS = 0.45
 _STEPPING_FOOT_WEIGHT = 0.1
+"""In placing a take, against 1 for a foot that stays."""
 _IN_PLACE_METRES = 0.03
 """A foot that has crept no further, and pivoted by no more than the next, is put right without a step."""
 _IN_PLACE_RADIANS = np.radians(25)
@@ -46,8 +48,10 @@ _SHORTEST_SWING_SECONDS = 0.12
 _LOWEST_SWING_METRES = 0.03
 """Nor can one that the take moves less than this."""
 _STEP_SECONDS = 0.27
+"""A quick shift of stance."""
 _BETWEEN_STEPS_SECONDS = 0.04
 _STEP_LIFT_METRES = 0.05
+"""Enough to clear the floor in a shoe."""
 
 
 def joined_to(take: Motion, first: Motion | None, last: Motion | None, body: Body) -> Motion:

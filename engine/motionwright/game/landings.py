@@ -18,7 +18,9 @@ _LOWEST_LANDING_METRES = 0.7
 _DIP_SECONDS = 0.085
 """The hips go down as far as they would fall on in this time."""
 _DEEPEST_DIP_METRES = 0.28
+"""A half squat."""
 _SINKING_SECONDS = 0.17
+"""Knees take a landing quickly, and straighten at leisure."""
 _RISING_SECONDS = 0.45
 _RUNNING_ON_METRES = 0.8
 """A body that travels further while it would sink and rise has not stopped to take the landing."""
@@ -27,6 +29,7 @@ _HIPS_BACK_SHARE = 0.3
 _BENDS = (("pelvis", 90), ("spine1", 45), ("spine2", 30), ("neck", -60), ("head", -40))
 """Degrees forward for each metre of the dip. The head stays nearly level."""
 _ARM_BENDS = (("shoulder", -230), ("elbow", -160))
+"""The arms come forward for balance."""
 
 
 def with_landings(take: Motion, body: Body) -> Motion:

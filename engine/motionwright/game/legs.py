@@ -19,6 +19,7 @@ _FIRST_BEND = np.radians(40)
 _SWINGING_REACH_SHARE = 0.995
 """Of its full length, the most that a leg in the air is straightened."""
 _FLAT_WITHIN = np.radians(0.5)
+"""A foot that is pitched less has both heel and toe down."""
 
 
 def with_legs(

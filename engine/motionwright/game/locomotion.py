@@ -37,7 +37,9 @@ _MOST_SEARCHED_FRAMES = 32
 _MOST_SKATE_SPEED = 0.1
 """Metres a second."""
 _CROSSED_METRES = 0.03
+"""Ankles that pass each other by less still look side by side."""
 _HAND_DOWN_METRES = 0.15
+"""A wrist this low is on the floor."""
 _FACES_ITS_TRAVEL = "A body on all fours cannot step sideways, so each loop faces the way that it travels."
 
 

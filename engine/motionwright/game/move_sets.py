@@ -56,10 +56,12 @@ class _Maker:
 
     def clips(self, move: Move, idle: Move, prop: str) -> dict[str, Motion]:
         clips = self._clips(self._holding(prop), move, idle)
-        if not prop or prop in self._props:
-            return clips
-        note = f"The character has no prop called {prop!r}, so its hands are empty."
-        return {name: clip.with_notes(note) for name, clip in clips.items()}
+        notes = []
+        if prop and prop not in self._props:
+            notes.append(f"The character has no prop called {prop!r}, so its hands are empty.")
+        elif prop and move.mirror and move.kind not in ("gait", "idle"):
+            notes.append(f"The move is mirrored, but {prop!r} stays in the hand that it was given to.")
+        return {name: clip.with_notes(*notes) for name, clip in clips.items()}
 
     def _holding(self, prop: str) -> Studio:
         return replace(self._studio, held=[self._props[prop]]) if prop in self._props else self._studio

@@ -25,6 +25,7 @@ from .turns import turn_of
 
 _TURNING = re.compile(r"\b(turn\w*|pivot\w*|about[- ]face)\b", re.IGNORECASE)
 _TYPED_ANGLE_STEP = np.radians(5)
+"""A turn that was given a number comes within half of this, and is rounded to it."""
 _USUAL_ANGLE_STEP = np.radians(45)
 """A turn that was given no number is rounded to this."""
 _UNASKED_TURN = np.radians(120)
@@ -38,6 +39,7 @@ _LEFT_POSE_SHARE = 0.25
 _ANTICIPATION_SECONDS = 0.12
 """Kept before that."""
 _SHORTEST_SECONDS = 0.3
+"""Trimming that would leave less has found no action."""
 
 _DOWN_SHARE = 0.68
 """Of the idle's height of the pelvis. A lower body sits, kneels or lies."""
@@ -54,6 +56,7 @@ _RUN_UP_SECONDS = 0.5
 _STAYING_METRES = 0.4
 """A move that ends no further away comes back to its place, so that repeating it does not creep."""
 _ALONG_AXIS_WITHIN = np.radians(25)
+"""Travel this near to an axis is meant to follow it."""
 _QUARTER_TURN = np.pi / 2
 
 

@@ -88,11 +88,15 @@ _PARTS = (
 _ARM_THROWS = (("shoulder", 24, 0.11), ("elbow", 26, 0.15))
 """Free arms trail behind the chest, so they swing towards the blow: joint, degrees and seconds to the peak."""
 _ARM_SPREAD = np.radians(14)
+"""Free arms also fly out from the sides."""
 _JOINED_HANDS_METRES = 0.4
 """Hands that are nearer each other may hold one thing, and go with the chest."""
 _OFF_CENTRE = (-1.0, -0.5, 0.5, 1.0)
+"""Shares of the twist, of which the seed picks one."""
 _HIPS_PEAK_SECONDS = 0.18
+"""The hips are the heaviest part, and go last."""
 _SINK_METRES = 0.045
+"""By which the knees give."""
 _RETURN_PACE = 0.6
 """A body comes back more slowly than it was thrown."""
 _RECOVERING_SHARE = 0.5

@@ -31,15 +31,18 @@ _ARM_SWING_SHARES = (-0.65, 0.5, 1.0)
 _BACK_SIDE_FRONT = (-1.0, 0.0, 1.0)
 """The cosines of the directions that those three values belong to."""
 _JOINED_WITHIN_METRES = 0.02
+"""Hands whose distance changes by less over a cycle hold one thing."""
 
 _STRAIGHTEST_LEG_SHARE = 0.988
 """Of its full length. A straighter knee snaps from frame to frame."""
 _EASY_LEG_SHARE = 0.93
+"""A leg in the air is left as it is up to this share of its length."""
 _AIRBORNE_SINE = 0.45
 """A foot is fully in the air while the sine of its swing, as half a turn, is over this."""
 _DROP_SHARE_OF_CYCLE = 0.12
 """How long before and after a long step the hips come down for it."""
 _NATURAL_BOB_METRES = 0.02
+"""By which hips come down for any step."""
 _STEADY_DROP_SHARE = 0.75
 """Of what the hips must drop beyond that for the longest step, which they keep throughout so as not to bob."""
 

@@ -24,6 +24,7 @@ _ROUNDS = 14
 _SETTLED_SHARE = 0.005
 """The search ends when a round takes less than this off the cost."""
 _NUDGE = 1e-4
+"""Metres or radians, for the finite differences."""
 _FIRST_STEPS = Stance(0.1, 0.1, 0.1, 0.03, 0.03, 0.02, 0.02)
 """Changes to a stance over which its costs are about linear."""
 
@@ -46,6 +47,7 @@ _CROSSOVER_METRES = 0.12
 _DROP_METRES = 0.05
 """Of the hips, which costs 1."""
 _EASY_SPREAD_METRES = 0.7
+"""The length of an ordinary step."""
 _SPREAD_METRES = 0.15
 """Each so much by which the feet are further apart than is easy costs 1."""
 _KNEES_FROM_HIPS = np.radians(25)

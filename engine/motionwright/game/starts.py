@@ -29,9 +29,11 @@ _READYING_SECONDS = 0.13
 _SETTLING_SECONDS = 0.4
 """After the last foot lands."""
 _LEAST_STEPPING_SECONDS = 0.55
+"""Time for two steps."""
 _STEPPING_SECONDS_PER_SPEED = 0.1
 """More for each metre a second that has to be gained or lost."""
 _MOST_CYCLES = 5
+"""In a start. A sprint needs three."""
 _CRUISING_SHARE = 0.25
 """Of a cycle, at the end of a start, which is at full speed."""
 _POSE_LEAD_SHARE = 0.6
@@ -39,14 +41,17 @@ _POSE_LEAD_SHARE = 0.6
 _LEAN_PER_ACCELERATION = np.radians(3.0)
 """For each m/s². It is half of what balances the push, since the legs do the rest."""
 _MOST_LEAN = np.radians(16)
+"""More would throw a rifle or a camera off its aim."""
 _LEVEL_HEAD_SHARE = 0.7
 """Of the lean, which the neck takes back."""
 _DIP_PER_LEAN = 0.16
 """Metres by which the hips sink for each radian of lean."""
 _HEEL_RISE = np.radians(32)
+"""Of the foot that stays behind, as it pushes off."""
 _FULL_RISE_METRES = 0.15
 """A heel rises that far once the ball of its foot is this far behind the pelvis."""
 _PEELING_SECONDS = 0.22
+"""In which that heel rises, and comes back to the swing of the loop."""
 _LEAST_LIFT_SHARE = 0.45
 """Of the loop's, for however short a step."""
 

@@ -27,18 +27,24 @@ _WIDEST_STEP_DEGREES = 90
 _LOOKING_SECONDS = 0.2
 """Before the first foot moves."""
 _SWING_SECONDS = 0.3
+"""A brisk step, which keeps a half turn under two seconds."""
 _BOTH_DOWN_SECONDS = 0.05
 _SETTLING_SECONDS = 0.3
+"""After the last foot lands."""
 _LIFT_METRES = 0.05
+"""Enough to clear the floor in a shoe."""
 _TOES_DOWN = np.radians(14)
 """In the middle of a swing."""
 _CHEST_LEAD_SECONDS = 0.07
+"""The chest faces where the hips will after this time."""
 _HEAD_LEAD_SECONDS = 0.2
+"""Likewise the head."""
 _HIPS_BLUR_SECONDS = 0.09
 """Takes the pause between two steps out of the turning of the hips."""
 _WEIGHT_SHIFT_SHARE = 0.3
 """Of the way from between the feet to the one that stands."""
 _DIP_METRES = 0.012
+"""By which the hips sink onto the standing leg."""
 _KNEE_FOLLOWING_SHARE = 0.75
 """Of its foot's turn against the hips, which a knee makes too."""
 

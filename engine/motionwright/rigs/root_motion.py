@@ -26,6 +26,7 @@ _STRAIGHT_METRES = 0.15
 LUNGE_METRES = 0.6
 """A body that goes no further than this, and comes back to its place, has not travelled."""
 _SAME_PLACE_METRES = 0.01
+"""Ends that are nearer each other give no direction."""
 _CURVE_SMOOTHING_SECONDS = 0.4
 """Leaves a thirtieth of a walk's sway in a path that cannot be made straight."""
 

@@ -28,7 +28,9 @@ _ALONG_TRAVEL_WITHIN = np.radians(20)
 _LEAST_COURSE = np.radians(10)
 """A course nearer than this to the front is the front."""
 _LEAST_TURN = np.radians(20)
+"""A body drifts by less in a straight walk."""
 _SAME_POSE_RADIANS = 1e-3
+"""Allows for single precision."""
 _LOOKING_AWAY = np.radians(60)
 _LONGEST_LOOK_SECONDS = 1.0
 """A body that is further than `_LOOKING_AWAY` from the root's heading for longer than this has turned."""
