@@ -56,6 +56,17 @@ def test_a_look_and_an_impact_go_to_another_characters_head(mannequin, scene):
 
 
 @pytest.mark.one_blender
+def test_a_block_starts_abruptly(mannequin, scene):
+    for prompt, first, last in (("idle", 1, 24), ("get hit in the face", 25, 60)):
+        block = mannequin.motionwright_blocks.add()
+        block.prompt, block.frame_start, block.frame_end, block.abrupt = prompt, first, last, first > 1
+    ops.generate_blocks()
+    heads = [bone_head(mannequin, "head", frame) for frame in (23, 24, 25, 26)]
+    speeds = np.linalg.norm(np.diff(heads, axis=0), axis=1) * scene.render.fps
+    assert speeds[0] < 0.5 and speeds[-1] > 1.5
+
+
+@pytest.mark.one_blender
 def test_a_target_that_is_missing_or_the_character_itself_is_refused(mannequin, scene):
     for options, complaint in (
         ({"target": "Nobody"}, "no object called"),

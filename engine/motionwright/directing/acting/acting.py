@@ -10,7 +10,7 @@ from jaxtyping import Bool
 from ...body import quaternions
 from ...body.easing import freedom
 from ...body.motion import Motion
-from ...body.skeleton import HEAD, PELVIS
+from ...body.skeleton import HEAD, NECK, PELVIS
 from ...finishing.fitting import Body
 from ...pins.goals import Goals
 from ...pins.look_at import LookAt
@@ -18,6 +18,7 @@ from ...pins.pin import check_within
 from ...solve.extras import MakeConditions
 from ...solve.key_poses import set_key_poses
 from .abrupt import with_abrupt_starts
+from .head_turns import with_head_as
 from .level_eyes import with_level_eyes
 from .looking import with_looks
 from .props.carrying import with_hold
@@ -80,32 +81,45 @@ class Acted(NamedTuple):
     conditions: Sequence[MakeConditions]
 
 
+def _with_timing(motion: Motion, goals: Goals, script: Script, frozen: Mask) -> Motion:
+    """The take with its abrupt starts, and with each strike exactly as it was planned."""
+    timed = with_abrupt_starts(motion, script, goals)
+    if len(hints := goals[goals.label == HINT]):
+        timed = set_key_poses(timed, hints).motion
+    return _except_where_fixed(timed, motion, frozen)
+
+
+def _with_gaze(motion: Motion, script: Script, fixed: Mask) -> Motion:
+    """The take with level eyes, its glances at props and its looks. The neck makes up for a spine that is fixed."""
+    looking = with_level_eyes(motion, script)
+    looking = with_looks(looking, _glances(script.of_kind(Hold), motion.fps), _GLANCE_SHARE)
+    looking = with_looks(looking, script.of_kind(LookAt))
+    allowed = _except_where_fixed(looking, motion, fixed)
+    if allowed is looking:
+        return looking
+    return _except_where_fixed(with_head_as(allowed, looking.world_rotations[:, HEAD]), allowed, fixed)
+
+
 def acted(motion: Motion, goals: Goals, script: Script, body: Body, frozen: Mask | None = None) -> Acted:
     """The take, ready to finish. It must be on the `body`, on the ground and at the output rate."""
     check_within(script.cues, len(motion))
     frozen = np.zeros(motion.rotations.shape[:2], bool) if frozen is None else frozen
-    timed = with_abrupt_starts(motion, script, goals)
-    is_hint = goals.label == HINT
-    if is_hint.any():
-        timed = set_key_poses(timed, goals[is_hint]).motion
-        goals = goals[~is_hint]
-    motion = _except_where_fixed(timed, motion, frozen)
+    motion = _with_timing(motion, goals, script, frozen)
+    goals = goals[goals.label != HINT]
 
-    fixed = frozen | _turned_by_pins(goals, frozen.shape)
-    fixed[:, list(motion.skeleton.parts["neck_and_head"])] |= fixed[:, [HEAD]]
-    looks = script.of_kind(LookAt)
-    holds = script.of_kind(Hold)
-    looking = with_looks(with_level_eyes(motion, script), _glances(holds, motion.fps), _GLANCE_SHARE)
-    motion = _except_where_fixed(with_looks(looking, looks), motion, fixed)
+    is_turned = _turned_by_pins(goals, frozen.shape)
+    fixed = frozen | is_turned
+    fixed[:, NECK] |= fixed[:, HEAD]
+    motion = _with_gaze(motion, script, fixed)
+    added = [_held_gaze(motion, look, fixed) for look in script.of_kind(LookAt)]
 
-    added = []
     conditions = []
-    is_keyed = frozen | (fixed & fixed[:, motion.skeleton.parent_or_self] & fixed[:, [PELVIS]])
-    for hold in holds:
+    is_in_key_pose = is_turned & is_turned[:, motion.skeleton.parent_or_self]
+    is_keyed = frozen | is_in_key_pose
+    for hold in script.of_kind(Hold):
         posed, its_goals, its_conditions = with_hold(motion, goals, script, hold)
         motion = _except_where_fixed(posed, motion, is_keyed)
         is_free = freedom(is_keyed, _FREEING_SECONDS * motion.fps) == 1
         added.append(its_goals[is_free[its_goals.frame, its_goals.joint]])
         conditions.append(its_conditions)
-    added += [_held_gaze(motion, look, fixed) for look in looks]
     return Acted(motion, Goals.joined([goals, *added]) if added else goals, conditions)

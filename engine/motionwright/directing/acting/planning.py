@@ -125,6 +125,11 @@ class _Planner:
 
         if grips.prop.frame < 0 or grips.prop.last >= self._script.frames.stop:
             check_within([grips.prop], len(self._whereabouts.rehearsal))
+        frames = self._script.frames
+        if grips.prop.frame >= frames.stop or (
+            grips.prop.until is not None and grips.prop.until < frames.start
+        ):
+            return  # It is held only in frames that are not being made again.
         if self._script.of_kind(Hold):
             rehearse_with([])
         hold, others = planned_prop(grips, self._script, self._whereabouts, rehearse_with)

@@ -74,12 +74,17 @@ class Whereabouts:
         """The last place on the floor that the body is known to be in."""
         if self.is_led_at(frame):
             return self.rehearsal.root[frame] * HORIZONTAL
+        last = self._last_known(frame)
+        return self._stances[last] if last in self._stances else self.rehearsal.root[last] * HORIZONTAL
+
+    def seconds_free(self, frame: int) -> float:
+        """The time that the body has to get from there."""
+        return (frame - self._last_known(frame)) / self.rehearsal.fps
+
+    def _last_known(self, frame: int) -> int:
         led_until = [frames[-1] for frames in self._led if frames[-1] < frame]
         stood_at = [stood for stood in self._stances if stood <= frame]
-        last = max([self._script.frames.start, *led_until, *stood_at])
-        if last in self._stances:
-            return self._stances[last]
-        return self.rehearsal.root[last] * HORIZONTAL
+        return max([self._script.frames.start, *led_until, *stood_at])
 
     def stand(self, frame: int, place: Point) -> None:
         self._stances[frame] = place * HORIZONTAL

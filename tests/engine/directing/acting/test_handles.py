@@ -10,6 +10,7 @@ from motionwright import Handle, MotionwrightError, Prop
 from motionwright.body import quaternions
 from motionwright.directing.acting.props.grips import Grips
 from motionwright.finishing.fitting import as_body
+from motionwright.pins.prop import Grip
 
 _ANGLES = st.floats(-3, 3)
 _QUICK = settings(max_examples=5, derandomize=True, deadline=None, database=None)
@@ -89,3 +90,18 @@ def test_even_one_triangle_can_be_held(two_handed):
         assert all(
             np.isfinite(wrist.position).all() for wrist in _grips([triangle], two_handed=two_handed).wrists
         )
+
+
+def test_a_bow_is_held_by_the_middle_of_its_arch_with_the_string_behind_the_hand():
+    shape = _grips(lying("longbow")).shape
+    place = shape.ways[0].first
+    assert (
+        shape.kind == "bow"
+        and np.linalg.norm(place.point - (0, 0.65, 0.16)) < 0.02
+        and place.fingers[2] > 0.95
+    )
+
+
+def test_a_shield_that_is_given_its_grip_is_not_carried_like_a_box():
+    grips = _grips(lying("crate") * (2, 2, 0.2), grip=Grip((0, 0.3, -0.06), (1, 0, 0, 0)))
+    assert not grips.is_two_handed and not grips.is_upright

@@ -4,9 +4,11 @@ import pytest
 from builders.props import lying
 from motionwright import Block, MotionwrightError, Prop, prop_track
 from motionwright.body import quaternions
-from motionwright.body.skeleton import HEAD, OFFSETS, UP, WRISTS
+from motionwright.body.arrays import unit
+from motionwright.body.skeleton import HEAD, OFFSETS, SHOULDERS, UP, WRISTS
 from motionwright.body.volume_fitting import usual_volumes
 from motionwright.body.volumes import TRUNK
+from motionwright.directing.acting.head_turns import gaze_of
 from motionwright.directing.acting.props.sampling import surface_points
 
 _MUG_PLACE = np.array([-0.2, 0.75, 1.3])
@@ -96,3 +98,19 @@ def test_a_prop_out_of_reach_is_named(engine):
 def test_one_hand_cannot_hold_two_props(engine):
     with pytest.raises(MotionwrightError, match="both need the left hand"):
         engine.generate("idle", 2, pins=[Prop(lying("rifle")), Prop(lying("mug"), "left", 20)])
+
+
+def test_a_rifle_is_shouldered_along_the_gaze_and_the_second_hand_leaves_it_only_to_reload(engine):
+    rifle = Prop(lying("rifle"))
+    motion = engine.generate([Block("aim a rifle", 1.5), Block("reload", 2)], pins=[rifle])
+    butt, muzzle = _points(motion, rifle, np.array([(0, 0.16, -0.34), (0, 0.18, 0.56)]))[10]
+    spans = np.linalg.norm(np.subtract(*motion.positions[:, WRISTS].swapaxes(0, 1)), axis=1)
+    assert not motion.misses and np.linalg.norm(butt - motion.positions[10, SHOULDERS[1]]) < 0.15
+    assert unit(muzzle - butt) @ gaze_of(motion)[10] > 0.95
+    assert np.ptp(spans[:30]) < 0.003 and np.ptp(spans[30:]) > 0.05
+
+
+def test_a_prop_that_is_let_go_at_once_stays_where_it_lay(engine):
+    mug = Prop(lying("mug", (-0.2, 0.9, 0.5)), frame=20, until=23)
+    track = prop_track(engine.generate("idle", 2, pins=[mug]), mug)
+    assert abs(track.translation[-1]).max() < 0.005

@@ -14,7 +14,8 @@ from .hold import Hold
 from .rigid import Rigid
 from .uses import Share
 
-RAISING_SECONDS = 0.75
+_RAISING_SECONDS = 0.75
+"""From the carrying pose to the lips."""
 
 _MOUTH_DIRECTION = np.array([0.0, -0.55, 1.0])
 """From the middle of the head, in its half sizes."""
@@ -29,7 +30,10 @@ _BOTTLE_SLIMNESS = 2.5
 """A vessel that is this many times as tall as its mouth is wide is tipped like a bottle."""
 _TILT_ON_ARRIVAL = 0.4
 """The share of its tilt that it has when it reaches the lips."""
+_LATE_TIPPING = 4
+"""The power of the way up by which it tips, so that it stays level for most of that."""
 _RIM_METRES = 0.01
+"""The slice at the top that is the rim."""
 _FINGERS_AHEAD = np.array([-0.97, 0.0, 0.25])
 """The way that a left hand's fingers point while it drinks, before the prop is tipped."""
 _FINGERS_ACROSS = np.array([-1.0, 0.0, 0.0])
@@ -54,7 +58,7 @@ def sips(motion: Motion, hold: Hold, may_drink: Bool[np.ndarray, " frames"]) -> 
     shortest = round(_SHORTEST_SIP_SECONDS * motion.fps)
     for run in runs(may_drink):
         frames = run.stop - run.start
-        margin = min(round(RAISING_SECONDS * motion.fps), frames // 3)
+        margin = min(round(_RAISING_SECONDS * motion.fps), frames // 3)
         inside = slice(run.start + margin, run.stop - margin)
         long_enough = [sip for sip in runs(is_near[inside]) if sip.stop - sip.start >= shortest]
         for sip in long_enough:
@@ -65,7 +69,7 @@ def sips(motion: Motion, hold: Hold, may_drink: Bool[np.ndarray, " frames"]) -> 
 
 
 def raised_share(is_sipping: Bool[np.ndarray, " frames"], fps: float) -> Share:
-    return 1 - freedom(is_sipping[:, None], RAISING_SECONDS * fps)[:, 0]
+    return 1 - freedom(is_sipping[:, None], _RAISING_SECONDS * fps)[:, 0]
 
 
 def at_the_mouth(motion: Motion, hold: Hold, is_sipping: Bool[np.ndarray, " frames"], tips: Share) -> Rigid:
@@ -83,7 +87,7 @@ def at_the_mouth(motion: Motion, hold: Hold, is_sipping: Bool[np.ndarray, " fram
     upright = upright_turn(hold, quaternions.rotate(turn, FORWARD if hold.grips.is_two_handed else fingers))
 
     deep_in_sip = freedom(~is_sipping[:, None], _TIPPING_SECONDS * motion.fps)[:, 0]
-    arriving = raised_share(is_sipping, motion.fps) ** 4
+    arriving = raised_share(is_sipping, motion.fps) ** _LATE_TIPPING
     shares = tips * arriving * (_TILT_ON_ARRIVAL + (1 - _TILT_ON_ARRIVAL) * deep_in_sip)
     tilts = shares[:, None] * (_BOTTLE_TILT if is_bottle else _CUP_TILT)
     tipped = quaternions.exp(-quaternions.rotate(turn, LEFT) * tilts)

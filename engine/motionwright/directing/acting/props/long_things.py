@@ -16,7 +16,23 @@ _LENGTH_TO_WIDTH = 2.2
 """A thing is long if it is this many times as long as it is wide."""
 _THICKEST_METRES = 0.16
 """Anything thicker all along, such as a log or a plank, is no handle."""
+_HANDLE_SHARE = 0.15
+"""Of its length. At least this much of a long thing is thinner than that."""
 _SLICES = 40
+"""Enough to see a sword's guard."""
+_BUTT_SHARE = 0.1
+"""Of the length, as are the shares below: the end of a tool behind the fist, or either end of a gun."""
+_SHAFT_SHARES = (0.05, 0.55)
+"""From its thin end, the part of a tool that is surely shaft."""
+_MIDDLE_SHARES = (0.35, 0.62)
+_BARREL_SHARE = 0.25
+_TIP_SHARE = 0.04
+"""Each end of a bow."""
+_HANDS_APART_SHARE = 0.28
+_POLE_SHARE = 0.65
+"""A short pole that stands is taken this far up."""
+_STANDING = 0.8
+"""The least cosine between such a pole and the vertical."""
 _FIST_METRES = 0.1
 """A fist's breadth."""
 _GUARD_SHARES = (0.08, 0.42)
@@ -114,7 +130,7 @@ def is_long(points: Points) -> bool:
     along, wide, _thin = principal_axes(points)
     if np.ptp(points @ along) < _LENGTH_TO_WIDTH * np.ptp(points @ wide):
         return False
-    return bool(np.quantile(_Profile.of(points, along, wide).girths, 0.15) < _THICKEST_METRES)
+    return bool(np.quantile(_Profile.of(points, along, wide).girths, _HANDLE_SHARE) < _THICKEST_METRES)
 
 
 def _guard(profile: _Profile) -> int | None:
@@ -146,21 +162,21 @@ def _blade(profile: _Profile, guard: int) -> list[Way]:
     """The fist is just under the guard, and a second one under that."""
     is_hilt = profile.widths[:guard] < profile.widths[guard] / _GUARD_TO_HANDLE
     top = profile.levels[np.flatnonzero(is_hilt)[-1]]
-    level = max(top - _FIST_METRES * 0.4, (profile.levels[0] + top) / 2)
-    return _round_a_shaft(profile.centre_at(level), profile.along, profile.wide, -0.9 * _FIST_METRES)
+    level = max(top - _FIST_METRES / 2, (profile.levels[0] + top) / 2)
+    return _round_a_shaft(profile.centre_at(level), profile.along, profile.wide, -_FIST_METRES)
 
 
 def _tool(profile: _Profile) -> list[Way]:
     """The fist is near the start, which is the thin end."""
-    shaft = profile.between(0.05, 0.55)
-    point = profile.centre_at(profile.levels[0] + max(_FIST_METRES * 0.6, 0.1 * profile.length))
+    shaft = profile.between(*_SHAFT_SHARES)
+    point = profile.centre_at(profile.levels[0] + max(_FIST_METRES / 2, _BUTT_SHARE * profile.length))
     thumb = profile.direction_over(shaft)
     head = int(profile.widths.argmax())
     is_flat = profile.widths[head] > _HEAD_TO_HANDLE * (profile.high - profile.low)[head, 1]
     sticks_out = across(profile.centres[head] - point, thumb) @ profile.wide
     edge = profile.wide * (1 if sticks_out >= 0 else -1) if is_flat else None
     return _round_a_shaft(
-        point, thumb, edge, np.clip(0.25 * profile.length, _FIST_METRES, _HANDS_APART_METRES)
+        point, thumb, edge, np.clip(_HANDS_APART_SHARE * profile.length, _FIST_METRES, _HANDS_APART_METRES)
     )
 
 
@@ -168,27 +184,29 @@ def _pole(profile: _Profile) -> list[Way]:
     """The fist is in the middle, or at a handy height if the pole stands. It may be taken either way round."""
     thumb = profile.along if profile.along @ UP >= 0 else -profile.along
     point = profile.centre_at(profile.levels.mean())
-    if thumb @ UP > 0.8:
+    if thumb @ UP > _STANDING:
         foot = point - thumb * profile.length / 2
-        point = foot + thumb * min(_POLE_HEIGHT_METRES, 0.65 * profile.length)
-    apart = min(_HANDS_APART_METRES, 0.3 * profile.length)
+        point = foot + thumb * min(_POLE_HEIGHT_METRES, _POLE_SHARE * profile.length)
+    apart = min(_HANDS_APART_METRES, _HANDS_APART_SHARE * profile.length)
     return _round_a_shaft(point, thumb, None, apart) + _round_a_shaft(point, -thumb, None, apart)
 
 
 def _is_gun(profile: _Profile) -> bool:
     """Whether the start is a butt, the end a thin muzzle, and the middle a tall, flat body."""
-    butt = profile.between(0, 0.1)
+    butt = profile.between(0, _BUTT_SHARE)
     sizes = (profile.high - profile.low)[butt].max(0)
-    muzzle = np.median(profile.widths[profile.between(0.9, 1)])
+    muzzle = np.median(profile.widths[profile.between(1 - _BUTT_SHARE, 1)])
     is_stock = sizes[0] > _STOCK_METRES and sizes[0] > _HEAD_TO_HANDLE * sizes[1]
-    has_body = profile.widths[profile.between(0.3, 0.6)].max() > _BODY_TO_MUZZLE * muzzle
+    has_body = profile.widths[profile.between(*_MIDDLE_SHARES)].max() > _BODY_TO_MUZZLE * muzzle
     return bool(profile.length > _SHORTEST_RIFLE_METRES and is_stock and has_body)
 
 
 def _gun(profile: _Profile, side: int) -> list[Way]:
     """One fist is on the first thing that hangs down ahead of the stock, and the other is under the barrel."""
-    barrel = profile.between(0.75, 1)
-    ahead = profile.direction_over(barrel[profile.widths[barrel] <= 1.5 * profile.widths[barrel].min()])
+    barrel = profile.between(1 - _BARREL_SHARE, 1)
+    ahead = profile.direction_over(
+        barrel[profile.widths[barrel] <= _HEAD_TO_HANDLE * profile.widths[barrel].min()]
+    )
     muzzle = profile.centres[-1]
     up = unit(across(profile.wide, ahead))
     up *= np.sign((muzzle - profile.centres).mean(0) @ up) or 1
@@ -216,12 +234,12 @@ def _gun(profile: _Profile, side: int) -> list[Way]:
 
 
 def _bow(profile: _Profile) -> list[Way]:
-    """The ways to take it by the middle of its arch, knuckles away from the string. None if it is no bow."""
+    """The ways to take it by the middle of its arch, knuckles away from the string. There are none if it is no bow."""
     tips = profile.centres[[0, -1]].mean(0) @ profile.wide
-    middle = profile.between(0.4, 0.6)
+    middle = profile.between(*_MIDDLE_SHARES)
     edges = np.array([np.median(profile.low[middle, 0]), np.median(profile.high[middle, 0])]) - tips
     arch = edges[abs(edges).argmax()]
-    ends = np.r_[profile.between(0, 0.04), profile.between(0.96, 1)]
+    ends = np.r_[profile.between(0, _TIP_SHARE), profile.between(1 - _TIP_SHARE, 1)]
     is_arched = abs(arch) > _BOW_ARCH * profile.length and edges.prod() > -(arch**2) / 4
     is_slim = np.median((profile.high - profile.low)[:, 1]) < _THICKEST_BOW_METRES
     if not (is_arched and is_slim and profile.widths[ends].max() < abs(arch) / 2):

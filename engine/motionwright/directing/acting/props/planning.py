@@ -1,6 +1,7 @@
 """From a `Prop` to a `Hold`, with the pins and hand shapes that go with it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from ....body.skeleton import SIDES, WRISTS
@@ -17,6 +18,8 @@ from .rigid import Rigid
 
 MAX_PROPS = 100
 """In one shot. Each that is put down on a surface of its own choice costs a rehearsal."""
+_SHORTEST_HOLD_SECONDS = 0.5
+"""A prop that is let go of sooner than this is not lifted."""
 
 
 def _last_frame(grips: Grips, script: Script) -> int:
@@ -80,10 +83,11 @@ def planned_prop(
     else:
         reach = Reach(grips, prop.frame, script, whereabouts)
         hold, pins = picked_up(grips, until, _lying_at(grips, script.of_kind(Hold)), reach)
-    is_put_down = prop.frame < until < script.frames[-1] or (
-        prop.put_down is not None and until in script.frames
-    )
-    if is_put_down:
+    if until < script.frames[-1] or (prop.put_down is not None and until in script.frames):
+        is_only_touched = pins and until - prop.frame < _SHORTEST_HOLD_SECONDS * whereabouts.rehearsal.fps
+        if is_only_touched and prop.put_down is None:
+            pins = [replace(pin, until=max(pin.last, until)) for pin in pins]
+            return replace(hold, left_at=hold.taken_from), [*pins, *_hand_shapes(hold)]
         if pins:
             rehearse_with(pins)
         hold, last_pins = put_down(hold, Reach(grips, until, script, whereabouts))

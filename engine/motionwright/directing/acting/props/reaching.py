@@ -23,7 +23,7 @@ from ..script import HINT, Script
 from ..whereabouts import Whereabouts
 from .grips import Grips
 from .shape import Vector
-from .stances import Options, Stance, arm_length, best_stance, body_size, shoulder_at_rest, stoop_for
+from .stances import Options, Stance, Start, arm_length, best_stance, body_size, shoulder_at_rest, stoop_for
 from .surfaces import Surfaces, floor_around
 
 STILL_SECONDS = 0.07
@@ -110,14 +110,15 @@ class Reach:
         distance = np.linalg.norm((base - self._rehearsed_place) * HORIZONTAL)
         self._is_seated &= bool(distance < _SEATED_REACH_SHARE * arm)
         stays = self._is_led or self._is_seated
-        start = self._rehearsed_place if stays or is_nearby else self._whereabouts.before(self._frame)
+        place = self._rehearsed_place if stays or is_nearby else self._whereabouts.before(self._frame)
         ground = self._ground
         if self._has_set and not (stays or is_nearby):  # It may be on another floor than the rehearsal.
             ground = floor_around(self._triangles, base, self._size, otherwise=ground)
         surfaces = Surfaces.around(self._triangles, base * HORIZONTAL + ground * UP, self._size)
-        stance = best_stance(
-            options, start + ground * UP, self._heading if stays else None, surfaces, base[1]
+        start = Start(
+            place + ground * UP, self._whereabouts.seconds_free(self._frame), self._heading if stays else None
         )
+        stance = best_stance(options, start, surfaces, base[1])
         self._whereabouts.stand(self._frame, stance.place)
         return stance
 

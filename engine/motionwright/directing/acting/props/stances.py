@@ -1,6 +1,7 @@
 """Choosing where to stand for a reach, together with the grip that bends the wrists least from there."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -25,6 +26,10 @@ _REACH_COST = 2.0
 """For each squared arm's length by which a reach differs from the easy one."""
 _WALKING_COST = 0.8
 """For each metre."""
+_HURRY_COST = 1.5
+"""For each metre more than the time allows at the next pace, less the time after that to set off and stop."""
+_WALKING_PACE = 1.2
+_ARRIVING_SECONDS = 0.7
 _SETTING_OFF_COST = 0.15
 """Of taking any step at all."""
 _BLOCKED_COST = 20.0
@@ -65,6 +70,16 @@ class Options:
     """In the world, for each of the hands."""
     displacements: Rigid
     costs: Float[np.ndarray, " options"]
+
+
+class Start(NamedTuple):
+    """Where on the ground the body comes from."""
+
+    place: Vector
+    seconds: float
+    """The time that it has."""
+    heading: float | None
+    """If it is to stay where it is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,33 +165,30 @@ def _in_the_way(options: Options, places: Points, aheads: Points) -> Bool[np.nda
     return ((gaps < _FEET_RADIUS_METRES) & is_low).any(-1)
 
 
-def _walking_costs(places: Points, start: Vector, surfaces: Surfaces) -> Float[np.ndarray, " stances"]:
-    metres = np.linalg.norm(places - start, axis=1) / surfaces.size
-    on_the_way = start + np.linspace(*_WAY_SHARES)[:, None, None] * (places - start)
+def _walking_costs(places: Points, start: Start, surfaces: Surfaces) -> Float[np.ndarray, " stances"]:
+    metres = np.linalg.norm(places - start.place, axis=1) / surfaces.size
+    on_the_way = start.place + np.linspace(*_WAY_SHARES)[:, None, None] * (places - start.place)
     obstacles = surfaces.block(places) + surfaces.block(on_the_way).any(0) / 4
-    return (metres > 0) * (_SETTING_OFF_COST + _BLOCKED_COST * obstacles) + _WALKING_COST * metres
+    too_far = (metres - _WALKING_PACE * (start.seconds - _ARRIVING_SECONDS)).clip(0, metres)
+    effort = _WALKING_COST * metres + _HURRY_COST * too_far
+    return (metres > 0) * (_SETTING_OFF_COST + _BLOCKED_COST * obstacles) + effort
 
 
-def best_stance(
-    options: Options, start: Vector, heading: float | None, surfaces: Surfaces, lowest: float
-) -> Stance:
-    """Where to stand, coming from `start`, and which of the options to take. With a `heading` the body stays there.
-
-    `lowest` is the height that the prop lies at.
-    """
+def best_stance(options: Options, start: Start, surfaces: Surfaces, lowest: float) -> Stance:
+    """Where to stand, and which of the options to take. `lowest` is the height that the prop lies at."""
     body = options.grips.body
     sides = options.grips.sides
     arm = arm_length(body, sides[0])
     middles = np.mean([wrist.position for wrist in options.wrists], axis=0)
-    if heading is None:
-        centre = middles.mean(0) * HORIZONTAL + start * UP
-        straight = centre + unit(start - centre) * arm * _REACH_SHARES[:, None]
-        places = np.vstack([start, straight, _places_around(centre, arm)])
+    if start.heading is None:
+        centre = middles.mean(0) * HORIZONTAL + start.place * UP
+        straight = centre + unit(start.place - centre) * arm * _REACH_SHARES[:, None]
+        places = np.vstack([start.place, straight, _places_around(centre, arm)])
         aside = _ASIDE_SHARE * np.mean([shoulder_at_rest(body, side)[0] for side in sides])
         headings = _facing(centre - places, aside)
     else:
-        places = start[None]
-        headings = np.array([heading])
+        places = start.place[None]
+        headings = np.array([start.heading])
     turns = quaternions.yaw(headings)
     aheads = quaternions.rotate(turns, FORWARD)
 

@@ -70,6 +70,8 @@ _CLEARLY_BUSIER_METRES = 0.1
 """By this much one hand must be busier than the other for the action to be that hand's."""
 _BUSY_SECONDS = 0.12
 """A hand's business is its height, plus the distance that it covers in this time."""
+_BUSIEST_SHARE = 0.8
+"""The quantile of that over a block by which the hands are compared."""
 _PINNED_SECONDS = 0.8
 """Hands are not exchanged this near to a pin on either."""
 
@@ -180,7 +182,7 @@ def with_hands_exchanged(
         counts = is_free[during] > 0.5
         if not counts.any():
             continue
-        own, other = np.quantile(business[during][counts], 0.8, axis=0)[[side, 1 - side]]
+        own, other = np.quantile(business[during][counts], _BUSIEST_SHARE, axis=0)[[side, 1 - side]]
         if use_in(block, hold.grips.prop.thing) == Use.CARRY:
             is_wrong[during] = own > other + _CLEARLY_BUSIER_METRES and not _NAMES_A_SIDE.search(
                 block.description
