@@ -32,7 +32,8 @@ def _strip(prompt: str, scratch: Path) -> Image.Image:
     scene.cycles.samples = _SAMPLES
 
     strip = Image.new("RGB", (_PICTURES * _WIDTH, _HEIGHT))
-    for column, frame in enumerate(np.linspace(*armature.animation_data.action.frame_range, _PICTURES)):
+    first, last = armature.animation_data.action.frame_range
+    for column, frame in enumerate(np.linspace(first, last, _PICTURES)):
         scene.frame_set(int(frame))
         bpy.ops.render.render(write_still=True)
         strip.paste(Image.open(scratch), (column * _WIDTH, 0))
