@@ -29,5 +29,5 @@ PART = Part(
         for event in (bpy.app.handlers.load_pre, bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre)
         for forget in (originals.forget, sliders.forget)
     ],
-    on_removal=[originals.forget, sliders.forget],
+    on_removal=[originals.forget, sliders.stop],
 )

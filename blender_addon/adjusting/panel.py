@@ -2,8 +2,8 @@
 
 import bpy
 
-from ..actions.hand_edits import edits_of
-from ..actions.playing import PlayingAction, playing_action
+from ..actions.hand_edits import Edits, edits_of
+from ..actions.playing import playing_action
 from ..buttons import character_of
 from ..directing.kept_edits import LockKeys, ReleaseKeys, describe_edits
 from ..sidebar import ClosedPanel
@@ -35,12 +35,16 @@ class AdjustPanel(ClosedPanel, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         playing = playing_action(character_of(context))
         assert playing is not None
-        look_at_action(context)
+        # Going through all of an action's keys on every frame would slow playback down.
+        is_at_rest = not (context.screen and context.screen.is_animation_playing)
+        look_at_action(context, again=is_at_rest)
         _draw_sliders(self.layout, context.window_manager.motionwright_adjust)
         self.layout.separator()
         _draw_more_like_this(self.layout.column(align=True), context.scene.motionwright_like)
         self.layout.separator()
-        _draw_keys(self.layout.column(align=True), playing)
+        _draw_keys(
+            self.layout.column(align=True), edits_of(playing.armature, playing.action) if is_at_rest else {}
+        )
 
 
 def _draw_sliders(layout: bpy.types.UILayout, sliders: bpy.types.PropertyGroup) -> None:
@@ -73,10 +77,10 @@ def _draw_more_like_this(layout: bpy.types.UILayout, settings: bpy.types.Propert
     layout.operator(MoreLikeThis.bl_idname, icon="DUPLICATE")
 
 
-def _draw_keys(layout: bpy.types.UILayout, playing: PlayingAction) -> None:
+def _draw_keys(layout: bpy.types.UILayout, edits: Edits) -> None:
     layout.operator(ReduceKeys.bl_idname, icon="KEYFRAME")
     layout.operator(LockKeys.bl_idname, icon="LOCKED")
-    if edits := edits_of(playing.armature, playing.action):
+    if edits:
         row = layout.row(align=True)
         row.label(text=f"Kept: {describe_edits(edits)}", translate=False)
         row.operator(ReleaseKeys.bl_idname, text="", icon="UNLOCKED")

@@ -40,14 +40,18 @@ class _Gesture:
 
 _gesture: _Gesture | None = None
 _shown: Settings = dict(UNCHANGED)
+_shown_action = ""
+"""The name of the action that those are the settings of."""
 
 
-def look_at_action(context: bpy.types.Context) -> None:
-    """Has the sliders show the settings of the character's action. The panel calls it before it draws them."""
+def look_at_action(context: bpy.types.Context, again: bool = True) -> None:
+    """Has the sliders show the settings of the character's action. The same action is looked at only `again`."""
+    global _shown_action
     armature = character_of(context)
     playing = playing_action(armature) if armature else None
-    if playing and _gesture is None:
+    if playing and _gesture is None and (again or playing.action.name != _shown_action):
         _shown.update(settings_of(playing))
+        _shown_action = playing.action.name
 
 
 def _move(name: str, value: Any) -> None:
@@ -58,6 +62,7 @@ def _move(name: str, value: Any) -> None:
     if _gesture is None:
         look_at_action(bpy.context)
         _gesture = _Gesture(armature.name, _shown)
+    if not bpy.app.timers.is_registered(catch_up):
         bpy.app.timers.register(catch_up)
     _shown[name] = value
     _gesture.moved_at = time.monotonic()
@@ -124,6 +129,13 @@ def forget(*_: object) -> None:
     if _gesture and _gesture.job:
         _gesture.job.cancel()
     _gesture = None
+
+
+def stop() -> None:
+    """For when the add-on is removed. A timer that is left behind hangs the bpy module at exit."""
+    forget()
+    if bpy.app.timers.is_registered(catch_up):
+        bpy.app.timers.unregister(catch_up)
 
 
 def _slider(name: str) -> object:

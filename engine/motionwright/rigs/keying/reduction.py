@@ -28,7 +28,7 @@ from .watching import Effect, Points, WatchedRig
 
 _MARGIN = 0.985
 """Of the tolerance, leaving room for Blender's single precision."""
-_IK_MARGIN = 0.86
+_IK_MARGIN = 0.81
 """The same for an elbow or a knee that IK places, which Blender's solver leaves a little off where it is expected."""
 _PLANTED_METRES = 0.0015
 """How far a planted heel or toe may stray. It is too little to see as sliding."""
