@@ -64,7 +64,7 @@ def moves_legs(keys: list[Key]) -> bool:
 
 def foot_of(key: Key, name: str, outwards: int) -> list[float]:
     """A foot's six numbers, from its own entry or the one for both feet. Those that a key leaves out are zero."""
-    given = key.get(name, key.get("feet", ()))
+    given = key[name] if name in key else key.get("feet", ())
     numbers = np.pad(np.array(given, float), (0, 6 - len(given)))
     return (numbers if name in key else numbers * (outwards, 1, 1, 1, outwards, outwards)).tolist()
 

@@ -71,8 +71,9 @@ def _entry(row: dict[str, Any], poses: dict[str, Key]) -> Entry:
     for changes in row.get("keys", ()):
         keys.append(_whole_key(changes, keys[-1] if keys else {}, poses))
     of_the_gesture = {field: value for field, value in row.items() if field in _GESTURE_FIELDS}
+    of_the_gesture["keys"] = keys
     others = {field: value for field, value in row.items() if field not in _GESTURE_FIELDS}
-    return Entry(gesture=Gesture(**(of_the_gesture | {"keys": keys})), **others)
+    return Entry(gesture=Gesture(**of_the_gesture), **others)
 
 
 @cache
