@@ -166,7 +166,9 @@ class MarkHandle(Button):
         arrow.matrix_parent_inverse = prop.matrix_world.inverted_safe()
         setattr(pin, "second_handle" if self.second else "handle", arrow)
         if context.mode == "OBJECT" and arrow.name in context.view_layer.objects:
+            active = context.active_object
             select_only(context, arrow)
+            context.view_layer.objects.active = active  # The sidebar stays on the character.
 
 
 class KeyProps(Button):

@@ -6,6 +6,8 @@ from mathutils import Matrix
 from benchmarks import prop_meshes
 from blender_addon.actions.contents import checksum
 from blender_addon.directing import live
+from blender_addon.directing.pin_panel import PinsPanel
+from builders.panels import CheckedLayout, window_context
 from builders.watching import bone_matrix
 
 ops = bpy.ops.motionwright
@@ -140,3 +142,17 @@ def test_what_cannot_be_held_is_refused_before_anything_changes(mannequin, scene
     with pytest.raises(RuntimeError, match="no hand"):
         ops.generate(prompt="idle", seconds=1)
     assert not bpy.data.actions
+
+
+@one_blender
+def test_a_handle_is_marked_from_the_panel_and_then_gripped(mannequin):
+    staff = _add("staff", (2, 0, 0))
+    ops.add_prop(prop="Staff")
+    layout = CheckedLayout(window_context())
+    layout.draw(PinsPanel)
+    assert {"upright", "motionwright.mark_handle", "motionwright.key_props"} <= set(layout.drawn)
+
+    ops.mark_handle(pin="Hold Staff")
+    bpy.data.objects["Staff Handle"].location.z = 0.2
+    ops.generate(prompt="idle", seconds=1)
+    assert np.linalg.inv(_in_hand(mannequin, staff, 12))[2, 3] == pytest.approx(0.2, abs=0.01)
