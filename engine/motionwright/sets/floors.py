@@ -110,6 +110,14 @@ class Floors:
 
     def followed(self, cells: Int[np.ndarray, " n"], start: float, climb: float) -> Float[np.ndarray, " n"]:
         """The heights of a walk through these cells. Where there is no floor within a step, it stays level."""
+        # Most walks stay within a step of where they start, and need not be taken a cell at a time.
+        around_start = self.near(cells, np.full(len(cells), start), climb)
+        guess = self.height[around_start]
+        if around_start.min() >= 0 and np.array_equal(
+            self.near(cells[1:], guess[:-1], climb), around_start[1:]
+        ):
+            return guess
+
         firsts = self.keys.searchsorted(_keys(cells, -np.inf))
         stops = self.keys.searchsorted(_keys(cells, np.inf))
         _rows, floors = each_between(firsts, stops - 1, len(self.keys))

@@ -19,7 +19,9 @@ _STOREY_AXES = np.array([1, 0.3, 1])
 """Height counts for this little in finding the nearest point of a track: it only has to tell storeys apart."""
 _BODY_MIDDLE_METRES = 0.4
 """About how far over their floor the points that are asked about are: feet, knees and hanging hands."""
-_GROUND_SPACING_METRES = 0.1
+_ONE_LEVEL_METRES = 0.15
+"""A track whose heights differ by less is within a step of all its floor, so no nearest point is looked for."""
+_GROUND_SPACING_METRES = 0.2
 _STOREY_METRES = 4.0
 """How far below a point its floor may be."""
 _START_WITHIN_METRES = 1.0
@@ -54,12 +56,23 @@ class SetScene(Scene):
         rises = floors.height[found] + (slopes * offsets).sum(-1) - in_survey[..., 1]
         return points[..., 1] + np.where(found >= 0, rises, 0)
 
+    def _nearest_level(self, points: Float[np.ndarray, "*b 3"]) -> Float[np.ndarray, "*b"]:
+        _distances, nearest = self._tree.query(points * _STOREY_AXES)
+        return np.asarray(self.ground)[nearest, 1]
+
     def height(self, points: Float[np.ndarray, "*b 3"]) -> Float[np.ndarray, "*b"]:
         if not points.size:
             return points[..., 1]
-        _distances, nearest = self._tree.query((points - (0, _BODY_MIDDLE_METRES, 0)) * _STOREY_AXES)
+        levels = np.asarray(self.ground)[:, 1]
         on_their_storey = points.copy()
-        on_their_storey[..., 1] = np.asarray(self.ground)[nearest, 1]
+        on_their_storey[..., 1] = levels.mean()
+        if np.ptp(levels) > _ONE_LEVEL_METRES:
+            level = self._nearest_level(points - _BODY_MIDDLE_METRES * UP)
+            # A head may be nearer to a track on the storey above than to its own.
+            is_overhead = level > points[..., 1] + self.survey.build.climb
+            if is_overhead.any():
+                level = np.where(is_overhead, self._nearest_level(points - _STOREY_METRES / 2 * UP), level)
+            on_their_storey[..., 1] = level
         return self._floor_near(on_their_storey, self.survey.build.climb)
 
     def floor_along(self, places: Places, start: float | None = None) -> Float[np.ndarray, " n"]:

@@ -107,6 +107,12 @@ def test_the_storey_above_is_reached_by_its_stairs():
     assert arrives and len(track.risers) == 12 and track.points[-1] == pytest.approx((0, 2.4, 1))
 
 
+def test_a_head_under_the_storey_above_is_over_its_own_floor():
+    passes = np.array([(0.3, 0, -1), (0.3, 0, 3), (0, 2.5, 3), (0, 2.5, -1)])
+    scene = scene_of([floor(), floor(y=2.5)]).along(passes)
+    assert scene.height(np.array([(0, 1.7, 0), (0, 2.6, 0)])) == pytest.approx([0, 2.5])
+
+
 def test_meshes_are_measured_again_only_once_they_change():
     meshes = [terrain(lambda x, z: 0 * x, cells=2)]
     first = as_set(meshes)

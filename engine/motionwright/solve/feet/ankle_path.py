@@ -100,10 +100,11 @@ class AnklePath:
         to_heel = quaternions.rotate(self._rotations, np.array([0, -ankle_at_rest, -foot.heel_length]))
         uprightness = quaternions.rotate(self._rotations, UP)[:, 1].clip(_LEAST_ANKLE_SHARE, 1)
         over_sole = ankle_at_rest * np.where(foot.heel_down, 1, uprightness)
-        for_heel = foot.scene.height(ankle) + np.maximum(-to_heel[:, 1] - _HEEL_SINK_METRES, over_sole)
-
         toe = ankle + self._to_toe
-        for_toe = foot.scene.height(toe) + toe_at_rest - self._to_toe[:, 1]
+        under_ankle, under_toe = foot.scene.height(np.array([ankle, toe]))
+        for_heel = under_ankle + np.maximum(-to_heel[:, 1] - _HEEL_SINK_METRES, over_sole)
+
+        for_toe = under_toe + toe_at_rest - self._to_toe[:, 1]
         clearance = self._toe_clearance * self._swinging(toe)
         return np.maximum(for_heel + _HEEL_CLEARANCE_SHARE * clearance, for_toe + clearance)
 

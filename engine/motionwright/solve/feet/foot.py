@@ -44,6 +44,9 @@ class Foot:
     @cached_property
     def slope(self) -> Float[np.ndarray, " frames"]:
         """The ground's angle along the foot."""
-        rise = self.scene.height(self.motion.positions[:, self.toe_joint]) - self.scene.height(self.ankle)
+        under_ankle, under_toe = self.scene.height(
+            self.motion.positions[:, [self.ankle_joint, self.toe_joint]]
+        ).T
+        rise = under_toe - under_ankle
         slope = np.arctan2(rise, np.linalg.norm(self.ankle_to_toe[:, XZ], axis=-1))
         return np.where(abs(slope) < _STEEPEST_RAMP, slope, 0)
