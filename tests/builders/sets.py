@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from motionwright.body import quaternions
-
 _BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (1, 5, 7, 3), (0, 2, 6, 4)]
 
 
@@ -16,10 +14,9 @@ def floor(xs=(-8, 8), zs=(-8, 12), y=0):
 
 
 def moved(meshes, degrees=0, shift=(0, 0, 0)):
-    turn = quaternions.yaw(np.radians(np.float64(degrees)))
-    return [
-        (quaternions.rotate(turn, np.array(vertices, float)) + shift, faces) for vertices, faces in meshes
-    ]
+    cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    turn = np.array([(cosine, 0, -sine), (0, 1, 0), (sine, 0, cosine)])
+    return [(np.array(vertices, float) @ turn + shift, faces) for vertices, faces in meshes]
 
 
 def stairs(start=1.5, steps=5, rise=0.17, tread=0.28, landing=3.0, xs=(-0.7, 0.7), base=0):
