@@ -5,8 +5,9 @@ import re
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from ..body import quaternions
 from ..body.motion import Motion
-from ..body.skeleton import FORWARD, HORIZONTAL, LEFT
+from ..body.skeleton import FORWARD, HORIZONTAL, LEFT, PELVIS, UP
 from ..directing.dead_air import joint_speeds
 from .studio import Studio
 
@@ -14,11 +15,16 @@ _TAKES = 4
 """To choose from. Some do next to nothing."""
 _BLUR_SECONDS = 0.08
 """Takes a single frame's twitch out of a take's speeds."""
+_LEAST_UPRIGHT = 0.5
+"""The height of the pelvis's up axis. A body that lies faces no way in particular."""
 _WAYS = (
     (re.compile(r"\b(forwards?|face ?(down|first))\b", re.IGNORECASE), FORWARD),
     (re.compile(r"\b(backwards?|back\W*$)", re.IGNORECASE), -FORWARD),
     (re.compile(r"\b(to the left|left\W*$)", re.IGNORECASE), LEFT),
     (re.compile(r"\b(to the right|right\W*$)", re.IGNORECASE), -LEFT),
+)
+_TURNING = re.compile(
+    r"\b(turn\w*|pivot\w*|about[- ]face|(spin|whirl|wheel)\w* a?round|180)\b", re.IGNORECASE
 )
 _COMING_FROM = re.compile(r"\bfrom (the )?\w+", re.IGNORECASE)
 _UNASKED_TRAVEL_METRES = 2.0
@@ -32,9 +38,25 @@ def best_take(studio: Studio, prompt: str, seed: int, seconds: float | None) -> 
     takes = studio.takes(prompt, seed, _TAKES, seconds)
     going = _COMING_FROM.sub("", prompt)
     ways = [way for words, way in _WAYS if words.search(going)]
-    if len(ways) != 1:
-        return max(takes, key=lambda take: _liveliness(take) / (1 + _travel(take) / _UNASKED_TRAVEL_METRES))
-    return max(takes, key=lambda take: _liveliness(take) * _agreement(take, ways[0]))
+
+    def merit(take: Motion) -> float:
+        course = (
+            _agreement(take, ways[0]) if len(ways) == 1 else 1 / (1 + _travel(take) / _UNASKED_TRAVEL_METRES)
+        )
+        facing = 1.0 if asks_for_a_turn(prompt) else _share_unturned(take)
+        return _liveliness(take) * course * facing
+
+    return max(takes, key=merit)
+
+
+def asks_for_a_turn(prompt: str) -> bool:
+    return bool(_TURNING.search(prompt))
+
+
+def _share_unturned(take: Motion) -> float:
+    """From 1 for a take that ends facing as it began to 0 for one that ends facing the other way."""
+    is_upright = quaternions.rotate(take.rotations[[0, -1], PELVIS], UP)[:, 1].min() > _LEAST_UPRIGHT
+    return float(1 + np.cos(take.headings[-1] - take.headings[0])) / 2 if is_upright else 1.0
 
 
 def _liveliness(take: Motion) -> float:

@@ -17,19 +17,16 @@ from ..finishing.fitting import fit_to_body
 from ..pins.pin import KeyPose
 from . import recoil
 from .blending import between_poses, held
-from .choosing import best_take
+from .choosing import asks_for_a_turn, best_take
 from .joining import joined_to, shift_onto
 from .landings import with_landings
 from .studio import Studio
 from .turns import turn_of
 
-_TURNING = re.compile(r"\b(turn\w*|pivot\w*|about[- ]face)\b", re.IGNORECASE)
 _TYPED_ANGLE_STEP = np.radians(5)
 """A turn that was given a number comes within half of this, and is rounded to it."""
 _USUAL_ANGLE_STEP = np.radians(45)
 """A turn that was given no number is rounded to this."""
-_UNASKED_TURN = np.radians(120)
-"""A move that ends turned further than this has turned round, and is not just side on."""
 
 _SUBTLE_METRES = 0.2
 """A move in which no joint goes further is a look or a shrug, whose holds are part of it."""
@@ -124,10 +121,10 @@ def _last_standing_frame(take: Motion) -> int:
 
 def _net_turn(take: Motion, prompt: str) -> float:
     """The round angle by which the move is meant to leave the body turned."""
+    if not asks_for_a_turn(prompt):
+        return 0.0
     headings = np.unwrap(take.headings)
     turn = float(headings[-1] - headings[0])
-    if not _TURNING.search(prompt):
-        return _rounded(turn, np.pi) if abs(turn) > _UNASKED_TURN else 0.0
     return _rounded(turn, _TYPED_ANGLE_STEP if re.search(r"\d", prompt) else _USUAL_ANGLE_STEP)
 
 

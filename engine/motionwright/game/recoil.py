@@ -85,7 +85,7 @@ _PARTS = (
 )
 """Words for a part of the body, how the body is thrown by a blow there, and the metres that the hips give."""
 
-_ARM_THROWS = (("shoulder", 24, 0.11), ("elbow", 26, 0.15))
+_ARM_THROWS = (("shoulder", 12, 0.11), ("elbow", 13, 0.15))
 """Free arms trail behind the chest, so they swing towards the blow: joint, degrees and seconds to the peak."""
 _ARM_SPREAD = np.radians(14)
 """Free arms also fly out from the sides."""
@@ -153,10 +153,13 @@ def with_recoil(motion: Motion, blow: Blow, seed: int, body: Body) -> Motion:
         turns[:, skeleton.index(throw.joint)] += pulse(throw.peak_seconds) * turn
     left_wrist, right_wrist = motion.positions[0, skeleton.wrists]
     if np.linalg.norm(left_wrist - right_wrist) > _JOINED_HANDS_METRES:
+        # The arm on the far side from the blow has the body in its way, and only hangs.
+        swings = (np.array([LEFT, -LEFT]) * blow.push).sum(-1, keepdims=True) <= 0
         for name, degrees, peak_seconds in _ARM_THROWS:
-            turns[:, skeleton.pair(name)] += (pulse(peak_seconds) * np.radians(degrees) * along_push / 2)[
-                :, None
-            ]
+            swing = pulse(peak_seconds) * np.radians(degrees) * along_push
+            turns[:, skeleton.pair(name)] += swing[:, None] * swings
+        trunk_turn = turns[:, list(skeleton.parts["spine"])].sum(1, keepdims=True)
+        turns[:, skeleton.pair("shoulder")] -= trunk_turn * ~swings
         outwards = np.array([FORWARD, -FORWARD])
         turns[:, skeleton.pair("shoulder")] += pulse(_HIPS_PEAK_SECONDS)[:, None] * _ARM_SPREAD * outwards
 
