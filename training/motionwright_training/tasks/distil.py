@@ -61,7 +61,7 @@ class _SamplerState(NamedTuple):
 
 
 def _add_earlier_distillation(student: nn.Module, settings: Distillation) -> None:
-    """Moves the weights as far as an earlier distillation moved its teacher's, which spares most of its steps."""
+    """Moves the weights as far as an earlier distillation moved its teacher's, so that it starts distilled."""
     names = (settings.earlier_teacher, settings.earlier_student)
     if not all(names):
         raise InputError("Give both distil.earlier_teacher and distil.earlier_student, or neither.")
