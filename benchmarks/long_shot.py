@@ -100,7 +100,8 @@ def _stage(rig: str) -> bpy.types.Object:
     scene.render.fps = FPS
     room = bpy.data.collections.new("Room")
     scene.collection.children.link(room)
-    for name, boxes in {"Ground": GROUND, "Wall": WALL, "Tables": TABLES, "Chair": CHAIR}.items():
+    pieces: dict[str, list] = {"Ground": GROUND, "Wall": WALL, "Tables": TABLES, "Chair": CHAIR}
+    for name, boxes in pieces.items():
         _add_object(name, np.concatenate([prop_meshes.box(*corners) for corners in boxes]), room)
     _add_object("Mug", prop_meshes.mug(), room).location = (0.3, -10.62, 0.7)
     someone = _add_character(MANNEQUIN, 1.75, (2.2, -9.2, 0))

@@ -1,6 +1,6 @@
 """What a set of a million triangles adds to a clip: once, and each time after."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 
 import bpy
@@ -29,27 +29,21 @@ def _ground() -> tuple[np.ndarray, np.ndarray]:
     return np.stack([x, y, z], -1).reshape(-1, 3), triangles
 
 
-def _python_cases() -> Iterator[Case]:
-    engine = Engine("cpu")
+def _python_cases(engine: Engine, name: str, pins: list[Route]) -> Iterator[Case]:
     seeds = count()
-    ground = _ground()
-    for name, pins in (
-        ("walk in the open", []),
-        ("walk round a rock", [Route([_WAYPOINT], [_SECONDS * 30 - 1])]),
-    ):
+    vertices, triangles = _ground()
 
-        def generate(meshes: object = None, pins: list = pins) -> None:
-            engine.generate("walk", _SECONDS, next(seeds), fps=30, pins=pins, set=meshes)
+    def generate(in_the_set: bool = True) -> None:
+        meshes = [(vertices, triangles)] if in_the_set else None
+        engine.generate("walk", _SECONDS, next(seeds), fps=30, pins=pins, set=meshes)
 
-        def in_a_changed_set(generate: Callable = generate) -> None:
-            ground[0][0, 1] += 0.001
-            generate([ground])
+    def in_a_changed_set() -> None:
+        vertices[0, 1] += 0.001
+        generate()
 
-        yield Case(f"{name}, no set", "Python", generate, repeats=9)
-        yield Case(f"{name}, new set", "Python", in_a_changed_set, f"{name}, no set", repeats=3)
-        yield Case(
-            f"{name}, same set", "Python", lambda generate=generate: generate([ground]), f"{name}, no set", 9
-        )
+    yield Case(f"{name}, no set", "Python", lambda: generate(in_the_set=False), repeats=9)
+    yield Case(f"{name}, new set", "Python", in_a_changed_set, f"{name}, no set", repeats=3)
+    yield Case(f"{name}, same set", "Python", generate, f"{name}, no set", repeats=9)
 
 
 def _add_ground() -> bpy.types.Object:
@@ -95,5 +89,7 @@ def _blender_cases() -> Iterator[Case]:
 
 
 def cases() -> Iterator[Case]:
-    yield from _python_cases()
+    engine = Engine("cpu")
+    yield from _python_cases(engine, "walk in the open", [])
+    yield from _python_cases(engine, "walk round a rock", [Route([_WAYPOINT], [_SECONDS * 30 - 1])])
     yield from _blender_cases()

@@ -128,7 +128,7 @@ class Journey:
             self.notes.append(
                 f"{curve.name} runs into the set, so the character goes round what is in its way."
             )
-        return track, goes_round or stops_short or is_displaced
+        return track, goes_round or stops_short or bool(is_displaced)
 
     def _course_to(self, stop: Stop) -> tuple[Track, bool]:
         """The track to the stop, and whether it is other than the model would take by itself."""
