@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from builders.graphics_cards import failing_card
-from motionwright import Engine, MotionwrightError
+from motionwright import Block, Engine, MotionwrightError
 from motionwright.errors import Cancelled
 from motionwright.networks import device
 
@@ -57,7 +57,7 @@ def test_the_card_is_not_blamed_for_a_bad_request_or_a_cancellation(engine, monk
         fresh.generate("walk", 1, progress=cancel)
     assert tried == ["mps"]
     with pytest.raises(MotionwrightError, match="too long"):
-        fresh.generate("hop " * 200, 1)
+        fresh.generate([Block.literal("hop " * 200, 1)])
     assert fresh.device.type == "mps"
 
 

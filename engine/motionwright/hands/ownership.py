@@ -13,10 +13,11 @@ from ..body.motion import HandPoses
 from .anatomy import DIRECTIONS, POINT_MIRRORS, bends_of, on_phalanges, poses_of, separated
 from .library import CLEARING_BENDS, SHAPE_BENDS
 
-_STRAY_RADIANS = np.radians(6)
+_STRAY_RADIANS = np.radians(6.5)
 """How far a phalanx may be from a mixture, or from its rest, and not count as posed.
 
 Fewer Keys leaves nearly this much by default, and so does importing a file whose bind pose is not its rest.
+A mixture of many shapes strays as far from their weighted sum.
 """
 
 _SUM_WEIGHT = 100.0

@@ -54,6 +54,7 @@ def bundled_encoder(device: torch.device) -> tuple[nn.Module, Tokenizer]:
 
 
 @lru_cache(_PROMPTS_KEPT)
+@torch.inference_mode()
 def token_features(network: nn.Module, ids: tuple[int, ...]) -> Float[Tensor, "words width"]:
     """The features of one prompt's tokens. They are kept, so do not change them."""
     row = torch.tensor([ids], device=next(network.parameters()).device)

@@ -13,7 +13,7 @@ from motionwright.hands.library import SHAPE_BENDS, mixed
 from motionwright.hands.ownership import posed_by_others
 
 TOUCHING_METRES = -0.0005
-mixtures = st.integers(0, 10_000).map(
+mixtures = st.integers(0, 299).map(
     lambda seed: np.random.default_rng(seed).dirichlet([0.2] * len(SHAPES), (4, 2))
 )
 

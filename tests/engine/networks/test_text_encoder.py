@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from builders.web import web_server
-from motionwright import MotionwrightError
+from motionwright import Block, MotionwrightError
 from motionwright.networks import hub_encoder
 from motionwright.networks.checkpoint import WEIGHTS, read_checkpoint, write_checkpoint
 from motionwright.networks.device import CPU
@@ -29,13 +29,13 @@ def test_the_bundled_encoder_is_the_published_one(engine):
     assert torch.allclose(ours, theirs, atol=0.02)
 
 
-def test_the_longest_prompt_is_read_and_a_longer_one_is_refused_and_not_cut(engine):
+def test_the_longest_prompt_is_read_and_a_longer_literal_one_is_refused_and_not_cut(engine):
     encoder = engine.model().encoder
     most = encoder.config.max_tokens
     words = most - len(encoder.tokens(""))
     assert len(encoder.tokens("hop " * words)) == most
     with pytest.raises(MotionwrightError, match=rf"too long: {most + 1} tokens.*reads {most}"):
-        engine.generate("hop " * (words + 1), 2)
+        engine.generate([Block.literal("hop " * (words + 1), 2)])
 
 
 def test_another_encoder_names_the_extra_that_it_needs(monkeypatch):
