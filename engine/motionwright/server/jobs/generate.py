@@ -4,9 +4,10 @@ import numpy as np
 
 from ...adjusting.source import goals_to_hold
 from ...body.skeleton import JOINTS, joint_mask
-from ...directing.blocks import Block
+from ...directing.blocks import Block, Prompt
 from ...directing.phases import from_phase
-from ...engine import IN_PLACE_PINS, Engine, Prompt
+from ...engine import Engine
+from ...engine.generating import IN_PLACE_PINS
 from ...progress import Progress
 from ...rigs.character import Character
 from ...rigs.keyframes import KeyingOptions, key_changes, key_motion
