@@ -145,14 +145,12 @@ def reactions(bodies: list[Character]) -> None:
             "frames to the peak": speeds.argmax(),
         }
 
-    for title, abrupt in (("A plain reaction", False), ("An abrupt one", True)):
+    def reaction(abrupt: bool) -> Callable[[Character, int], Motion]:
         blocks = [Block("stand idle", 1), Block("get hit in the face", 2, abrupt=abrupt)]
-        _row(
-            title,
-            bodies,
-            lambda body, seed, b=blocks: _ENGINE.generate(b, seed=seed, fps=_FPS, body=body),
-            measure,
-        )
+        return lambda body, seed: _ENGINE.generate(blocks, seed=seed, fps=_FPS, body=body)
+
+    for title, abrupt in (("A plain reaction", False), ("An abrupt one", True)):
+        _row(title, bodies, reaction(abrupt), measure)
 
 
 def crowd() -> None:

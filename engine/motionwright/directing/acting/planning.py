@@ -21,7 +21,7 @@ from .props.grips import Grips
 from .props.hold import Hold
 from .props.planning import check_hands_are_free, planned_prop
 from .props.results import missed_second_hands
-from .props.uses import moments_of_props, with_hand_named
+from .props.uses import moments_of_props, with_hand_named, without_miming
 from .script import HINT, Script
 from .whereabouts import Whereabouts, needs_planning
 
@@ -134,7 +134,7 @@ class _Planner:
             rehearse_with([])
         hold, others = planned_prop(grips, self._script, self._whereabouts, rehearse_with)
         self._add([hold, *others])
-        self._script = with_hand_named(self._script, hold)
+        self._script = without_miming(with_hand_named(self._script, hold), hold)
 
 
 def _for_variation(script: Script, variation: int) -> Script:

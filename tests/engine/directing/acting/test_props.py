@@ -114,3 +114,9 @@ def test_a_prop_that_is_let_go_at_once_stays_where_it_lay(engine):
     mug = Prop(lying("mug", (-0.2, 0.9, 0.5)), frame=20, until=23)
     track = prop_track(engine.generate("idle", 2, pins=[mug]), mug)
     assert abs(track.translation[-1]).max() < 0.005
+
+
+def test_the_drinking_stops_when_the_mug_is_put_down(engine):
+    motion = engine.generate("drink", 7, pins=[Prop(lying("mug"), until=60, put_down=(-0.2, 0.9, 0.5))])
+    from_head = np.linalg.norm(motion.positions[:, WRISTS] - motion.positions[:, [HEAD]], axis=-1).min(1)
+    assert from_head[:60].min() < 0.3 < from_head[80:].min()

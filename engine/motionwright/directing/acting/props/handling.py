@@ -48,7 +48,7 @@ def put_down(hold: Hold, reach: Reach) -> tuple[Hold, list[Pin]]:
     """The hold that ends with the prop at rest on its spot, and the pins for that."""
     grips = hold.grips
     is_chosen = grips.prop.put_down is not None
-    came_from = hold.taken_from and hold.taken_from.point(grips.base)
+    came_from = None if hold.taken_from is None else hold.taken_from.point(grips.base)
     spot = np.asarray(grips.prop.put_down) if is_chosen else reach.handiest_spot(came_from)
 
     resting = Rigid.taking(grips.base, np.zeros(3), _resting_rotation(hold))

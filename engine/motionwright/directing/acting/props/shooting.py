@@ -1,5 +1,7 @@
 """Aiming a gun or a bow where the face points, and reloading a gun."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from jaxtyping import Bool
 
@@ -91,7 +93,7 @@ def bow_held_out(motion: Motion, hold: Hold) -> Rigid:
 
 
 def _reloading_shares(
-    is_reloading: Bool[np.ndarray, " frames"], timetable: tuple[tuple[float, ...], ...]
+    is_reloading: Bool[np.ndarray, " frames"], timetable: tuple[Sequence[float], Sequence[float]]
 ) -> Share:
     shares = np.zeros(len(is_reloading))
     for run in runs(is_reloading):

@@ -56,7 +56,15 @@ _ONLY_CARRIES = _words(
     "pick|grab|tak(?:e|ing)|put|plac(?:e|ing)|carr(?:y|ie)|hold|idle|stand|walk|run|jog|sit"
 )
 """A prompt that names the prop with one of these does not wield it."""
-_TAKES = _words("pick", "grab", "grasp", "lift", "fetch", "reach", r"tak(?:es?|ing) (?:the|it|up|h[ie])")
+_TAKES = _words(
+    "pick",
+    "grab",
+    "grasp",
+    "lift",
+    "fetch",
+    "reach",
+    r"tak(?:es?|ing) (?:the|it|up|h[ie]|an? (?!step|bow|seat|hit|look|brea|walk|swing|sip|shot|drink))",
+)
 _PUTS_DOWN = _words(r"put", r"plac(?:e|ing)", r"sets? ", "setting", r"lays? (?:the|it|h[ie])", "drop")
 _NAMES_A_SIDE = re.compile(r"\b(?:left|right|both|two)[- ](?:hand|arm)", re.IGNORECASE)
 
@@ -127,6 +135,21 @@ def with_hand_named(script: Script, hold: Hold) -> Script:
             block = replace(block, prompt=prompt, reading=prompt)
         blocks.append(block)
     return replace(script, blocks=blocks) if len(blocks) == len(script.blocks) else script
+
+
+def without_miming(script: Script, hold: Hold) -> Script:
+    """The script with a rest in place of any drinking or eating that would go on after the prop is put down."""
+    frames, block = script.spans[number := script.span_at(hold.until)]
+    seconds_after = (block.seconds or 0) * (frames[-1] - hold.until) / len(frames)
+    is_consumed = use_in(block, hold.grips.prop.thing) in (Use.DRINK, Use.EAT)
+    if hold.left_at is None or not is_consumed or seconds_after < _CHANGE_SECONDS:
+        return script
+    blocks = [each for _, each in script.spans]
+    blocks[number : number + 1] = [
+        replace(block, seconds=(block.seconds or 0) - seconds_after),
+        Block.literal("idle", seconds_after),
+    ]
+    return replace(script, blocks=blocks)
 
 
 def steady(values: np.ndarray, motion: Motion, seconds: float) -> np.ndarray:
