@@ -45,7 +45,8 @@ class GameCharacter:
         self, action: bpy.types.Action, name: str, copies: Copies, share: float
     ) -> Work[wire.game_export.GameClip]:
         sampled = yield from sampled_action(self.armature, action, copies, share)
-        curves = yield from ask(wire.game_export.BAKE, {**self.request, "action": sampled}, (share, share))
+        request = wire.game_export.BakeRequest(**self.request, action=sampled)
+        curves = yield from ask(wire.game_export.BAKE, request, (share, share))
         return wire.game_export.GameClip(name=name, curves=curves, events=events_of(self.armature, action))
 
     def write(
@@ -60,7 +61,8 @@ class GameCharacter:
             fps=scene_rate(bpy.context.scene),
             output=str(path),
         )
-        yield from ask(wire.game_export.WRITE, {"file": file, "blender": this_blender()}, (share, share))
+        request = wire.game_export.WriteRequest(file=file, blender=this_blender())
+        yield from ask(wire.game_export.WRITE, request, (share, share))
 
 
 def game_character(

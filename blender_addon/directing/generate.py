@@ -8,7 +8,7 @@ from ..engine.bundle import wire
 from ..engine.job_operator import JobOperator
 from ..engine.jobs import Steps
 from ..sets.settings import OPERATOR_PROPERTIES, SetChoice
-from ..stored_settings import borrowed, chosen
+from ..stored_settings import Settings, borrowed, chosen
 from . import live
 from .crowds import make_crowd, selected_characters
 from .partner_shots import make_partner_shot, partners_for
@@ -22,10 +22,13 @@ _SAMPLING_SETTINGS = ("model", "model_file", "flow_steps", "guidance", "sampler"
 
 
 class ShotOperator(JobOperator):
+    def shot_settings(self, context: bpy.types.Context) -> Settings:
+        return chosen(context.scene.motionwright_shot, self) | {"set": SetChoice.of(self)}
+
     def shoot(self, context: bpy.types.Context, blocks: list[wire.generate.Block] | None = None) -> Steps:
         """Makes and plays a shot, from the blocks or else from the prompt."""
         armature = character_of(context)
-        settings = chosen(context.scene.motionwright_shot, self) | {"set": SetChoice.of(self)}
+        settings = self.shot_settings(context)
         shot = yield from plan_shot(armature, settings, blocks)
         playing = playing_action(armature)
         earlier = playing if playing and is_take_of_blocks(playing.action, shot) else None
@@ -53,7 +56,7 @@ class Generate(ShotOperator):
         armatures = selected_characters(context)
         if len(armatures) == 1:
             return (yield from self.shoot(context))
-        settings = chosen(context.scene.motionwright_shot, self) | {"set": SetChoice.of(self)}
+        settings = self.shot_settings(context)
         if pair := (yield from partners_for(context, settings["prompt"])):
             return self.outcome_of((yield from make_partner_shot(pair, settings)))
         self.warn((yield from make_crowd(armatures, settings)))

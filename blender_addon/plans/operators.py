@@ -1,6 +1,5 @@
 """The buttons of the plan: reading the prompt afresh, and moving, copying and removing its steps."""
 
-
 import bpy
 
 from ..buttons import Button

@@ -131,6 +131,7 @@ def test_the_bones_are_where_the_engine_put_the_joints(blender, tmp_path):
 scene, armature = bpy.context.scene, bpy.context.object
 scene.frame_set(11)
 armature.location, armature.rotation_euler.z = (2, 3, 0), 1.5707963
+armature.motionwright_keeps_clear = False  # The engine's own body, to which this is compared, has no skin.
 generate()
 heads = []
 for frame in range(11, 59):

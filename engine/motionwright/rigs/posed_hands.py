@@ -27,7 +27,7 @@ class SparedHands:
 
 
 def without_resting_hands(character: Character, take: Motion) -> Motion:
-    """The take with no fingers on a hand whose bones stay at rest throughout. They are the skeleton's, not the take's."""
+    """The take with no fingers on a hand whose bones stay at rest throughout: that pose is the skeleton's."""
     if take.hands is None:
         return take
     rests = at_rest(take.hands, character.resting_hands, _ROUNDING_RADIANS).all(0)

@@ -94,7 +94,7 @@ def test_actions_in_the_scene_are_retargeted_and_their_rig_is_left_as_it_was(sce
 
 
 def test_each_line_of_a_text_becomes_an_action(mannequin):
-    bpy.data.texts.new("Prompts").write("walk\n\n# later\n" + "very " * 300 + "far\njump (loop)\n")
+    bpy.data.texts.new("Prompts").write("walk\n\n# later\n走る\njump (loop)\n")
     bpy.ops.motionwright.generate_list(text="Prompts", seconds=1)
     assert bpy.data.actions.keys() == ["jump", "walk"] and len(problems) == 1
     assert bpy.data.actions["jump"].use_cyclic and not bpy.data.actions["walk"].use_cyclic

@@ -84,7 +84,8 @@ def test_one_file_plays_every_clip_with_its_travel_on_the_root(
 
 
 @pytest.mark.one_blender
-def test_rigify_comes_out_as_one_plain_chain(tmp_path, either_blender):
+def test_rigify_comes_out_as_one_plain_chain(tmp_path, monkeypatch):
+    monkeypatch.setattr("blender_addon.batch.copies.has_window", lambda: True)  # The hidden Blender plays it.
     add_rigify()
     rig = bpy.context.object
     walk(rig, tmp_path)

@@ -30,7 +30,7 @@ def test_the_panel_fills_in_what_a_script_leaves_out(scene, mannequin):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"prompt": "walk and " * 30}, "too long"),
+        ({"prompt": "camina hacia adelante"}, "look like English"),
         ({"prompt": "walk", "seconds": -2}, "length"),
         ({"prompt": "walk", "seconds": 1e7}, "length"),
         ({"prompt": "walk", "model": "custom", "model_file": __file__}, "damaged"),

@@ -59,8 +59,8 @@ def test_a_killed_engine(during):
 
 
 def test_unusable_requests():
-    with pytest.raises(RuntimeError, match="too long"):
-        generate(prompt="very " * 200 + "slowly")
+    with pytest.raises(RuntimeError, match="at most 100000 characters"):
+        generate(prompt="very " * 20_000 + "slowly")
     with pytest.raises(RuntimeError, match="seconds"):
         generate(seconds=0.001)
 
