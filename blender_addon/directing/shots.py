@@ -6,6 +6,7 @@ from functools import partial
 
 import bpy
 
+from ..actions.layers import shows_more_than
 from ..actions.playback import play_instead, play_new, put, strip_for_new_motion
 from ..actions.snapshot import restored_on_failure
 from ..actions.splice import Splice, edited_copy
@@ -21,7 +22,7 @@ from .aiming import Attempt, best_attempt
 from .hand_shapes import shapes_of_new_shot
 from .misses import misses_of
 from .pin_errors import pin_errors
-from .pin_frames import pin_frames
+from .pin_frames import PinFrames, pin_frames
 from .pin_messages import has_open_moving_path, pin_messages
 from .prop_messages import record_holds
 from .reports import Report, report_of, show_report
@@ -137,6 +138,8 @@ def play_and_measure(armature: bpy.types.Object, shot: Shot, attempt: Attempt) -
     else:
         notes = playback_notes(armature, actions[0], takes[0]["curves"], shot.first_frame)
         notes += play_new(armature, actions[0])
+    if shows_more_than(armature, actions[0], shot.timing.scene_frame(shot.first_frame)):
+        notes += _notes_under_layers(pin_frames(armature, shot.frames(_own_frames(takes[0]["curves"]))))
 
     reports = []
     shown = actions[0]
@@ -153,6 +156,15 @@ def play_and_measure(armature: bpy.types.Object, shot: Shot, attempt: Attempt) -
         reports.append(report_of(misses, take["notes"] + notes, outside, variation))
     _switch(armature, shot, shown, actions[0])
     return reports
+
+
+def _notes_under_layers(pins: list[PinFrames]) -> list[str]:
+    """Looks and props are met beneath the user's layers, and are not measured with them on."""
+    return [
+        f"{pin.pin_object.name} is met beneath your layers. One that moves the trunk, head or arm moves it off."
+        for pin in pins
+        if pin.frames and pin.pin_object.motionwright_pin.kind in ("LOOK", "PROP")
+    ]
 
 
 def _switch(

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from mathutils import Vector
 
+from builders.scene_states import add_layer, new_empty
 from builders.watching import bone_head, bone_matrix
 
 ops = bpy.ops.motionwright
@@ -80,3 +81,13 @@ def test_a_target_that_is_missing_or_the_character_itself_is_refused(mannequin, 
     bpy.data.objects.remove(other)
     with pytest.raises(RuntimeError, match="has been deleted"):
         ops.generate(prompt="idle", seconds=2)
+
+
+@pytest.mark.one_blender
+def test_a_look_that_a_layer_may_move_off_is_named(mannequin, scene):
+    ops.add_look_at(target=new_empty("Lamp").name, frame=10, until=12)
+    ops.generate(prompt="idle", seconds=1)
+    assert "layers" not in scene.motionwright_shot.warnings
+    add_layer(mannequin)
+    ops.generate(prompt="idle", seconds=1)
+    assert "is met beneath your layers" in scene.motionwright_shot.warnings
