@@ -18,7 +18,7 @@ from motionwright import Block, Engine, Motion
 from motionwright.body import quaternions
 from motionwright.body.easing import runs
 from motionwright.body.skeleton import ANKLES, CONTACT_JOINTS, ELBOWS, PELVIS, UP, WRISTS, XZ
-from motionwright.body.travel import steady_path
+from motionwright.body.travel import smoothed_path
 from motionwright.directing.counting import repeats_in
 from motionwright.directing.prompts import vocabulary_of
 from motionwright.words.parser import parse
@@ -46,7 +46,7 @@ class Outcome(NamedTuple):
 
 def _metres(clip: Motion, is_curved: bool) -> float:
     if is_curved:
-        return float(np.linalg.norm(np.diff(steady_path(clip), axis=0), axis=1).sum())
+        return float(np.linalg.norm(np.diff(smoothed_path(clip), axis=0), axis=1).sum())
     return float(np.linalg.norm((clip.root[-1] - clip.root[0])[XZ]))
 
 

@@ -12,7 +12,7 @@ from ..body.easing import smoothstep
 from ..body.floor import sole_heights
 from ..body.motion import Motion
 from ..body.skeleton import HORIZONTAL, UP
-from ..body.travel import steady_path
+from ..body.travel import smoothed_path
 from ..solve.feet.leg_geometry import Legs
 from ..solve.feet.leg_ik import bend_legs, lower_hips
 from ..solve.feet.plan import FootPlan
@@ -61,7 +61,7 @@ class Feet:
     @cached_property
     def footing(self) -> Float[np.ndarray, "frames 3"]:
         """A steady point on the ground under the body."""
-        return steady_path(self._motion) + self._smoothed(self._levels.min(1, keepdims=True)) * UP
+        return smoothed_path(self._motion) + self._smoothed(self._levels.min(1, keepdims=True)) * UP
 
     @cached_property
     def upright(self) -> Column:
@@ -82,7 +82,7 @@ class Feet:
 
     def path_shifts(self, stride: Column) -> Float[np.ndarray, "frames 3"]:
         """How far steps of `stride` times their length take the body from its path."""
-        path = steady_path(self._motion)
+        path = smoothed_path(self._motion)
         steps = np.diff(path, axis=0, prepend=path[:1])
         shifts = ((stride - 1) * steps).cumsum(0)
         return shifts - shifts[self._first]
@@ -91,7 +91,7 @@ class Feet:
         """The ankles' paths with steps `stride` times as long and `size` times as high."""
         way = unit(self.velocity)[:, None]
         stepping = smoothstep(length(self.velocity) / _STEPPING_SPEED)
-        from_path = self._ankles - steady_path(self._motion)[:, None]
+        from_path = self._ankles - smoothed_path(self._motion)[:, None]
         reaching = ((stride - 1) * stepping)[:, None] * dot(from_path, way) * way
         lifting = ((size - 1) * self.upright * self._lifts)[..., None] * UP
         return self._ankles + self.path_shifts(stride)[:, None] + reaching + lifting

@@ -12,7 +12,7 @@ from ..body.mirroring import POINT_SIGNS, mirrored
 from ..body.motion import Motion
 from ..body.proportions import Offsets
 from ..body.smoothing import gaussian_smoothed
-from ..body.travel import steady_path
+from ..body.travel import smoothed_path
 from ..hands.blending import blended_hands
 
 _HEADING_SECONDS = 0.5
@@ -35,7 +35,7 @@ def with_sides_exchanged(motion: Motion, at_rest: Offsets, shares: Float[np.ndar
     """The motion, blended by these shares into one that takes the same path with the other hand and foot."""
     motion = replace(motion, contacts=contacts_of(motion))
     headings = gaussian_smoothed(np.unwrap(motion.headings)[:, None], _HEADING_SECONDS * motion.fps)[:, 0]
-    path = steady_path(motion)
+    path = smoothed_path(motion)
     turns = 2 * headings  # The mirror has turned each heading into its negative.
     image = mirror_image(motion, at_rest).turned_about_root(turns)
     image_root = path + quaternions.rotate(quaternions.yaw(turns), (motion.root - path) * POINT_SIGNS)

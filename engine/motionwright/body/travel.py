@@ -13,7 +13,7 @@ _STANDING_SPEED = 0.1
 """Metres a second. A root that moves slower belongs to a body that only shifts its weight."""
 
 
-def steady_path(motion: Motion) -> Float[np.ndarray, "frames 3"]:
+def smoothed_path(motion: Motion) -> Float[np.ndarray, "frames 3"]:
     """The root's path on the floor, without its sway."""
     return gaussian_smoothed(motion.root * HORIZONTAL, _SWAY_SECONDS * motion.fps)
 
@@ -21,11 +21,11 @@ def steady_path(motion: Motion) -> Float[np.ndarray, "frames 3"]:
 def step_lengths(motion: Motion) -> Float[np.ndarray, " steps"]:
     """The metres travelled from each frame to the next. A loop has one more step, into its next cycle."""
     if motion.stride is None:
-        path = steady_path(motion)
+        path = smoothed_path(motion)
     else:
         margin = round(motion.fps)
         cycles = motion.cycled(np.arange(-margin, len(motion) + 1 + margin))
-        path = steady_path(cycles)[margin:-margin]
+        path = smoothed_path(cycles)[margin:-margin]
     steps = np.linalg.norm(np.diff(path, axis=0), axis=1)
     return np.where(steps * motion.fps < _STANDING_SPEED, 0, steps)
 

@@ -14,7 +14,7 @@ from ..hands.hand_shape import HandShape
 from ..hands.tracks import Activity
 from ..pins.pin import KeyPose
 from ..solve.scene import Scene
-from .blocks import Block, Prompt, plan_blocks
+from .blocks import Block, Prompt, frames_of, plan_blocks
 from .directions import Direction
 from .terrain import ground_under
 
@@ -29,12 +29,10 @@ def _actions_laid_over(block: Block) -> tuple[str, ...]:
 
 def _activities(blocks: Sequence[Block], start: int, stop: int) -> list[Activity]:
     """The blocks, sharing these frames by their lengths."""
-    ends = np.cumsum([0, *(block.seconds or 0 for block in blocks)])
-    edges = np.rint(start + (stop - start) * ends / ends[-1]).astype(int).tolist()
     return [
-        Activity(block.prompt, slice(first, past), block.held, _actions_laid_over(block))
-        for block, first, past in zip(blocks, edges, edges[1:], strict=False)
-        if first < past
+        Activity(block.prompt, frames, block.held, _actions_laid_over(block))
+        for block, frames in zip(blocks, frames_of(blocks, start, stop), strict=True)
+        if frames.start < frames.stop
     ]
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..sampling.model import TextModel
-from .blocks import Block, total_seconds
+from .blocks import Block, frames_of
 from .sudden_joins import abrupt_prompt
 
 LEAD_IN_SECONDS = 0.4
@@ -54,10 +54,10 @@ def cut_into_windows(
 ) -> list[Window]:
     """The blocks stretched over `frames`, with each that is too long cut into equal pieces."""
     longest = model.frames(model.spec.longest_seconds)
-    shares = np.cumsum([0, *(block.seconds or 0 for block in blocks)]) / total_seconds(blocks)
-    edges = (shares * frames).round().astype(int).tolist()
     windows = []
-    for number, (block, (start, stop)) in enumerate(zip(blocks, pairwise(edges), strict=True)):
+    for number, (block, span) in enumerate(zip(blocks, frames_of(blocks, 0, frames), strict=True)):
+        start = span.start
+        stop = span.stop
         if stop == start:
             continue
         pieces = 1 if stop - start <= longest else math.ceil((stop - start) / (_CUT_SHARE * longest))

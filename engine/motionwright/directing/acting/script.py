@@ -4,13 +4,12 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Self, TypeVar
 
 import numpy as np
 
 from ...pins.cue import Cue
-from ..blocks import Block, total_seconds
+from ..blocks import Block, frames_of, total_seconds
 from ..directions import Direction
 
 HINT = "A hint for the model"
@@ -30,9 +29,8 @@ class Script:
     @cached_property
     def spans(self) -> list[tuple[range, Block]]:
         """Each block that has any frames, with those frames."""
-        shares = np.cumsum([0, *(block.seconds or 0 for block in self.blocks)]) / total_seconds(self.blocks)
-        edges = (self.frames.start + shares * len(self.frames)).round().astype(int).tolist()
-        spans = zip((range(*ends) for ends in pairwise(edges)), self.blocks, strict=True)
+        slices = frames_of(self.blocks, self.frames.start, self.frames.stop)
+        spans = zip((range(each.start, each.stop) for each in slices), self.blocks, strict=True)
         return [(frames, block) for frames, block in spans if frames]
 
     def span_at(self, frame: int) -> int:
