@@ -5,7 +5,7 @@ import random
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from types import ModuleType
 from unittest.mock import patch
@@ -15,6 +15,7 @@ import psutil
 
 from examples.studio import addon
 from motionwright import Engine
+from motionwright.catalogue.english import known_words
 from motionwright.progress import silent
 from motionwright.server.jobs.generate import shot
 from motionwright.threads import one_blas_thread
@@ -23,7 +24,7 @@ from motionwright.wire.generate import ShotRequest
 from .rig_scenes import MIXAMO, RIGIFY, open_rig, shared
 from .timing import Case
 
-PROMPT, SECONDS, REQUESTS = "a person walks around and looks about", 9.8, 500
+PROMPT, SECONDS, REQUESTS = "a person walks around", 9.8, 500
 _ENGINE = Engine()
 
 
@@ -125,13 +126,18 @@ def _pauses(rig: str, folder: str) -> Iterator[str]:
         yield f"Longest pause, {rig}, {name}: {_longest_pause(job) * 1000:.0f} ms"
 
 
+@cache
+def _words() -> list[str]:
+    return [word for word in known_words() if len(word) > 6]
+
+
 def _memory() -> Iterator[str]:
     """Every request has a new prompt and length, so that no cache stays small by luck."""
     open_rig(MIXAMO)
     _jobs().client.stop()
     chance = random.Random(0)
     for number in range(1, REQUESTS + 1):
-        prompt = f"{chance.choice(['walk', 'run', 'jump', 'dance'])} {number} times"
+        prompt = f"{chance.choice(['walk', 'run', 'jump', 'dance'])} like a {chance.choice(_words())}"
         _generate(prompt, chance.uniform(1, 10), model="manifold" if number % 10 == 0 else "direct")
         bpy.data.batch_remove(list(bpy.data.actions))
         if number == 10 or number % 100 == 0:

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
+from itertools import product
 from pathlib import Path
 
 import torch
@@ -19,9 +19,11 @@ from motionwright.networks.transformer import MotionTransformer, TransformerConf
 
 from .timing import Case, measure, run_command
 
-FRAMES, PROMPT = 196, "a person walks around and looks about"
+FRAMES, PROMPT = 196, "a person walks around"
 PAPER = TransformerConfig(features=263, width=512, hidden=1024, heads=4, dual=8, single=0, text_width=768)
 """Without the paper's per-block modulation layers, second refiner layer and text encoder, all in its favour."""
+_SIZES = ("a small", "a large", "an empty", "a dark")
+_PLACES = ("room", "hall", "garden", "yard", "kitchen")
 PAPER_PASSES, PAPER_WORDS = 97, 10
 
 
@@ -35,13 +37,18 @@ def paper_clip(network: MotionTransformer) -> None:
         )
 
 
+def _places() -> Iterator[str]:
+    """Words that make a prompt new. A number would be read as a count."""
+    return (f"{size} {place}" for size, place in product(_SIZES, _PLACES))
+
+
 def _command(seconds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         run_command("generate", "walk", "--seconds", str(seconds), "-o", Path(folder, "clip.bvh"))
 
 
 def cases() -> Iterator[Case]:
-    engine, seconds, takes = Engine("cpu"), FRAMES / FPS, count()
+    engine, seconds, places = Engine("cpu"), FRAMES / FPS, _places()
     paper, clip = "The paper's architecture and schedule", "196 frames with clean-up"
     yield Case(
         paper, "Python", partial(paper_clip, MotionTransformer(PAPER).eval()), repeats=1, warm_up=False
@@ -50,9 +57,15 @@ def cases() -> Iterator[Case]:
     yield Case(
         "The same, new prompt",
         "Python",
-        lambda: engine.generate(f"{PROMPT} {next(takes)}", seconds),
+        lambda: engine.generate(f"{PROMPT} in {next(places)}", seconds),
         paper,
         15,
+    )
+    yield Case(
+        "With a second action laid over it",
+        "Python",
+        lambda: engine.generate(f"{PROMPT} and looks about", seconds),
+        clip,
     )
     yield Case(
         "The same, manifold", "Python", lambda: engine.generate(PROMPT, seconds, model="manifold"), paper
