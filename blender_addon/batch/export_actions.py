@@ -85,7 +85,7 @@ class ExportActions(JobOperator):
             )
             if self.one_file:
                 path = yield from exporter.export_together(armature, actions)
-                outcome = f"Exported {len(actions)} actions to {path}."
+                outcome = f"Exported {path}."
             else:
                 count = yield from _export_each(exporter, armature, actions)
                 outcome = f"Exported {count} of {len(actions)} actions to {folder}."

@@ -66,7 +66,7 @@ def test_torch_is_not_imported_until_a_model_is_needed():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
-@pytest.mark.parametrize("method", [name for name in vars(Engine) if not name.startswith("_")])
+@pytest.mark.parametrize("method", [name for name in dir(Engine) if not name.startswith("_")])
 def test_public_methods_name_every_argument(method):
     member = getattr(Engine, method)
     parameters = inspect.signature(getattr(member, "fget", member)).parameters.values()

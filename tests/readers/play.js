@@ -17,8 +17,10 @@ console.warn = () => {};
 async function load() {
   if (path.endsWith(".fbx")) {
     const scene = new FBXLoader().parse(bytes.buffer, "");
-    // With no mesh, three.js returns the armature in place of the scene, and loses the turn that makes Y up.
-    if (scene.name === "Armature") scene.rotation.x = -Math.PI / 2;
+    // With no mesh, three.js makes the armature the scene. Its still keys would undo the turn that makes Y up.
+    for (const clip of scene.animations) {
+      clip.tracks = clip.tracks.filter((track) => !track.name.startsWith(`${scene.name}.`));
+    }
     return { scene, clips: scene.animations, problems: [] };
   }
   // Blender hangs skins from their armature. That draws a warning, and is harmless while it has no transform.

@@ -10,6 +10,7 @@ import pytest
 from mathutils import Matrix
 
 from benchmarks.rig_scenes import add_mixamo_style, add_rigify
+from blender_addon.batch import copies
 from blender_addon.batch.report import problems
 from builders.armatures import heads, retarget
 from builders.readers import played
@@ -178,7 +179,8 @@ def test_a_vrma_plays_on_a_humanoid_as_the_action_did(mannequin, tmp_path):
 
 
 @pytest.mark.one_blender
-def test_the_command_line_exports_for_a_game_too(mannequin, tmp_path):
+def test_the_command_line_exports_for_a_game_too(mannequin, tmp_path, monkeypatch):
+    monkeypatch.setenv("MOTIONWRIGHT_BLENDER", copies.this_blender())
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "hero.blend"), copy=True)
     (tmp_path / "take.bvh").write_text(stroll(len(FRAMES)).bvh())
     arguments = ["retarget", "take.bvh", "--rig", "hero.blend", "--target", "unreal", "-o", "walk.fbx"]
