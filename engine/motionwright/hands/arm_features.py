@@ -14,8 +14,6 @@ ARM_FEATURES = 28
 LOOKS = 20
 """How many frames of a stretch the model looks at, spread evenly."""
 
-ArmFeatures = Float32[np.ndarray, "*b 2 features"]
-
 _METRES = 0.3
 """The unit of places, which brings them to about the size of the directions."""
 
